@@ -1,0 +1,1 @@
+"""Autoresearch. Every Python module here is internal; docs/architecture.md lists what is public."""

@@ -1,0 +1,1 @@
+"""The GitHub Action's entry point and its dealings with the runner."""

@@ -1,0 +1,1 @@
+"""The command line: parses arguments, calls a flow and prints its result."""

@@ -1,0 +1,1 @@
+"""One folder per command, holding its rules, prompts and reports."""

@@ -1,0 +1,18 @@
+"""Failures that we expect, and can explain."""
+
+
+class ExplainedError(Exception):
+    """A failure that users see as one sentence and a remedy, never as a traceback."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(f"{problem} {remedy}")
+        self.problem = problem
+        self.remedy = remedy
+
+
+class UsageError(ExplainedError):
+    """Bad arguments or settings."""
+
+
+class UnavailableError(ExplainedError):
+    """Something we depend on failed, so the work is incomplete."""

@@ -1,0 +1,167 @@
+"""The repository's settings. config/autoresearch.schema.json is generated from these models."""
+
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from autoresearch.core.globs import checked_glob
+from autoresearch.core.severity import Severity
+from autoresearch.core.values import Choice, Value
+
+MIN_PERSONAS, MAX_PERSONAS = 3, 8
+MAX_ROUNDS = 3
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+_OneOrMany = BeforeValidator(_listed, json_schema_input_type=str | list[str])
+Names = Annotated[tuple[str, ...], _OneOrMany]
+Globs = Annotated[tuple[Annotated[str, AfterValidator(checked_glob)], ...], _OneOrMany]
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Depth(Choice):
+    SHALLOW = "shallow"
+    STANDARD = "standard"
+    DEEP = "deep"
+
+
+class FailOn(Choice):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    NEVER = "never"
+
+    @property
+    def severity(self) -> Severity | None:
+        return None if self is FailOn.NEVER else Severity(self.name)
+
+
+class OnIncomplete(Choice):
+    FAIL = "fail"
+    PASS = "pass"
+
+
+class Provider(Choice):
+    ANTHROPIC = "anthropic"
+    BEDROCK = "bedrock"
+    VERTEX = "vertex"
+
+
+class Effort(Choice):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    XHIGH = "xhigh"
+    MAX = "max"
+
+
+class Section(Value):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_default(cls, data: Any) -> Any:
+        """A key left empty, as when everything under it is commented out, keeps its default."""
+        if not isinstance(data, dict):
+            return data
+        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+
+
+class Prices(Section):
+    """US dollars per million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cache_write: Dollars | None = None
+    """Default: 1.25 times the input price."""
+    cache_read: Dollars | None = None
+    """Default: 0.1 times the input price."""
+
+
+class ModelSettings(Section):
+    name: str = Field("claude-sonnet-5-6", min_length=1)
+    """The model's id, as the provider spells it."""
+    provider: Provider = Provider.ANTHROPIC
+    """Where the model runs. Addresses and credentials come from the environment only."""
+    effort: Effort | None = None
+    """How hard the model thinks. Default: the model's own."""
+    prices: Prices | None = None
+    """For the spending cap. Default: the model's list price, or the highest known if it has none."""
+    max_output_tokens: int = Field(16_000, ge=256, le=128_000)
+    """The limit on one answer, thinking included."""
+    tool_turns: int = Field(4, ge=0, le=20)
+    """How many times one call may stop to read more of the repository."""
+    concurrency: int = Field(10, ge=1, le=64)
+    """How many requests may be in flight."""
+    deadline_minutes: float = Field(20, gt=0, le=24 * 60)
+    """How long one run may wait for the model in all."""
+
+
+class CustomPersona(Section):
+    name: str = Field(min_length=1)
+    role: str = "reviewer"
+    expertise: str = ""
+    bias: str = ""
+
+
+class PredictSettings(Section):
+    goal: str = ""
+    """What the panel should concentrate on."""
+    personas: int | None = Field(None, ge=MIN_PERSONAS, le=MAX_PERSONAS)
+    """The number of seats. Default: by depth."""
+    custom_personas: tuple[CustomPersona, ...] = Field((), max_length=MAX_PERSONAS - 1)
+    """Personas of your own. They are seated first; one seat always goes to a sceptic."""
+    rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)
+    """The most rounds of debate. Default: by depth."""
+    adversarial: bool = False
+    """Seat the red-team personas."""
+    budget: int = Field(40, ge=1, le=200)
+    """The most findings that the panel may raise on one batch of files."""
+
+
+class PathSettings(Section):
+    include: Globs = ()
+    """Review only these paths (.gitignore syntax). Default: all."""
+    ignore: Globs = ()
+    """Never review these paths. `!pattern` takes back a built-in rule, as in `!vendor/ours/**`."""
+
+
+class Instruction(Section):
+    paths: Globs
+    text: str
+
+
+class Settings(Section):
+    """Settings for Autoresearch, read from .github/autoresearch.yml on the base branch."""
+
+    depth: Depth = Depth.STANDARD
+    """shallow: 3 personas, 1 round. standard: 5 and 2. deep: 8 and 3."""
+    fail_on: FailOn = FailOn.HIGH
+    """A verified finding of this severity or worse, caused by the change, blocks it."""
+    on_incomplete: OnIncomplete = OnIncomplete.FAIL
+    """Whether a review that could not finish blocks."""
+    max_comments: int = Field(10, ge=0, le=50)
+    """The most inline comments in one review. The rest go in the summary."""
+    drafts: bool = False
+    """Review draft pull requests."""
+    max_cost: Dollars = 3
+    """US dollars that one run may spend."""
+    max_cost_per_pull_request: Dollars = 15
+    """US dollars that all runs on one pull request may spend."""
+    paths: PathSettings = PathSettings()
+    instructions: tuple[Instruction, ...] = ()
+    """Guidance for the reviewers of particular paths."""
+    guidelines: Names = ("AGENTS.md", "CLAUDE.md", "REVIEW.md")
+    """Files of guidance, looked for in the root and in each folder above a changed file."""
+    model: ModelSettings = ModelSettings()
+    """The model's settings, or just its name."""
+    predict: PredictSettings = PredictSettings()
+
+    @field_validator("model", mode="before", json_schema_input_type=ModelSettings | str)
+    @classmethod
+    def _model_by_name(cls, value: object) -> object:
+        return {"name": value} if isinstance(value, str) else value

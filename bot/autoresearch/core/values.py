@@ -1,0 +1,30 @@
+"""Building blocks of our frozen values."""
+
+import hashlib
+import json
+from enum import StrEnum
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+
+class Value(BaseModel):
+    """An immutable value that can be stored as JSON."""
+
+    model_config = ConfigDict(frozen=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Choice(StrEnum):
+    """An enumeration that people and models may spell in any letter case."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        return next((member for member in cls if member.lower() == str(value).strip().lower()), None)
+
+
+def digest(*parts: object, length: int = 32) -> str:
+    """A stable hash of JSON-serialisable parts, as `length` hexadecimal digits."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:length]

@@ -1,0 +1,1 @@
+"""What a model gate is shown, and the checks on what it claims."""

@@ -1,0 +1,1 @@
+"""Reads a pull request, and turns a wanted state into the fewest writes."""

@@ -1,0 +1,1 @@
+"""Typed, cached and metered calls to a Messages API."""

@@ -1,0 +1,1 @@
+"""Reads git objects: changes, files and symbols."""

@@ -1,0 +1,1 @@
+"""Renderings of a review. Pure functions from results to text."""
