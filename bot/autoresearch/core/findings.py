@@ -1,0 +1,160 @@
+"""The one finding type that every gate returns and every report shows."""
+
+from collections.abc import Iterable
+
+from autoresearch.core.changes import Side
+from autoresearch.core.severity import Severity
+from autoresearch.core.values import Choice, Value, digest
+
+
+class Confidence(Choice):
+    HIGH = "HIGH"
+    MEDIUM = "MEDIUM"
+    LOW = "LOW"
+
+    @property
+    def boost(self) -> float:
+        return {"HIGH": 1.0, "MEDIUM": 0.6, "LOW": 0.3}[self]
+
+
+class Category(Choice):
+    CORRECTNESS = "correctness"
+    SECURITY = "security"
+    RELIABILITY = "reliability"
+    PERFORMANCE = "performance"
+    ARCHITECTURE = "architecture"
+    TESTING = "testing"
+
+
+class Evidence(Choice):
+    PROVEN = "proven"
+    VERIFIED = "verified"
+    QUOTED = "quoted"
+
+
+class Label(Choice):
+    """How much of the panel stands behind a finding, most first."""
+
+    CONFIRMED = "confirmed"
+    PROBABLE = "probable"
+    MINORITY = "minority"
+
+
+class Position(Choice):
+    CONFIRM = "confirm"
+    DISPUTE = "dispute"
+    ABSTAIN = "abstain"
+
+
+class Status(Choice):
+    NEW = "new"
+    OPEN = "open"
+    FIXED = "fixed"
+    DISMISSED = "dismissed"
+
+
+class Vote(Value):
+    persona: str
+    position: Position
+    note: str
+
+
+class Place(Value):
+    """Where a finding is, and the code that stands there."""
+
+    path: str
+    line: int
+    end_line: int
+    side: Side = Side.NEW
+    symbol: str = ""
+    code: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def near(self, other: "Place", within: int) -> bool:
+        return (
+            (self.path, self.side) == (other.path, other.side)
+            and self.line - within <= other.end_line
+            and other.line - within <= self.end_line
+        )
+
+
+class Finding(Value):
+    """Its text is already redacted, and not yet escaped."""
+
+    fingerprint: str
+    gate: str
+    place: Place
+    title: str
+    description: str
+    recommendation: str
+    category: Category
+    severity: Severity
+    confidence: Confidence
+    cwe: int | None = None
+    replacement: str = ""
+    """Code to stand in place of the cited lines."""
+    committable: bool = False
+    raised_by: tuple[str, ...] = ()
+    votes: tuple[Vote, ...] = ()
+    seats: int = 1
+    label: Label = Label.MINORITY
+    evidence: Evidence = Evidence.QUOTED
+    verification: str = ""
+    """What the latest separate check saw."""
+    introduced: bool = True
+    """Whether the change caused it."""
+    late: bool = False
+    """Whether it is on code that an earlier review had already passed."""
+    status: Status = Status.NEW
+    inline: bool = False
+    """Whether it is to have a thread."""
+    watched: dict[str, str] = {}  # noqa: RUF012  (pydantic copies defaults)
+    """The patch ids, when it was last judged, of the files in which a fix could be made."""
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in (Status.NEW, Status.OPEN)
+
+    @property
+    def upheld(self) -> bool:
+        return self.evidence is not Evidence.QUOTED
+
+    @property
+    def confirmations(self) -> int:
+        return sum(vote.position is Position.CONFIRM for vote in self.votes)
+
+    @property
+    def priority_score(self) -> float:
+        ratio = self.confirmations / self.seats
+        return round(self.severity.weight * 0.4 + self.confidence.boost * 0.2 + ratio * 0.4, 3)
+
+    def blocks(self, threshold: Severity | None) -> bool:
+        return self.is_open and self.upheld and self.introduced and self.severity.reaches(threshold)
+
+    def prominent(self, threshold: Severity | None) -> bool:
+        """Whether the author should see it without unfolding anything."""
+        worth_a_comment = self.upheld and self.introduced and self.severity.reaches(Severity.MEDIUM)
+        return self.blocks(threshold) or (worth_a_comment and not self.late)
+
+
+def fingerprint(origin: str, place: Place, category: Category, occurrence: int) -> str:
+    """`origin` is the path on the base; `occurrence` tells apart equal code within one symbol."""
+    return digest(origin, place.side, place.symbol, category, place.code.split(), occurrence, length=12)
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """Proven first, then by label, then by score."""
+    labels = list(Label)
+    return sorted(
+        findings,
+        key=lambda f: (
+            f.evidence is not Evidence.PROVEN,
+            labels.index(f.label),
+            -f.priority_score,
+            f.place.path,
+            f.place.line,
+            f.fingerprint,
+        ),
+    )

@@ -1,0 +1,83 @@
+"""The outcome of a review."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from autoresearch.core.findings import Finding, Status
+from autoresearch.core.settings import OnIncomplete, Settings
+from autoresearch.core.usage import Usage
+from autoresearch.core.values import Choice
+
+EXIT_PASS, EXIT_FAIL, EXIT_USAGE, EXIT_INCOMPLETE = 0, 1, 2, 3
+
+
+class Result(Choice):
+    PASS = "PASS"
+    FAIL = "FAIL"
+    INCOMPLETE = "INCOMPLETE"
+    SKIPPED = "SKIPPED"
+
+
+class Coverage(Choice):
+    """What became of a changed file, from the least attention to the most worrying."""
+
+    SKIPPED = "skipped"
+    UNCHANGED = "unchanged"
+    REVIEWED = "reviewed"
+    UNREVIEWED = "unreviewed"
+
+
+@dataclass(frozen=True)
+class FileResult:
+    path: str
+    status: Coverage
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class GateResult:
+    result: Result
+    reason: str
+
+
+def overall(results: Iterable[Result]) -> Result:
+    seen = set(results)
+    return next((result for result in (Result.FAIL, Result.INCOMPLETE) if result in seen), Result.PASS)
+
+
+@dataclass(frozen=True)
+class Review:
+    base: str
+    head: str
+    settings: Settings
+    gates: dict[str, GateResult]
+    findings: tuple[Finding, ...] = ()
+    """Those that are open, best first."""
+    closed: tuple[Finding, ...] = ()
+    """Those that this run found to be fixed or dismissed."""
+    files: tuple[FileResult, ...] = ()
+    notes: tuple[str, ...] = ()
+    usage: Usage = field(default_factory=Usage)
+    follows_review: bool = False
+
+    @property
+    def verdict(self) -> Result:
+        return overall(gate.result for gate in self.gates.values())
+
+    @property
+    def exit_status(self) -> int:
+        if self.verdict is Result.INCOMPLETE and self.settings.on_incomplete is OnIncomplete.FAIL:
+            return EXIT_INCOMPLETE
+        return EXIT_FAIL if self.verdict is Result.FAIL else EXIT_PASS
+
+    def blocks(self, finding: Finding) -> bool:
+        return finding.blocks(self.settings.fail_on.severity)
+
+    def prominent(self, finding: Finding) -> bool:
+        return finding.prominent(self.settings.fail_on.severity)
+
+    def with_status(self, status: Status) -> list[Finding]:
+        return [finding for finding in (*self.findings, *self.closed) if finding.status is status]
+
+    def covered(self, status: Coverage) -> list[FileResult]:
+        return [file for file in self.files if file.status is status]

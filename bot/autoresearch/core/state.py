@@ -1,0 +1,34 @@
+"""What one review leaves for the next. Users keep this, so every later release must read it."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from autoresearch.core.findings import Finding
+from autoresearch.core.values import Value
+
+STATE_VERSION = 1
+
+
+class FileRecord(Value):
+    """A file as a gate last judged it."""
+
+    identity: str
+    """Its patch, and the settings and prompts that bore on it. Empty if it must be judged again."""
+    origin: str
+    """Its path on the base."""
+    regions: dict[str, str]
+    """A hash of the changed lines within each definition, or each stretch between definitions."""
+
+
+class ReviewState(Value):
+    version: int = STATE_VERSION
+    files: dict[str, dict[str, FileRecord]] = Field(default_factory=dict)
+    """By gate, then by path."""
+    findings: tuple[Finding, ...] = ()
+    """Closed ones too, so that they are not raised again."""
+    posted: tuple[str, ...] = ()
+    """Fingerprints that have had a thread. One that someone deletes is not posted again."""
+    spent_usd: float = 0.0
+    analysed_at: datetime | None = None
+    """When the oldest judgement still in use may have been made."""
