@@ -1,0 +1,126 @@
+"""The values behind schema.graphql. A callable is a field with arguments, and is given the resolve info."""
+
+from .payloads import is_bot, issue_comment_payload, review_comment_payload, review_payload
+from .rest import FORBIDDEN, MAX_PAGE_SIZE
+
+
+class QueryError(Exception):
+    def __init__(self, type, message):
+        super().__init__(message)
+        self.type = type
+
+
+class Root:
+    """The fields of Query and Mutation, as one token sees them."""
+
+    def __init__(self, hub, token):
+        self.hub = hub
+        self.login = token.login
+        # Write access to pull requests is not enough.
+        self.may_resolve = "contents" in token.write
+        self.viewer = {"login": token.login}
+
+    def repository(self, info, owner, name):
+        if f"{owner}/{name}".lower() != self.hub.repository.full_name.lower():
+            raise QueryError(
+                "NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'."
+            )
+        return {"pullRequest": self._pull}
+
+    def resolveReviewThread(self, info, input):
+        return self._change_thread(input, lambda thread: thread.resolve(by=self.login))
+
+    def unresolveReviewThread(self, info, input):
+        return self._change_thread(input, lambda thread: thread.unresolve())
+
+    def _change_thread(self, input, change):
+        threads = {thread.id: (pull, thread) for pull in self.hub.pulls.values() for thread in pull.threads}
+        wanted = input["threadId"]
+        if wanted not in threads:
+            raise QueryError("NOT_FOUND", f"Could not resolve to a node with the global id of '{wanted}'.")
+        if not self.may_resolve:
+            raise QueryError("FORBIDDEN", FORBIDDEN)
+        pull, thread = threads[wanted]
+        change(thread)
+        node = self._thread(pull, thread, pull.base_sha, pull.head_sha)
+        return {"thread": node, "clientMutationId": input.get("clientMutationId")}
+
+    def _pull(self, info, number):
+        pull = self.hub.pulls.get(number)
+        if pull is None:
+            raise QueryError("NOT_FOUND", f"Could not resolve to a PullRequest with the number of {number}.")
+        base, head = pull.base_sha, pull.head_sha
+        comments = [self._comment(item, issue_comment_payload(pull, item)) for item in pull.comments]
+        return {
+            "headRefOid": head,
+            "baseRefOid": base,
+            "baseRefName": pull.base,
+            "state": pull.state.upper(),
+            "isDraft": pull.draft,
+            "comments": _connection(comments),
+            "reviews": _connection([self._review(pull, item) for item in pull.reviews_seen_by(self.login)]),
+            "reviewThreads": _connection([self._thread(pull, item, base, head) for item in pull.threads]),
+        }
+
+    def _review(self, pull, review):
+        node = self._comment(review, review_payload(pull, review))
+        return node | {"state": review.state, "commit": {"oid": review.commit_id}}
+
+    def _thread(self, pull, thread, base, head):
+        payload = review_comment_payload(pull, thread, base, head)
+        return {
+            "id": thread.id,
+            "isResolved": thread.resolved,
+            "isOutdated": payload["line"] is None,
+            "resolvedBy": thread.resolved_by and {"login": thread.resolved_by},
+            "viewerCanResolve": self.may_resolve and not thread.resolved,
+            "viewerCanUnresolve": self.may_resolve and thread.resolved,
+            "path": thread.path,
+            "diffSide": thread.side,
+            "line": payload["line"],
+            "startLine": payload["start_line"],
+            "originalLine": thread.line,
+            "comments": _connection([self._comment(thread.comment, payload)]),
+        }
+
+    def _comment(self, comment, payload):
+        return {
+            "id": payload["node_id"],
+            "databaseId": comment.id,
+            # A BigInt travels as a string.
+            "fullDatabaseId": str(comment.id),
+            "url": payload["html_url"],
+            "body": comment.body,
+            "viewerDidAuthor": comment.author == self.login,
+            "author": _actor(comment.author),
+            "editor": comment.editor and _actor(comment.editor),
+            "createdAt": comment.created_at,
+            "lastEditedAt": comment.edited_at,
+        }
+
+
+def _actor(login):
+    """GraphQL drops the suffix that REST gives a bot's login."""
+    return {"__typename": "Bot" if is_bot(login) else "User", "login": login.removesuffix("[bot]")}
+
+
+def _connection(nodes):
+    def page(info, first=None, after=None):
+        if first is None:
+            raise QueryError("MISSING_PAGINATION_BOUNDARIES", f"`{info.field_name}` needs a `first` value.")
+        if not 0 <= first <= MAX_PAGE_SIZE:
+            raise QueryError("EXCESSIVE_PAGINATION", f"{first} records exceeds the limit of {MAX_PAGE_SIZE}.")
+        # Naming the connection catches a cursor that was taken from another one.
+        prefix = f"{info.parent_type.name}.{info.field_name}:"
+        if after is not None and not after.startswith(prefix):
+            raise QueryError("INVALID_CURSOR_ARGUMENTS", f"`{after}` does not appear to be a valid cursor.")
+        # Ids only grow, so a cursor survives the deletion of its node.
+        remaining = [node for node in nodes if prefix + node["id"] > (after or "")]
+        shown = remaining[:first]
+        page_info = {
+            "hasNextPage": len(remaining) > first,
+            "endCursor": prefix + shown[-1]["id"] if shown else None,
+        }
+        return {"nodes": shown, "pageInfo": page_info, "totalCount": len(nodes)}
+
+    return page
