@@ -1,0 +1,25 @@
+"""Where the Anthropic API is, and what lets us in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Access:
+    api_key: str = field(default="", repr=False)
+    auth_token: str = field(default="", repr=False)
+    base_url: str = ""
+
+    @classmethod
+    def from_environment(cls, env: Mapping[str, str]) -> "Access":
+        """A pasted secret often ends in a line break, and Actions passes a missing one as empty."""
+        return cls(
+            api_key=env.get("ANTHROPIC_API_KEY", "").strip(),
+            auth_token=env.get("ANTHROPIC_AUTH_TOKEN", "").strip(),
+            base_url=env.get("ANTHROPIC_BASE_URL", "").strip(),
+        )
+
+    @property
+    def secret(self) -> str:
+        """The one credential that is sent. As in the SDK, a key wins over a token."""
+        return self.api_key or self.auth_token

@@ -1,0 +1,116 @@
+"""Typed questions to the model, within one run's cap and deadline."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+from autoresearch.core.settings import ModelSettings, Provider
+from autoresearch.core.usage import Usage
+from autoresearch.core.values import digest
+from autoresearch.model.access import Access
+from autoresearch.model.answers import UnusableAnswerError, parse_answer
+from autoresearch.model.conversation import Conversation
+from autoresearch.model.errors import Cause, ModelError
+from autoresearch.model.failures import Diagnosis
+from autoresearch.model.halt import Halt
+from autoresearch.model.meter import Meter
+from autoresearch.model.prices import Tariff
+from autoresearch.model.prompts import A, Prefix, Question
+from autoresearch.model.sender import Sender
+from autoresearch.model.store import Store
+
+
+class Model:
+    def __init__(
+        self,
+        settings: ModelSettings,
+        access: Access,
+        *,
+        cap: float,
+        cap_setting: str = "max_cost",
+        store: Path | None = None,
+        reuse: bool = True,
+        interrupt: threading.Event | None = None,
+    ) -> None:
+        self._settings = settings
+        self._access = access
+        self._store = Store(store) if store else None
+        self._reuse = reuse
+        self._tariff = Tariff.of(settings)
+        self._halt = Halt(settings.deadline_minutes, interrupt)
+        self._meter = Meter(
+            self._tariff, self._halt, cap=cap, cap_setting=cap_setting, concurrency=settings.concurrency
+        )
+        self._sender = Sender(Diagnosis(settings, access), self._meter, self._halt)
+
+    @property
+    def usage(self) -> Usage:
+        return self._meter.usage
+
+    @property
+    def remaining(self) -> float:
+        """Dollars left under the cap."""
+        return self._meter.remaining
+
+    @property
+    def halted(self) -> ModelError | None:
+        """The error that ended a question and would end any other that has no stored answer."""
+        return self._halt.error
+
+    @property
+    def has_credentials(self) -> bool:
+        """Always true for the cloud providers, whose clients find their own."""
+        return self._settings.provider is not Provider.ANTHROPIC or bool(self._access.secret)
+
+    @property
+    def price_note(self) -> str | None:
+        """A sentence for the user if the model's price had to be guessed."""
+        return self._tariff.note
+
+    def quote(self, *, written: int = 0, read: int = 0, uncached: int = 0, output: int = 0) -> float:
+        """Dollars for tokens written to the cache, read from it, sent past it, and generated."""
+        return self._tariff.quote(written=written, read=read, uncached=uncached, output=output)
+
+    def ask(self, prefix: Prefix[A], question: Question[A]) -> A:
+        """Block until there is a valid answer, or raise ModelError. Safe to call from many threads."""
+        conversation = Conversation(self._settings, prefix, question)
+        key = digest(
+            self._settings.provider,
+            self._access.base_url,
+            conversation.prefix_id,
+            question.text,
+            question.identity,
+        )
+        if self._store and self._reuse:
+            for text in self._store.read(key, prefix.tools_version):
+                with suppress(UnusableAnswerError):
+                    return parse_answer(text, prefix.answer, question)
+        if not self.has_credentials:
+            remedy = "Set ANTHROPIC_API_KEY (in GitHub Actions, from a repository secret)."
+            raise self._halt.declare(ModelError(Cause.NO_KEY, "There is no key for the model.", remedy))
+        answer = None
+        while answer is None:
+            reply = self._sender.send(conversation.prefix_id, conversation.request())
+            answer = conversation.receive(reply)
+        if self._store:
+            self._store.write(key, prefix.tools_version if conversation.tool_turns else None, reply.text)
+        return answer
+
+    def ask_all(self, prefix: Prefix[A], questions: Sequence[Question[A]]) -> list[A | ModelError]:
+        """Ask in parallel. Each question's answer, or its failure, is returned in its place."""
+
+        def outcome(question: Question[A]) -> A | ModelError:
+            try:
+                return self.ask(prefix, question)
+            except ModelError as error:
+                return error
+
+        with ThreadPoolExecutor(self._settings.concurrency) as pool:
+            try:
+                return list(pool.map(outcome, questions))
+            except KeyboardInterrupt:
+                # Leaving the pool waits for its threads, which Ctrl-C does not reach.
+                self._halt.interrupt()
+                raise

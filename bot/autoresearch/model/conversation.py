@@ -1,0 +1,142 @@
+"""The turns between one question and its answer."""
+
+from functools import cache
+from typing import Generic
+
+from pydantic import BaseModel
+
+from autoresearch.core.settings import ModelSettings, Provider
+from autoresearch.core.values import digest
+from autoresearch.model.answers import UnusableAnswerError, parse_answer, sendable, tool_result
+from autoresearch.model.errors import Cause, ModelError, setting, too_large
+from autoresearch.model.prompts import A, Prefix, Question
+from autoresearch.model.reply import Json, Reply
+
+ANSWER_NOW = "You have no tool calls left. Answer now, from what you have read."
+BE_BRIEF = "Your last attempt ran out of room. Be brief: think less, and keep every field short."
+TRY_AGAIN = (
+    "Your last answer could not be used: {}\nAnswer again in full, with only JSON that fits the schema."
+)
+COMPLAINT_CHARS = 300
+# A model can write either of these many tokens at most, and rejects a request for more.
+SMALL_OUTPUT_LIMIT, LARGE_OUTPUT_LIMIT = 64_000, 128_000
+
+_CACHE_MARK = {"cache_control": {"type": "ephemeral"}}
+
+
+class Conversation(Generic[A]):
+    """Only ever appends: the API rejects a thinking block if anything before it has changed."""
+
+    def __init__(self, settings: ModelSettings, prefix: Prefix[A], question: Question[A]) -> None:
+        self._settings = settings
+        self._prefix = prefix
+        self._question = question
+        self._head = _head(settings, prefix)
+        opening = _text(prefix.context, _CACHE_MARK) + _text(question.text)
+        self._messages: list[Json] = [{"role": "user", "content": opening}]
+        self._max_tokens = settings.max_output_tokens
+        self._retried: set[Cause] = set()
+        self.prefix_id = digest(self._head, prefix.context)
+        self.tool_turns = 0
+
+    def request(self) -> Json:
+        body = self._head | {"messages": self._messages, "max_tokens": self._max_tokens}
+        if self.tool_turns and self._settings.provider is Provider.ANTHROPIC:
+            body |= _CACHE_MARK
+        if "tools" in body and not self._may_use_tools:
+            body["tool_choice"] = {"type": "none"}
+        return body
+
+    def receive(self, reply: Reply) -> A | None:
+        """The answer, or None when there is another request to send."""
+        match reply.stop_reason:
+            case "end_turn" if reply.text and not reply.tool_calls:
+                try:
+                    return parse_answer(reply.text, self._prefix.answer, self._question)
+                except UnusableAnswerError as error:
+                    self._append_turn(reply, [])
+                    self._complain(str(error))
+            case "tool_use" if reply.tool_calls and self._may_use_tools:
+                self._run_tools(reply)
+            case "max_tokens":
+                self._make_room()
+            case "refusal":
+                raise ModelError(
+                    Cause.REFUSAL,
+                    f"The model refused to answer (category: {reply.refusal_category or 'not given'}).",
+                    f"Have a person review this change, or try another {setting('model.name')}.",
+                )
+            case "model_context_window_exceeded":
+                raise too_large()
+            case reason:
+                self._complain(f"it stopped with `{reason}` and no answer that fits the schema")
+        return None
+
+    @property
+    def _may_use_tools(self) -> bool:
+        return "tools" in self._head and self.tool_turns < self._settings.tool_turns
+
+    def _run_tools(self, reply: Reply) -> None:
+        self._append_turn(reply, [tool_result(call, self._prefix.tools) for call in reply.tool_calls])
+        self.tool_turns += 1
+        if not self._may_use_tools:
+            self._say(ANSWER_NOW)
+
+    def _make_room(self) -> None:
+        self._retry_once(
+            Cause.CUT_OFF,
+            f"The model's answer was cut off twice, the second time at {self._max_tokens:,} tokens.",
+            f"Raise {setting('model.max_output_tokens')}, or lower `model.effort`.",
+        )
+        limit = SMALL_OUTPUT_LIMIT if self._max_tokens <= SMALL_OUTPUT_LIMIT else LARGE_OUTPUT_LIMIT
+        self._max_tokens = min(2 * self._max_tokens, limit)
+        self._say(BE_BRIEF)
+
+    def _complain(self, complaint: str) -> None:
+        summary = " ".join(complaint.split())[:COMPLAINT_CHARS].rstrip(".")
+        self._retry_once(
+            Cause.BAD_ANSWER,
+            f"The model twice gave an answer that could not be used ({summary}).",
+            f"Run the review again, or try another {setting('model.name')}.",
+        )
+        self._say(TRY_AGAIN.format(complaint))
+
+    def _retry_once(self, cause: Cause, problem: str, remedy: str) -> None:
+        if cause in self._retried:
+            raise ModelError(cause, problem, remedy) from None
+        self._retried.add(cause)
+
+    def _append_turn(self, reply: Reply, response: list[Json]) -> None:
+        self._messages += [
+            {"role": "assistant", "content": reply.content},
+            {"role": "user", "content": response},
+        ]
+
+    def _say(self, text: str) -> None:
+        """Add to the last user turn. A broken reply to it is left out, as the API may not take it back."""
+        self._messages[-1]["content"] += _text(text)
+
+
+def _head(settings: ModelSettings, prefix: Prefix[A]) -> Json:
+    output_config: Json = {"format": {"type": "json_schema", "schema": _schema(prefix.answer)}}
+    if settings.effort:
+        output_config["effort"] = settings.effort.value
+    head: Json = {"model": settings.name, "output_config": output_config}
+    if system := _text(prefix.system, _CACHE_MARK):
+        head["system"] = system
+    if prefix.tools and settings.tool_turns:
+        head["tools"] = [
+            {"name": tool.name, "description": tool.description, "input_schema": _schema(tool.parameters)}
+            for tool in prefix.tools
+        ]
+    return head
+
+
+def _text(text: str, mark: Json | None = None) -> list[Json]:
+    """The API rejects a blank block."""
+    return [{"type": "text", "text": sendable(text), **(mark or {})}] if text.strip() else []
+
+
+@cache
+def _schema(shape: type[BaseModel]) -> Json:
+    return shape.model_json_schema()

@@ -1,0 +1,61 @@
+"""The end of all requests: the deadline, an interrupt, or a failure that every request would repeat."""
+
+import threading
+import time
+from collections.abc import Callable
+
+from autoresearch.model.errors import Cause, ModelError, setting
+
+# Python cannot wait for an event and a condition at once, so every wait looks up this often.
+POLL_SECONDS = 0.05
+
+
+class Halt:
+    def __init__(self, minutes: float, interrupt: threading.Event | None) -> None:
+        self._minutes = minutes
+        self._deadline = time.monotonic() + minutes * 60
+        self._interrupt = interrupt or threading.Event()
+        self._lock = threading.Lock()
+        self.error: ModelError | None = None
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def declare(self, error: ModelError) -> ModelError:
+        """Halt, and return the error that did so first."""
+        with self._lock:
+            self.error = self.error or error
+            return self.error
+
+    def interrupt(self) -> None:
+        self._interrupt.set()
+
+    def check_time(self) -> None:
+        """Raise if even a request in flight, which is already being paid for, must end."""
+        if self._interrupt.is_set():
+            problem = "The run was interrupted before the model answered."
+            raise self.declare(ModelError(Cause.INTERRUPTED, problem, "Run the review again."))
+        if self.seconds_left <= 0:
+            problem = f"The model did not finish before the {self._minutes:g}-minute deadline."
+            remedy = f"Run the review again, or raise {setting('model.deadline_minutes')}."
+            raise self.declare(ModelError(Cause.DEADLINE, problem, remedy))
+
+    def check(self) -> None:
+        """Raise if no new request may start."""
+        if self.error:
+            raise self.error
+        self.check_time()
+
+    def wait_for(self, changed: threading.Condition, ready: Callable[[], bool]) -> None:
+        """Like `changed.wait_for(ready)`, but a halt ends the wait."""
+        self.check()
+        while not ready():
+            changed.wait(POLL_SECONDS)
+            self.check()
+
+    def sleep(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while (left := end - time.monotonic()) > 0:
+            self.check()
+            time.sleep(min(left, POLL_SECONDS))

@@ -1,0 +1,77 @@
+"""Admits requests, so that spending stays under its cap and concurrency under its limit."""
+
+import threading
+from dataclasses import dataclass
+
+from autoresearch.core.usage import Usage
+from autoresearch.model.errors import Cause, ModelError, setting
+from autoresearch.model.halt import Halt
+from autoresearch.model.prices import Tariff
+
+# With less room than this, thinking alone is likely to use it up.
+MIN_OUTPUT_TOKENS = 2_000
+
+
+@dataclass(frozen=True)
+class Reservation:
+    max_tokens: int
+    dollars: float
+
+
+class Meter:
+    def __init__(self, tariff: Tariff, halt: Halt, *, cap: float, cap_setting: str, concurrency: int) -> None:
+        self._tariff = tariff
+        self._halt = halt
+        self._cap = cap
+        self._cap_setting = cap_setting
+        self._concurrency = concurrency
+        self._changed = threading.Condition()
+        self._in_flight: list[Reservation] = []
+        self.usage = Usage()
+
+    @property
+    def remaining(self) -> float:
+        return max(0.0, self._cap - self.usage.cost_usd)
+
+    def reserve(self, input_tokens: int, max_tokens: int) -> Reservation:
+        """Set a request's worst case aside, with less room for output if that is all that is left."""
+        quote = self._tariff.quote
+        input_cost = max(quote(written=input_tokens), quote(uncached=input_tokens))
+        worst_case = input_cost + quote(output=max_tokens)
+        with self._changed:
+            # Requests in flight mostly cost far less than they reserved, so waiting frees money.
+            self._halt.wait_for(self._changed, lambda: not self._in_flight or self._has_room(worst_case))
+            if worst_case > self.remaining:
+                max_tokens = self._affordable_tokens(self.remaining - input_cost)
+            reservation = Reservation(max_tokens, input_cost + quote(output=max_tokens))
+            self._in_flight.append(reservation)
+            return reservation
+
+    def settle(self, reservation: Reservation, used: Usage) -> None:
+        cost = self._tariff.quote(
+            written=used.cache_write_tokens,
+            read=used.cache_read_tokens,
+            uncached=used.input_tokens,
+            output=used.output_tokens,
+        )
+        with self._changed:
+            self.usage += used.but(cost_usd=cost)
+            self._in_flight.remove(reservation)
+            self._changed.notify_all()
+
+    def exhausted(self) -> ModelError:
+        return ModelError(
+            Cause.BUDGET,
+            f"The spending cap of ${self._cap:.2f} leaves too little for the next request "
+            f"(${self.usage.cost_usd:.2f} is spent).",
+            f"Raise {setting(self._cap_setting)}.",
+        )
+
+    def _has_room(self, dollars: float) -> bool:
+        reserved = sum(reservation.dollars for reservation in self._in_flight)
+        return len(self._in_flight) < self._concurrency and reserved + dollars <= self.remaining
+
+    def _affordable_tokens(self, dollars: float) -> int:
+        if dollars < self._tariff.quote(output=MIN_OUTPUT_TOKENS):
+            raise self.exhausted()
+        return int(dollars / self._tariff.quote(output=1))

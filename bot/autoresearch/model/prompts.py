@@ -1,0 +1,48 @@
+"""What a caller puts to the model."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel
+
+A = TypeVar("A", bound=BaseModel)
+
+
+class ToolError(Exception):
+    """A tool could not do as it was asked. The model is told why, and carries on."""
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    parameters: type[BaseModel]
+    run: Callable[[Any], str]
+    """Takes a validated instance of `parameters`."""
+
+
+@dataclass(frozen=True)
+class Prefix(Generic[A]):
+    """What all calls of a batch have in common, so that they share the prompt cache."""
+
+    system: str
+    context: str
+    answer: type[A]
+    tools: tuple[Tool, ...] = ()
+    tools_version: str = ""
+    """Names the tree that the tools read."""
+
+
+@dataclass(frozen=True)
+class Question(Generic[A]):
+    identity: str
+    """Tells stored answers to the same text apart, as in "analysis/security". Never sent."""
+    text: str
+    check: Callable[[A], str | None] | None = None
+    """Returns a complaint if a well-formed answer is unusable."""
+
+
+def estimate_tokens(text: str) -> int:
+    return math.ceil(len(text.encode(errors="replace")) / 4)

@@ -1,0 +1,89 @@
+"""Gets one whole response: takes its turn, pays for each attempt, and retries what may pass."""
+
+import json
+import math
+import random
+import threading
+from typing import TYPE_CHECKING
+
+from autoresearch.model.errors import Cause, ModelError
+from autoresearch.model.failures import Diagnosis, TransientError
+from autoresearch.model.halt import Halt
+from autoresearch.model.meter import Meter
+from autoresearch.model.reply import Json, Reply
+from autoresearch.model.warmup import Warmup
+
+if TYPE_CHECKING:
+    from autoresearch.model.transport import Transport
+
+ATTEMPTS = 5
+FIRST_BACKOFF_SECONDS = 0.5
+# Code takes more tokens than the usual four bytes each, and current tokenizers add about 30%.
+WORST_BYTES_PER_TOKEN = 2.5
+# The API adds instructions of its own for tools and for the answer's format.
+HIDDEN_TOKENS = 500
+
+_HALTING = {Cause.AUTH, Cause.QUOTA, Cause.BAD_MODEL, Cause.OUTAGE}
+
+
+class Sender:
+    def __init__(self, diagnosis: Diagnosis, meter: Meter, halt: Halt) -> None:
+        self._diagnosis = diagnosis
+        self._meter = meter
+        self._halt = halt
+        self._warmup = Warmup(halt)
+        self._connecting = threading.Lock()
+        self._transport: Transport | None = None
+
+    def send(self, prefix_id: str, body: Json) -> Reply:
+        with self._warmup.turn(prefix_id):
+            try:
+                return self._persist(prefix_id, body)
+            except ModelError as error:
+                if error.cause in _HALTING:
+                    raise self._halt.declare(error) from None
+                raise
+
+    def _persist(self, prefix_id: str, body: Json) -> Reply:
+        for failures in range(ATTEMPTS - 1):
+            try:
+                return self._attempt(prefix_id, body)
+            except TransientError as error:
+                self._back_off(error, failures)
+        try:
+            return self._attempt(prefix_id, body)
+        except TransientError as error:
+            raise self._diagnosis.outage(f"after {ATTEMPTS} attempts, {error}") from None
+
+    def _back_off(self, error: TransientError, earlier_failures: int) -> None:
+        if error.retry_after is None:
+            # Jitter keeps requests that failed together from returning together.
+            self._halt.sleep(FIRST_BACKOFF_SECONDS * 2**earlier_failures * random.uniform(0.75, 1.25))
+        elif error.retry_after < self._halt.seconds_left:
+            self._halt.sleep(error.retry_after)
+        else:
+            raise self._diagnosis.outage(f"{error}; its wait of {error.retry_after:g} s passes the deadline")
+
+    def _attempt(self, prefix_id: str, body: Json) -> Reply:
+        size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
+        input_tokens = math.ceil(size / WORST_BYTES_PER_TOKEN) + HIDDEN_TOKENS
+        reply = Reply(on_content=lambda: self._warmup.mark_warm(prefix_id))
+        reservation = self._meter.reserve(input_tokens, body["max_tokens"])
+        try:
+            transport = self._connect()
+            self._halt.check()
+            transport.send(body | {"max_tokens": reservation.max_tokens}, reply, self._halt)
+        finally:
+            self._meter.settle(reservation, reply.usage)
+        if reply.stop_reason == "max_tokens" and reservation.max_tokens < body["max_tokens"]:
+            # The cap cut this answer off, so there is no more room for a retry.
+            raise self._meter.exhausted()
+        return reply
+
+    def _connect(self) -> "Transport":
+        with self._connecting:
+            if self._transport is None:
+                from autoresearch.model.transport import Transport
+
+                self._transport = Transport(self._diagnosis)
+            return self._transport
