@@ -18,7 +18,7 @@ TRY_AGAIN = (
     "Your last answer could not be used: {}\nAnswer again in full, with only JSON that fits the schema."
 )
 COMPLAINT_CHARS = 300
-# A model can write either of these many tokens at most, and rejects a request for more.
+# Each model has one of these limits and rejects a request for more, so a retry must not cross one.
 SMALL_OUTPUT_LIMIT, LARGE_OUTPUT_LIMIT = 64_000, 128_000
 
 _CACHE_MARK = {"cache_control": {"type": "ephemeral"}}

@@ -1,0 +1,48 @@
+import pytest
+
+from autoresearch.model.access import Access
+from autoresearch.model.errors import Cause
+from tests.model.support import PREFIX, QUESTION, failure
+
+
+def test_variables_are_stripped_and_secrets_stay_out_of_repr():
+    access = Access.from_environment(
+        {"ANTHROPIC_API_KEY": "sesame\n", "ANTHROPIC_AUTH_TOKEN": " sesame2", "ANTHROPIC_BASE_URL": " "}
+    )
+    assert access == Access("sesame", "sesame2", "")
+    assert "sesame" not in repr(access)
+
+
+def test_a_token_works_beside_an_empty_key_variable(fake, new_model, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "")
+    assert new_model(Access(auth_token=fake.key, base_url=fake.url)).ask(PREFIX, QUESTION).score == 7
+
+
+def test_a_key_wins_over_a_token(fake, new_model):
+    assert new_model(Access(fake.key, "stale", fake.url)).ask(PREFIX, QUESTION).score == 7
+
+
+def test_a_missing_key_halts_at_the_first_question(fake, new_model):
+    model = new_model(Access(base_url=fake.url))
+    assert (model.has_credentials, model.halted) == (False, None)
+
+    error = failure(model)
+
+    assert (error.cause, model.halted, fake.requests) == (Cause.NO_KEY, error, [])
+    assert "ANTHROPIC_API_KEY" in error.remedy
+
+
+@pytest.mark.parametrize("key", ["sesame", "sesame\nsesame", "“sesame”"])
+@pytest.mark.parametrize("kind", ["api_key", "auth_token"])
+def test_a_wrong_or_mangled_credential_is_named_but_not_shown(fake, new_model, kind, key):
+    error = failure(new_model(Access(**{kind: key}, base_url=fake.url)))
+    assert error.cause is Cause.AUTH
+    assert f"ANTHROPIC_{kind.upper()}" in error.remedy
+    assert "sesame" not in str(error)
+
+
+@pytest.mark.parametrize("url", ["127.0.0.1", "ftp://127.0.0.1", "http://", "http://127.0.0.1:port"])
+def test_an_invalid_address_names_its_variable(new_model, url):
+    error = failure(new_model(Access("dummy", base_url=url)))
+    assert "URL" in error.problem
+    assert "ANTHROPIC_BASE_URL" in error.remedy

@@ -1,0 +1,69 @@
+import signal
+import subprocess
+import sys
+import threading
+
+import pytest
+
+import autoresearch.model.transport  # noqa: F401 (or the import would use up the short deadline)
+from autoresearch.model.errors import Cause
+from tests.fakes.model import Hang, HttpError
+from tests.model.support import PREFIX, eventually, failure, questions
+
+ASK_AND_WAIT = """
+import signal, sys
+from autoresearch.core.settings import ModelSettings
+from autoresearch.model.access import Access
+from autoresearch.model.client import Model
+from tests.model.support import PREFIX, questions
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    Model(ModelSettings(), Access(sys.argv[1], base_url=sys.argv[2]), cap=1).ask_all(PREFIX, questions(3))
+except KeyboardInterrupt:
+    sys.exit(130)
+"""
+
+
+@pytest.mark.parametrize("hang", [Hang(), Hang(silent=True)])
+def test_the_deadline_ends_a_stream_and_all_that_wait_for_it(fake, new_model, hang):
+    fake.script = lambda _: hang
+    model = new_model(deadline_minutes=0.005)
+
+    assert model.ask_all(PREFIX, questions(3)) == [model.halted] * 3
+    assert model.halted.cause is Cause.DEADLINE
+    assert "model.deadline_minutes" in model.halted.remedy
+
+
+@pytest.mark.parametrize("reply", [Hang(), HttpError(429, retry_after=600)])
+def test_an_interrupt_ends_a_stream_or_a_wait_and_hangs_up(fake, new_model, reply):
+    interrupt = threading.Event()
+
+    def script(_):
+        threading.Timer(0.1, interrupt.set).start()
+        return reply
+
+    fake.script = script
+
+    assert failure(new_model(interrupt=interrupt)).cause is Cause.INTERRUPTED
+    [request] = fake.requests
+    eventually(lambda: request.ended)
+
+
+def test_nothing_is_sent_after_an_interrupt(fake, new_model):
+    interrupt = threading.Event()
+    interrupt.set()
+    assert failure(new_model(interrupt=interrupt)).cause is Cause.INTERRUPTED
+    assert fake.requests == []
+
+
+def test_ctrl_c_lets_the_process_exit_while_a_request_is_blocked(fake, pytestconfig):
+    fake.script = lambda _: Hang(silent=True)
+    command = [sys.executable, "-c", ASK_AND_WAIT, fake.key, fake.url]
+    with subprocess.Popen(command, cwd=pytestconfig.rootpath) as process:
+        try:
+            eventually(lambda: fake.requests)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            process.kill()
