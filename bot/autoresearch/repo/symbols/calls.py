@@ -32,7 +32,7 @@ def call_at(name: Node, source: Source) -> Call | None:
             before = source.between(max(node.start_byte, name.start_byte - 40), name.start_byte)
             receiver = _RECEIVER.search(before)
             arguments = [child for child in listed.named_children if not child.is_extra]
-            return Call(node, receiver[1] if receiver else "", arguments)
+            return Call(node, (receiver[1] if receiver else "") or before[-1:], arguments)
         # Python's `a.b` is an "attribute" too, but there the name does not come first.
         if node.type in _BARE_ANNOTATIONS and node.named_child_count == 1:
             return Call(node, "", [])

@@ -15,7 +15,7 @@ _WRAPPERS = {"decorated_definition", "export_statement", "template_declaration",
 _GROUPS = {"lexical_declaration", "variable_declaration", "type_declaration"}
 _C_DECLARATIONS = {"function_definition", "declaration", "field_declaration", "type_definition"}
 _TYPES = {"class", "interface", "type", "scope"}
-_TYPE_ARGUMENTS = re.compile(r"<.*>|\[.+\]")
+_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(<.*>|\[.+\])")
 
 
 @dataclass
@@ -41,6 +41,9 @@ def place(tags: list[Tag], source: Source) -> list[Placed]:
         # Names that share one declaration, as in `var a, b int`, do not hold one another.
         while around and (around[-1].end <= whole.start_byte or around[-1].start == whole.start_byte):
             around.pop()
+        # In a C++ function, the variable `Tax local(count);` parses as a prototype.
+        if whole.type == "declaration" and around and around[-1].definition.kind in ("function", "method"):
+            continue
         if tag.kind != "field":
             around.append(_placed(tag, whole, around[-1] if around else None, source))
             placed.append(around[-1])

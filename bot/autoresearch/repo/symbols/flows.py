@@ -82,7 +82,8 @@ def flows_of(uses: list[tuple[str, Node]], source: Source) -> tuple[tuple[Flow, 
         kind = next((kind for kind, receiver in _SINKS[name] if receiver.fullmatch(call.receiver)), None)
         # The later arguments of a query are bound parameters, which are the safe way to pass input.
         arguments = call.arguments[bool(_SECOND_ARGUMENT.fullmatch(name)) :][: None if kind == "shell" else 1]
-        if kind is None or not any(_variables(argument, source) for argument in arguments):
+        arguments = [a for a in arguments if not source.of(a).startswith(("env=", "cwd="))]
+        if kind is None or not any(_variables(a, source) or _INPUT.search(source.of(a)) for a in arguments):
             continue
         kinds.append(kind)
         tainted = _tainted_before(call.node, source)

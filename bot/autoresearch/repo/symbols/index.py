@@ -16,7 +16,7 @@ from autoresearch.repo.symbols.outline import outline_of
 from autoresearch.repo.symbols.values import Outline
 
 # Raise this whenever the same text would give a different outline: new queries, rules or grammars.
-FORMAT = 1
+FORMAT = 2
 # Counted in definitions, references and the like, of about 600 bytes each.
 MOST_IN_MEMORY = 60_000
 

@@ -15,6 +15,8 @@ from autoresearch.repo.symbols.tags import Tags, tags_of
 from autoresearch.repo.symbols.values import Field, Import, Outline, Reference
 
 _IDENTIFIER = re.compile(r"[\w$#]+[?!]?")
+# A query takes quadratic time over a run of tokens that the parser could not place.
+_MOST_STRAY_TOKENS = 10_000
 
 
 def outline_of(path: str, text: str) -> Outline:
@@ -23,7 +25,10 @@ def outline_of(path: str, text: str) -> Outline:
     if grammar is None:
         return Outline()
     source = Source(text)
-    tags = tags_of(query_of(grammar), _parse(grammar, source))
+    root = _parse(grammar, source)
+    if sum(node.child_count - node.named_child_count for node in _errors(root)) > _MOST_STRAY_TOKENS:
+        return Outline()
+    tags = tags_of(query_of(grammar), root)
     import_lines = {first_line(module) for module, _ in tags.imports}
     placed = [
         one
@@ -51,16 +56,19 @@ def outline_of(path: str, text: str) -> Outline:
 def syntax_errors(path: str, text: str) -> int | None:
     """How many places the parser could not read, or None for a language we do not read."""
     grammar = grammar_of(path)
-    if grammar is None:
-        return None
-    count, pending = 0, [_parse(grammar, Source(text))]
+    return len(_errors(_parse(grammar, Source(text)))) if grammar else None
+
+
+def _errors(root: Node) -> list[Node]:
+    errors, pending = [], [root] if root.has_error else []
     while pending:
         node = pending.pop()
         broken = [child for child in node.children if child.has_error]
         # A missing token that the grammar hides, such as Go's line end, shows only in its parent.
-        count += node.is_error or (node.has_error and not broken)
+        if node.is_error or not broken:
+            errors.append(node)
         pending += broken
-    return count
+    return errors
 
 
 def _parse(grammar: Grammar, source: Source) -> Node:
@@ -70,13 +78,14 @@ def _parse(grammar: Grammar, source: Source) -> Node:
 
 def _uses(tags: Tags, outline: Outline, source: Source) -> list[tuple[str, Node]]:
     """Each reference's name and node. In Ruby a bare word is a call unless its method binds that name."""
-    bound = {(source.of(node), outline.enclosing(first_line(node))) for node in tags.locals}
+    owners = outline.by_line() if tags.locals else {}
+    bound = {(source.of(node), owners.get(first_line(node))) for node in tags.locals}
     uses = []
     for node in tags.references:
         name = source.of(node)
         if not _IDENTIFIER.fullmatch(name):
             continue
-        if bound and (name, outline.enclosing(first_line(node))) in bound and not _is_sent(node):
+        if bound and (name, owners.get(first_line(node))) in bound and not _is_sent(node):
             continue
         uses.append((sys.intern(name), node))
     return uses

@@ -30,6 +30,7 @@ _TABLES = re.compile(rb"urlpatterns|routes\.draw|Route::")
 _CLIENT = re.compile(r"(?i).*(client|axios|requests?|session|cache|agent|service|svc)|https?|cy|\$|")
 _PATH = re.compile(r"""(?:(?:value|path) ?= ?)?\{? ?r?(?:["'`](?:([A-Z]+) )?([^"'`]*)["'`]|:(\w+))""")
 _LISTED = re.compile(r"(?:methods? ?= ?|\.Methods)[\[({]?([^\])}]*)")
+_CHAINED = re.compile(r"(?: ?(?:\.|->)(?:Methods|middleware|name|Require\w+|With\w+)\([^()]*\))+")
 _VERB = re.compile(rf"(?i)(?:\b|(?<=Method))({'|'.join(_VERBS)})\b")
 _PREFIX = re.compile(r"""(?:RequestMapping|Route|Controller)\((?:(?:value|path) ?= ?)?["']([^"']*)""")
 _GUARD = re.compile(
@@ -67,13 +68,11 @@ def _route(
         return _decorated(name, call, path, handler, source)
     if literal is None or not _registers(name, call, path, language, is_table):
         return None
-    # What is chained on may name the methods or a guard: `.Methods("GET")`, `->middleware("auth")`.
-    chained = (
-        source.data[call.node.end_byte : call.node.end_byte + 200].split(b"\n")[0].decode(errors="ignore")
-    )
+    chain = _CHAINED.match(source.between(call.node.end_byte, call.node.end_byte + 400))
+    chained = chain[0] if chain else ""
     rest = arguments[1:]
     target = next((text for text in reversed(rest) if not re.match(r"(?!to:)\w+ ?[=:](?![>:])", text)), "")
-    is_inline = bool(re.search(r"^(async|func|function)\b|\) ?=>|^\w+ ?=>|\|", target))
+    is_inline = bool(re.search(r"^async\b|\b(func|function)\b|\) ?=>|^\w+ ?=>|\|", target))
     # A wrapper guards its handler, but a handler named `authorize` guards nothing.
     wrappers = [text for text in rest if text != target] + ([] if is_inline else re.findall(r"\w+\(", target))
     listed = _LISTED.search(" ".join([*rest, chained]))
@@ -83,7 +82,7 @@ def _route(
         path=path,
         line=first_line(node),
         handler="" if is_inline else target.removeprefix("to: ").strip("\"'"),
-        guard=_guard(" ".join([*wrappers, chained.partition(";")[0].partition("//")[0]])),
+        guard=_guard(" ".join([*wrappers, chained])),
         inputs=_inputs(path, source.between(node.start_byte, call.node.end_byte, 4000)),
     )
 
@@ -97,7 +96,7 @@ def _registers(name: str, call: Call, path: str, language: str, is_table: bool) 
         return not call.receiver and (is_table or (has_block and path.startswith("/")))
     if len(call.arguments) < 2 or not (path.startswith("/") or call.receiver == "Route"):
         return False
-    if name.lower() not in _VERBS:
+    if name.lower() not in (*_VERBS, "all", "any"):
         return True
     # The answer to a request is awaited, returned or kept; a registration stands alone.
     above = next(

@@ -2,7 +2,8 @@
 
 A pattern captures a `@name` and says what it is with `@definition.KIND`, `@reference.KIND` or `@local`.
 Two kinds never become definitions: `field`, and `scope`, which only lends its name to what it holds.
-`@owner` names the type of a method that is declared outside it. Imports are `@import` and `@imported`.
+`@owner` names the type of a method that is declared outside it. An `@imported` name comes from
+the `@import` in the same pattern, or else from the next one in the file.
 """
 
 from dataclasses import dataclass, field
@@ -35,12 +36,13 @@ def tags_of(query: Query, root: Node) -> Tags:
     tags = Tags()
     definitions: dict[int, Tag] = {}
     references: dict[int, Node] = {}
+    imports: dict[Node, Node | None] = {}
     # In order of pattern, so that a later one overrules an earlier one about the same name.
     for _, captures in sorted(cursor.matches(root), key=lambda match: match[0]):
         name = captures["name"][0] if "name" in captures else None
         for label, (node, *_) in captures.items():
-            if label == "import":
-                tags.imports.append((node, captures["imported"][0] if "imported" in captures else None))
+            if label in ("import", "imported"):
+                imports[node] = captures["import"][0] if "import" in captures else None
             elif label == "local":
                 tags.locals.append(node)
             elif name is None or name.is_missing:
@@ -52,5 +54,15 @@ def tags_of(query: Query, root: Node) -> Tags:
                 definitions[name.end_byte] = Tag(label.removeprefix("definition."), node, name, owner)
     tags.definitions = list(definitions.values())
     tags.references = [references[end] for end in sorted(references) if end not in definitions]
-    tags.imports.sort(key=lambda pair: (pair[1] or pair[0]).start_byte)
+    tags.imports = _paired(imports)
     return tags
+
+
+def _paired(imports: dict[Node, Node | None]) -> list[tuple[Node, Node | None]]:
+    """Each module by itself, and with each name that is taken from it."""
+    pairs: list[tuple[Node, Node | None]] = []
+    module = None
+    for node in sorted(imports, key=lambda node: -node.start_byte):
+        if module := imports[node] or module:
+            pairs.append((module, None if node == module else node))
+    return pairs[::-1]

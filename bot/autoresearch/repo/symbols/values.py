@@ -77,3 +77,7 @@ class Outline(Value):
             if self.definitions[position].end >= line:
                 return self.definitions[position]
         return None
+
+    def by_line(self) -> dict[int, Definition]:
+        """What `enclosing` says of every line, for callers with many lines to look up."""
+        return {line: one for one in self.definitions for line in range(one.start, one.end + 1)}

@@ -14,9 +14,9 @@
   (#not-match? @_value "^(async|function)\\b|^[^=]{0,200}=>"))
 
 (import_statement source: (string) @import)
-(import_statement
-  (import_clause [(identifier) @imported (named_imports (import_specifier name: (_) @imported))])
-  source: (string) @import)
+; One pattern for both the names and the module after them would be quadratic in the names.
+(import_clause (identifier) @imported)
+(import_specifier name: (_) @imported)
 (export_statement source: (string) @import)
 (call_expression function: (import) arguments: (arguments . (string) @import))
 ((call_expression function: (identifier) @_require arguments: (arguments . (string) @import))
