@@ -1,22 +1,10 @@
-import os
-
 import pytest
 
 from autoresearch.core.settings import ModelSettings
-from autoresearch.model import sender
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
 from tests.fakes.model import FakeModel
 from tests.model.support import GOOD
-
-
-@pytest.fixture(autouse=True)
-def _isolated(monkeypatch):
-    """The SDK must see none of the developer's own credentials or addresses."""
-    for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "AWS_", "GOOGLE_", "CLOUD")) or name.lower().endswith("_proxy"):
-            monkeypatch.delenv(name)
-    monkeypatch.setattr(sender, "FIRST_BACKOFF_SECONDS", 0.001)
 
 
 @pytest.fixture

@@ -22,9 +22,8 @@ def test_a_key_wins_over_a_token(fake, new_model):
     assert new_model(Access(fake.key, "stale", fake.url)).ask(PREFIX, QUESTION).score == 7
 
 
-def test_a_missing_key_halts_at_the_first_question(fake, new_model):
+def test_a_missing_key_halts_before_any_request(fake, new_model):
     model = new_model(Access(base_url=fake.url))
-    assert (model.has_credentials, model.halted) == (False, None)
 
     error = failure(model)
 

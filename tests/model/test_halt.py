@@ -1,6 +1,3 @@
-import signal
-import subprocess
-import sys
 import threading
 
 import pytest
@@ -9,20 +6,6 @@ import autoresearch.model.transport  # noqa: F401 (or the import would use up th
 from autoresearch.model.errors import Cause
 from tests.fakes.model import Hang, HttpError
 from tests.model.support import PREFIX, eventually, failure, questions
-
-ASK_AND_WAIT = """
-import signal, sys
-from autoresearch.core.settings import ModelSettings
-from autoresearch.model.access import Access
-from autoresearch.model.client import Model
-from tests.model.support import PREFIX, questions
-
-signal.signal(signal.SIGINT, signal.default_int_handler)
-try:
-    Model(ModelSettings(), Access(sys.argv[1], base_url=sys.argv[2]), cap=1).ask_all(PREFIX, questions(3))
-except KeyboardInterrupt:
-    sys.exit(130)
-"""
 
 
 @pytest.mark.parametrize("hang", [Hang(), Hang(silent=True)])
@@ -55,15 +38,3 @@ def test_nothing_is_sent_after_an_interrupt(fake, new_model):
     interrupt.set()
     assert failure(new_model(interrupt=interrupt)).cause is Cause.INTERRUPTED
     assert fake.requests == []
-
-
-def test_ctrl_c_lets_the_process_exit_while_a_request_is_blocked(fake, pytestconfig):
-    fake.script = lambda _: Hang(silent=True)
-    command = [sys.executable, "-c", ASK_AND_WAIT, fake.key, fake.url]
-    with subprocess.Popen(command, cwd=pytestconfig.rootpath) as process:
-        try:
-            eventually(lambda: fake.requests)
-            process.send_signal(signal.SIGINT)
-            assert process.wait(60) == 130
-        finally:
-            process.kill()

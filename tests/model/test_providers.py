@@ -60,7 +60,6 @@ def test_a_conversation_with_faults_and_tools(fake, request, provider, path):
     faults = [HttpError(429), StreamError("throttlingException"), Truncated()]
     fake.script = in_order(*faults, ToolCall("read_file", {"path": "app.py"}), GOOD)
 
-    assert model.has_credentials
     assert model.ask(WITH_TOOLS, QUESTION).score == 7
 
     last = fake.requests[-1]

@@ -33,18 +33,19 @@ def test_failed_calls_become_error_results(fake, new_model):
 
 
 def test_when_the_turns_are_used_up_the_model_must_answer(fake, new_model):
-    fake.script = in_order(READ_APP, READ_APP, GOOD)
+    fake.script = in_order(READ_APP, READ_APP, READ_APP, GOOD)
 
     new_model(tool_turns=2).ask(WITH_TOOLS, QUESTION)
 
-    assert [request.body.get("tool_choice") for request in fake.requests] == [None, None, {"type": "none"}]
-    assert ["Answer now" in request.text for request in fake.requests] == [False, False, True]
+    assert [request.body.get("tool_choice") for request in fake.requests] == [None] * 3 + [{"type": "none"}]
+    assert ["Answer now" in request.text for request in fake.requests] == [False, False, True, True]
+    assert fake.requests[-1].tool_results == ["print('hello')", "print('hello')", "Not run."]
 
 
 def test_a_model_that_never_stops_calling_tools_is_a_bad_answer(fake, new_model):
     fake.script = lambda _: READ_APP
     assert failure(new_model(tool_turns=1), WITH_TOOLS).cause is Cause.BAD_ANSWER
-    assert [len(request.tool_results) for request in fake.requests] == [0, 1, 1]
+    assert [len(request.tool_results) for request in fake.requests] == [0, 1, 2, 2]
 
 
 def test_no_turns_means_no_tools(fake, new_model):

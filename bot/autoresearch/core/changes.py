@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from autoresearch.core.values import Choice, digest
+from autoresearch.core.values import Choice, Value, digest
 
 
 class Side(Choice):
@@ -15,14 +15,32 @@ class Side(Choice):
     NEW = "RIGHT"
 
 
+class Place(Value):
+    """Where a finding is, and the code that stands there."""
+
+    path: str
+    line: int
+    end_line: int
+    side: Side = Side.NEW
+    symbol: str = ""
+    code: str
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}"
+
+    def near(self, other: "Place", within: int) -> bool:
+        return (
+            (self.path, self.side) == (other.path, other.side)
+            and self.line - within <= other.end_line
+            and other.line - within <= self.end_line
+        )
+
+
 class DiffLine(NamedTuple):
     mark: str
     old: int | None
     new: int | None
     text: str
-
-    def number(self, side: Side) -> int | None:
-        return self.new if side is Side.NEW else self.old
 
 
 Hunk = tuple[DiffLine, ...]
@@ -56,20 +74,6 @@ class FileChange:
         patch = [[line.mark + line.text for line in hunk] for hunk in self.hunks]
         return digest(self.path, self.old_path, self.kind, patch if self.reviewable else self.blob)
 
-    def shown_part(self, side: Side, start: int, end: int) -> tuple[int, int] | None:
-        """The first stretch of these lines that lies within one hunk, where GitHub takes a comment."""
-        for hunk in self.hunks:
-            numbers = [
-                number
-                for line in hunk
-                if (number := line.number(side))
-                and start <= number <= end
-                and (side is Side.NEW or line.mark == "-")
-            ]
-            if numbers:
-                return numbers[0], numbers[-1]
-        return None
-
 
 @dataclass(frozen=True)
 class Change:
@@ -88,3 +92,24 @@ class Change:
     def patch_id(self, path: str) -> str:
         """Empty for a file that the change leaves alone."""
         return self.by_path[path].patch_id if path in self.by_path else ""
+
+    def anchor(self, place: Place) -> tuple[int, int] | None:
+        """The first stretch of the place that lies within one hunk, where GitHub takes a comment."""
+        file = self.by_path.get(place.path)
+        # A file that we treat as new, and GitHub does not, has other hunks there.
+        if file is None or (file.kind != "added" and not file.old_blob):
+            return None
+        for hunk in file.hunks:
+            shown = (
+                line.new if place.side is Side.NEW else line.old if line.mark == "-" else None
+                for line in hunk
+            )
+            if numbers := [number for number in shown if number and place.line <= number <= place.end_line]:
+                return numbers[0], numbers[-1]
+        return None
+
+    def adds(self, place: Place) -> bool:
+        """Whether every line of the place is an added one."""
+        file = self.by_path.get(place.path)
+        added = {line.new for line in file.lines("+")} if file and place.side is Side.NEW else set()
+        return added.issuperset(range(place.line, place.end_line + 1))

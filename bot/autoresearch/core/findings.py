@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from autoresearch.core.changes import Side
+from autoresearch.core.changes import Place
 from autoresearch.core.severity import Severity
 from autoresearch.core.values import Choice, Value, digest
 
@@ -57,27 +57,6 @@ class Vote(Value):
     persona: str
     position: Position
     note: str
-
-
-class Place(Value):
-    """Where a finding is, and the code that stands there."""
-
-    path: str
-    line: int
-    end_line: int
-    side: Side = Side.NEW
-    symbol: str = ""
-    code: str
-
-    def __str__(self) -> str:
-        return f"{self.path}:{self.line}"
-
-    def near(self, other: "Place", within: int) -> bool:
-        return (
-            (self.path, self.side) == (other.path, other.side)
-            and self.line - within <= other.end_line
-            and other.line - within <= self.end_line
-        )
 
 
 class Finding(Value):

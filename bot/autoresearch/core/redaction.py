@@ -30,10 +30,11 @@ _QUOTED = re.compile(
 _BARE = re.compile(
     rf"(?P<lead>{_NAME}(?:=|: {{1,8}}))(?P<value>{_VALUE}{{8,512}}+)(?![^\s\"'`])", re.IGNORECASE
 )
-_IN_URL = re.compile(r"(://[^\s:/@]{0,128}+:)(?![$%{<\[])[^\s/@]{3,256}+(?=@)")
+_IN_URL = re.compile(r"(://[^\s:/@]{0,128}+:)(?![$%{<\[]|(?:pass|password|pwd|secret)@)[^\s/@]{3,256}+(?=@)")
 _IN_HEADER = re.compile(r"(\b(?:Bearer|Basic) )(?=[A-Za-z_+/.-]{0,64}\d)[\w+/.-]{20,}+=*")
 
 _EMAIL = re.compile(r"(?<![\w.+%-])[+-]?+(\w[\w.+%-]{0,63}+)@((?:[A-Za-z0-9-]{1,63}+\.){1,8}+([a-z]{2,6}))\b")
+_URL_USER = re.compile(r"://[^\s/]*\Z")
 _MAIL_DOMAINS = {"com", "org", "net", "edu", "gov", "info", "dev", "app", "biz", "xyz", "cloud", "email"}
 _PHONE = re.compile(r"(?<![\w.-])(?:\+\d{1,3}[ -])?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4}(?![\w-]|\.\d)")
 _ADDRESS = re.compile(r"(?<![\w.])(?<!==)(?<!ersion )(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d|/\d)")
@@ -68,7 +69,13 @@ def mask_secrets(text: str) -> str:
 
 def _mask_email(found: re.Match[str]) -> str:
     user, domain, ending = found.groups()
-    if user == "git" or domain.startswith("example.") or not (len(ending) == 2 or ending in _MAIL_DOMAINS):
+    in_url = _URL_USER.search(found.string, max(found.start() - 140, 0), found.start())
+    if (
+        in_url
+        or user == "git"
+        or domain.startswith("example.")
+        or not (len(ending) == 2 or ending in _MAIL_DOMAINS)
+    ):
         return found[0]
     return "[REDACTED_EMAIL]"
 

@@ -6,7 +6,9 @@ from autoresearch.core.findings import Finding
 
 NEARBY_LINES = 3
 SIMILAR_TITLES = 0.5
-_FILLER = frozenset({"a", "an", "and", "are", "for", "in", "is", "it", "of", "on", "the", "to", "when", "with"})
+_FILLER = frozenset(
+    {"a", "an", "and", "are", "for", "in", "is", "it", "of", "on", "the", "to", "when", "with"}
+)
 
 
 def _words(title: str) -> set[str]:

@@ -48,7 +48,9 @@ def _keys_at(location: Location) -> list[str]:
     for step in location:
         if isinstance(step, str):
             kind = section.model_fields[step].annotation
-            section = next(t for t in (kind, *get_args(kind)) if isinstance(t, type) and issubclass(t, BaseModel))
+            section = next(
+                t for t in (kind, *get_args(kind)) if isinstance(t, type) and issubclass(t, BaseModel)
+            )
     return list(section.model_fields)
 
 

@@ -2,10 +2,10 @@
 
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+from autoresearch.core.parallel import in_parallel
 from autoresearch.core.settings import ModelSettings, Provider
 from autoresearch.core.usage import Usage
 from autoresearch.core.values import digest
@@ -33,7 +33,9 @@ class Model:
         store: Path | None = None,
         reuse: bool = True,
         interrupt: threading.Event | None = None,
+        barred: ModelError | None = None,
     ) -> None:
+        """`barred` is a reason why no request may be sent, such as the pull request being a draft."""
         self._settings = settings
         self._access = access
         self._store = Store(store) if store else None
@@ -44,6 +46,11 @@ class Model:
             self._tariff, self._halt, cap=cap, cap_setting=cap_setting, concurrency=settings.concurrency
         )
         self._sender = Sender(Diagnosis(settings, access), self._meter, self._halt)
+        if barred:
+            self._halt.declare(barred)
+        if settings.provider is Provider.ANTHROPIC and not access.secret:
+            remedy = "Set ANTHROPIC_API_KEY (in GitHub Actions, from a repository secret)."
+            self._halt.declare(ModelError(Cause.NO_KEY, "There is no key for the model.", remedy))
 
     @property
     def usage(self) -> Usage:
@@ -59,10 +66,8 @@ class Model:
         """The error that ended a question and would end any other that has no stored answer."""
         return self._halt.error
 
-    @property
-    def has_credentials(self) -> bool:
-        """Always true for the cloud providers, whose clients find their own."""
-        return self._settings.provider is not Provider.ANTHROPIC or bool(self._access.secret)
+    def out_of_budget(self) -> ModelError:
+        return self._meter.exhausted()
 
     @property
     def price_note(self) -> str | None:
@@ -87,9 +92,7 @@ class Model:
             for text in self._store.read(key, prefix.tools_version):
                 with suppress(UnusableAnswerError):
                     return parse_answer(text, prefix.answer, question)
-        if not self.has_credentials:
-            remedy = "Set ANTHROPIC_API_KEY (in GitHub Actions, from a repository secret)."
-            raise self._halt.declare(ModelError(Cause.NO_KEY, "There is no key for the model.", remedy))
+        self._halt.check()
         answer = None
         while answer is None:
             reply = self._sender.send(conversation.prefix_id, conversation.request())
@@ -107,10 +110,4 @@ class Model:
             except ModelError as error:
                 return error
 
-        with ThreadPoolExecutor(self._settings.concurrency) as pool:
-            try:
-                return list(pool.map(outcome, questions))
-            except KeyboardInterrupt:
-                # Leaving the pool waits for its threads, which Ctrl-C does not reach.
-                self._halt.interrupt()
-                raise
+        return in_parallel(outcome, questions, self._settings.concurrency)

@@ -43,7 +43,8 @@ class Conversation(Generic[A]):
         body = self._head | {"messages": self._messages, "max_tokens": self._max_tokens}
         if self.tool_turns and self._settings.provider is Provider.ANTHROPIC:
             body |= _CACHE_MARK
-        if "tools" in body and not self._may_use_tools:
+        # Changing `tool_choice` loses the cached context, so it waits until asking nicely has failed.
+        if self.tool_turns > self._settings.tool_turns:
             body["tool_choice"] = {"type": "none"}
         return body
 
@@ -74,12 +75,19 @@ class Conversation(Generic[A]):
 
     @property
     def _may_use_tools(self) -> bool:
-        return "tools" in self._head and self.tool_turns < self._settings.tool_turns
+        return "tools" in self._head and self.tool_turns <= self._settings.tool_turns
 
     def _run_tools(self, reply: Reply) -> None:
-        self._append_turn(reply, [tool_result(call, self._prefix.tools) for call in reply.tool_calls])
+        allowed = self.tool_turns < self._settings.tool_turns
+        results = [
+            tool_result(call, self._prefix.tools)
+            if allowed
+            else {"type": "tool_result", "tool_use_id": call["id"], "content": "Not run.", "is_error": True}
+            for call in reply.tool_calls
+        ]
+        self._append_turn(reply, results)
         self.tool_turns += 1
-        if not self._may_use_tools:
+        if self.tool_turns >= self._settings.tool_turns:
             self._say(ANSWER_NOW)
 
     def _make_room(self) -> None:

@@ -7,6 +7,7 @@ from autoresearch.core.errors import UnavailableError
 
 class Cause(StrEnum):
     NO_KEY = auto()
+    BARRED = auto()
     AUTH = auto()
     QUOTA = auto()
     BAD_MODEL = auto()

@@ -28,9 +28,6 @@ class Halt:
             self.error = self.error or error
             return self.error
 
-    def interrupt(self) -> None:
-        self._interrupt.set()
-
     def check_time(self) -> None:
         """Raise if even a request in flight, which is already being paid for, must end."""
         if self._interrupt.is_set():

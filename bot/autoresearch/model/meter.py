@@ -60,11 +60,11 @@ class Meter:
             self._changed.notify_all()
 
     def exhausted(self) -> ModelError:
+        renews = self._cap_setting == "max_cost"
         return ModelError(
             Cause.BUDGET,
-            f"The spending cap of ${self._cap:.2f} leaves too little for the next request "
-            f"(${self.usage.cost_usd:.2f} is spent).",
-            f"Raise {setting(self._cap_setting)}.",
+            f"The ${self._cap:.2f} that this run may spend is too little to finish.",
+            f"{'Run it again to continue, or raise' if renews else 'Raise'} {setting(self._cap_setting)}.",
         )
 
     def _has_room(self, dollars: float) -> bool:

@@ -1,0 +1,58 @@
+name: Autoresearch
+description: Reviews a pull request, shows its evidence, and is never green when it did not look.
+branding:
+  icon: check-circle
+  color: blue
+
+inputs:
+  anthropic-api-key:
+    description: The model's key. Without one, a change that needs a review is INCOMPLETE.
+    default: ""
+  github-token:
+    description: "Needs `contents: read`, `pull-requests: write` and `checks: write`."
+    default: ${{ github.token }}
+  gates:
+    description: The gates to run, with commas. By default, all.
+    default: ""
+  cloud:
+    description: Set to true to install the libraries for Bedrock and Vertex.
+    default: "false"
+
+outputs:
+  verdict:
+    description: PASS, FAIL or INCOMPLETE.
+    value: ${{ steps.review.outputs.verdict }}
+  head:
+    description: The commit that was reviewed.
+    value: ${{ steps.review.outputs.head }}
+  findings:
+    description: The number of open findings.
+    value: ${{ steps.review.outputs.findings }}
+  blockers:
+    description: How many of them block.
+    value: ${{ steps.review.outputs.blockers }}
+  cost-usd:
+    description: What this run spent on the model.
+    value: ${{ steps.review.outputs.cost-usd }}
+  report:
+    description: The folder with review.json and the other reports.
+    value: ${{ steps.review.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install Autoresearch
+      shell: bash
+      env:
+        LOCK: ${{ inputs.cloud == 'true' && 'cloud' || 'runtime' }}
+      run: python3 -I "$GITHUB_ACTION_PATH/bootstrap.py" install "$RUNNER_TEMP/autoresearch" "$LOCK"
+
+    - id: review
+      name: Review
+      shell: bash
+      env:
+        ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key || env.ANTHROPIC_API_KEY }}
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+        AUTORESEARCH_GATES: ${{ inputs.gates }}
+      # The console script, as `python -m` would import from the pull request's checkout.
+      run: '"$RUNNER_TEMP/autoresearch/bin/autoresearch" action'

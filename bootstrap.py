@@ -1,0 +1,69 @@
+#!/usr/bin/env python3
+"""Installs Autoresearch from this folder into a virtual environment, with the locked dependencies.
+
+python3 bootstrap.py demo                   run `autoresearch demo`
+python3 bootstrap.py test [PYTEST ARGS]     run the tests
+python3 bootstrap.py install [DIR [LOCK]]   only install; by default into .venv, for development
+"""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+
+
+def install(folder: Path, lock: str) -> Path:
+    """Returns the folder of the environment's programs. Does nothing if it is up to date."""
+    programs = folder / ("Scripts" if os.name == "nt" else "bin")
+    requirements, stamp = ROOT / "requirements" / f"{lock}.txt", folder / f"installed-{lock}"
+    wanted = hashlib.sha256(bytes(ROOT) + requirements.read_bytes() + (ROOT / "pyproject.toml").read_bytes())
+    if stamp.exists() and stamp.read_text() == wanted.hexdigest():
+        return programs
+    print(f"Installing into {folder} ...", file=sys.stderr, flush=True)
+    venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+    # -I, and our own folder to work in: in a workflow, the current one holds a pull request's files.
+    pip = [
+        str(programs / "python"),
+        "-I",
+        "-m",
+        "pip",
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "--no-deps",
+    ]
+    subprocess.run([*pip, "--require-hashes", "--requirement", str(requirements)], cwd=ROOT, check=True)
+    subprocess.run([*pip, "--editable", "."], cwd=ROOT, check=True)
+    stamp.write_text(wanted.hexdigest())
+    return programs
+
+
+def main(arguments: list[str]) -> int:
+    command, *rest = arguments or [""]
+    if command == "demo":
+        return subprocess.call([install(ROOT / ".venv", "runtime") / "autoresearch", "demo"])
+    if command == "test":
+        return subprocess.call(
+            [install(ROOT / ".venv", "dev") / "pytest", "--numprocesses=auto", *rest], cwd=ROOT
+        )
+    if command == "install":
+        folder = Path(rest[0]).absolute() if rest else ROOT / ".venv"
+        install(folder, rest[1] if rest[1:] else "runtime" if rest else "dev")
+        return 0
+    print(__doc__, file=sys.stderr)
+    return 2
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036  (this runs before anything has checked)
+        sys.exit(
+            "Autoresearch needs Python 3.11 or newer. In a workflow, add actions/setup-python before it."
+        )
+    try:
+        sys.exit(main(sys.argv[1:]))
+    except subprocess.CalledProcessError:
+        sys.exit("The installation failed; pip's message is above.")

@@ -1,0 +1,41 @@
+"""Talks to the Actions runner: workflow commands, outputs and the job summary."""
+
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+
+from autoresearch.core.plaintext import loggable, printable
+
+# The runner drops a job summary over 1 MiB whole, and keeps ten annotations of each level from a step.
+SUMMARY_BYTES = 1_000_000
+ANNOTATIONS_PER_LEVEL = 10
+_DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+class Runner:
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env = env
+
+    def log(self, text: str) -> None:
+        print(loggable(text), flush=True)
+
+    def annotate(self, level: str, message: str, **properties: object) -> None:
+        listed = ",".join(
+            f"{name}={loggable(str(value)).translate(_PROPERTY)}" for name, value in properties.items()
+        )
+        print(f"::{level} {listed}::{loggable(message).translate(_DATA)}", flush=True)
+
+    def set_outputs(self, outputs: Mapping[str, object]) -> None:
+        end = uuid.uuid4().hex
+        self._append(
+            "GITHUB_OUTPUT", "".join(f"{name}<<{end}\n{value}\n{end}\n" for name, value in outputs.items())
+        )
+
+    def summarise(self, markdown: str) -> None:
+        self._append("GITHUB_STEP_SUMMARY", printable(markdown))
+
+    def _append(self, variable: str, text: str) -> None:
+        if path := self._env.get(variable):
+            with Path(path).open("a", encoding="utf-8", newline="\n") as file:
+                file.write(text)

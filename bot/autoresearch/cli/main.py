@@ -1,0 +1,154 @@
+"""The commands and their flags. Each imports its work late, so that `--help` starts at once."""
+
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+app = typer.Typer(
+    help="A pull-request gate that shows its evidence, and is never green when it did not look.",
+    epilog="Exit status: 0 pass, 1 fail, 2 bad usage or settings, 3 incomplete.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Format(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+    SARIF = "sarif"
+
+
+def _text(help: str, metavar: str) -> object:
+    return typer.Option(help=help, metavar=metavar, show_default=False)
+
+
+Base = Annotated[str | None, _text("The branch that the change is for. Default: the main branch.", "REF")]
+Head = Annotated[str | None, _text("The commit to review. Default: the work tree.", "REF")]
+Depth = Annotated[str | None, _text("shallow, standard or deep.", "LEVEL")]
+FailOn = Annotated[
+    str | None, _text("Block at critical, high, medium or low, and above; or never.", "SEVERITY")
+]
+AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
+OutputDir = Annotated[Path | None, _text("Where to put the run's folder. Default: autoresearch/.", "DIR")]
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("autoresearch-bot"))
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def review(
+    base: Base = None,
+    head: Head = None,
+    pr: Annotated[str | None, _text("Review this pull request instead.", "URL")] = None,
+    post: Annotated[bool, typer.Option("--post", help="With --pr: post the review.")] = False,
+    gates: Annotated[str | None, _text("The gates to run, with commas. Default: all.", "LIST")] = None,
+    no_model: Annotated[bool, typer.Option("--no-model", help="Skip the gates that need a model.")] = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="Look again at files that were already reviewed.")
+    ] = False,
+    depth: Depth = None,
+    fail_on: FailOn = None,
+    format: AsFormat = Format.TEXT,
+    output_dir: OutputDir = None,
+) -> None:
+    """Review a change: your work tree, a commit or a pull request."""
+    from autoresearch.cli.review import review_locally, review_options, review_pull_request
+    from autoresearch.cli.session import Session
+    from autoresearch.core.errors import UsageError
+
+    if post and not pr:
+        raise UsageError("--post needs a pull request.", "Add --pr URL.")
+    if pr and (base or head):
+        raise UsageError("A pull request has its own base and head.", "Leave out --base and --head.")
+    options = review_options(gates, no_model=no_model, full=full, depth=depth, fail_on=fail_on)
+    with Session(format, output_dir) as session:
+        raise typer.Exit(
+            review_pull_request(session, pr, post, options)
+            if pr
+            else review_locally(session, base, head, options)
+        )
+
+
+@app.command()
+def predict(
+    text: Annotated[
+        list[str] | None, typer.Argument(help="A goal, and lines such as 'Scope: src/**'.")
+    ] = None,
+    scope: Annotated[list[str] | None, _text("Analyse these whole files, not a change.", "GLOB")] = None,
+    goal: Annotated[str | None, _text("What the panel should concentrate on.", "TEXT")] = None,
+    depth: Depth = None,
+    personas: Annotated[str | None, _text("The number of seats, 3 to 8.", "N")] = None,
+    rounds: Annotated[str | None, _text("The most rounds of debate, 1 to 3.", "N")] = None,
+    iterations: Annotated[str | None, _text("Like --rounds, but any number, or 'unlimited'.", "N")] = None,
+    adversarial: Annotated[bool, typer.Option("--adversarial", help="Seat the red-team personas.")] = False,
+    budget: Annotated[str | None, _text("The most findings for a batch of files. Default: 40.", "N")] = None,
+    fail_on: FailOn = None,
+    incremental: Annotated[bool, typer.Option("--incremental", help="Build on the last run.")] = False,
+    base: Base = None,
+    head: Head = None,
+    format: AsFormat = Format.TEXT,
+    output_dir: OutputDir = None,
+) -> None:
+    """Have a panel of personas analyse, debate and rank what may go wrong."""
+    from autoresearch.cli.predict import run_predict
+    from autoresearch.cli.session import Session
+
+    flags = {
+        "scope": "\n".join(scope) if scope else None,
+        "goal": goal,
+        "depth": depth,
+        "personas": personas,
+        "rounds": rounds,
+        "iterations": iterations,
+        "adversarial": "true" if adversarial else None,
+        "budget": budget,
+        "fail-on": fail_on,
+    }
+    raise typer.Exit(run_predict(Session(format, output_dir), flags, text or [], base, head, incremental))
+
+
+@app.command()
+def demo() -> None:
+    """Build a small repository with real faults, and review it."""
+    from autoresearch.cli.demo import run_demo
+
+    run_demo()
+
+
+@app.command()
+def action() -> None:
+    """What action.yml runs. Reads the GITHUB_* variables."""
+    from autoresearch.action.main import run_action
+
+    raise typer.Exit(run_action(os.environ))
+
+
+def main() -> None:
+    try:
+        app(prog_name="autoresearch")
+    except Exception as error:  # noqa: BLE001  (the one error boundary)
+        from autoresearch.cli.failures import explain
+
+        sys.exit(explain(error))

@@ -1,0 +1,61 @@
+"""`autoresearch predict`."""
+
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import typer
+
+from autoresearch.cli.session import Session
+from autoresearch.commands.predict.arguments import PredictArguments
+from autoresearch.core.errors import UsageError
+from autoresearch.flows.local import review_change, review_scope
+from autoresearch.flows.runtime import Options
+from autoresearch.repo.git import Git
+from autoresearch.repo.symbols import is_source
+
+
+def _ask_for_the_rest(git: Git, arguments: PredictArguments) -> PredictArguments:
+    sources = filter(is_source, git.text("ls-files", "-z").split("\0"))
+    folders = Counter(f"{path.partition('/')[0]}/" for path in sources if "/" in path)
+    examples = "".join(f"{folder}, " for folder, _ in folders.most_common(3))
+    questions = {
+        "scope": f"Which files? ({examples}. for all; empty for your current change)",
+        "goal": "Focus on what? (reliability, security, performance, architecture; empty for all)",
+        "depth": "How deep? (shallow: 3 personas, standard: 5, deep: 8; empty for your settings)",
+    }
+    answers = {
+        key: typer.prompt(question, default="", show_default=False, err=True).strip() or None
+        for key, question in questions.items()
+        if key not in arguments.values
+    }
+    return PredictArguments.parse({**arguments.values, **answers})
+
+
+def run_predict(
+    session: Session,
+    flags: Mapping[str, str | None],
+    words: Sequence[str],
+    base: str | None,
+    head: str | None,
+    incremental: bool,
+) -> int:
+    arguments = PredictArguments.parse(flags, words)
+    with Git.containing(Path.cwd()) as git:
+        if sys.stdin.isatty() and sys.stderr.isatty() and not base:
+            arguments = _ask_for_the_rest(git, arguments)
+        scope = arguments.scope
+        if scope and base:
+            raise UsageError("A scope is whole files, and --base is for a change.", "Give one or the other.")
+        options = Options(gates=("predict",), incremental=incremental, adjust=arguments.applied_to)
+        with session:
+            if scope:
+                outcome = review_scope(git, scope, head, session.runtime, options)
+            else:
+                outcome = review_change(git, base, head, session.runtime, options)
+            if not (outcome.review.files or base):
+                raise UsageError("There is no change to analyse.", "Name some files, as in --scope 'src/**'.")
+            return session.finish(
+                outcome, "predict", arguments.values.get("goal") or " ".join(scope), git.folder
+            )

@@ -1,0 +1,72 @@
+"""Learns about the code without a model, and prepares what each batch's panel will read."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from autoresearch.commands.predict import budget
+from autoresearch.commands.predict.knowledge import Knowledge, component_of
+from autoresearch.commands.predict.panel import Panel
+from autoresearch.core.plaintext import count
+from autoresearch.evidence import briefing
+from autoresearch.evidence.answers import Answer
+from autoresearch.evidence.callers import Callers
+from autoresearch.evidence.subject import Subject
+from autoresearch.incremental.batches import pack
+from autoresearch.incremental.novelty import Novelty
+from autoresearch.model.client import Model
+from autoresearch.model.prompts import Prefix, estimate_tokens
+
+_LEAST_ROOM = 1_200
+
+
+@dataclass(frozen=True)
+class Brief:
+    paths: list[str]
+    prefix: Prefix[Answer]
+    tokens: int
+    estimate: int
+    """The input of all its calls, as if nothing were cached."""
+
+    @property
+    def tier(self) -> budget.Tier:
+        return budget.tier(self.estimate)
+
+
+@dataclass(frozen=True)
+class Reconnaissance:
+    knowledge: Knowledge
+    briefs: list[Brief]
+
+
+def reconnoitre(
+    subject: Subject, novelty: Novelty, model: Model, ladder: Sequence[Panel], progress: Callable[[str], None]
+) -> Reconnaissance:
+    outlines = {file.path: subject.outline(file.path) for file in subject.change.files if file.reviewable}
+    callers = Callers(subject, {path: work.touched for path, work in novelty.work.items()})
+    knowledge = Knowledge(
+        outlines, {p: outline for p, outline in callers.outlines.items() if p not in outlines}
+    )
+    shared = estimate_tokens(briefing.context(subject, list(novelty.work)))
+    capacity = budget.batch_capacity(model, shared, ladder[0], ladder[-1])
+    briefs = []
+    for batch in pack(subject, novelty.work.values(), capacity, component_of, knowledge.risk):
+        code, paths = batch.code, batch.paths
+        text = briefing.context(
+            subject,
+            paths,
+            code=code,
+            callers=callers.describe(paths, max(int(len(code) * budget.CALLERS_SHARE), _LEAST_ROOM)),
+            facts=knowledge.digest(paths, max(int(len(code) * budget.FACTS_SHARE), _LEAST_ROOM)),
+        )
+        tokens = estimate_tokens(text)
+        estimate = budget.estimated_tokens(batch.tokens, tokens - batch.tokens, ladder[0])
+        briefs.append(Brief(paths, briefing.prefix(subject, text), tokens, estimate))
+    progress(
+        f"Indexed {count(len(outlines), 'file')} ({count(knowledge.entities, 'definition')}, "
+        f"{count(knowledge.clusters, 'component')}); {len(novelty.work):,} to review"
+    )
+    if large := [brief.estimate for brief in briefs if brief.tier is not budget.Tier.PROCEED]:
+        progress(
+            f"This is large: up to {max(large):,} tokens a batch before caching. A narrower scope costs less"
+        )
+    return Reconnaissance(knowledge, briefs)

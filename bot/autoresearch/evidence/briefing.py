@@ -1,0 +1,58 @@
+"""Builds the prefix that every call on one batch of files shares."""
+
+from collections.abc import Iterable, Sequence
+
+from autoresearch.core.plaintext import clipped
+from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.templates import Templates
+from autoresearch.evidence.answers import Answer
+from autoresearch.evidence.subject import Subject
+from autoresearch.evidence.tools import repository_tools
+from autoresearch.model.prompts import Prefix
+
+PROMPTS = Templates("autoresearch.evidence", "prompts")
+_GUIDELINE_CHARACTERS = 24_000
+_DESCRIPTION_CHARACTERS = 4_000
+_OTHER_FILES_NAMED = 40
+
+
+def _guidelines(subject: Subject, paths: Iterable[str]) -> dict[str, str]:
+    """By file. Equal texts come once, and each file has an equal share of the room."""
+    names = dict.fromkeys(name for path in paths for name in subject.guidelines(path))
+    by_text = {"\n".join(doc.masked): name for name in names if (doc := subject.rules.document(name))}
+    return {name: clipped(text, _GUIDELINE_CHARACTERS // len(by_text)) for text, name in by_text.items()}
+
+
+def context(
+    subject: Subject, paths: Sequence[str], code: str = "", callers: str = "", facts: str = ""
+) -> str:
+    change = subject.change
+    instructions: dict[str, list[str]] = {}
+    for path in paths:
+        for text in subject.instructions(path):
+            instructions.setdefault(mask_secrets(text), []).append(path)
+    shown = set(paths)
+    others = [] if change.scope else [file.path for file in change.files if file.path not in shown]
+    return PROMPTS.render(
+        "context.md.j2",
+        whole_files=bool(change.scope),
+        title=mask_secrets(change.title),
+        description=clipped(mask_secrets(change.description), _DESCRIPTION_CHARACTERS),
+        guidelines=_guidelines(subject, paths),
+        instructions=instructions,
+        others=others[:_OTHER_FILES_NAMED],
+        unnamed=max(len(others) - _OTHER_FILES_NAMED, 0),
+        code=code,
+        callers=callers,
+        facts=facts,
+    )
+
+
+def prefix(subject: Subject, text: str) -> Prefix[Answer]:
+    return Prefix(
+        system=PROMPTS.render("system.md.j2"),
+        context=text,
+        answer=Answer,
+        tools=repository_tools(subject),
+        tools_version=f"{subject.base.oid}..{subject.head.oid}",
+    )

@@ -1,0 +1,74 @@
+"""The quote check: finds quoted code in a file, or says that it is not there."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
+
+from autoresearch.core.changes import Place, Side
+from autoresearch.core.plaintext import printable
+from autoresearch.evidence.subject import Subject
+
+_SHORTEST_QUOTE = 3
+MOST_LINES, MOST_CHARACTERS = 20, 2_000
+_GUTTER = re.compile(r"^ *\d+[-+= ]?\|", re.MULTILINE)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(printable(text).split())
+
+
+def spans_of(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
+    """The first and last line of each occurrence. White space does not count."""
+    needle = _squeezed(quote)
+    if len(needle) < _SHORTEST_QUOTE:
+        return []
+    squeezed = [_squeezed(line) for line in lines]
+    starts = list(accumulate(map(len, squeezed), initial=0))
+    return list(
+        dict.fromkeys(
+            (bisect_right(starts, found.start()), bisect_right(starts, found.end() - 1))
+            for found in re.finditer(re.escape(needle), "".join(squeezed))
+        )
+    )
+
+
+def places_of(subject: Subject, path: str, quote: str, side: Side) -> list[Place]:
+    """Every place where the quote stands. On the old side, only where the change removed it."""
+    document = subject.document(path, side)
+    file = subject.change.by_path.get(path)
+    if document is None:
+        return []
+    spans = (
+        spans_of(quote, document.masked)
+        or spans_of(quote, document.lines)
+        or spans_of(quote, document.redacted)
+    )
+    if side is Side.OLD:
+        removed = {line.old for line in file.lines("-")} if file else set()
+        spans = [(start, end) for start, end in spans if not removed.isdisjoint(range(start, end + 1))]
+    outline = subject.outline(path, side)
+    places = []
+    for start, last in spans:
+        end = min(last, start + MOST_LINES - 1)
+        around = outline.enclosing(start)
+        code = "\n".join(document.redacted[start - 1 : end])[:MOST_CHARACTERS]
+        symbol = around.qualified if around else ""
+        places.append(Place(path=path, line=start, end_line=end, side=side, symbol=symbol, code=code))
+    return places
+
+
+def locate(subject: Subject, path: str, line: int, quote: str) -> tuple[Place, int] | None:
+    """The occurrence nearest to `line`, and how many equal ones come before it in its symbol."""
+    path = path.strip().removeprefix("./")
+    places = [
+        place
+        for side in (Side.NEW, Side.OLD)
+        for place in places_of(subject, path, _GUTTER.sub("", quote), side)
+    ]
+    if not places:
+        return None
+    # A line that was only re-indented or moved is on both sides; the one that is still there matters.
+    best = min(places, key=lambda p: abs(p.line - line) + (MOST_LINES if p.side is Side.OLD else 0))
+    twins = [p for p in places if (p.side, p.symbol, p.code) == (best.side, best.symbol, best.code)]
+    return best, twins.index(best)

@@ -1,0 +1,51 @@
+"""What is under review, and the ways to look at it."""
+
+from dataclasses import dataclass
+
+from autoresearch.core import globs
+from autoresearch.core.changes import Change, Side
+from autoresearch.core.settings import Settings
+from autoresearch.repo.configuration import guideline_paths
+from autoresearch.repo.symbols import Outline, SymbolIndex
+from autoresearch.repo.tree import Document, Tree
+
+
+@dataclass(frozen=True)
+class Subject:
+    change: Change
+    base: Tree
+    """The merge base."""
+    head: Tree
+    rules: Tree
+    """The tip of the base branch, which the settings and guidelines come from."""
+    settings: Settings
+    index: SymbolIndex
+
+    def origin(self, path: str) -> str:
+        """The file's path on the base."""
+        file = self.change.by_path.get(path)
+        return file.old_path if file else path
+
+    def document(self, path: str, side: Side = Side.NEW) -> Document | None:
+        tree, path = self._version(path, side)
+        return tree.document(path)
+
+    def outline(self, path: str, side: Side = Side.NEW) -> Outline:
+        tree, path = self._version(path, side)
+        if path not in tree.blobs:
+            return Outline()
+
+        def read() -> str:
+            document = tree.document(path)
+            return "\n".join(document.masked) if document else ""
+
+        return self.index.outline(path, tree.blobs[path], read)
+
+    def guidelines(self, path: str) -> list[str]:
+        return guideline_paths(self.rules, self.settings.guidelines, path)
+
+    def instructions(self, path: str) -> list[str]:
+        return [entry.text for entry in self.settings.instructions if globs.matches(entry.paths, path)]
+
+    def _version(self, path: str, side: Side) -> tuple[Tree, str]:
+        return (self.head, path) if side is Side.NEW else (self.base, self.origin(path))

@@ -1,0 +1,77 @@
+"""Decides whether a replacement is safe to offer as a one-click suggestion, by applying it in memory."""
+
+import ast
+import json
+import tomllib
+import warnings
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
+
+import yaml
+
+from autoresearch.core.changes import Side
+from autoresearch.core.findings import Finding
+from autoresearch.core.plaintext import printable
+from autoresearch.evidence.subject import Subject
+from autoresearch.repo.symbols import syntax_errors
+
+# Python's own parser is here because tree-sitter forgives wrong indentation.
+_STRICT_PARSERS: dict[str, Callable[[str], object]] = {
+    ".py": ast.parse,
+    ".json": json.loads,
+    ".toml": tomllib.loads,
+    ".yml": lambda text: list(yaml.compose_all(text)),
+    ".yaml": lambda text: list(yaml.compose_all(text)),
+}
+
+
+def _faults(path: str, lines: Sequence[str]) -> tuple[int, int]:
+    text = "\n".join(lines) + "\n"
+    lenient = syntax_errors(path, text) or 0
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            _STRICT_PARSERS.get(PurePosixPath(path).suffix, str)(text)
+    except (SyntaxError, ValueError, RecursionError, MemoryError, yaml.YAMLError):
+        return lenient, 1
+    return lenient, 0
+
+
+def _repeats_neighbour(old: Sequence[str], new: Sequence[str], following: Sequence[str]) -> bool:
+    """Whether the new lines end with what already follows them, though the old ones did not."""
+
+    def overlap(lines: Sequence[str]) -> int:
+        ours, theirs = ([line.strip() for line in some if line.strip()] for some in (lines, following))
+        return max((n for n in range(1, len(ours) + 1) if ours[-n:] == theirs[:n]), default=0)
+
+    # Closing brackets repeat rightly when a fix adds a block, and the parser judges those.
+    size = overlap(new)
+    return size > overlap(old) and any(line.strip(" \t)]};,") for line in new[-size:])
+
+
+def applies_cleanly(subject: Subject, finding: Finding) -> bool:
+    place, new = finding.place, finding.replacement.split("\n")
+    document = subject.document(place.path)
+    if not (finding.replacement and document and place.side is Side.NEW):
+        return False
+    lines = document.lines
+    above, old, below = (
+        lines[: place.line - 1],
+        lines[place.line - 1 : place.end_line],
+        lines[place.end_line :],
+    )
+    lossy = "[REDACTED_" in finding.replacement or "\ufffd" in finding.replacement + place.code
+    return (
+        subject.change.anchor(place) == (place.line, place.end_line)
+        and new != old
+        and not lossy
+        and printable(finding.replacement) == finding.replacement
+        and old[0][:1].isspace() == new[0][:1].isspace()
+        and not _repeats_neighbour(old, new, below)
+        and not _repeats_neighbour(old[::-1], new[::-1], above[::-1])
+        and all(
+            after <= before
+            for after, before in zip(
+                _faults(place.path, above + new + below), _faults(place.path, lines), strict=True
+            )
+        )
+    )

@@ -1,0 +1,73 @@
+"""Reviews a change, or whole files, in the user's own repository."""
+
+from autoresearch.core.changes import Change
+from autoresearch.core.errors import UsageError
+from autoresearch.core.state import ReviewState
+from autoresearch.evidence.subject import Subject
+from autoresearch.flows.memory import Memory
+from autoresearch.flows.review import Outcome, run_gates
+from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.flows.subjects import read_subject
+from autoresearch.repo.git import Git
+from autoresearch.repo.history import Remote, merge_base, required_commit, usual_base
+from autoresearch.repo.tree import Tree
+from autoresearch.repo.worktree import empty_tree, snapshot
+
+_MOST_NAMED = 10
+
+
+def _staleness(git: Git, ref: str, commit: str) -> list[str]:
+    now = git.commit(ref)
+    if now in (commit, None):
+        return []
+    paths = git.text("diff-tree", "-r", "--name-only", commit, str(now)).split("\n")
+    named = ", ".join(f"`{path}`" for path in paths[:_MOST_NAMED] if path) or "none"
+    return [
+        f"Staleness warning: this describes {commit[:7]}, but {ref} moved to {str(now)[:7]} meanwhile. "
+        f"Changed files: {named}{', and more' if len(paths) > _MOST_NAMED else ''}. Run it again."
+    ]
+
+
+def _run(
+    git: Git, subject: Subject, head: str | None, against: object, runtime: Runtime, options: Options
+) -> Outcome:
+    ref = head or "HEAD"
+    branch = git.text("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref, ok=(0, 128))
+    memory = Memory(runtime.cache, str(git.folder), branch, against)
+    outcome = run_gates(subject, memory.recall() if options.incremental else ReviewState(), runtime, options)
+    if outcome.prediction:
+        memory.keep(outcome.state)
+    return outcome.noting(*_staleness(git, ref, subject.change.head))
+
+
+def review_change(
+    git: Git, base: str | None, head: str | None, runtime: Runtime, options: Options
+) -> Outcome:
+    """With no `head`, the work tree is reviewed, uncommitted work included."""
+    head_commit = required_commit(git, head or "HEAD")
+    base = base or usual_base(git)
+    base_commit = required_commit(git, base)
+    fork = merge_base(git, base_commit, head_commit, Remote("origin"))
+    messages = git.text(
+        "log", "--no-show-signature", "--no-merges", "-20", "--format=%B", f"{fork}..{head_commit}", "--"
+    )
+    about = Change(base=fork, head=head_commit, files=(), description=messages)
+    tree = Tree(git, head_commit if head else snapshot(git))
+    subject = read_subject(about, tree, Tree(git, base_commit), f"on {base}", runtime, options)
+    # A commit id names no lasting line of work, so all such bases share one record.
+    against = git.text("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", base, ok=(0, 128))
+    return _run(git, subject, head, against, runtime, options)
+
+
+def review_scope(
+    git: Git, scope: tuple[str, ...], head: str | None, runtime: Runtime, options: Options
+) -> Outcome:
+    commit = required_commit(git, head or "HEAD")
+    tree = Tree(git, commit if head else snapshot(git))
+    subject = read_subject(Change(empty_tree(git), commit, (), scope=scope), tree, tree, "", runtime, options)
+    if not subject.change.files:
+        raise UsageError(
+            f"No file matches {', '.join(scope)}.",
+            "Give patterns from the repository's root, such as 'src/**/*.py'.",
+        )
+    return _run(git, subject, head, scope, runtime, options)

@@ -1,0 +1,108 @@
+"""Reviews a pull request, and brings it into line with the result."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from autoresearch.core.changes import Change
+from autoresearch.core.errors import UnavailableError
+from autoresearch.core.values import digest
+from autoresearch.evidence.subject import Subject
+from autoresearch.flows.memory import Memory
+from autoresearch.flows.review import Outcome, run_gates
+from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.flows.subjects import read_subject
+from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.conversation import read_conversation
+from autoresearch.github.publish import publish
+from autoresearch.github.pulls import Pull
+from autoresearch.github.recall import dismissals, recall
+from autoresearch.github.stored_state import summary_state
+from autoresearch.model.errors import Cause, ModelError, setting
+from autoresearch.repo.git import Git, GitError
+from autoresearch.repo.history import Remote, is_shallow, merge_base
+from autoresearch.repo.tree import Tree
+
+
+class SupersededError(UnavailableError):
+    def __init__(self, head: str) -> None:
+        super().__init__(
+            f"The pull request has moved on to {head[:7]}, so nothing was posted.",
+            "That commit gets its own review.",
+        )
+
+
+@dataclass(frozen=True)
+class Published:
+    outcome: Outcome
+    failures: dict[str, GitHubError]
+    """What could not be written, and why."""
+
+
+def cached_clone(cache: Path, pull: Pull) -> Git:
+    folder = cache / "clones" / digest(pull.clone_url)
+    folder.mkdir(parents=True, exist_ok=True)
+    git = Git(folder)
+    git.run("init", "--quiet", "--bare", ".")
+    return git
+
+
+def _subject(git: Git, pull: Pull, token: str, runtime: Runtime, options: Options) -> Subject:
+    remote, refs = Remote(pull.clone_url, token), f"refs/autoresearch/{pull.address.number}"
+    depth = ["--depth=50"] if is_shallow(git) or not git.text("for-each-ref", "--count=1") else []
+    base = pull.base
+    if pull.is_open:
+        # `base.sha` lags behind the branch, and would miss settings that were mended since the last push.
+        with suppress(GitError):
+            remote.fetch(git, *depth, f"+refs/heads/{pull.base_ref}:{refs}/base")
+            base = git.commit(f"{refs}/base") or base
+    if missing := [
+        f"+{sha}:{refs}/{name}" for name, sha in (("base", base), ("head", pull.head)) if not git.commit(sha)
+    ]:
+        remote.fetch(git, *depth, *missing)
+    about = Change(merge_base(git, base, pull.head, remote), pull.head, (), pull.title, pull.description)
+    return read_subject(about, Tree(git, pull.head), Tree(git, base), f"on {pull.base_ref}", runtime, options)
+
+
+def _barred(pull: Pull, subject: Subject, runtime: Runtime) -> ModelError | None:
+    if pull.draft and not subject.settings.drafts:
+        remedy = f"Mark it ready for review, or turn on {setting('drafts')}."
+        return ModelError(Cause.BARRED, "This pull request is a draft.", remedy)
+    if pull.from_fork and not runtime.access.secret and subject.settings.model.provider == "anthropic":
+        remedy = "A maintainer can review it with `autoresearch review --pr URL --post`."
+        return ModelError(Cause.NO_KEY, "A fork's run has no key for the model.", remedy)
+    return None
+
+
+def preview_pull(git: Git, pull: Pull, token: str, runtime: Runtime, options: Options) -> Outcome:
+    """Reviews it for the user's eyes only."""
+    memory = Memory(runtime.cache, pull.clone_url, pull.address.number)
+    outcome = run_gates(_subject(git, pull, token, runtime, options), memory.recall(), runtime, options)
+    memory.keep(outcome.state)
+    return outcome
+
+
+def review_pull(git: Git, api: Api, pull: Pull, token: str, runtime: Runtime, options: Options) -> Published:
+    conversation = read_conversation(api, pull.address)
+    subject = _subject(git, pull, token, runtime, options)
+    state, settings = recall(conversation), subject.settings
+    outcome = run_gates(
+        subject,
+        state,
+        runtime,
+        options,
+        dismissed=dismissals(conversation, state, settings.fail_on.severity),
+        allowance=settings.max_cost_per_pull_request - state.spent_usd,
+        barred=_barred(pull, subject, runtime),
+    )
+    if conversation.summary and summary_state(conversation) is None:
+        outcome = outcome.noting(
+            "The record in this summary was edited or damaged, so every file was looked at again."
+        )
+    try:
+        conversation = read_conversation(api, pull.address)
+    except GitHubError as error:
+        return Published(outcome, {"anything": error})
+    if conversation.head != pull.head:
+        raise SupersededError(conversation.head)
+    return Published(outcome, publish(api, pull, conversation, subject.change, outcome.review, outcome.state))

@@ -1,0 +1,148 @@
+"""Requests to GitHub, with its manners: rate limits are waited out, and no write is repeated blindly."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from github import Auth, Github, GithubException
+from requests import RequestException
+
+from autoresearch.core.errors import UnavailableError, UsageError
+from autoresearch.core.plaintext import clipped, one_line
+
+_ATTEMPTS = 4
+_LONGEST_WAIT_SECONDS = 300
+# GitHub asks for a minute's wait when a secondary limit names no time, and allows 80 writes a minute.
+_SECONDARY_WAIT_SECONDS = 60
+_UNPACED_WRITES = 20
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    token: str = field(repr=False)
+    api_url: str
+    graphql_url: str
+
+    @classmethod
+    def from_environment(cls, env: Mapping[str, str]) -> Self:
+        api_url = (env.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
+        if not api_url.startswith(("https://", "http://")):
+            raise UsageError("GITHUB_API_URL is not a URL.", "Set it to one like https://HOST/api/v3.")
+        graphql_url = env.get("GITHUB_GRAPHQL_URL") or api_url.removesuffix("/v3") + "/graphql"
+        return cls(env.get("GITHUB_TOKEN", "").strip(), api_url, graphql_url)
+
+
+class GitHubError(UnavailableError):
+    def __init__(self, problem: str, remedy: str, status: int) -> None:
+        super().__init__(problem, remedy)
+        self.status = status
+
+
+class ForbiddenError(GitHubError):
+    """The token may not do this, as is normal in a fork's run."""
+
+
+def _said(error: GithubException) -> str:
+    data = error.data if isinstance(error.data, dict) else {}
+    details = [item if isinstance(item, str) else item.get("message", "") for item in data.get("errors", [])]
+    return clipped(one_line(" ".join([str(data.get("message", "")), *details])), 200).rstrip(".")
+
+
+def _rate_limit_wait(error: GithubException, attempt: int) -> float | None:
+    headers = {name.lower(): value for name, value in (error.headers or {}).items()}
+    if error.status not in (403, 429):
+        return None
+    if headers.get("retry-after", "").isdigit():
+        return float(headers["retry-after"])
+    if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
+        return max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
+    limited = error.status == 429 or "rate limit" in _said(error).lower()
+    return float(_SECONDARY_WAIT_SECONDS * 2**attempt) if limited else None
+
+
+def _refusal(error: GithubException) -> GitHubError:
+    problem = f"GitHub answered {error.status}: {_said(error)}."
+    if error.status == 403:
+        return ForbiddenError(problem, "Give the token `pull-requests: write` and `checks: write`.", 403)
+    remedies = {
+        401: "Check GITHUB_TOKEN.",
+        404: "Check the address, and that GITHUB_TOKEN can see the repository.",
+    }
+    return GitHubError(problem, remedies.get(error.status, "Run it again."), error.status)
+
+
+class Api:
+    """Not safe to share between threads, as PyGithub is not."""
+
+    def __init__(self, endpoint: Endpoint, sleep: Callable[[float], None] = time.sleep) -> None:
+        self._endpoint = endpoint
+        self._sleep = sleep
+        self._writes = 0
+        # PyGithub's own retries would send a POST up to eleven times.
+        self._requester = Github(
+            auth=Auth.Token(endpoint.token) if endpoint.token else None,
+            base_url=endpoint.api_url,
+            retry=None,
+            timeout=30,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        ).requester
+
+    def get(self, path: str, **parameters: object) -> Any:
+        return self._persist(lambda: self._requester.requestJsonAndCheck("GET", path, parameters)[1])
+
+    def query(self, text: str, **variables: object) -> Any:
+        return self._persist(lambda: self._graphql(text, variables))
+
+    def mutate(self, text: str, **variables: object) -> None:
+        """Only for mutations that do no harm when repeated."""
+        self._pace()
+        self.query(text, **variables)
+
+    def write(
+        self, verb: str, path: str, body: object = None, landed: Callable[[], bool] | None = None
+    ) -> None:
+        """`landed` reads back whether a write that is not safe to repeat took effect after all."""
+        self._pace()
+        self._persist(lambda: self._requester.requestJsonAndCheck(verb, path, input=body), landed)
+
+    def _pace(self) -> None:
+        self._writes += 1
+        if self._writes > _UNPACED_WRITES:
+            self._sleep(1)
+
+    def _graphql(self, text: str, variables: Mapping[str, object]) -> Any:
+        body = {"query": text, "variables": variables}
+        headers, answer = self._requester.requestJsonAndCheck("POST", self._endpoint.graphql_url, input=body)
+        if errors := answer.get("errors"):
+            statuses = {"RATE_LIMITED": 429, "RATE_LIMIT": 429, "FORBIDDEN": 403, "NOT_FOUND": 404}
+            raise GithubException(statuses.get(errors[0].get("type"), 502), answer, headers)
+        return answer["data"]
+
+    def _persist(self, send: Callable[[], Any], landed: Callable[[], bool] | None = None) -> Any:
+        for attempt in range(_ATTEMPTS):
+            wait = None
+            try:
+                return send()
+            except GithubException as error:
+                wait = _rate_limit_wait(error, attempt)
+                failure = _refusal(error)
+                if wait is None and error.status < 500:
+                    raise failure from error
+            except RequestException as error:
+                failure = GitHubError(
+                    f"GitHub could not be reached ({type(error).__name__}).", "Run it again.", 0
+                )
+            if wait is None:
+                self._sleep(2**attempt / 2)
+                if landed and landed():
+                    return None
+                continue
+            failure = GitHubError(
+                "GitHub's rate limit is used up.", f"Run it again in {wait / 60:.0f} minutes.", 429
+            )
+            if wait > _LONGEST_WAIT_SECONDS or attempt == _ATTEMPTS - 1:
+                break
+            self._sleep(wait)
+        raise failure

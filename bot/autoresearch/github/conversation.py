@@ -1,0 +1,92 @@
+"""Reads what we have already posted on a pull request."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+from autoresearch.github.api import Api
+from autoresearch.github.markers import Kind, Marker
+from autoresearch.github.pulls import PullAddress
+
+_QUERY = files(__package__).joinpath("conversation.graphql").read_text(encoding="utf-8")
+_LISTS = ("comments", "reviews", "reviewThreads")
+
+
+@dataclass(frozen=True)
+class Posted:
+    """A comment or review of ours. If anyone else edited it last, its marker has no payload."""
+
+    id: int
+    body: str
+    marker: Marker
+
+
+@dataclass(frozen=True)
+class Thread:
+    id: str
+    comment: Posted
+    resolved: bool
+    resolved_by_us: bool
+    can_toggle: bool
+
+
+@dataclass(frozen=True)
+class Conversation:
+    head: str
+    comments: list[Posted]
+    reviews: list[Posted]
+    threads: dict[str, Thread]
+    """By fingerprint."""
+
+    @property
+    def summary(self) -> Posted | None:
+        return next((comment for comment in self.comments if comment.marker.kind is Kind.SUMMARY), None)
+
+    @property
+    def parts(self) -> dict[str, Posted]:
+        return {comment.marker.key: comment for comment in self.comments if comment.marker.kind is Kind.PART}
+
+
+def _login(actor: Any) -> str | None:
+    return str(actor["login"]).removesuffix("[bot]") if actor else None
+
+
+def _ours(node: Any) -> Posted | None:
+    if not (node and node["viewerDidAuthor"]):
+        return None
+    tampered = node["lastEditedAt"] and _login(node["editor"]) != _login(node["author"])
+    marker = Marker.of(node["body"])
+    if marker is None and tampered and "## Autoresearch: " in node["body"]:
+        marker = Marker(Kind.SUMMARY, "0.lost", "")
+    if marker is None:
+        return None
+    return Posted(
+        int(node["fullDatabaseId"]), node["body"], marker._replace(payload="") if tampered else marker
+    )
+
+
+def read_conversation(api: Api, address: PullAddress) -> Conversation:
+    owner, name = address.repository.split("/")
+    nodes: dict[str, list[Any]] = {key: [] for key in _LISTS}
+    cursors: dict[str, str | None] = dict.fromkeys(_LISTS)
+    while True:
+        data = api.query(_QUERY, owner=owner, name=name, number=address.number, **cursors)
+        pull = data["repository"]["pullRequest"]
+        for key in _LISTS:
+            nodes[key] += pull[key]["nodes"]
+            cursors[key] = pull[key]["pageInfo"]["endCursor"] or cursors[key]
+        if not any(pull[key]["pageInfo"]["hasNextPage"] for key in _LISTS):
+            break
+    threads: dict[str, Thread] = {}
+    for node in nodes["reviewThreads"]:
+        if comment := _ours(next(iter(node["comments"]["nodes"]), None)):
+            thread = Thread(
+                id=node["id"],
+                comment=comment,
+                resolved=node["isResolved"],
+                resolved_by_us=_login(node["resolvedBy"]) == _login(data["viewer"]),
+                can_toggle=node["viewerCanUnresolve" if node["isResolved"] else "viewerCanResolve"],
+            )
+            threads.setdefault(comment.marker.key, thread)
+    comments, reviews = (list(filter(None, map(_ours, nodes[key]))) for key in ("comments", "reviews"))
+    return Conversation(pull["headRefOid"], comments, reviews, threads)

@@ -1,0 +1,57 @@
+"""The hidden first line of our comments: `<!-- autoresearch KIND KEY PAYLOAD -->`.
+
+It is read only at the very start of a comment, where no text of a user's or a model's can stand.
+"""
+
+import base64
+import re
+import zlib
+from typing import NamedTuple, Self
+
+from autoresearch.core.state import ReviewState
+from autoresearch.core.values import Choice
+
+_MARKER = re.compile(
+    r"<!-- autoresearch (summary|part|review|finding|fixed) ([\w.-]+) (?:([A-Za-z0-9+/=]*) -->)?"
+)
+
+
+class Kind(Choice):
+    SUMMARY = "summary"
+    """Key: the number of parts that continue the payload, a dot, and a hash of the whole."""
+    PART = "part"
+    """Key: the part's number, a dot, and that same hash."""
+    REVIEW = "review"
+    """Key: a hash of what the review is about. Payload: its blockers that have no thread."""
+    FINDING = "finding"
+    """Key: the fingerprint. Payload: the finding."""
+    FIXED = "fixed"
+
+
+class Marker(NamedTuple):
+    kind: Kind
+    key: str
+    payload: str
+
+    def __str__(self) -> str:
+        return f"<!-- autoresearch {self.kind} {self.key} {self.payload} -->\n\n"
+
+    @classmethod
+    def of(cls, body: str) -> Self | None:
+        found = _MARKER.match(body)
+        return cls(Kind(found[1]), found[2], found[3] or "") if found else None
+
+
+def encode(state: ReviewState) -> str:
+    """The notes on votes are left out: they are most of the bulk, and only ever shown once."""
+    findings = tuple(f.but(votes=tuple(vote.but(note="") for vote in f.votes)) for f in state.findings)
+    return base64.b64encode(
+        zlib.compress(state.but(findings=findings).model_dump_json().encode(), 9)
+    ).decode()
+
+
+def decode(payload: str) -> ReviewState | None:
+    try:
+        return ReviewState.model_validate_json(zlib.decompress(base64.b64decode(payload)))
+    except (ValueError, zlib.error):
+        return None

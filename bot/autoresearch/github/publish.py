@@ -1,0 +1,56 @@
+"""Brings a pull request into line with a review, writing only the difference."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from autoresearch.core.changes import Change
+from autoresearch.core.results import Review
+from autoresearch.core.state import ReviewState
+from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.checks import write_check
+from autoresearch.github.conversation import Conversation
+from autoresearch.github.pulls import Pull
+from autoresearch.github.reviews import post_review
+from autoresearch.github.stored_state import recorded_findings
+from autoresearch.github.summary import write_summary
+from autoresearch.github.threads import update_thread
+
+
+def publish(
+    api: Api, pull: Pull, conversation: Conversation, change: Change, review: Review, state: ReviewState
+) -> dict[str, GitHubError]:
+    """Returns what could not be written. One failure does not stop the other writes.
+
+    The review goes first: its comments carry their findings, so a run that dies before the summary
+    leaves enough for the next to go on without repeating itself.
+    """
+    failures: dict[str, GitHubError] = {}
+
+    @contextmanager
+    def writing(what: str) -> Iterator[None]:
+        try:
+            yield
+        except GitHubError as error:
+            failures[what] = error
+
+    threads, posted = set(conversation.threads), {*state.posted, *conversation.threads}
+    wanted = [
+        finding
+        for finding in review.findings
+        if finding.inline and finding.fingerprint not in posted and change.anchor(finding.place)
+    ]
+    recorded = recorded_findings(conversation).keys() | threads
+    unrecorded = [f for f in review.findings if review.blocks(f) and f.fingerprint not in recorded]
+    with writing("the review"):
+        threads.update(f.fingerprint for f in post_review(api, pull, review, change, wanted, unrecorded))
+        posted.update(finding.fingerprint for finding in wanted)
+    with writing("the summary"):
+        write_summary(api, pull, conversation, review, state.but(posted=tuple(sorted(posted))), threads)
+    for gate in review.gates:
+        with writing("the check run"):
+            write_check(api, pull, review, gate)
+    with writing("the threads"):
+        for finding in state.findings:
+            if thread := conversation.threads.get(finding.fingerprint):
+                update_thread(api, pull, review, thread, finding)
+    return failures

@@ -1,0 +1,73 @@
+"""A pull request: its address, and what GitHub says of it now."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+from urllib.parse import urlsplit
+
+from autoresearch.core.errors import UsageError
+from autoresearch.github.api import Api, Endpoint
+
+_PULL_URL = re.compile(r"(?:https?://)?([^/\s]+)/([\w.-]+/[\w.-]+)/pull/(\d+)(?:[/?#].*)?")
+
+
+@dataclass(frozen=True)
+class PullAddress:
+    repository: str
+    number: int
+
+    @classmethod
+    def from_url(cls, url: str, endpoint: Endpoint) -> Self:
+        found = _PULL_URL.fullmatch(url.strip())
+        if not found:
+            raise UsageError(
+                f"`{url}` is not a pull request's URL.",
+                "Give one like https://github.com/OWNER/REPO/pull/12.",
+            )
+        # The URL never chooses where the token goes; but another host's pull request would be misread.
+        if urlsplit(endpoint.api_url).hostname == "api.github.com" and found[1] not in (
+            "github.com",
+            "www.github.com",
+        ):
+            raise UsageError(
+                f"{found[1]} is not github.com.", "For GitHub Enterprise Server, set GITHUB_API_URL."
+            )
+        return cls(found[2], int(found[3]))
+
+    @property
+    def root(self) -> str:
+        return f"/repos/{self.repository}"
+
+
+@dataclass(frozen=True)
+class Pull:
+    address: PullAddress
+    title: str
+    description: str
+    head: str
+    base: str
+    base_ref: str
+    is_open: bool
+    draft: bool
+    from_fork: bool
+    clone_url: str
+    repository_url: str
+
+
+def read_pull(api: Api, address: PullAddress) -> Pull:
+    data = api.get(f"{address.root}/pulls/{address.number}")
+    base, head = data["base"], data["head"]
+    return Pull(
+        address=address,
+        title=data["title"],
+        description=data["body"] or "",
+        head=head["sha"],
+        base=base["sha"],
+        base_ref=base["ref"],
+        is_open=data["state"] == "open",
+        draft=bool(data.get("draft")),
+        # A deleted fork has no repository.
+        from_fork=(head["repo"] or {}).get("full_name") != base["repo"]["full_name"],
+        clone_url=base["repo"]["clone_url"],
+        repository_url=data["html_url"].rpartition("/pull/")[0],
+    )

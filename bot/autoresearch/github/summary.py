@@ -1,0 +1,62 @@
+"""Writes the one summary comment, which also carries the state."""
+
+from collections.abc import Collection
+
+from autoresearch.core.results import Review
+from autoresearch.core.state import ReviewState
+from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.conversation import Conversation, read_conversation
+from autoresearch.github.markers import Marker
+from autoresearch.github.pulls import Pull
+from autoresearch.github.stored_state import BODY_BYTES, state_markers
+from autoresearch.reports.markdown import summary
+
+_NOT_FOUND = 404
+_PART = "<sub>Autoresearch's record of this review continues here. Deleting it costs a full review.</sub>"
+
+
+def _create(api: Api, pull: Pull, marker: Marker, text: str) -> None:
+    api.write(
+        "POST",
+        f"{pull.address.root}/issues/{pull.address.number}/comments",
+        {"body": f"{marker}{text}"},
+        landed=lambda: any(
+            posted.marker == marker for posted in read_conversation(api, pull.address).comments
+        ),
+    )
+
+
+def _change(api: Api, pull: Pull, verb: str, comment: int, body: object = None) -> bool:
+    """False if someone has deleted the comment meanwhile."""
+    try:
+        api.write(verb, f"{pull.address.root}/issues/comments/{comment}", body)
+    except GitHubError as error:
+        if error.status != _NOT_FOUND:
+            raise
+        return False
+    return True
+
+
+def write_summary(
+    api: Api,
+    pull: Pull,
+    conversation: Conversation,
+    review: Review,
+    state: ReviewState,
+    threads: Collection[str],
+) -> None:
+    """New parts go first and old ones last, so that a crash at any point leaves one whole state."""
+    marker, parts = state_markers(state)
+    for part in parts:
+        if part not in [comment.marker for comment in conversation.comments]:
+            _create(api, pull, part, _PART)
+    text = summary(
+        review, limit=BODY_BYTES - len(str(marker)), repository_url=pull.repository_url, threads=threads
+    )
+    posted, body = conversation.summary, f"{marker}{text}"
+    current = posted is not None and posted.marker == marker and posted.body.strip() == body.strip()
+    if not current and not (posted and _change(api, pull, "PATCH", posted.id, {"body": body})):
+        _create(api, pull, marker, text)
+    for comment in conversation.comments:
+        if comment is not posted and comment.marker not in parts:
+            _change(api, pull, "DELETE", comment.id)

@@ -1,0 +1,1 @@
+"""Spends model calls only on what is new, and follows findings from one review to the next."""

@@ -1,0 +1,53 @@
+"""Decides whether a finding is news, given all that earlier reviews found."""
+
+from collections.abc import Iterable
+
+from autoresearch.core.findings import Finding, Status
+from autoresearch.core.sameness import same_problem
+from autoresearch.core.severity import Severity
+
+
+class Ledger:
+    """One entry per problem, for the life of a pull request."""
+
+    def __init__(self, findings: Iterable[Finding], threshold: Severity | None) -> None:
+        self._entries = {finding.fingerprint: finding for finding in findings}
+        self._threshold = threshold
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._entries.values())
+
+    def standing(self, paths: Iterable[str]) -> list[Finding]:
+        """What reviewers of these files need not raise again."""
+        wanted = set(paths)
+        return [f for f in self.findings if f.place.path in wanted and f.status is not Status.FIXED]
+
+    def _known(self, finding: Finding, same_as: str = "") -> Finding | None:
+        named = self._entries.get(same_as) or self._entries.get(finding.fingerprint)
+        return named or next((known for known in self.findings if same_problem(known, finding)), None)
+
+    def _outgrows(self, finding: Finding, known: Finding) -> bool:
+        """Whether new code may have made a blocker of something that was not one."""
+        return (
+            finding.severity.reaches(self._threshold)
+            and not finding.late
+            and not known.blocks(self._threshold)
+        )
+
+    def is_unknown(self, finding: Finding) -> bool:
+        return self._known(finding) is None
+
+    def is_news(self, finding: Finding) -> bool:
+        known = self._known(finding)
+        return known is None or known.status is Status.FIXED or self._outgrows(finding, known)
+
+    def enter(self, finding: Finding, same_as: str = "") -> None:
+        """A problem that is known keeps its fingerprint, and so its thread."""
+        known = self._known(finding, same_as)
+        if known is None:
+            self._entries[finding.fingerprint] = finding
+            return
+        returned = known.status is Status.FIXED and (finding.upheld or not known.upheld)
+        if returned or (self._outgrows(finding, known) and finding.blocks(self._threshold)):
+            self._entries[known.fingerprint] = finding.but(fingerprint=known.fingerprint, inline=known.inline)

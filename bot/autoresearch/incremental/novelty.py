@@ -1,0 +1,148 @@
+"""Decides which files a gate must look at, by content alone: never by dates or commit ranges."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+from autoresearch.core.changes import FileChange, Place, Side
+from autoresearch.core.state import FileRecord
+from autoresearch.core.values import digest
+from autoresearch.evidence.callers import language_family
+from autoresearch.evidence.subject import Subject
+from autoresearch.incremental.regions import Region, name_in_use, regions_of
+
+_WORD = re.compile(r"\w+")
+
+
+@dataclass(frozen=True)
+class Work:
+    """A file that must go to the model."""
+
+    file: FileChange
+    touched: frozenset[str]
+    """The definitions that its patch touches."""
+    uses: frozenset[str]
+    """Definitions that it uses, and that have changed in other files since the last review."""
+    passed: frozenset[int]
+    """Added lines that an earlier review saw as they are now."""
+    fresh: frozenset[int] | None
+    """The lines that this push has a bearing on. None stands for all."""
+
+
+@dataclass(frozen=True)
+class Novelty:
+    work: dict[str, Work]
+    records: dict[str, FileRecord]
+    """For every reviewable file, as they will stand once all the work is done."""
+    moves: dict[str, str]
+    """From a path in the last review to that file's path now."""
+
+    def is_late(self, place: Place) -> bool:
+        """Whether an earlier review passed this code, and nothing since has a bearing on it."""
+        work = self.work.get(place.path)
+        if work is None or work.fresh is None or place.side is Side.OLD:
+            return False
+        return work.fresh.isdisjoint(range(place.line, place.end_line + 1))
+
+    def records_without(self, unreviewed: Collection[str]) -> dict[str, FileRecord]:
+        """An unreviewed file keeps its regions, or its users would be reviewed again on every attempt."""
+        return {path: r.but(identity="") if path in unreviewed else r for path, r in self.records.items()}
+
+
+def _identity(subject: Subject, file: FileChange, method: str) -> str:
+    guidelines = [subject.rules.blobs[path] for path in subject.guidelines(file.path)]
+    return digest(file.patch_id, method, guidelines, subject.instructions(file.path))
+
+
+def _moves(before: Mapping[str, FileRecord], now: Mapping[str, FileRecord]) -> dict[str, str]:
+    """Pairs each path that vanished with a new one that has its origin or, failing that, its content."""
+    arrivals = {path: record for path, record in now.items() if path not in before}
+    by_origin = {record.origin: path for path, record in arrivals.items()}
+    by_region = {region: path for path, record in arrivals.items() for region in record.regions.items()}
+    moves = {}
+    for path in before.keys() - now.keys():
+        sharing = [by_region[region] for region in before[path].regions.items() if region in by_region]
+        if moved := by_origin.get(before[path].origin) or max(
+            sorted(set(sharing)), key=sharing.count, default=""
+        ):
+            moves[path] = moved
+    return moves
+
+
+def _changed_names(before: Mapping[str, FileRecord], now: Mapping[str, FileRecord]) -> dict[str, set[str]]:
+    """Each definition that changed, appeared or went, with the paths where it did."""
+    changed = defaultdict(set)
+    for path in before.keys() | now.keys():
+        old, new = (side[path].regions.items() if path in side else {}.items() for side in (before, now))
+        for region, _ in old ^ new:
+            changed[name_in_use(region)].add(path)
+    changed.pop("", None)
+    return changed
+
+
+def _uses(subject: Subject, path: str, changed: Mapping[str, set[str]]) -> frozenset[str]:
+    document = subject.document(path) if changed else None
+    mentioned = {
+        word
+        for word in changed.keys() & set(_WORD.findall(document.text if document else ""))
+        if any(other != path and language_family(other) == language_family(path) for other in changed[word])
+    }
+    if not mentioned:
+        return frozenset()
+    outline = subject.outline(path)
+    only_defined = {d.name for d in outline.definitions} - {r.name for r in outline.references}
+    return frozenset(mentioned - only_defined)
+
+
+def _fresh(
+    subject: Subject, file: FileChange, regions: Mapping[str, Region], old: FileRecord
+) -> frozenset[int]:
+    hashes = {name: region.hash for name, region in regions.items()}
+    changed = {name for name, _ in hashes.items() ^ old.regions.items()}
+    lines = {number for name in changed & regions.keys() for number in regions[name].added}
+    outline = subject.outline(file.path)
+    names = {name_in_use(name) for name in changed}
+    users = [outline.enclosing(r.line) for r in outline.references if r.name in names]
+    for definition in (*filter(None, users), *(d for d in outline.definitions if d.qualified in changed)):
+        lines.update(range(definition.start, definition.end + 1))
+    return frozenset(lines)
+
+
+def assess(subject: Subject, before: Mapping[str, FileRecord], method: str) -> Novelty:
+    """`method` is a hash of the settings and prompts that bear on every file."""
+    files = [file for file in subject.change.files if file.reviewable]
+    regions, records = {}, {}
+    for file in files:
+        identity, old = _identity(subject, file, method), before.get(file.path)
+        if old and old.identity == identity:
+            records[file.path] = old
+        else:
+            regions[file.path] = regions_of(subject, file)
+            hashes = {name: region.hash for name, region in regions[file.path].items()}
+            records[file.path] = FileRecord(identity=identity, origin=file.old_path, regions=hashes)
+    moves = _moves(before, records)
+    earlier = {**before, **{new: before[old] for old, new in moves.items()}}
+    changed = _changed_names(before, records) if before else {}
+    work = {}
+    for file in files:
+        uses = _uses(subject, file.path, changed)
+        if file.path in regions or uses:
+            own = regions.get(file.path) or regions_of(subject, file)
+            work[file.path] = _work(subject, file, own, earlier.get(file.path), uses)
+    return Novelty(work, records, moves)
+
+
+def _work(
+    subject: Subject,
+    file: FileChange,
+    regions: Mapping[str, Region],
+    old: FileRecord | None,
+    uses: frozenset[str],
+) -> Work:
+    touched = frozenset(filter(None, map(name_in_use, regions)))
+    if old is None or not old.identity or uses:
+        return Work(file, touched, uses, passed=frozenset(), fresh=None)
+    fresh = _fresh(subject, file, regions, old)
+    passed = frozenset(number for region in regions.values() for number in region.added) - fresh
+    return Work(file, touched, uses, passed, fresh)

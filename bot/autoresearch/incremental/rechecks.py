@@ -1,0 +1,74 @@
+"""Asks whether an open finding still holds. Only this, or its code being gone, makes it fixed."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from autoresearch.core.findings import Finding, Status
+from autoresearch.core.parallel import in_parallel
+from autoresearch.core.plaintext import count
+from autoresearch.evidence import briefing
+from autoresearch.evidence.answers import Answer, Outcome, Ruling
+from autoresearch.evidence.claims import writable
+from autoresearch.evidence.excerpts import surroundings
+from autoresearch.evidence.quotes import locate
+from autoresearch.evidence.subject import Subject
+from autoresearch.evidence.suggestions import applies_cleanly
+from autoresearch.evidence.verifier import needs_ruling, watching
+from autoresearch.incremental.tracking import Tracked
+from autoresearch.model.client import Model
+from autoresearch.model.errors import ModelError
+from autoresearch.model.prompts import Prefix, Question
+
+
+def _question(subject: Subject, tracked: Tracked) -> Question[Answer]:
+    finding = tracked.finding
+    code = surroundings(subject, finding.place, margin=20)
+    text = briefing.PROMPTS.render("recheck.md.j2", finding=finding, present=tracked.present, code=code)
+    # The patches are part of the identity, so that an answer about other code is never reused.
+    patches = ",".join(map(subject.change.patch_id, finding.watched))
+    return Question(f"recheck/{finding.fingerprint}/{patches}", text, needs_ruling)
+
+
+def _apply(subject: Subject, tracked: Tracked, ruling: Ruling) -> Finding:
+    finding = tracked.finding
+    if ruling.outcome is Outcome.REFUTED:
+        return finding.but(status=Status.FIXED, verification=writable(ruling.explanation, 600))
+    if not tracked.present:
+        located = locate(subject, finding.place.path, finding.place.line, ruling.quote)
+        if located is None:
+            return finding.but(status=Status.FIXED, verification="Its code is gone.")
+        finding = finding.but(place=located[0], replacement="")
+    finding = finding.but(committable=finding.committable and applies_cleanly(subject, finding))
+    return watching(subject, finding, [*finding.watched, *ruling.related_paths], batch=())
+
+
+def recheck_all(
+    subject: Subject,
+    model: Model,
+    findings: Sequence[Tracked],
+    prefixes: Mapping[str, Prefix[Answer]],
+    progress: Callable[[str], None],
+) -> tuple[list[Finding], list[str]]:
+    """Every finding as it now stands, and why any recheck failed. One that was not rechecked stays open.
+
+    `prefixes` gives, by path, the prompt that shows that file's patch.
+    """
+    problems = []
+
+    def recheck(tracked: Tracked) -> Finding:
+        if not tracked.due:
+            return tracked.finding
+        paths = [tracked.finding.place.path, *tracked.finding.watched]
+        prefix = next((prefixes[path] for path in paths if path in prefixes), None)
+        try:
+            answer = model.ask(
+                prefix or briefing.prefix(subject, briefing.context(subject, ())), _question(subject, tracked)
+            )
+        except ModelError as error:
+            problems.append(str(error))
+            return tracked.finding
+        assert answer.ruling
+        return _apply(subject, tracked, answer.ruling)
+
+    if due := sum(tracked.due for tracked in findings):
+        progress(f"Rechecking {count(due, 'earlier finding')}")
+    return in_parallel(recheck, findings, subject.settings.model.concurrency), problems

@@ -1,0 +1,27 @@
+"""Reads a tree's settings and guideline files."""
+
+from autoresearch.core.errors import UsageError
+from autoresearch.core.settings import Settings
+from autoresearch.core.settings_file import SETTINGS_PATHS, parse_settings
+from autoresearch.repo.tree import Tree
+
+
+def read_settings(tree: Tree, where: str = "") -> Settings:
+    """`where` says in messages which version of the file is meant, such as "on main"."""
+    present = [path for path in SETTINGS_PATHS if path in tree.blobs]
+    if not present:
+        return Settings()
+    if len(present) > 1:
+        raise UsageError(f"There are two settings files: {' and '.join(present)}.", "Keep one of them.")
+    source = f"{present[0]} {where}".strip()
+    document = tree.document(present[0])
+    if document is None:
+        raise UsageError(f"{source} is not UTF-8 text.", "Save it as UTF-8.")
+    return parse_settings(document.text, source)
+
+
+def guideline_paths(tree: Tree, names: tuple[str, ...], path: str) -> list[str]:
+    """The guideline files that bear on a path: those in the root, then in each folder down to it."""
+    parts = path.split("/")[:-1]
+    folders = ["".join(f"{part}/" for part in parts[:depth]) for depth in range(len(parts) + 1)]
+    return [folder + name for folder in folders for name in names if folder + name in tree.blobs]

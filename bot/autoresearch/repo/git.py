@@ -1,0 +1,121 @@
+"""Runs git. Output stays bytes: text mode would turn a lone CR into a line break."""
+
+import os
+import subprocess
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from autoresearch.core.errors import UnavailableError, UsageError
+from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.core.redaction import mask_secrets
+
+MAX_FILE_BYTES = 2_000_000
+_TIMEOUT_SECONDS = 900
+_FIXED = {"GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_DIFF_OPTS": "", "LC_ALL": "C"}
+
+
+class GitError(UnavailableError):
+    pass
+
+
+class Blob(NamedTuple):
+    size: int
+    data: bytes
+    """At most MAX_FILE_BYTES of it."""
+
+
+def path_from(raw: bytes) -> str:
+    """A name that is not UTF-8 keeps its odd bytes as escapes, so that two such names stay apart."""
+    return raw.decode("utf-8", "backslashreplace")
+
+
+class Git:
+    """One repository. Use it as a context manager: it keeps a process for reading blobs."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._reader: subprocess.Popen[bytes] | None = None
+        self._lock = threading.Lock()
+        self._cleanup = ExitStack()
+
+    @classmethod
+    def containing(cls, folder: Path) -> Self:
+        try:
+            return cls(Path(os.fsdecode(cls(folder).run("rev-parse", "--show-toplevel").rstrip(b"\n"))))
+        except GitError as error:
+            if "not a git repository" not in error.problem:
+                raise UsageError(error.problem, "Run this in a git work tree that you own.") from error
+            raise UsageError(
+                f"{folder} is not in a git repository.", "Run this inside the repository to review."
+            ) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    def run(
+        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: tuple[int, ...] = (0,)
+    ) -> bytes:
+        try:
+            done = subprocess.run(
+                ["git", *args],
+                cwd=self.folder,
+                input=stdin,
+                capture_output=True,
+                env={**os.environ, **_FIXED, **(env or {})},
+                timeout=_TIMEOUT_SECONDS,
+            )
+        except FileNotFoundError as error:
+            raise UsageError("git was not found.", "Install git and put it on PATH.") from error
+        except subprocess.TimeoutExpired as error:
+            raise GitError(f"git took over {_TIMEOUT_SECONDS} seconds.", "Try again.") from error
+        if done.returncode not in ok:
+            said = clipped(one_line(mask_secrets(done.stderr.decode(errors="replace"))), 400).rstrip(".")
+            raise GitError(f"git failed: {said}.", "Mend what it names, and try again.")
+        return done.stdout
+
+    def text(self, *args: str, env: Mapping[str, str] | None = None, ok: tuple[int, ...] = (0,)) -> str:
+        return self.run(*args, env=env, ok=ok).decode(errors="replace").strip()
+
+    def lines(self, *args: str) -> Iterator[bytes]:
+        """Output too large to hold, from a command whose failure only means fewer lines."""
+        with self._start(*args) as process:
+            assert process.stdout
+            yield from process.stdout
+
+    def commit(self, ref: str) -> str | None:
+        args = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
+        return self.text(*args, ok=(0, 1, 128)) or None
+
+    def blob(self, oid: str) -> Blob:
+        with self._lock:
+            self._reader = self._reader or self._cleanup.enter_context(self._start("cat-file", "--batch"))
+            assert self._reader.stdin and self._reader.stdout
+            self._reader.stdin.write(f"{oid}\n".encode())
+            self._reader.stdin.flush()
+            header = self._reader.stdout.readline().split()
+            if len(header) != 3:
+                raise GitError(f"git has no object {oid}.", "Fetch the repository again.")
+            size = int(header[2])
+            data = self._reader.stdout.read(min(size, MAX_FILE_BYTES))
+            rest = size - len(data) + 1
+            while rest and (chunk := self._reader.stdout.read(min(rest, MAX_FILE_BYTES))):
+                rest -= len(chunk)
+            return Blob(size, data)
+
+    def _start(self, *args: str) -> subprocess.Popen[bytes]:
+        # In its own session it outlives Ctrl-C, after which we still write the partial report.
+        return subprocess.Popen(
+            ["git", *args],
+            cwd=self.folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={**os.environ, **_FIXED},
+            start_new_session=True,
+        )

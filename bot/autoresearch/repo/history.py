@@ -1,0 +1,78 @@
+"""Finds the commits to compare, fetching as much history as that takes."""
+
+import base64
+from dataclasses import dataclass, field
+
+from autoresearch.core.errors import UsageError
+from autoresearch.repo.git import Git
+
+_DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")
+_USUAL_BASES = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "trunk", "develop")
+
+
+@dataclass(frozen=True)
+class Remote:
+    url: str
+    token: str = field(default="", repr=False)
+
+    def fetch(self, git: Git, *args: str) -> None:
+        """`args` are options, then what to fetch."""
+        options = [arg for arg in args if arg.startswith("--")]
+        wanted = [arg for arg in args if arg not in options]
+        quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head")
+        git.run("fetch", *quietly, *options, "--end-of-options", self.url, *wanted, env=self._credentials())
+
+    def _credentials(self) -> dict[str, str]:
+        """In the environment, so that the token is neither on a command line nor left in .git."""
+        if not self.token:
+            return {}
+        basic = base64.b64encode(f"x-access-token:{self.token}".encode()).decode()
+        key = f"http.{self.url}.extraheader"
+        # The empty value drops a header that actions/checkout left: GitHub refuses a request with two.
+        return {
+            "GIT_CONFIG_COUNT": "2",
+            "GIT_CONFIG_KEY_0": key,
+            "GIT_CONFIG_VALUE_0": "",
+            "GIT_CONFIG_KEY_1": key,
+            "GIT_CONFIG_VALUE_1": f"Authorization: basic {basic}",
+        }
+
+
+def is_shallow(git: Git) -> bool:
+    return git.text("rev-parse", "--is-shallow-repository") == "true"
+
+
+def required_commit(git: Git, ref: str) -> str:
+    if commit := git.commit(ref):
+        return commit
+    if ref == "HEAD":
+        raise UsageError("This branch has no commits yet.", "Commit something first.")
+    raise UsageError(f"There is no branch, tag or commit `{ref}`.", "Check its spelling, or fetch it first.")
+
+
+def usual_base(git: Git) -> str:
+    for ref in _USUAL_BASES:
+        if git.commit(ref):
+            return ref
+    raise UsageError("The branch to compare with is not obvious.", "Name it with --base.")
+
+
+def _sure_merge_base(git: Git, base: str, head: str) -> str | None:
+    """In a shallow clone git may name too old an ancestor, when the way to a newer one is cut off."""
+    found = git.text("merge-base", base, head, ok=(0, 1))
+    if found and is_shallow(git) and git.text("rev-list", "--max-parents=0", base, head, f"^{found}"):
+        return None
+    return found or None
+
+
+def merge_base(git: Git, base: str, head: str, remote: Remote) -> str:
+    for deepening in _DEEPENINGS:
+        if not is_shallow(git):
+            break
+        if found := _sure_merge_base(git, base, head):
+            return found
+        # Local commits are unknown to the remote, but those at which history is cut off came from it.
+        remote.fetch(git, deepening, *git.text("rev-list", "--max-parents=0", base, head).split())
+    if found := git.text("merge-base", base, head, ok=(0, 1)):
+        return found
+    raise UsageError("The base and the head share no history.", "Compare with the branch that this one left.")

@@ -1,0 +1,48 @@
+"""Finds text in a tree with git grep, so that the repository is never parsed whole."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from itertools import islice
+
+from autoresearch.repo.git import path_from
+from autoresearch.repo.tree import Tree
+
+# git tries each pattern on each line. Past this many names, one pass over every call is quicker.
+_FEW_NAMES = 40
+_ANY_CALL = ("-E", "-e", r"[A-Za-z_][A-Za-z0-9_]*\(")
+
+
+def _grep(tree: Tree, *args: str) -> Iterator[tuple[str, int, bytes]]:
+    options = (
+        "--no-color",
+        "--no-column",
+        "--no-recurse-submodules",
+        "--full-name",
+        "--text",
+        "-z",
+        "-n",
+        "-o",
+    )
+    for hit in tree.git.lines("grep", *options, *args, tree.oid, "--"):
+        name, *rest = hit.split(b"\0", 2)
+        if len(rest) == 2 and rest[0].isdigit():
+            yield path_from(name[len(tree.oid) + 1 :]), int(rest[0]), rest[1]
+
+
+def lines_with(tree: Tree, text: str, *, whole_word: bool, limit: int) -> list[tuple[str, int]]:
+    hits = _grep(tree, "-F", *(["-w"] if whole_word else []), "-e", text)
+    return list(dict.fromkeys((path, line) for path, line, _ in islice(hits, limit)))
+
+
+def files_using(tree: Tree, names: Collection[str], limit: int) -> dict[str, list[str]]:
+    """For each name, up to `limit` files that mention it."""
+    if not names:
+        return {}
+    each_name = ("-F", "-w", *(arg for name in sorted(names) for arg in ("-e", name)))
+    wanted = {name.encode(): name for name in names}
+    found: dict[str, list[str]] = defaultdict(list)
+    for path, _, text in _grep(tree, *(each_name if len(names) <= _FEW_NAMES else _ANY_CALL)):
+        name = wanted.get(text.rstrip(b"(\n"))
+        if name and len(found[name]) < limit and path not in found[name]:
+            found[name].append(path)
+    return found

@@ -1,0 +1,74 @@
+"""The files of one commit, read from objects and never from the work tree."""
+
+import codecs
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from autoresearch.core.redaction import mask_secrets, redact
+from autoresearch.repo.git import MAX_FILE_BYTES, Git, path_from
+from autoresearch.repo.symbols import is_source
+
+REGULAR_MODES = ("100644", "100755")
+
+
+def is_binary(path: str, data: bytes) -> bool:
+    """Source files count as text even with a NUL in them, or one NUL would hide any code."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return True
+    head = data[:8000]
+    if b"\0" not in head or is_source(path) or head.startswith(b"#!"):
+        return False
+    return head.count(b"\0") > len(head) // 100 or "\ufffd" in head[:-4].decode(errors="replace")
+
+
+def _split(text: str) -> list[str]:
+    # Not splitlines(): git, and so every line number, knows only "\n".
+    return text.removesuffix("\n").split("\n") if text else []
+
+
+@dataclass(frozen=True)
+class Document:
+    """A file's text in three forms with the same line numbers."""
+
+    text: str
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return _split(self.text)
+
+    @cached_property
+    def masked(self) -> list[str]:
+        """What a model may see."""
+        return _split(mask_secrets(self.text))
+
+    @cached_property
+    def redacted(self) -> list[str]:
+        """What we may write."""
+        return _split(redact(self.text))
+
+
+class Tree:
+    def __init__(self, git: Git, oid: str) -> None:
+        self.git = git
+        self.oid = oid
+        self.document = lru_cache(maxsize=64)(self._document)
+
+    @cached_property
+    def blobs(self) -> dict[str, str]:
+        """The regular files. Links are left out, so nothing is ever read through one."""
+        found = {}
+        for entry in self.git.run("ls-tree", "-r", "-z", "--full-tree", self.oid).split(b"\0")[:-1]:
+            about, _, path = entry.partition(b"\t")
+            mode, _, oid = about.decode().split()
+            if mode in REGULAR_MODES:
+                found[path_from(path)] = oid
+        return found
+
+    def _document(self, path: str) -> Document | None:
+        """None for a file that is missing, binary or too large."""
+        if path not in self.blobs:
+            return None
+        size, data = self.git.blob(self.blobs[path])
+        if size > MAX_FILE_BYTES or is_binary(path, data):
+            return None
+        return Document(data.decode("utf-8-sig", "replace").replace("\r\n", "\n"))

@@ -1,0 +1,50 @@
+"""A review as JSON. This is public: fields may be added, and never removed or changed."""
+
+import json
+from dataclasses import asdict
+
+from autoresearch.core.findings import Finding
+from autoresearch.core.results import Review
+
+VERSION = 1
+_AS_THEY_ARE = {
+    *("fingerprint", "gate", "title", "description", "recommendation", "category", "severity"),
+    *("confidence", "cwe", "status", "verification", "votes"),
+}
+
+
+def serialised(document: object) -> str:
+    # An Actions runner would take `##[` for a command, even within a JSON string in its log.
+    return json.dumps(document, indent=2).replace("##[", "#\\u0023[") + "\n"
+
+
+def _finding(review: Review, finding: Finding) -> dict[str, object]:
+    return {
+        **finding.model_dump(mode="json", include=_AS_THEY_ARE),
+        **finding.place.model_dump(mode="json"),
+        "consensus": finding.label,
+        "personas_agreed": finding.confirmations,
+        "personas_total": finding.seats,
+        "evidence_level": finding.evidence,
+        "priority_score": finding.priority_score,
+        "caused_by_change": finding.introduced,
+        "blocking": review.blocks(finding),
+        "suggestion": finding.replacement if finding.committable else None,
+    }
+
+
+def as_json(review: Review) -> str:
+    return serialised(
+        {
+            "version": VERSION,
+            "verdict": review.verdict,
+            "base": review.base,
+            "head": review.head,
+            "gates": {name: asdict(gate) for name, gate in review.gates.items()},
+            "findings": [_finding(review, finding) for finding in review.findings],
+            "closed": [_finding(review, finding) for finding in review.closed],
+            "files": [asdict(file) for file in review.files],
+            "notes": review.notes,
+            "usage": review.usage.but(cost_usd=round(review.usage.cost_usd, 6)).model_dump(),
+        }
+    )

@@ -1,0 +1,84 @@
+"""A review for a terminal. Untrusted text goes only into `Text`, where Rich reads no markup."""
+
+from collections.abc import Iterator
+
+from rich.console import Console
+from rich.text import Text
+
+from autoresearch.core.changes import Side
+from autoresearch.core.findings import Finding, Status
+from autoresearch.core.plaintext import clipped, loggable, one_line
+from autoresearch.core.results import Coverage, Result, Review
+from autoresearch.core.severity import Severity
+from autoresearch.reports import wording
+
+_SEVERITY = {
+    Severity.CRITICAL: "bold magenta",
+    Severity.HIGH: "bold red",
+    Severity.MEDIUM: "bold yellow",
+    Severity.LOW: "bold blue",
+}
+_RESULT = {
+    Result.PASS: "bold green",
+    Result.FAIL: "bold red",
+    Result.INCOMPLETE: "bold yellow",
+    Result.SKIPPED: "bold",
+}
+_MOST_FILES = 30
+
+
+def _text(text: str, style: str = "") -> Text:
+    return Text(loggable(text), style)
+
+
+def _paragraph(console: Console, text: str, style: str = "") -> Iterator[Text]:
+    # Wrapping can bring `::` to the start of a line, so each line is made safe afterwards.
+    for line in _text(text).wrap(console, max(min(console.width, 100) - 2, 20)):
+        yield _text(f"  {line.plain.rstrip()}", style)
+
+
+def _code(finding: Finding) -> Iterator[Text]:
+    for number, line in enumerate(finding.place.code.split("\n"), finding.place.line):
+        yield _text(f"  {number:>5} | ", "dim") + _text(clipped(line.expandtabs(4), 200), "red")
+    for line in finding.replacement.split("\n") if finding.committable else ():
+        yield _text(f"  {'+':>5} | ", "dim") + _text(clipped(line.expandtabs(4), 200), "green")
+
+
+def _finding(console: Console, review: Review, finding: Finding) -> Iterator[Text]:
+    label = f"{finding.severity}{', blocking' if review.blocks(finding) else ''}"
+    removed = " (removed code)" if finding.place.side is Side.OLD else ""
+    yield _text(f"{label}  ", _SEVERITY[finding.severity]) + _text(finding.title, "bold")
+    yield _text(f"  {one_line(str(finding.place))}{removed}", "cyan") + _text(
+        f"  {wording.standing(finding)}", "dim"
+    )
+    if review.prominent(finding):
+        yield from _code(finding)
+    yield from _paragraph(console, finding.description)
+    yield from _paragraph(console, f"Fix: {finding.recommendation}")
+    yield Text()
+
+
+def _lines(console: Console, review: Review) -> Iterator[Text]:
+    for finding in sorted(review.findings, key=lambda finding: not review.prominent(finding)):
+        yield from _finding(console, review, finding)
+    for finding in review.with_status(Status.FIXED):
+        yield _text("Fixed: ", "green") + _text(finding.title)
+    for status, words in ((Coverage.SKIPPED, "Skipped"), (Coverage.UNREVIEWED, "Not reviewed")):
+        for reason, paths in wording.files_by_reason(review, status).items():
+            more = f" and {len(paths) - _MOST_FILES:,} more" if len(paths) > _MOST_FILES else ""
+            why = "" if reason in wording.headline(review) else f" ({reason})"
+            yield _text(f"{words}: {one_line(', '.join(paths[:_MOST_FILES]))}{more}{why}", "dim")
+    for note in review.notes:
+        yield _text(f"Note: {note}", "yellow")
+    for name, gate in review.gates.items():
+        yield _text(f"{name}: ") + _text(gate.result, _RESULT[gate.result]) + _text(f"  {gate.reason}")
+    if since := wording.since_last_review(review):
+        yield _text(since)
+    yield _text(review.verdict, _RESULT[review.verdict]) + _text(
+        f"  {wording.coverage(review)}; {wording.cost(review)}", "dim"
+    )
+
+
+def show(review: Review, console: Console) -> None:
+    for line in _lines(console, review):
+        console.print(line, soft_wrap=True)

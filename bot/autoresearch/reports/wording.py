@@ -1,0 +1,63 @@
+"""Phrases that every rendering of a review shares."""
+
+from autoresearch.core.findings import Finding, Status
+from autoresearch.core.plaintext import count
+from autoresearch.core.results import Coverage, Result, Review
+
+
+def headline(review: Review) -> str:
+    """The reasons of the gates that decided the verdict."""
+    deciding = [gate for gate in review.gates.values() if gate.result is review.verdict]
+    text = " ".join(gate.reason for gate in deciding or review.gates.values())
+    if review.verdict is Result.INCOMPLETE and review.exit_status == 0:
+        text += " This does not block, because `on_incomplete` is `pass`."
+    return text
+
+
+def coverage(review: Review) -> str:
+    counts = {status: len(review.covered(status)) for status in Coverage}
+    parts = {
+        Coverage.UNCHANGED: "unchanged since the last review",
+        Coverage.SKIPPED: "skipped",
+        Coverage.UNREVIEWED: "not reviewed",
+    }
+    others = [f"{counts[status]:,} {words}" for status, words in parts.items() if counts[status]]
+    return ", ".join([f"{count(counts[Coverage.REVIEWED], 'file')} reviewed", *others])
+
+
+def since_last_review(review: Review) -> str:
+    words = {
+        Status.NEW: "new",
+        Status.OPEN: "still open",
+        Status.FIXED: "fixed",
+        Status.DISMISSED: "dismissed",
+    }
+    parts = [
+        f"{number} {word}" for status, word in words.items() if (number := len(review.with_status(status)))
+    ]
+    return f"Since the last review: {', '.join(parts)}." if parts and review.follows_review else ""
+
+
+def cost(review: Review) -> str:
+    usage = review.usage
+    if not usage.calls:
+        return "no model calls"
+    return f"{count(usage.calls, 'call')} to {review.settings.model.name}, ${usage.cost_usd:.2f}"
+
+
+def standing(finding: Finding) -> str:
+    """How far to trust it."""
+    level = finding.evidence if finding.upheld else "quoted, not verified"
+    parts = [str(level), f"{finding.confirmations} of {finding.seats} agree"]
+    if not finding.introduced:
+        parts.append("older than this change")
+    elif finding.late:
+        parts.append("on code reviewed earlier")
+    return ", ".join(parts)
+
+
+def files_by_reason(review: Review, status: Coverage) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for file in review.covered(status):
+        grouped.setdefault(file.reason, []).append(file.path)
+    return grouped

@@ -1,0 +1,44 @@
+# Save as .github/autoresearch.yml. Every key is optional, and is shown with its default.
+# It is read from the base branch, so a pull request's edits to it apply once merged.
+
+depth: standard # shallow: 3 personas, 1 round. standard: 5 and 2. deep: 8 and 3.
+fail_on: high # critical, high, medium, low or never: that severity, or worse, blocks
+on_incomplete: fail # or pass: a review that could not finish does not block
+max_comments: 10 # inline comments in one review; the rest go in the summary
+drafts: false
+
+max_cost: 3 # US dollars for one run
+max_cost_per_pull_request: 15
+
+# Patterns use .gitignore syntax. Quote any that starts with * or !.
+paths:
+  include: [] # empty means everything
+  ignore: [] # such as ["docs/", "*.csv", "!vendor/ours/**"]
+
+instructions: []
+#  - paths: "migrations/**"
+#    text: Every migration must be safe to run while the old code is still serving.
+
+guidelines: [AGENTS.md, CLAUDE.md, REVIEW.md]
+
+model:
+  name: claude-sonnet-5-6
+  provider: anthropic # or bedrock, or vertex
+  # effort: medium
+  # prices: { input: 2, output: 10 } # US dollars per million tokens
+  max_output_tokens: 16000
+  tool_turns: 4
+  concurrency: 10
+  deadline_minutes: 20
+
+predict:
+  goal: ""
+  # personas: 5
+  # rounds: 2
+  adversarial: false
+  budget: 40 # the most findings for one batch of files
+  custom_personas: []
+  #  - name: Database Expert
+  #    role: a senior DBA
+  #    expertise: PostgreSQL, query plans, locking
+  #    bias: Assumes that the index is missing.

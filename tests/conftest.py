@@ -1,0 +1,107 @@
+import os
+from functools import partialmethod
+
+import pytest
+from hypothesis import settings
+
+from autoresearch.github.api import Api
+from autoresearch.model import sender
+from tests.fakes.github import FakeGitHub
+from tests.fakes.model import FakeModel
+from tests.support.harness import Cli, Workflow
+from tests.support.panel import ScriptedPanel
+from tests.support.repository import Repository
+from tests.support.shop import BEFORE
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+OUTSIDE = (
+    "ANTHROPIC_",
+    "AWS_",
+    "GOOGLE_",
+    "CLOUD",
+    "GITHUB_",
+    "GIT_",
+    "AUTORESEARCH_",
+    "RUNNER_",
+    "FORCE_COLOR",
+)
+NOWHERE = "http://127.0.0.1:9"
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Skipped under --no-skips: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _isolated(monkeypatch, tmp_path):
+    """No test sees the developer's credentials or git settings, or can reach a real service."""
+    for name in list(os.environ):
+        if name.startswith(OUTSIDE):
+            monkeypatch.delenv(name)
+    environment = {
+        "ANTHROPIC_BASE_URL": NOWHERE,
+        "GITHUB_API_URL": NOWHERE,
+        "no_proxy": "127.0.0.1",
+        "AUTORESEARCH_CACHE_DIR": str(tmp_path / "cache"),
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_CEILING_DIRECTORIES": str(tmp_path.parent),
+    }
+    for name, value in environment.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(sender, "FIRST_BACKOFF_SECONDS", 0.001)
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """The shop on `main`, with the branch `feature` checked out."""
+    repository = Repository(tmp_path / "repo")
+    repository.commit(BEFORE)
+    repository.git("checkout", "-b", "feature")
+    return repository
+
+
+@pytest.fixture
+def panel():
+    return ScriptedPanel()
+
+
+@pytest.fixture
+def model(panel, monkeypatch):
+    with FakeModel(panel) as fake:
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", fake.url)
+        monkeypatch.setenv("ANTHROPIC_API_KEY", fake.key)
+        yield fake
+    assert fake.violations == []
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    with FakeGitHub(tmp_path / "hub") as fake:
+        monkeypatch.setenv("GITHUB_API_URL", fake.url)
+        monkeypatch.setenv("GITHUB_TOKEN", fake.token)
+        # Waits move the fake's clock, and take no time.
+        monkeypatch.setattr(Api, "__init__", partialmethod(Api.__init__, sleep=fake.advance))
+        yield fake
+    assert fake.violations == []
+
+
+@pytest.fixture
+def cli(repo, monkeypatch, capsys):
+    monkeypatch.chdir(repo.folder)
+    return Cli(monkeypatch, capsys)
+
+
+@pytest.fixture
+def workflow(repo, hub, model, cli, tmp_path):
+    return Workflow(repo, hub, cli, tmp_path / "runner")

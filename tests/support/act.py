@@ -1,0 +1,54 @@
+"""Runs the workflow template and the real action.yml under `act`, with no Docker."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import yaml
+
+ROOT = Path(__file__).parents[2]
+TEMPLATE = ROOT / "config/workflows/autoresearch.yml"
+ACTION_FILES = ("action.yml", "bootstrap.py", "pyproject.toml", "README.md", "LICENSE", "requirements", "bot")
+
+
+def copy_project(folder):
+    folder.mkdir(parents=True)
+    for name in ACTION_FILES:
+        if (ROOT / name).is_dir():
+            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        else:
+            shutil.copy(ROOT / name, folder / name)
+    return folder
+
+
+def run_template(folder, hub, pull, model_url, key):
+    workflow = yaml.safe_load(TEMPLATE.read_text())
+    workflow["on"] = workflow.pop(True)  # YAML reads a bare `on` as true
+    for job in workflow["jobs"].values():
+        job.pop("concurrency", None)  # act does not know `queue`
+    (folder / "work").mkdir(parents=True)
+    (folder / "workflow.yml").write_text(yaml.safe_dump(workflow))
+    (folder / "event.json").write_text(json.dumps(pull.event()))
+    variables = {
+        "GITHUB_API_URL": hub.url,
+        "GITHUB_GRAPHQL_URL": hub.graphql_url,
+        "GITHUB_REPOSITORY": pull.event()["repository"]["full_name"],
+        "ANTHROPIC_BASE_URL": model_url,
+    }
+    command = [
+        *("act", "pull_request", "-W", folder / "workflow.yml", "-e", folder / "event.json"),
+        *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
+        *("--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
+        *("--local-repository", f"OWNER/autoresearch@COMMIT={copy_project(folder / 'action')}"),
+        *("-s", f"GITHUB_TOKEN={hub.token}", "-s", f"ANTHROPIC_API_KEY={key}"),
+        *(part for name, value in variables.items() for part in ("--env", f"{name}={value}")),
+    ]
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC_")}
+    environment |= {
+        "ACT_DISABLE_VERSION_CHECK": "1",
+        "XDG_CACHE_HOME": str(folder),
+        "XDG_CONFIG_HOME": str(folder),
+    }
+    return subprocess.run(command, cwd=folder / "work", env=environment, capture_output=True, text=True)

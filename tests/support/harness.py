@@ -1,0 +1,109 @@
+"""Runs the real entry points in this process, which saves importing the SDK for every test."""
+
+import json
+import os
+import re
+import sys
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pytest
+
+from autoresearch.cli.main import main
+
+PROGRAM = str(Path(sys.executable).with_name("autoresearch"))
+
+
+def visible(body):
+    """A comment without its hidden first line."""
+    return body.partition("-->")[2].strip()
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+    outputs: dict = field(default_factory=dict)
+    job_summary: str = ""
+
+    @property
+    def folder(self):
+        return Path(self.outputs.get("report") or re.search(r"Reports: (.+)", self.err)[1])
+
+    @property
+    def json(self):
+        return json.loads((self.folder / "review.json").read_text(encoding="utf-8"))
+
+    @property
+    def titles(self):
+        return [finding["title"] for finding in self.json["findings"]]
+
+    @property
+    def files(self):
+        return {file["path"]: file["status"] for file in self.json["files"]}
+
+    @property
+    def reason(self):
+        return self.json["gates"]["predict"]["reason"]
+
+
+class Cli:
+    def __init__(self, monkeypatch, capsys):
+        self.monkeypatch = monkeypatch
+        self._capsys = capsys
+
+    def __call__(self, *args):
+        self.monkeypatch.setattr(sys, "argv", ["autoresearch", *map(str, args)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = self._capsys.readouterr()
+        assert "hit a bug" not in err, Path(re.search(r"log in (.+)\.", err)[1]).read_text()
+        return Run(stop.value.code, out, err)
+
+
+class Workflow:
+    """The Action on a pull request from `feature` to `main`. Every run is on a new runner."""
+
+    def __init__(self, repo, hub, cli, folder):
+        self._repo, self._hub, self._cli, self._folder = repo, hub, cli, folder
+        self.pull = None
+        folder.mkdir()
+
+    def push(self, **about):
+        self._repo.git("push", "--force", self._hub.git_dir, "main", "feature")
+        self.pull = self.pull or self._hub.open_pull(**{"title": "Add orders", **about})
+        return self.pull
+
+    def run(self, event=None, **environment):
+        self.push()
+        runner = Path(tempfile.mkdtemp(dir=self._folder))
+        (runner / "event.json").write_text(json.dumps(event or self.pull.event()))
+        variables = {
+            "GITHUB_REPOSITORY": "octo/shop",
+            "GITHUB_EVENT_NAME": "pull_request",
+            "GITHUB_EVENT_PATH": runner / "event.json",
+            "GITHUB_OUTPUT": runner / "output",
+            "GITHUB_STEP_SUMMARY": runner / "summary",
+            "GITHUB_WORKSPACE": runner,
+            "RUNNER_TEMP": runner,
+            **environment,
+        }
+        with self._cli.monkeypatch.context() as patch:
+            for name, value in variables.items():
+                patch.setenv(name, os.fspath(value))
+            run = self._cli("action")
+        outputs = re.findall(r"^([\w-]+)<<(\w+)\n(.*?)\n\2$", (runner / "output").read_text(), re.M | re.S)
+        run.outputs = {name: value for name, _, value in outputs}
+        run.job_summary = (runner / "summary").read_text(encoding="utf-8")
+        return run
+
+    @property
+    def summary(self):
+        (comment,) = [c for c in self.pull.comments if c.body.startswith("<!-- autoresearch summary")]
+        return visible(comment.body)
+
+    @property
+    def places(self):
+        return [(thread.path, thread.line) for thread in self.pull.threads]

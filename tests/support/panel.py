@@ -1,0 +1,97 @@
+"""A script for the fake model that plays every persona and the verifier."""
+
+import re
+
+
+def claim(path, quote, title, **others):
+    return {
+        "path": path,
+        "line": 1,
+        "quote": quote,
+        "title": title,
+        "description": f"This happens: {title.lower()}.",
+        "recommendation": "Guard against it.",
+        "replacement": "",
+        "category": "correctness",
+        "severity": "HIGH",
+        "confidence": "HIGH",
+        "cwe": None,
+        **others,
+    }
+
+
+def answer(**parts):
+    return {"findings": [], "ballots": [], "outside_cause": "", "ruling": None, **parts}
+
+
+def task(request):
+    """analyse, debate, verify or recheck."""
+    return re.match(r"# Task: (\w+)", request.question)[1]
+
+
+def persona(request):
+    return re.search(r"You are the (.+?),", request.question)[1]
+
+
+def shown(request):
+    """The paths whose code is in the prompt."""
+    return re.findall(
+        r"^## (.+) \((?:added|modified|removed|renamed from .+)\)$", request.context, re.MULTILINE
+    )
+
+
+def analysed(requests):
+    return {path for request in requests if task(request) == "analyse" for path in shown(request)}
+
+
+class ScriptedPanel:
+    """By default everyone raises every claim whose file is shown, confirms it, and the verifier agrees."""
+
+    def __init__(self, claims=()):
+        self.claims = list(claims)
+        self.raises = lambda persona, claim: True
+        self.ballot = lambda persona, title, round: {}
+        self.ruling = lambda title: {}
+        self.recheck = lambda title: {}
+
+    def __call__(self, request):
+        return getattr(self, f"_{task(request)}")(request)
+
+    def _analyse(self, request):
+        paths = shown(request)
+        mine = [
+            c
+            for c in self.claims
+            if c.get("because_of", c["path"]) in paths and self.raises(persona(request), c)
+        ]
+        return answer(findings=[{k: v for k, v in c.items() if k != "because_of"} for c in mine])
+
+    def _debate(self, request):
+        number = int(re.search(r"round (\d+)", request.question)[1])
+        items = re.findall(r"^(F\d+)\b.*?, ([A-Z]+): (.+)$", request.question, re.MULTILINE)
+        usual = {"reason": "The code shows it.", "challenge": "", "vote": "confirm", "same_as": ""}
+        ballots = [
+            {"finding": name, "severity": severity, **usual, **self.ballot(persona(request), title, number)}
+            for name, severity, title in items
+        ]
+        return answer(ballots=ballots)
+
+    def _rule(self, request, decide):
+        severity, title = re.search(r", (CRITICAL|HIGH|MEDIUM|LOW): (.+)", request.question).groups()
+        usual = {
+            "explanation": "Nothing stops it.",
+            "outcome": "upheld",
+            "severity": severity,
+            "caused_by_change": True,
+            "replacement_is_right": True,
+            "related_paths": [],
+            "same_as": "",
+            "quote": "",
+        }
+        return answer(ruling=usual | decide(title))
+
+    def _verify(self, request):
+        return self._rule(request, self.ruling)
+
+    def _recheck(self, request):
+        return self._rule(request, self.recheck)
