@@ -87,6 +87,8 @@ class Finding(Value):
     late: bool = False
     """Whether it is on code that an earlier review had already passed."""
     status: Status = Status.NEW
+    gone: bool = False
+    """Whether the cited code was missing when it was last looked for."""
     inline: bool = False
     """Whether it is to have a thread."""
     watched: dict[str, str] = {}  # noqa: RUF012  (pydantic copies defaults)

@@ -7,11 +7,25 @@ from autoresearch.core.sameness import same_problem
 from autoresearch.core.severity import Severity
 
 
+def _same_spot(known: Finding, finding: Finding) -> bool:
+    """A fingerprint dates from the first report; after a rename or an edit, the place says more.
+
+    Taking two problems for one hides no blocker: it replaces a lesser finding, or is found again
+    when the lines are edited to fix the first.
+    """
+    if known.category is not finding.category:
+        return False
+    if known.status is Status.FIXED:
+        return (known.place.symbol, known.place.code) == (finding.place.symbol, finding.place.code)
+    return known.place.near(finding.place, 0)
+
+
 class Ledger:
     """One entry per problem, for the life of a pull request."""
 
     def __init__(self, findings: Iterable[Finding], threshold: Severity | None) -> None:
         self._entries = {finding.fingerprint: finding for finding in findings}
+        self._earlier = list(self._entries.values())
         self._threshold = threshold
 
     @property
@@ -25,7 +39,9 @@ class Ledger:
 
     def _known(self, finding: Finding, same_as: str = "") -> Finding | None:
         named = self._entries.get(same_as) or self._entries.get(finding.fingerprint)
-        return named or next((known for known in self.findings if same_problem(known, finding)), None)
+        alike = (known for known in self.findings if same_problem(known, finding))
+        reworded = (self._entries[old.fingerprint] for old in self._earlier if _same_spot(old, finding))
+        return named or next(alike, None) or next(reworded, None)
 
     def _outgrows(self, finding: Finding, known: Finding) -> bool:
         """Whether new code may have made a blocker of something that was not one."""

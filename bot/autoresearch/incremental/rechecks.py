@@ -19,24 +19,22 @@ from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import Prefix, Question
 
 
-def _question(subject: Subject, tracked: Tracked) -> Question[Answer]:
-    finding = tracked.finding
+def _question(subject: Subject, finding: Finding) -> Question[Answer]:
     code = surroundings(subject, finding.place, margin=20)
-    text = briefing.PROMPTS.render("recheck.md.j2", finding=finding, present=tracked.present, code=code)
+    text = briefing.PROMPTS.render("recheck.md.j2", finding=finding, code=code)
     # The patches are part of the identity, so that an answer about other code is never reused.
     patches = ",".join(map(subject.change.patch_id, finding.watched))
     return Question(f"recheck/{finding.fingerprint}/{patches}", text, needs_ruling)
 
 
-def _apply(subject: Subject, tracked: Tracked, ruling: Ruling) -> Finding:
-    finding = tracked.finding
+def _apply(subject: Subject, finding: Finding, ruling: Ruling) -> Finding:
     if ruling.outcome is Outcome.REFUTED:
         return finding.but(status=Status.FIXED, verification=writable(ruling.explanation, 600))
-    if not tracked.present:
+    if finding.gone:
         located = locate(subject, finding.place.path, finding.place.line, ruling.quote)
         if located is None:
             return finding.but(status=Status.FIXED, verification="Its code is gone.")
-        finding = finding.but(place=located[0], replacement="")
+        finding = finding.but(place=located[0], replacement="", gone=False)
     finding = finding.but(committable=finding.committable and applies_cleanly(subject, finding))
     return watching(subject, finding, [*finding.watched, *ruling.related_paths], batch=())
 
@@ -61,13 +59,14 @@ def recheck_all(
         prefix = next((prefixes[path] for path in paths if path in prefixes), None)
         try:
             answer = model.ask(
-                prefix or briefing.prefix(subject, briefing.context(subject, ())), _question(subject, tracked)
+                prefix or briefing.prefix(subject, briefing.context(subject, ())),
+                _question(subject, tracked.finding),
             )
         except ModelError as error:
             problems.append(str(error))
             return tracked.finding
         assert answer.ruling
-        return _apply(subject, tracked, answer.ruling)
+        return _apply(subject, tracked.finding, answer.ruling)
 
     if due := sum(tracked.due for tracked in findings):
         progress(f"Rechecking {count(due, 'earlier finding')}")

@@ -16,8 +16,6 @@ _STALE = "stale"
 @dataclass(frozen=True)
 class Tracked:
     finding: Finding
-    present: bool
-    """Whether the code that it cites is still there."""
     due: bool = False
     """Whether a model must say if it still holds."""
 
@@ -41,40 +39,37 @@ def _find(subject: Subject, novelty: Novelty, place: Place) -> Place | None:
     )
 
 
-def _closed(finding: Finding, status: Status, why: str) -> Finding:
-    return finding.but(status=status, verification=why)
-
-
-def _follow(subject: Subject, novelty: Novelty, finding: Finding) -> Tracked:
-    change = subject.change
-    path = novelty.moves.get(finding.place.path, finding.place.path)
-    place = _find(subject, novelty, finding.place.but(path=path))
-    watched = {novelty.moves.get(other, other): patch for other, patch in finding.watched.items()}
-    finding = finding.but(place=place or finding.place.but(path=path))
-    path, present = finding.place.path, place is not None
-    watched.setdefault(path, _STALE)
-    unchanged = present and all(change.patch_id(other) == patch for other, patch in watched.items())
-    if not finding.is_open:
-        returned = finding.status is Status.FIXED and unchanged
-        return Tracked(
-            finding.but(status=Status.NEW, verification="The fix was undone.") if returned else finding,
-            present,
-        )
-    finding = finding.but(status=Status.OPEN)
-    file = change.by_path.get(path)
+def _lapsed(subject: Subject, finding: Finding) -> Finding | None:
+    """The finding as closed, if that takes no judgement."""
+    file = subject.change.by_path.get(finding.place.path)
     if file and file.excluded:
-        return Tracked(
-            _closed(finding, Status.DISMISSED, f"Its file is now skipped: {file.skipped}."), present
-        )
-    if watched.keys().isdisjoint(change.by_path):
-        return Tracked(_closed(finding, Status.FIXED, "The change no longer touches this code."), present)
-    if not present and path not in subject.head.blobs:
-        return Tracked(_closed(finding, Status.FIXED, "Its code is gone."), present)
-    if file and file.refused:
-        return Tracked(finding, present)
-    if path in novelty.work and novelty.work[path].uses:
-        watched[path], unchanged = _STALE, False
-    return Tracked(finding.but(watched=watched), present, due=not unchanged)
+        return finding.but(status=Status.DISMISSED, verification=f"Its file is now skipped: {file.skipped}.")
+    if finding.watched.keys().isdisjoint(subject.change.by_path):
+        return finding.but(status=Status.FIXED, verification="The change no longer touches this code.")
+    if finding.gone and finding.place.path not in subject.head.blobs:
+        return finding.but(status=Status.FIXED, verification="Its code is gone.")
+    return None
+
+
+def _follow(subject: Subject, novelty: Novelty, earlier: Finding) -> Tracked:
+    expected = earlier.place.but(path=novelty.moves.get(earlier.place.path, earlier.place.path))
+    found = _find(subject, novelty, expected)
+    place = found or expected
+    watched = {place.path: _STALE} | {novelty.moves.get(p, p): patch for p, patch in earlier.watched.items()}
+    finding = earlier.but(place=place, gone=found is None, watched=watched)
+    as_judged = bool(found) and all(subject.change.patch_id(path) == patch for path, patch in watched.items())
+    fix_undone = earlier.status is Status.FIXED and (as_judged or (earlier.gone and bool(found)))
+    if not (earlier.is_open or fix_undone):
+        return Tracked(finding)
+    if closed := _lapsed(subject, finding):
+        return Tracked(closed)
+    finding = finding.but(status=Status.OPEN)
+    if fix_undone:
+        finding = finding.but(status=Status.NEW, verification="The fix was undone.")
+    if place.path in novelty.work and novelty.work[place.path].uses:
+        return Tracked(finding.but(watched=watched | {place.path: _STALE}), due=True)
+    file = subject.change.by_path.get(place.path)
+    return Tracked(finding, due=not as_judged and not (file and file.refused))
 
 
 def follow(subject: Subject, novelty: Novelty, findings: Iterable[Finding]) -> list[Tracked]:

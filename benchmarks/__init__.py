@@ -1,0 +1,1 @@
+"""Cost and speed, measured against the loopback fakes. Run `python -m benchmarks`."""
