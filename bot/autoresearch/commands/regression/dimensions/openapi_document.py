@@ -22,6 +22,11 @@ class _Loader(yaml.SafeLoader):
         node.value = list({key.value: (key, value) for key, value in node.value}.values())
 
 
+# OpenAPI's YAML has neither type, and an example such as 0000-00-00 or a bare = would not load.
+for _tag in ("timestamp", "value"):
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", lambda _, node: node.value)
+
+
 class Document:
     def __init__(self, path: Path, label: str, fault: type[Exception]) -> None:
         """`fault` is raised, now or later, for whatever is wrong with the file."""
