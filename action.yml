@@ -12,7 +12,7 @@ inputs:
     description: "Needs `contents: read`, `pull-requests: write` and `checks: write`."
     default: ${{ github.token }}
   gates:
-    description: The gates to run, with commas. By default, all.
+    description: The gates to run, with commas. By default, all but regression, which has its own action.
     default: ""
   cloud:
     description: Set to true to install the libraries for Bedrock and Vertex.
@@ -46,6 +46,14 @@ runs:
       env:
         LOCK: ${{ inputs.cloud == 'true' && 'cloud' || 'runtime' }}
       run: python3 -I "$GITHUB_ACTION_PATH/bootstrap.py" install "$RUNNER_TEMP/autoresearch" "$LOCK"
+
+    # This job holds a key, so a pull request's tests run here only in the sandbox.
+    - name: Install the sandbox
+      if: contains(inputs.gates, 'regression') && runner.environment == 'github-hosted' && runner.os == 'Linux'
+      shell: bash
+      run: |
+        sudo apt-get update -qq && sudo apt-get install -qq -y bubblewrap
+        sudo sysctl -q -e -w kernel.apparmor_restrict_unprivileged_userns=0
 
     - id: review
       name: Review

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SUITES = ("cost", "scale")
+SUITES = ("cost", "scale", "flakes", "overhead")
 
 
 def main(names):

@@ -42,3 +42,19 @@ predict:
   #    role: a senior DBA
   #    expertise: PostgreSQL, query plans, locking
   #    bias: Assumes that the index is missing.
+
+# Commands run in a shell, in a fresh checkout of each side. With no `test`, the runner is detected.
+regression:
+  # setup: pip install -e .
+  # test: python -m pytest --junitxml={report}
+  # e2e: npx playwright test --reporter=junit > {report}
+  reruns: 5
+  max_runs: 200
+  bisect: true
+  timeout_minutes: 20 # for one command
+  memory_mb: 8192
+  # api_contract: { python: src/shop, openapi: api/*.yaml }
+  # data_migration: { command: alembic upgrade head, database_url: "postgresql://localhost/shop_test" }
+  # performance: { command: python bench.py, samples: 7 }
+  # resource: { command: npm run build, memory_mb: 500, artifacts: dist/, artifacts_mb: 2 }
+  # visual_ui: { command: npm run screenshots, images: shots/*.png }

@@ -1,5 +1,7 @@
 import os
+import sys
 from functools import partialmethod
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -51,6 +53,8 @@ def _isolated(monkeypatch, tmp_path):
     environment = {
         "ANTHROPIC_BASE_URL": NOWHERE,
         "GITHUB_API_URL": NOWHERE,
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "no_proxy": "127.0.0.1",
         "AUTORESEARCH_CACHE_DIR": str(tmp_path / "cache"),
         "GIT_CONFIG_GLOBAL": os.devnull,

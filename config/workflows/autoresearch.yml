@@ -25,3 +25,21 @@ jobs:
       - uses: OWNER/autoresearch@COMMIT
         with:
           anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+
+  # This job runs the pull request's code. Give it no secrets, and no permission to write.
+  regression:
+    name: autoresearch / regression
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+    steps:
+      # Install the toolchains that your tests need here, and add their services above.
+      - id: regression
+        uses: OWNER/autoresearch/actions/regression@COMMIT
+      - if: always() && steps.regression.outputs.verdict-file
+        uses: actions/upload-artifact@v6
+        with:
+          name: autoresearch-regression
+          path: ${{ steps.regression.outputs.verdict-file }}
+          overwrite: true

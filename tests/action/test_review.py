@@ -161,7 +161,21 @@ def test_a_result_that_github_never_took_is_not_green(workflow, hub):
     hub.fail("POST", "/check-runs$", times=99)
     run = workflow.run()
     assert (run.status, run.outputs["verdict"]) == (3, "INCOMPLETE")
-    assert "Could not write the check run. GitHub answered 502" in run.job_summary
+    assert "INCOMPLETE\n\nCould not write the check run. GitHub answered 502" in run.job_summary
+
+
+def test_the_check_is_not_green_when_the_summary_was_lost(workflow, hub):
+    hub.fail("POST", "/issues/1/comments$", times=99)
+    assert (workflow.run().status, hub.check_runs[0].conclusion) == (3, "action_required")
+
+
+@pytest.mark.parametrize(("text", "status"), [("depth: deep", 0), ("depth: deeper", 1)])
+def test_a_change_to_the_settings_alone_can_mend_them(workflow, repo, model, text, status):
+    repo.git("reset", "--hard", "main")
+    repo.configure("deth: deep")
+    repo.commit({".github/autoresearch.yml": text})
+    assert (workflow.run().status, model.requests) == (status, [])
+    assert "That takes effect once merged" in workflow.summary
 
 
 def test_a_suggestion_that_repeats_the_line_above_is_not_committable(workflow, panel):

@@ -15,11 +15,13 @@ def needs(program):
 
 @needs("act")
 def test_the_template_installs_the_action_and_reviews(workflow, repo, panel, model, hub, tmp_path):
+    repo.configure("regression: {test: test ! -e shop/orders.py}")
     repo.commit(AFTER)
     panel.claims = [DIVISION]
     done = run_template(tmp_path / "act", hub, workflow.push(), model.url, model.key)
     assert workflow.places == [("shop/cart.py", 6)], done.stdout + done.stderr
     assert (done.returncode, "verdict=FAIL" in done.stdout) == (1, True)
+    assert "verdict=UNSTABLE" in done.stdout
 
 
 @needs("actionlint")

@@ -34,7 +34,11 @@ def test_json_has_the_public_fields(cli, repo, panel, model):
     panel.claims = [INJECTION]
     result = json.loads(cli("review", "--base", "main", "--head", "feature", "--format", "JSON").out)
     assert (result["version"], result["verdict"]) == (1, "FAIL")
-    assert result["gates"] == {"predict": {"result": "FAIL", "reason": "1 blocking finding."}}
+    assert result["gates"]["predict"] == {
+        "result": "FAIL",
+        "reason": "1 blocking finding.",
+        "advisory": False,
+    }
     expected = {
         "gate": "predict",
         "title": INJECTION["title"],
@@ -80,7 +84,7 @@ def test_markdown_and_sarif(cli, repo, panel, model, tmp_path):
 
 
 def test_no_key_is_incomplete_unless_the_model_is_off_or_not_needed(cli, repo):
-    assert cli("review").json["gates"]["predict"] == {"result": "SKIPPED", "reason": "Nothing has changed."}
+    assert cli("review").reason == "Nothing has changed."
     repo.commit({"uv.lock": "x"})
     assert cli("review").status == 0
     repo.commit(AFTER)
@@ -143,6 +147,9 @@ def test_a_pull_request_is_posted_to_only_when_asked(cli, workflow, repo, panel,
 def test_the_demo_says_what_it_skipped(cli):
     run = cli("demo")
     assert (run.status, "predict: SKIPPED  It needs a model." in run.out) == (0, True)
+    assert run.json["gates"]["regression"]["regressions"] == [
+        "test_pricing.py::Totals::test_fifty_ships_free"
+    ]
 
 
 def test_the_demo_really_reviews_when_there_is_a_key(cli, panel, model):

@@ -73,3 +73,16 @@ def test_at_the_budget_it_steps_down_then_names_the_rest_and_a_rerun_continues(w
         if status == 0:
             break
     assert (status, len(done)) == (0, 5)
+
+
+def test_one_file_that_costs_more_than_a_run_is_continued(workflow, repo, model):
+    repo.configure("max_cost: 0.4")
+    repo.commit({"big.txt": module("row", 8000)})
+    statuses = [workflow.run().status]
+    while statuses[-1] and len(statuses) < 6:
+        statuses.append(workflow.run().status)
+    contexts = [request.context for request in model.requests if "Devil" in request.question]
+    numbers = [
+        int(line.partition("+|")[0]) for text in contexts for line in text.split("\n") if "+|row" in line
+    ]
+    assert (statuses[0], statuses[-1], sorted(numbers)) == (3, 0, list(range(1, 8001)))

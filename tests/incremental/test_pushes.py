@@ -325,7 +325,7 @@ def test_the_cli_remembers_in_its_cache_and_then_never_imports_the_sdk(cli, repo
     command = [sys.executable, "-X", "importtime", PROGRAM, "review"]
     done = subprocess.run(command, cwd=repo.folder, capture_output=True, text=True)
     assert (done.returncode, "pydantic" in done.stderr, " anthropic\n" in done.stderr) == (1, True, False)
-    assert cli("review", "--full").json["usage"]["calls"] == 11
+    assert set(cli("review", "--full").files.values()) == {"reviewed"}
 
 
 def test_an_interrupted_run_resumes_unpaid(cli, repo, panel, model):
@@ -360,3 +360,81 @@ def test_staleness_and_age_warnings(cli, repo, panel, model, tmp_path):
         }
         memory.write_text(json.dumps(state))
         assert (f"are {days} days old" in cli("review").out) is warned
+
+
+@pytest.mark.parametrize(("outcome", "status"), [("upheld", 1), ("uncertain", 0)])
+def test_vanished_code_is_no_fix_if_the_recheck_upholds_it(
+    first, workflow, repo, panel, model, outcome, status
+):
+    first(INJECTION)
+    repo.edit("shop/orders.py", "query", "sql")
+    panel.recheck = lambda _: {"outcome": outcome}
+    assert workflow.run().status == status
+    model.requests.clear()
+    assert (workflow.run().status, model.requests) == (status, [])
+
+
+def test_a_blocker_follows_its_code_into_a_helper(first, workflow, repo, panel):
+    first(INJECTION)
+    repo.edit("shop/orders.py", INJECTION["quote"], "query = build(name)")
+    repo.commit({"sql.py": "def build(name):\n    return 'SELECT ' + name\n"})
+    panel.recheck = lambda _: {"quote": "'SELECT ' + name", "related_paths": ["sql.py"]}
+    assert [(f["path"], f["blocking"]) for f in workflow.run().json["findings"]] == [("sql.py", True)]
+
+
+def test_a_rename_with_an_edit_keeps_the_blocker(first, workflow, repo):
+    repo.commit({"deploy.sh": "rm -rf $TARGET/\n"})
+    first(claim("deploy.sh", "rm -rf $TARGET/", "An unset target deletes everything"))
+    repo.commit({"deploy.sh": None, "scripts/ship.sh": "rm -rf $TARGET/\necho done\n", "other.txt": "x\n"})
+    assert [f["path"] for f in workflow.run().json["findings"]] == ["scripts/ship.sh"]
+
+
+def test_a_fixed_finding_does_not_absorb_its_like_in_other_files(first, workflow, repo, panel):
+    code = "def run(x):\n    return eval(x)\n"
+    repo.commit({"a.py": code})
+    first(claim("a.py", "eval(x)", "Input is evaluated"))
+    repo.edit("a.py", "eval", "int")
+    panel.recheck = fixed
+    workflow.run()
+    repo.commit({"b.py": code, "c.py": code})
+    panel.claims = [claim(path, "eval(x)", "Input is evaluated") for path in ("b.py", "c.py")]
+    assert workflow.run().outputs["blockers"] == "2"
+
+
+def test_a_minor_finding_does_not_shield_its_line(first, workflow, repo, panel):
+    first(INJECTION | {"severity": "LOW", "title": "Every column is selected"})
+    repo.edit("shop/orders.py", "start + 20]", "start + 21]")
+    panel.claims = [INJECTION]
+    assert workflow.run().status == 1
+
+
+def test_the_same_hunk_in_a_twin_function_is_another_change(workflow, repo, model):
+    guarded = "    a()\n    b()\n    c()\n    require_admin()\n    d()\n    e()\n    f()\n"
+    bare = guarded.replace("    require_admin()\n", "")
+    repo.on_main({"users.py": f"def show():\n{guarded}\ndef delete():\n{guarded}"})
+    repo.commit({"users.py": f"def show():\n{bare}\ndef delete():\n{guarded}"})
+    workflow.run()
+    repo.commit({"users.py": f"def show():\n{guarded}\ndef delete():\n{bare}"})
+    assert workflow.run().files == {"users.py": "reviewed"}
+
+
+def test_a_moved_line_has_not_been_reviewed_where_it_now_is(workflow, repo, model):
+    repo.on_main({"users.py": "def purge(u):\n    delete(u)\n"})
+    repo.commit({"users.py": "def purge(u):\n    backup(u)\n    delete(u)\n"})
+    workflow.run()
+    repo.commit({"users.py": "def purge(u):\n    delete(u)\n    backup(u)\n"})
+    workflow.run()
+    assert "3+|    backup(u)" in model.requests[-1].context
+
+
+def test_no_other_way_of_running_forgets_a_blocker(first, workflow, cli, panel, hub):
+    first(DIVISION)
+    assert cli("review", "--pr", workflow.pull.html_url, "--post", "--no-model").status == 1
+    panel.claims = [DIVISION]
+    cli("review")
+    panel.claims = []
+    assert [cli(*words).status for words in (("review", "--full"), ("predict", "speed"), ("review",))] == [
+        1,
+        0,
+        1,
+    ]

@@ -204,3 +204,16 @@ def test_a_snapshot_has_uncommitted_work_and_leaves_the_index_alone(repo):
         "README.md",
     }
     assert repo.git("status", "--porcelain") == before
+
+
+def test_a_few_odd_bytes_do_not_hide_code(repo):
+    repo.on_main({"notes": "plain\n"})
+    files = {
+        "index.php": b"\xff\xfe<?php system($_GET['c']);",
+        "run.sh": b"# \0\xff\n./x\n",
+        "notes": b"\0\xff" * 9,
+    }
+    repo.commit(files)
+    changed = read(repo)
+    assert [changed[name].reviewable for name in files] == [True, True, False]
+    assert "was text, and is now binary" in changed["notes"].refused

@@ -10,7 +10,16 @@ import yaml
 
 ROOT = Path(__file__).parents[2]
 TEMPLATE = ROOT / "config/workflows/autoresearch.yml"
-ACTION_FILES = ("action.yml", "bootstrap.py", "pyproject.toml", "README.md", "LICENSE", "requirements", "bot")
+ACTION_FILES = (
+    "action.yml",
+    "actions",
+    "bootstrap.py",
+    "pyproject.toml",
+    "README.md",
+    "LICENSE",
+    "requirements",
+    "bot",
+)
 
 
 def copy_project(folder):
@@ -28,6 +37,7 @@ def run_template(folder, hub, pull, model_url, key):
     workflow["on"] = workflow.pop(True)  # YAML reads a bare `on` as true
     for job in workflow["jobs"].values():
         job.pop("concurrency", None)  # act does not know `queue`
+        job["steps"] = [step for step in job["steps"] if not step.get("uses", "").startswith("actions/")]
     (folder / "work").mkdir(parents=True)
     (folder / "workflow.yml").write_text(yaml.safe_dump(workflow))
     (folder / "event.json").write_text(json.dumps(pull.event()))

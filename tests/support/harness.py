@@ -76,7 +76,7 @@ class Workflow:
         self.pull = self.pull or self._hub.open_pull(**{"title": "Add orders", **about})
         return self.pull
 
-    def run(self, event=None, **environment):
+    def run(self, *job, event=None, **environment):
         self.push()
         runner = Path(tempfile.mkdtemp(dir=self._folder))
         (runner / "event.json").write_text(json.dumps(event or self.pull.event()))
@@ -93,7 +93,7 @@ class Workflow:
         with self._cli.monkeypatch.context() as patch:
             for name, value in variables.items():
                 patch.setenv(name, os.fspath(value))
-            run = self._cli("action")
+            run = self._cli("action", *job)
         outputs = re.findall(r"^([\w-]+)<<(\w+)\n(.*?)\n\2$", (runner / "output").read_text(), re.M | re.S)
         run.outputs = {name: value for name, _, value in outputs}
         run.job_summary = (runner / "summary").read_text(encoding="utf-8")

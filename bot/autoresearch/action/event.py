@@ -2,20 +2,14 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearch.core.errors import UsageError
-from autoresearch.github.pulls import PullAddress
+from autoresearch.github.pulls import Pull, PullAddress, pull_from
 
 
-@dataclass(frozen=True)
-class PullEvent:
-    address: PullAddress
-    head: str
-
-
-def read_event(env: Mapping[str, str]) -> PullEvent:
+def read_event(env: Mapping[str, str]) -> Pull:
+    """The pull request as it stood when the workflow started."""
     try:
         payload = json.loads(Path(env["GITHUB_EVENT_PATH"]).read_bytes())
         repository = env["GITHUB_REPOSITORY"]
@@ -28,5 +22,4 @@ def read_event(env: Mapping[str, str]) -> PullEvent:
             f"The `{env.get('GITHUB_EVENT_NAME')}` event has no pull request to review.",
             "Trigger the workflow with `pull_request`.",
         )
-    pull = payload["pull_request"]
-    return PullEvent(PullAddress(repository, pull["number"]), pull["head"]["sha"])
+    return pull_from(PullAddress(repository, payload["pull_request"]["number"]), payload["pull_request"])

@@ -26,6 +26,11 @@ class Format(StrEnum):
     SARIF = "sarif"
 
 
+class Job(StrEnum):
+    REVIEW = "review"
+    REGRESSION = "regression"
+
+
 def _text(help: str, metavar: str) -> object:
     return typer.Option(help=help, metavar=metavar, show_default=False)
 
@@ -37,6 +42,7 @@ FailOn = Annotated[
     str | None, _text("Block at critical, high, medium or low, and above; or never.", "SEVERITY")
 ]
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
+Sandboxed = Annotated[bool, typer.Option("--sandbox", help="Run the project's code only under bubblewrap.")]
 OutputDir = Annotated[Path | None, _text("Where to put the run's folder. Default: autoresearch/.", "DIR")]
 
 
@@ -68,6 +74,7 @@ def review(
     full: Annotated[
         bool, typer.Option("--full", help="Look again at files that were already reviewed.")
     ] = False,
+    sandbox: Sandboxed = False,
     depth: Depth = None,
     fail_on: FailOn = None,
     format: AsFormat = Format.TEXT,
@@ -82,7 +89,9 @@ def review(
         raise UsageError("--post needs a pull request.", "Add --pr URL.")
     if pr and (base or head):
         raise UsageError("A pull request has its own base and head.", "Leave out --base and --head.")
-    options = review_options(gates, no_model=no_model, full=full, depth=depth, fail_on=fail_on)
+    options = review_options(
+        gates, no_model=no_model, full=full, sandbox=sandbox, depth=depth, fail_on=fail_on
+    )
     with Session(format, output_dir) as session:
         raise typer.Exit(
             review_pull_request(session, pr, post, options)
@@ -130,6 +139,45 @@ def predict(
 
 
 @app.command()
+def regression(
+    base: Base = None,
+    head: Head = None,
+    setup: Annotated[str | None, _text("Prepares a fresh checkout.", "COMMAND")] = None,
+    test: Annotated[str | None, _text("Runs the tests, writing JUnit XML to {report}.", "COMMAND")] = None,
+    reruns: Annotated[
+        int | None, typer.Option(min=1, help="Reruns of a newly failing test. Default: 5.")
+    ] = None,
+    max_runs: Annotated[
+        int | None, typer.Option(min=2, help="The most commands to run. Default: 200.")
+    ] = None,
+    no_bisect: Annotated[
+        bool, typer.Option("--no-bisect", help="Do not look for the commit at fault.")
+    ] = False,
+    full: Annotated[
+        bool, typer.Option("--full", help="Run the base even if its results are cached.")
+    ] = False,
+    sandbox: Sandboxed = False,
+    format: AsFormat = Format.TEXT,
+    output_dir: OutputDir = None,
+) -> None:
+    """Run the tests on both sides of a change: STABLE or UNSTABLE. Needs no model."""
+    from autoresearch.cli.review import regression_options, review_locally
+    from autoresearch.cli.session import Session
+
+    overrides = {
+        "setup": setup,
+        "test": test,
+        "reruns": reruns,
+        "max_runs": max_runs,
+        "bisect": False if no_bisect else None,
+    }
+    with Session(format, output_dir) as session:
+        raise typer.Exit(
+            review_locally(session, base, head, regression_options(sandbox=sandbox, full=full, **overrides))
+        )
+
+
+@app.command()
 def demo() -> None:
     """Build a small repository with real faults, and review it."""
     from autoresearch.cli.demo import run_demo
@@ -138,11 +186,13 @@ def demo() -> None:
 
 
 @app.command()
-def action() -> None:
+def action(
+    job: Annotated[Job, typer.Argument(help="Which of the workflow's jobs this is.")] = Job.REVIEW,
+) -> None:
     """What action.yml runs. Reads the GITHUB_* variables."""
     from autoresearch.action.main import run_action
 
-    raise typer.Exit(run_action(os.environ))
+    raise typer.Exit(run_action(job, os.environ))
 
 
 def main() -> None:

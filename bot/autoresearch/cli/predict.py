@@ -48,7 +48,9 @@ def run_predict(
         scope = arguments.scope
         if scope and base:
             raise UsageError("A scope is whole files, and --base is for a change.", "Give one or the other.")
-        options = Options(gates=("predict",), incremental=incremental, adjust=arguments.applied_to)
+        options = Options(
+            gates=("predict",), command="predict", incremental=incremental, adjust=arguments.applied_to
+        )
         with session:
             if scope:
                 outcome = review_scope(git, scope, head, session.runtime, options)

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from autoresearch.core.plaintext import loggable
 from autoresearch.core.results import EXIT_INCOMPLETE
-from autoresearch.flows.review import Outcome
+from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.run_folder import write_run_folder
 from autoresearch.flows.runtime import Runtime, cache_folder
 from autoresearch.model.access import Access
@@ -32,7 +32,9 @@ class Session:
         self._errors = Console(stderr=True, highlight=False)
         self._spinner = self._errors.status("Working")
         self._cleanup = ExitStack()
-        self.runtime = Runtime(Access.from_environment(os.environ), cache_folder(os.environ), self.say)
+        self.runtime = Runtime(
+            Access.from_environment(os.environ), cache_folder(os.environ), self.say, env=os.environ
+        )
 
     def __enter__(self) -> Self:
         if isinstance(sys.stdout, io.TextIOWrapper):

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from autoresearch.core.findings import Category, Confidence, Evidence, Label
 from autoresearch.core.severity import Severity
+from autoresearch.core.stability import ShiftedTest
 from autoresearch.core.values import Value
 
 
@@ -43,3 +44,4 @@ class Handoff(Value):
     summary: dict[str, bool | int | float | str]
     findings: tuple[HandoffFinding, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
+    regressions: tuple[ShiftedTest, ...] = ()

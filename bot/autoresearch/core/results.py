@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from autoresearch.core.findings import Finding, Status
 from autoresearch.core.settings import OnIncomplete, Settings
+from autoresearch.core.stability import StabilityReport
 from autoresearch.core.usage import Usage
 from autoresearch.core.values import Choice
 
@@ -38,6 +39,8 @@ class FileResult:
 class GateResult:
     result: Result
     reason: str
+    advisory: bool = False
+    """It is shown, and has no say in the verdict."""
 
 
 def overall(results: Iterable[Result]) -> Result:
@@ -59,10 +62,14 @@ class Review:
     notes: tuple[str, ...] = ()
     usage: Usage = field(default_factory=Usage)
     follows_review: bool = False
+    stability: StabilityReport | None = None
+    unposted: str = ""
+    """What GitHub would not take. A result that nobody can see is not a pass."""
 
     @property
     def verdict(self) -> Result:
-        return overall(gate.result for gate in self.gates.values())
+        results = [gate.result for gate in self.gates.values() if not gate.advisory]
+        return overall([*results, Result.INCOMPLETE] if self.unposted else results)
 
     @property
     def exit_status(self) -> int:

@@ -1,25 +1,14 @@
 """The repository's settings. config/autoresearch.schema.json is generated from these models."""
 
-from typing import Annotated, Any
+from pydantic import Field, field_validator
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
-
-from autoresearch.core.globs import checked_glob
+from autoresearch.core.regression_settings import RegressionSettings
+from autoresearch.core.sections import Dollars, Globs, Names, Section
 from autoresearch.core.severity import Severity
-from autoresearch.core.values import Choice, Value
+from autoresearch.core.values import Choice
 
 MIN_PERSONAS, MAX_PERSONAS = 3, 8
 MAX_ROUNDS = 3
-
-
-def _listed(value: object) -> object:
-    return [value] if isinstance(value, str) else value
-
-
-_OneOrMany = BeforeValidator(_listed, json_schema_input_type=str | list[str])
-Names = Annotated[tuple[str, ...], _OneOrMany]
-Globs = Annotated[tuple[Annotated[str, AfterValidator(checked_glob)], ...], _OneOrMany]
-Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Depth(Choice):
@@ -57,18 +46,6 @@ class Effort(Choice):
     HIGH = "high"
     XHIGH = "xhigh"
     MAX = "max"
-
-
-class Section(Value):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _empty_means_default(cls, data: Any) -> Any:
-        """A key left empty, as when everything under it is commented out, keeps its default."""
-        if not isinstance(data, dict):
-            return data
-        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
 
 
 class Prices(Section):
@@ -160,6 +137,7 @@ class Settings(Section):
     model: ModelSettings = ModelSettings()
     """The model's settings, or just its name."""
     predict: PredictSettings = PredictSettings()
+    regression: RegressionSettings = RegressionSettings()
 
     @field_validator("model", mode="before", json_schema_input_type=ModelSettings | str)
     @classmethod

@@ -14,6 +14,8 @@ from autoresearch.core.settings import Settings
 SETTINGS_PATHS = (".github/autoresearch.yml", ".github/autoresearch.yaml")
 _REMEDY = "Correct the file; config/autoresearch.example.yml shows every setting."
 
+_MOST_ALIASES = 20
+
 Location = Sequence[int | str]
 
 
@@ -22,6 +24,8 @@ class _Loader(yaml.SafeLoader):
         """Refuses a repeated key, of which YAML would silently keep the last."""
         seen = set()
         for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise yaml.MarkedYAMLError(problem="a key must be a word", problem_mark=key.start_mark)
             if str(key.value) in seen:
                 raise yaml.MarkedYAMLError(problem=f"`{key.value}` is set twice", problem_mark=key.start_mark)
             seen.add(str(key.value))
@@ -70,14 +74,18 @@ def _explain(error: ErrorDetails) -> str:
 def parse_settings(text: str, source: str) -> Settings:
     """`source` names the file in messages."""
     try:
+        # A few nested aliases can stand for billions of values.
+        if sum(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)) > _MOST_ALIASES:
+            raise UsageError(f"{source} has more than {_MOST_ALIASES} aliases.", "Write the values out.")
         loader = _Loader(text)
         root = loader.get_single_node()
         data = loader.construct_document(root) if root else None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise UsageError(f"{source}, line {line}: {error.problem}.", _REMEDY) from error
-    except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise UsageError(f"{source} is not YAML in UTF-8.", _REMEDY) from error
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
+        # PyYAML lets these escape for a value that does not fit its tag, such as `!!bool maybe`.
+        raise UsageError(f"{source} is not valid YAML in UTF-8.", _REMEDY) from error
     if root is None or data is None:
         return Settings()
     if not isinstance(data, dict):

@@ -19,6 +19,9 @@ class FileRecord(Value):
     """Its path on the base."""
     regions: dict[str, str]
     """A hash of the changed lines within each definition, or each stretch between definitions."""
+    begun: str = ""
+    done: int = 0
+    """For a long file left unfinished as `begun`: how many lines of its excerpt were judged."""
 
 
 class ReviewState(Value):

@@ -22,7 +22,8 @@ class Choice(StrEnum):
 
     @classmethod
     def _missing_(cls, value: object) -> Self | None:
-        return next((member for member in cls if member.lower() == str(value).strip().lower()), None)
+        wanted = value.strip().lower() if isinstance(value, str) else None
+        return next((member for member in cls if member.lower() == wanted), None)
 
 
 def digest(*parts: object, length: int = 32) -> str:

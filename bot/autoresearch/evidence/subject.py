@@ -20,6 +20,8 @@ class Subject:
     """The tip of the base branch, which the settings and guidelines come from."""
     settings: Settings
     index: SymbolIndex
+    settings_only: bool = False
+    """Whether the change edits the settings file and nothing else."""
 
     def origin(self, path: str) -> str:
         """The file's path on the base."""

@@ -5,8 +5,9 @@ from autoresearch.core.errors import UsageError
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.memory import Memory
-from autoresearch.flows.review import Outcome, run_gates
-from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.review import run_gates
+from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.subjects import read_subject
 from autoresearch.repo.git import Git
 from autoresearch.repo.history import Remote, merge_base, required_commit, usual_base
@@ -33,9 +34,11 @@ def _run(
 ) -> Outcome:
     ref = head or "HEAD"
     branch = git.text("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref, ok=(0, 128))
-    memory = Memory(runtime.cache, str(git.folder), branch, against)
-    outcome = run_gates(subject, memory.recall() if options.incremental else ReviewState(), runtime, options)
-    if outcome.prediction:
+    memory = Memory(runtime.cache, str(git.folder), branch, against, options.command)
+    # A full review looks at every file again, and still knows what is open. A plain `predict` starts afresh.
+    state = memory.recall() if options.incremental or options.command == "review" else ReviewState()
+    outcome = run_gates(subject, state, runtime, options, Standing())
+    if outcome.state != state:
         memory.keep(outcome.state)
     return outcome.noting(*_staleness(git, ref, subject.change.head))
 

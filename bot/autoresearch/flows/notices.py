@@ -35,11 +35,20 @@ def _edited_rules(subject: Subject) -> Iterator[str]:
     if rules:
         names = ", ".join(f"`{path}`" for path in sorted(rules)[:_MOST_FLAGS])
         yield f"This change edits {names}. That takes effect once merged: this review follows the base."
-    if touched.intersection(SETTINGS_PATHS):
-        try:
-            read_settings(subject.head)
-        except UsageError as error:
-            yield f"The new settings are not valid, and would stop every later review. {error.problem}"
+    if (
+        touched.intersection(SETTINGS_PATHS)
+        and not subject.settings_only
+        and (problem := invalid_settings(subject))
+    ):
+        yield problem
+
+
+def invalid_settings(subject: Subject) -> str:
+    try:
+        read_settings(subject.head)
+    except UsageError as error:
+        return redact(f"The new settings are not valid, and would stop every later review. {error.problem}")
+    return ""
 
 
 def change_notices(subject: Subject) -> list[str]:

@@ -1,7 +1,7 @@
 """Reviews a pull request, and brings it into line with the result."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autoresearch.core.changes import Change
@@ -9,12 +9,13 @@ from autoresearch.core.errors import UnavailableError
 from autoresearch.core.values import digest
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.memory import Memory
-from autoresearch.flows.review import Outcome, run_gates
-from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.review import run_gates
+from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.subjects import read_subject
-from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.api import Api, ForbiddenError, GitHubError
 from autoresearch.github.conversation import read_conversation
-from autoresearch.github.publish import publish
+from autoresearch.github.publish import CHECK_RUN, publish, with_failures
 from autoresearch.github.pulls import Pull
 from autoresearch.github.recall import dismissals, recall
 from autoresearch.github.stored_state import summary_state
@@ -22,6 +23,8 @@ from autoresearch.model.errors import Cause, ModelError, setting
 from autoresearch.repo.git import Git, GitError
 from autoresearch.repo.history import Remote, is_shallow, merge_base
 from autoresearch.repo.tree import Tree
+
+_ANYTHING = "anything"
 
 
 class SupersededError(UnavailableError):
@@ -37,6 +40,18 @@ class Published:
     outcome: Outcome
     failures: dict[str, GitHubError]
     """What could not be written, and why."""
+
+    @classmethod
+    def of(cls, outcome: Outcome, failures: dict[str, GitHubError]) -> "Published":
+        return cls(replace(outcome, review=with_failures(outcome.review, failures)), failures)
+
+    @property
+    def has_check(self) -> bool:
+        return CHECK_RUN not in self.failures and _ANYTHING not in self.failures
+
+    @property
+    def forbidden(self) -> dict[str, GitHubError]:
+        return {what: error for what, error in self.failures.items() if isinstance(error, ForbiddenError)}
 
 
 def cached_clone(cache: Path, pull: Pull) -> Git:
@@ -75,9 +90,11 @@ def _barred(pull: Pull, subject: Subject, runtime: Runtime) -> ModelError | None
 
 
 def preview_pull(git: Git, pull: Pull, token: str, runtime: Runtime, options: Options) -> Outcome:
-    """Reviews it for the user's eyes only."""
+    """Reviews it, and posts nothing."""
     memory = Memory(runtime.cache, pull.clone_url, pull.address.number)
-    outcome = run_gates(_subject(git, pull, token, runtime, options), memory.recall(), runtime, options)
+    outcome = run_gates(
+        _subject(git, pull, token, runtime, options), memory.recall(), runtime, options, Standing()
+    )
     memory.keep(outcome.state)
     return outcome
 
@@ -86,15 +103,13 @@ def review_pull(git: Git, api: Api, pull: Pull, token: str, runtime: Runtime, op
     conversation = read_conversation(api, pull.address)
     subject = _subject(git, pull, token, runtime, options)
     state, settings = recall(conversation), subject.settings
-    outcome = run_gates(
-        subject,
-        state,
-        runtime,
-        options,
-        dismissed=dismissals(conversation, state, settings.fail_on.severity),
+    standing = Standing(
+        posts=True,
+        dismissed=tuple(dismissals(conversation, state, settings.fail_on.severity)),
         allowance=settings.max_cost_per_pull_request - state.spent_usd,
         barred=_barred(pull, subject, runtime),
     )
+    outcome = run_gates(subject, state, runtime, options, standing)
     if conversation.summary and summary_state(conversation) is None:
         outcome = outcome.noting(
             "The record in this summary was edited or damaged, so every file was looked at again."
@@ -102,7 +117,9 @@ def review_pull(git: Git, api: Api, pull: Pull, token: str, runtime: Runtime, op
     try:
         conversation = read_conversation(api, pull.address)
     except GitHubError as error:
-        return Published(outcome, {"anything": error})
+        return Published.of(outcome, {_ANYTHING: error})
     if conversation.head != pull.head:
         raise SupersededError(conversation.head)
-    return Published(outcome, publish(api, pull, conversation, subject.change, outcome.review, outcome.state))
+    return Published.of(
+        outcome, publish(api, pull, conversation, subject.change, outcome.review, outcome.state)
+    )

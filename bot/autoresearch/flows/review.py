@@ -1,142 +1,61 @@
-"""Runs the gates on a subject. Decides everything, and writes nothing."""
+"""Runs the gates on a subject, side by side. Decides everything, and writes nothing."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from collections.abc import Callable
+from dataclasses import replace
 
-from autoresearch.commands.predict.examination import GATE as PREDICT
-from autoresearch.commands.predict.gate import Prediction, predict
-from autoresearch.core.findings import Finding, Status, ranked
+from autoresearch.core.findings import Status, ranked
+from autoresearch.core.parallel import in_parallel
 from autoresearch.core.plaintext import count
 from autoresearch.core.results import Coverage, FileResult, GateResult, Result, Review
-from autoresearch.core.severity import Severity
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
-from autoresearch.flows.notices import age_notice, change_notices
-from autoresearch.flows.runtime import Options, Runtime
-from autoresearch.model.client import Model
-from autoresearch.model.errors import ModelError
-
-_MOST_CAUSES = 3
+from autoresearch.flows.notices import change_notices, invalid_settings
+from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.runtime import Options, Runtime, Standing
+from autoresearch.flows.stability import compare_sides
 
 
-@dataclass(frozen=True)
-class Outcome:
-    review: Review
-    state: ReviewState
-    scope: tuple[str, ...] = ()
-    prediction: Prediction | None = None
-
-    def noting(self, *notes: str) -> "Outcome":
-        return replace(self, review=replace(self.review, notes=(*self.review.notes, *notes)))
-
-
-def _result(prediction: Prediction, findings: Sequence[Finding], threshold: Severity | None) -> GateResult:
-    causes = " ".join(prediction.problems[:_MOST_CAUSES])
-    if blockers := sum(finding.blocks(threshold) for finding in findings):
-        unfinished = f" The review is also unfinished. {causes}" if causes else ""
-        return GateResult(Result.FAIL, f"{count(blockers, 'blocking finding')}.{unfinished}")
-    if causes:
-        return GateResult(Result.INCOMPLETE, causes)
-    if all(file.status is Coverage.SKIPPED for file in prediction.files):
-        return GateResult(
-            Result.SKIPPED, "Nothing here needs a review." if prediction.files else "Nothing has changed."
+def _without_model(subject: Subject, state: ReviewState, options: Options, standing: Standing) -> Outcome:
+    """On a pull request, leaving the model out does not clear what it found before."""
+    change, gates, files = subject.change, {}, []
+    if "predict" in options.gates:
+        gates["predict"] = GateResult(Result.SKIPPED, options.model_off)
+        files = [FileResult(f.path, Coverage.SKIPPED, f.skipped or "the model is off") for f in change.files]
+    carried = ranked(f.but(status=Status.OPEN) for f in state.findings if f.is_open and standing.posts)
+    if blockers := sum(finding.blocks(subject.settings.fail_on.severity) for finding in carried):
+        gates["predict"] = GateResult(
+            Result.FAIL, f"{count(blockers, 'blocking finding')} from an earlier review."
         )
-    return GateResult(
-        Result.PASS, f"{count(len(findings), 'finding')}, none blocking." if findings else "No findings."
+    return Outcome(
+        Review(change.base, change.head, subject.settings, gates, tuple(carried), files=tuple(files)), state
     )
 
 
-def _with_threads(subject: Subject, findings: Sequence[Finding]) -> list[Finding]:
-    """Marks the new findings that are to have a thread. If there are too many, blockers come first."""
-    threshold = subject.settings.fail_on.severity
-    eligible = [
-        finding
-        for finding in ranked(findings)
-        if finding.status is Status.NEW
-        and not finding.inline
-        and finding.prominent(threshold)
-        and subject.change.anchor(finding.place)
-    ]
-    eligible.sort(key=lambda finding: not finding.blocks(threshold))
-    chosen = {finding.fingerprint for finding in eligible[: subject.settings.max_comments]}
-    return [finding.but(inline=True) if finding.fingerprint in chosen else finding for finding in findings]
+def _findings(
+    subject: Subject, state: ReviewState, runtime: Runtime, options: Options, standing: Standing
+) -> Outcome:
+    if options.model_off or "predict" not in options.gates:
+        return _without_model(subject, state, options, standing)
+    # Imported late, so that running only the tests starts sooner.
+    from autoresearch.flows.findings import find_problems
 
-
-def _model(
-    subject: Subject, runtime: Runtime, options: Options, allowance: float | None, barred: ModelError | None
-) -> Model:
-    cap, setting = subject.settings.max_cost, "max_cost"
-    if allowance is not None and allowance < cap:
-        cap, setting = max(allowance, 0), "max_cost_per_pull_request"
-    return Model(
-        subject.settings.model,
-        runtime.access,
-        cap=cap,
-        cap_setting=setting,
-        store=runtime.cache / "answers",
-        reuse=options.reuse_answers,
-        interrupt=runtime.interrupt,
-        barred=barred,
-    )
-
-
-def _without_model(subject: Subject, why: str) -> Review:
-    change = subject.change
-    files = tuple(
-        FileResult(file.path, Coverage.SKIPPED, file.skipped or "the model is off") for file in change.files
-    )
-    gates = {PREDICT: GateResult(Result.SKIPPED, why)}
-    return Review(
-        change.base, change.head, subject.settings, gates, files=files, notes=tuple(change_notices(subject))
-    )
+    return find_problems(subject, state, runtime, options, standing)
 
 
 def run_gates(
-    subject: Subject,
-    state: ReviewState,
-    runtime: Runtime,
-    options: Options,
-    *,
-    dismissed: Sequence[Finding] = (),
-    allowance: float | None = None,
-    barred: ModelError | None = None,
+    subject: Subject, state: ReviewState, runtime: Runtime, options: Options, standing: Standing
 ) -> Outcome:
-    """`allowance` is what the pull request may still spend; `barred` is why the model may not be asked."""
-    if options.model_off:
-        return Outcome(_without_model(subject, options.model_off), state)
-    earlier = {finding.fingerprint: finding for finding in (*state.findings, *dismissed)}
-    records = state.files.get(PREDICT, {}) if options.incremental else {}
-    model = _model(subject, runtime, options, allowance, barred)
-    prediction = predict(subject, model, records, list(earlier.values()), runtime.progress)
-
-    was_open = {finding.fingerprint for finding in state.findings if finding.is_open}
-    findings = [
-        finding.but(status=Status.OPEN) if finding.is_open and finding.fingerprint in was_open else finding
-        for finding in _with_threads(subject, prediction.findings)
-    ]
-    standing = ranked(finding for finding in (*findings, *prediction.provisional) if finding.is_open)
-    now = datetime.now(UTC)
-    reused = any(file.status is Coverage.UNCHANGED for file in prediction.files)
-    analysed_at = state.analysed_at if reused else now
-    review = Review(
-        base=subject.change.base,
-        head=subject.change.head,
-        settings=subject.settings,
-        gates={PREDICT: _result(prediction, standing, subject.settings.fail_on.severity)},
-        findings=tuple(standing),
-        closed=tuple(
-            finding for finding in findings if not finding.is_open and finding.fingerprint in was_open
-        ),
-        files=tuple(prediction.files),
-        notes=(*change_notices(subject), *prediction.notes, *age_notice(analysed_at, now)),
-        usage=model.usage,
-        follows_review=bool(state.findings) or any(record.identity for record in records.values()),
+    jobs: list[Callable[[], Outcome]] = [lambda: _findings(subject, state, runtime, options, standing)]
+    if "regression" in options.gates:
+        jobs.append(lambda: compare_sides(subject, runtime, options))
+    found, *tested = in_parallel(lambda job: job(), jobs, len(jobs))
+    review = replace(found.review, notes=(*change_notices(subject), *found.review.notes))
+    for outcome in tested:
+        review = replace(
+            review, gates=review.gates | outcome.review.gates, stability=outcome.review.stability
+        )
+    if subject.settings_only and (problem := invalid_settings(subject)):
+        review = replace(review, gates=dict.fromkeys(review.gates, GateResult(Result.FAIL, problem)))
+    return Outcome(
+        review, found.state, tuple(pair for outcome in (found, *tested) for pair in outcome.documents)
     )
-    state = state.but(
-        files={**state.files, PREDICT: prediction.records},
-        findings=tuple(findings),
-        spent_usd=state.spent_usd + model.usage.cost_usd,
-        analysed_at=analysed_at,
-    )
-    return Outcome(review, state, subject.change.scope, prediction)

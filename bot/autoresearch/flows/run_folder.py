@@ -5,9 +5,8 @@ import re
 from datetime import datetime
 from pathlib import Path
 
-from autoresearch.commands.predict.report import report_files
 from autoresearch.core.errors import UsageError
-from autoresearch.flows.review import Outcome
+from autoresearch.flows.outcome import Outcome
 from autoresearch.reports.json_report import as_json
 from autoresearch.reports.markdown import summary
 
@@ -34,8 +33,11 @@ def write_run_folder(parent: Path, command: str, topic: str, outcome: Outcome) -
         "review.json": as_json(outcome.review),
         "summary.md": summary(outcome.review),
     }
-    if outcome.prediction:
-        files |= report_files(outcome.prediction, outcome.review, outcome.scope, now)
+    for gate, documents in outcome.documents:
+        files |= {
+            f"{gate}-{name}" if name in files else name: text
+            for name, text in documents(outcome.review, now).items()
+        }
     try:
         parent.mkdir(parents=True, exist_ok=True)
         folder = _claim(parent, f"{command}-{now:%y%m%d-%H%M}-{_slug(topic)}")

@@ -1,5 +1,6 @@
 """What an entry point hands to a flow."""
 
+import math
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,21 +9,23 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from autoresearch.core.errors import UsageError
+from autoresearch.core.findings import Finding
 from autoresearch.core.settings import Settings
 from autoresearch.model.access import Access
+from autoresearch.model.errors import ModelError
 
-GATES = ("predict",)
+GATES = ("predict", "regression")
 
 
 def cache_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("AUTORESEARCH_CACHE_DIR") or user_cache_path("autoresearch")).absolute()
 
 
-def chosen_gates(text: str | None) -> tuple[str, ...]:
+def chosen_gates(text: str | None, default: tuple[str, ...] = GATES) -> tuple[str, ...]:
     names = (text or "").lower().replace(",", " ").split()
     if unknown := [name for name in names if name not in GATES]:
         raise UsageError(f"There is no gate `{unknown[0]}`.", f"Choose from: {', '.join(GATES)}.")
-    return tuple(gate for gate in GATES if gate in names or not names)
+    return tuple(gate for gate in GATES if gate in names) or default
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,10 @@ class Runtime:
     cache: Path
     progress: Callable[[str], None]
     interrupt: threading.Event = field(default_factory=threading.Event)
+    lasting: bool = True
+    """Whether the cache folder outlives this run, so that it is worth writing to."""
+    env: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """For the repository's own commands."""
 
 
 @dataclass(frozen=True)
@@ -41,5 +48,21 @@ class Options:
     incremental: bool = True
     """Leave out what the last review has judged."""
     reuse_answers: bool = True
+    command: str = "review"
+    sandbox: bool = False
+    """Run the repository's code only in the sandbox."""
+    on_pull_request: bool = False
     adjust: Callable[[Settings], Settings] = lambda settings: settings
     """Applies the command's own arguments."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """What a pull request's own state says about this run. The defaults are a local run's."""
+
+    posts: bool = False
+    dismissed: tuple[Finding, ...] = ()
+    allowance: float = math.inf
+    """What the pull request may still spend."""
+    barred: ModelError | None = None
+    """Why the model may not be asked."""

@@ -3,6 +3,9 @@
 from dataclasses import replace
 
 from autoresearch.core.changes import Change
+from autoresearch.core.errors import UsageError
+from autoresearch.core.settings import Settings
+from autoresearch.core.settings_file import SETTINGS_PATHS
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.repo.changes import read_files
@@ -15,8 +18,20 @@ def read_subject(
     about: Change, head: Tree, rules: Tree, rules_are: str, runtime: Runtime, options: Options
 ) -> Subject:
     """`about` is the change without its files. `rules_are` says in messages where the settings were read."""
-    settings = options.adjust(read_settings(rules, rules_are))
     base = Tree(head.git, about.base)
-    change = replace(about, files=read_files(base, head, rules, settings.paths, about.scope))
-    index = SymbolIndex(runtime.cache / "symbols" if options.incremental else None)
-    return Subject(change, base, head, rules, settings, index)
+    touched = base.blobs.items() ^ head.blobs.items()
+    settings_only = bool(touched) and not about.scope and all(path in SETTINGS_PATHS for path, _ in touched)
+    try:
+        settings = read_settings(rules, rules_are)
+    except UsageError:
+        # Otherwise no pull request could mend broken settings.
+        if not settings_only:
+            raise
+        settings = Settings()
+    settings = options.adjust(settings)
+    files = read_files(base, head, rules, settings.paths, about.scope)
+    # Links and submodules are not among the blobs.
+    if settings_only := settings_only and all(file.path in SETTINGS_PATHS for file in files):
+        files = tuple(replace(file, skipped="settings, which are validated instead") for file in files)
+    index = SymbolIndex(runtime.cache / "symbols" if options.incremental and runtime.lasting else None)
+    return Subject(replace(about, files=files), base, head, rules, settings, index, settings_only)

@@ -1,7 +1,7 @@
 """Writes a gate's check run. It is created complete, so none is ever left in progress."""
 
 from autoresearch.core.plaintext import clipped
-from autoresearch.core.results import Result, Review
+from autoresearch.core.results import GateResult, Result, Review
 from autoresearch.core.settings import OnIncomplete
 from autoresearch.core.values import digest
 from autoresearch.github.api import Api
@@ -15,15 +15,19 @@ _MOST_ANNOTATIONS = 50
 _CONCLUSIONS = {Result.PASS: "success", Result.FAIL: "failure", Result.SKIPPED: "skipped"}
 
 
-def _conclusion(review: Review, result: Result) -> str:
+def _conclusion(review: Review, gate: GateResult) -> str:
+    if gate.advisory and gate.result in (Result.FAIL, Result.INCOMPLETE):
+        return "neutral"
     # `neutral` satisfies a required check, and `action_required` does not.
     unfinished = "neutral" if review.settings.on_incomplete is OnIncomplete.PASS else "action_required"
-    return _CONCLUSIONS.get(result, unfinished)
+    return _CONCLUSIONS.get(gate.result, unfinished)
 
 
 def write_check(api: Api, pull: Pull, review: Review, gate: str) -> None:
     name, outcome = f"autoresearch / {gate}", review.gates[gate]
-    conclusion, marks = _conclusion(review, outcome.result), annotations(review, gate)[:_MOST_ANNOTATIONS]
+    if review.unposted and outcome.result is not Result.FAIL:
+        outcome = GateResult(Result.INCOMPLETE, review.unposted)
+    conclusion, marks = _conclusion(review, outcome), annotations(review, gate)[:_MOST_ANNOTATIONS]
     identity = f"{pull.address.number}:{digest(conclusion, outcome.reason, marks, length=12)}"
 
     def written() -> bool:

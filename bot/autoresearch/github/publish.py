@@ -1,12 +1,13 @@
 """Brings a pull request into line with a review, writing only the difference."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 
 from autoresearch.core.changes import Change
 from autoresearch.core.results import Review
 from autoresearch.core.state import ReviewState
-from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.api import Api, ForbiddenError, GitHubError
 from autoresearch.github.checks import write_check
 from autoresearch.github.conversation import Conversation
 from autoresearch.github.pulls import Pull
@@ -14,6 +15,8 @@ from autoresearch.github.reviews import post_review
 from autoresearch.github.stored_state import recorded_findings
 from autoresearch.github.summary import write_summary
 from autoresearch.github.threads import update_thread
+
+CHECK_RUN = "the check run"
 
 
 def publish(
@@ -46,11 +49,21 @@ def publish(
         posted.update(finding.fingerprint for finding in wanted)
     with writing("the summary"):
         write_summary(api, pull, conversation, review, state.but(posted=tuple(sorted(posted))), threads)
-    for gate in review.gates:
-        with writing("the check run"):
-            write_check(api, pull, review, gate)
     with writing("the threads"):
         for finding in state.findings:
             if thread := conversation.threads.get(finding.fingerprint):
                 update_thread(api, pull, review, thread, finding)
+    for gate in review.gates:
+        with writing(CHECK_RUN):
+            write_check(api, pull, with_failures(review, failures), gate)
     return failures
+
+
+def with_failures(review: Review, failures: Mapping[str, GitHubError]) -> Review:
+    """A token that may not write is a choice, or a fork's lot. Other failures leave a run unfinished."""
+    lost = (
+        f"Could not write {what}. {error}"
+        for what, error in failures.items()
+        if not isinstance(error, ForbiddenError)
+    )
+    return replace(review, unposted=" ".join(lost))

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 
 from autoresearch.core.errors import UsageError
@@ -55,7 +55,11 @@ class Pull:
 
 
 def read_pull(api: Api, address: PullAddress) -> Pull:
-    data = api.get(f"{address.root}/pulls/{address.number}")
+    return pull_from(address, api.get(f"{address.root}/pulls/{address.number}"))
+
+
+def pull_from(address: PullAddress, data: Any) -> Pull:
+    """`data` is as the API gives it, and as an event does."""
     base, head = data["base"], data["head"]
     return Pull(
         address=address,

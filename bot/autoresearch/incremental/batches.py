@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from autoresearch.evidence.excerpts import changed_lines, heading
 from autoresearch.evidence.subject import Subject
@@ -17,6 +18,8 @@ class Piece:
     path: str
     text: str
     tokens: int
+    span: tuple[int, int]
+    """Which lines of the excerpt it holds, as a slice."""
 
 
 @dataclass(frozen=True)
@@ -43,17 +46,19 @@ def _pieces(subject: Subject, work: Work, capacity: int) -> Iterator[Piece]:
     parts: list[list[str]] = [[]]
     room = 4 * capacity - len(title.encode()) - 40
     used = 0
-    for line in changed_lines(subject, work.file, work.passed):
+    for line in islice(changed_lines(subject, work.file, work.passed), work.done, None):
         size = len(line.encode()) + 1
         if parts[-1] and used + size > room:
             parts.append([])
             used = 0
         parts[-1].append(line)
         used += size
-    for number, lines in enumerate(parts, 1):
-        which = [f"Part {number} of {len(parts)}."] if len(parts) > 1 else []
+    start = work.done
+    for lines in parts:
+        which = ["This is only part of the file's change."] if len(parts) > 1 or work.done else []
         text = "\n".join([title, *which, *lines])
-        yield Piece(work.file.path, text, estimate_tokens(text))
+        yield Piece(work.file.path, text, estimate_tokens(text), (start, start + len(lines)))
+        start += len(lines)
 
 
 def pack(
@@ -79,3 +84,12 @@ def pack(
             batches[-1].append(piece)
             room -= piece.tokens
     return [Batch(tuple(pieces)) for pieces in batches]
+
+
+def lines_done(work: Iterable[Work], finished: Iterable[Batch]) -> dict[str, int]:
+    """How far into each file's excerpt these batches got without a gap."""
+    done = {item.file.path: item.done for item in work}
+    for piece in (piece for batch in finished for piece in batch.pieces):
+        if piece.span[0] == done[piece.path]:
+            done[piece.path] = piece.span[1]
+    return done

@@ -16,7 +16,7 @@ def _same_spot(known: Finding, finding: Finding) -> bool:
     if known.category is not finding.category:
         return False
     if known.status is Status.FIXED:
-        return (known.place.symbol, known.place.code) == (finding.place.symbol, finding.place.code)
+        return known.place.but(line=0, end_line=0) == finding.place.but(line=0, end_line=0)
     return known.place.near(finding.place, 0)
 
 
@@ -25,7 +25,7 @@ class Ledger:
 
     def __init__(self, findings: Iterable[Finding], threshold: Severity | None) -> None:
         self._entries = {finding.fingerprint: finding for finding in findings}
-        self._earlier = list(self._entries.values())
+        self._earlier = list(self._entries)
         self._threshold = threshold
 
     @property
@@ -40,16 +40,13 @@ class Ledger:
     def _known(self, finding: Finding, same_as: str = "") -> Finding | None:
         named = self._entries.get(same_as) or self._entries.get(finding.fingerprint)
         alike = (known for known in self.findings if same_problem(known, finding))
-        reworded = (self._entries[old.fingerprint] for old in self._earlier if _same_spot(old, finding))
+        reworded = (old for old in map(self._entries.__getitem__, self._earlier) if _same_spot(old, finding))
         return named or next(alike, None) or next(reworded, None)
 
     def _outgrows(self, finding: Finding, known: Finding) -> bool:
-        """Whether new code may have made a blocker of something that was not one."""
-        return (
-            finding.severity.reaches(self._threshold)
-            and not finding.late
-            and not known.blocks(self._threshold)
-        )
+        """Whether it may be a blocker where the known one is not. Only new code overrides a dismissal."""
+        sticks = known.status is Status.DISMISSED and finding.late
+        return finding.severity.reaches(self._threshold) and not sticks and not known.blocks(self._threshold)
 
     def is_unknown(self, finding: Finding) -> bool:
         return self._known(finding) is None

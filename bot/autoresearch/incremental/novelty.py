@@ -1,9 +1,11 @@
 """Decides which files a gate must look at, by content alone: never by dates or commit ranges."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import PurePosixPath
 
 from autoresearch.core.changes import FileChange, Place, Side
 from autoresearch.core.state import FileRecord
@@ -28,6 +30,8 @@ class Work:
     """Added lines that an earlier review saw as they are now."""
     fresh: frozenset[int] | None
     """The lines that this push has a bearing on. None stands for all."""
+    done: int = 0
+    """How many lines of its excerpt an earlier run got through before it had to stop."""
 
 
 @dataclass(frozen=True)
@@ -45,27 +49,42 @@ class Novelty:
             return False
         return work.fresh.isdisjoint(range(place.line, place.end_line + 1))
 
-    def records_without(self, unreviewed: Collection[str]) -> dict[str, FileRecord]:
+    def records_without(self, unreviewed: Collection[str], done: Mapping[str, int]) -> dict[str, FileRecord]:
         """An unreviewed file keeps its regions, or its users would be reviewed again on every attempt."""
-        return {path: r.but(identity="") if path in unreviewed else r for path, r in self.records.items()}
+        return {
+            path: r.but(identity="", begun=r.identity, done=done.get(path, 0)) if path in unreviewed else r
+            for path, r in self.records.items()
+        }
 
 
 def _identity(subject: Subject, file: FileChange, method: str) -> str:
     guidelines = [subject.rules.blobs[path] for path in subject.guidelines(file.path)]
-    return digest(file.patch_id, method, guidelines, subject.instructions(file.path))
+    # Equal hunks in two similar functions are different changes.
+    outline = subject.outline(file.path)
+    starts = (next((b.new or a.new for a, b in pairwise(hunk) if b.mark != " "), 1) for hunk in file.hunks)
+    symbols = [around and around.qualified for around in (outline.enclosing(line or 1) for line in starts)]
+    return digest(file.patch_id, symbols, method, guidelines, subject.instructions(file.path))
 
 
 def _moves(before: Mapping[str, FileRecord], now: Mapping[str, FileRecord]) -> dict[str, str]:
-    """Pairs each path that vanished with a new one that has its origin or, failing that, its content."""
+    """Pairs each path that vanished with a new one that has its origin, its content or its name.
+
+    A wrong guess costs a recheck. A missed rename would close its findings as fixed.
+    """
     arrivals = {path: record for path, record in now.items() if path not in before}
     by_origin = {record.origin: path for path, record in arrivals.items()}
     by_region = {region: path for path, record in arrivals.items() for region in record.regions.items()}
-    moves = {}
-    for path in before.keys() - now.keys():
-        sharing = [by_region[region] for region in before[path].regions.items() if region in by_region]
-        if moved := by_origin.get(before[path].origin) or max(
-            sorted(set(sharing)), key=sharing.count, default=""
-        ):
+    by_name = {PurePosixPath(path).name: path for path in arrivals}
+    vanished, moves = before.keys() - now.keys(), {}
+    for path in vanished:
+        sharing = Counter(by_region[region] for region in before[path].regions.items() if region in by_region)
+        guesses = (
+            by_origin.get(before[path].origin),
+            max(sharing, key=sharing.__getitem__, default=None),
+            by_name.get(PurePosixPath(path).name),
+            next(iter(arrivals)) if len(arrivals) == len(vanished) == 1 else None,
+        )
+        if moved := next(filter(None, guesses), None):
             moves[path] = moved
     return moves
 
@@ -129,7 +148,9 @@ def assess(subject: Subject, before: Mapping[str, FileRecord], method: str) -> N
         uses = _uses(subject, file.path, changed)
         if file.path in regions or uses:
             own = regions.get(file.path) or regions_of(subject, file)
-            work[file.path] = _work(subject, file, own, earlier.get(file.path), uses)
+            work[file.path] = _work(
+                subject, file, own, earlier.get(file.path), records[file.path].identity, uses
+            )
     return Novelty(work, records, moves)
 
 
@@ -138,11 +159,13 @@ def _work(
     file: FileChange,
     regions: Mapping[str, Region],
     old: FileRecord | None,
+    identity: str,
     uses: frozenset[str],
 ) -> Work:
     touched = frozenset(filter(None, map(name_in_use, regions)))
     if old is None or not old.identity or uses:
-        return Work(file, touched, uses, passed=frozenset(), fresh=None)
+        done = old.done if old and old.begun == identity and not uses else 0
+        return Work(file, touched, uses, passed=frozenset(), fresh=None, done=done)
     fresh = _fresh(subject, file, regions, old)
     passed = frozenset(number for region in regions.values() for number in region.added) - fresh
     return Work(file, touched, uses, passed, fresh)

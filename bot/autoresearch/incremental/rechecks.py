@@ -31,10 +31,13 @@ def _apply(subject: Subject, finding: Finding, ruling: Ruling) -> Finding:
     if ruling.outcome is Outcome.REFUTED:
         return finding.but(status=Status.FIXED, verification=writable(ruling.explanation, 600))
     if finding.gone:
-        located = locate(subject, finding.place.path, finding.place.line, ruling.quote)
-        if located is None:
+        paths = dict.fromkeys([finding.place.path, *ruling.related_paths, *finding.watched])
+        places = (locate(subject, path, finding.place.line, ruling.quote) for path in paths)
+        if located := next(filter(None, places), None):
+            finding = finding.but(place=located[0], gone=False)
+        elif ruling.outcome is not Outcome.UPHELD:
             return finding.but(status=Status.FIXED, verification="Its code is gone.")
-        finding = finding.but(place=located[0], replacement="", gone=False)
+        finding = finding.but(replacement="")
     finding = finding.but(committable=finding.committable and applies_cleanly(subject, finding))
     return watching(subject, finding, [*finding.watched, *ruling.related_paths], batch=())
 

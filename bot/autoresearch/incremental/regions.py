@@ -17,28 +17,34 @@ class Region:
     added: tuple[int, ...]
 
 
-def _hash(lines: list[DiffLine]) -> str:
-    return digest([line.mark + line.text for line in lines], length=8)
+Edits = list[tuple[str, DiffLine]]
+"""Changed lines, each with the text before it, so that moving one counts as a change."""
+
+
+def _hash(edits: Edits) -> str:
+    return digest([(before, line.mark, line.text) for before, line in edits], length=8)
 
 
 def regions_of(subject: Subject, file: FileChange) -> dict[str, Region]:
     """By qualified name. Lines outside any definition form paragraphs, named for their content."""
     new = subject.outline(file.path)
     old = subject.outline(file.path, Side.OLD) if any(file.lines("-")) else new
-    named: dict[str, list[DiffLine]] = defaultdict(list)
-    paragraphs: list[list[DiffLine]] = [[]]
+    named: dict[str, Edits] = defaultdict(list)
+    paragraphs: list[Edits] = [[]]
+    before = ""
     for line in (line for hunk in file.hunks for line in hunk):
         if line.mark == " " or not line.text.strip():
             paragraphs.append([])
         elif around := new.enclosing(line.new) if line.new else old.enclosing(line.old or 0):
-            named[around.qualified].append(line)
+            named[around.qualified].append(("" if line.new == around.start else before, line))
         else:
-            paragraphs[-1].append(line)
-    for lines in filter(None, paragraphs):
-        named[_BETWEEN + _hash(lines)] += lines
+            paragraphs[-1].append((before, line))
+        before = line.text
+    for edits in filter(None, paragraphs):
+        named[_BETWEEN + _hash(edits)] += edits
     return {
-        name: Region(_hash(lines), tuple(line.new for line in lines if line.new))
-        for name, lines in named.items()
+        name: Region(_hash(edits), tuple(line.new for _, line in edits if line.new))
+        for name, edits in named.items()
     }
 
 

@@ -25,11 +25,11 @@ def _find(subject: Subject, novelty: Novelty, place: Place) -> Place | None:
     matches = [other for other in here if other.symbol == place.symbol]
     defined = {definition.qualified for definition in subject.outline(place.path, place.side).definitions}
     if not matches and place.symbol not in defined:
-        # Its definition was renamed, or moved to another file.
+        # Its definition or its file was renamed, or it moved to another file.
         matches = here or [
             other
             for path, work in novelty.work.items()
-            if place.symbol.rpartition(".")[2] in work.touched
+            if place.path not in subject.head.blobs or place.symbol.rpartition(".")[2] in work.touched
             for other in places_of(subject, path, place.code, place.side)
         ]
     return min(
@@ -57,8 +57,9 @@ def _follow(subject: Subject, novelty: Novelty, earlier: Finding) -> Tracked:
     place = found or expected
     watched = {place.path: _STALE} | {novelty.moves.get(p, p): patch for p, patch in earlier.watched.items()}
     finding = earlier.but(place=place, gone=found is None, watched=watched)
-    as_judged = bool(found) and all(subject.change.patch_id(path) == patch for path, patch in watched.items())
-    fix_undone = earlier.status is Status.FIXED and (as_judged or (earlier.gone and bool(found)))
+    same_patches = all(subject.change.patch_id(path) == patch for path, patch in watched.items())
+    fix_undone = earlier.status is Status.FIXED and bool(found) and (same_patches or earlier.gone)
+    as_judged = same_patches and (fix_undone or finding.gone == earlier.gone)
     if not (earlier.is_open or fix_undone):
         return Tracked(finding)
     if closed := _lapsed(subject, finding):

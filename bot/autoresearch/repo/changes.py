@@ -9,7 +9,7 @@ from autoresearch.core.settings import PathSettings
 from autoresearch.repo.exclusions import Exclusions
 from autoresearch.repo.git import MAX_FILE_BYTES, Git, path_from
 from autoresearch.repo.patches import diff_blobs
-from autoresearch.repo.tree import REGULAR_MODES, Tree, is_binary
+from autoresearch.repo.tree import REGULAR_MODES, Tree, is_binary, is_utf_16
 
 MAX_FILES = 5_000
 MAX_LINE_CHARACTERS = 20_000
@@ -53,9 +53,16 @@ def _by_name(entry: _Entry, exclusions: Exclusions) -> FileChange:
     return replace(file, old_blob="") if old_reason else file
 
 
+def _was_plain_text(git: Git, file: FileChange) -> bool:
+    data = git.blob(file.old_blob).data
+    return bool(data) and b"\0" not in data and not data.startswith(b"version https://git-lfs")
+
+
 def _by_content(git: Git, file: FileChange) -> FileChange:
     size, data = git.blob(file.blob or file.old_blob)
     if is_binary(file.path, data):
+        if file.blob and file.old_blob and not is_utf_16(data) and _was_plain_text(git, file):
+            return replace(file, refused=f"It was text, and is now binary. {_IGNORE_IT}")
         return replace(file, skipped="binary or UTF-16")
     if size > MAX_FILE_BYTES:
         if not file.blob:

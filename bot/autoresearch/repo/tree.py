@@ -1,6 +1,7 @@
 """The files of one commit, read from objects and never from the work tree."""
 
 import codecs
+import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -11,14 +12,23 @@ from autoresearch.repo.symbols import is_source
 REGULAR_MODES = ("100644", "100755")
 
 
+_RUNS_AS_TEXT = re.compile(r"(?:\.(?:sh|bash|zsh|ps1|bat|pl|lua|sql|html?|ya?ml)|Makefile|Dockerfile)$")
+_ASCII_RUN = re.compile(rb"[ -~]{16}")
+
+
+def is_utf_16(data: bytes) -> bool:
+    """Not the byte-order mark alone: PHP, for one, runs plain code that follows it."""
+    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not _ASCII_RUN.search(data)
+
+
 def is_binary(path: str, data: bytes) -> bool:
-    """Source files count as text even with a NUL in them, or one NUL would hide any code."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    """Code counts as text even with a NUL in it, or one NUL would hide any change."""
+    if is_utf_16(data):
         return True
-    head = data[:8000]
-    if b"\0" not in head or is_source(path) or head.startswith(b"#!"):
+    if b"\0" not in data[:8000] or is_source(path) or _RUNS_AS_TEXT.search(path) or data.startswith(b"#!"):
         return False
-    return head.count(b"\0") > len(head) // 100 or "\ufffd" in head[:-4].decode(errors="replace")
+    head = data[:8000].decode(errors="replace")
+    return head.count("\0") + head.count("\ufffd") > len(head) // 20
 
 
 def _split(text: str) -> list[str]:

@@ -4,8 +4,10 @@ from typing import Literal, TypedDict
 
 from autoresearch.core.changes import Side
 from autoresearch.core.findings import Finding
-from autoresearch.core.plaintext import printable
+from autoresearch.core.plaintext import clipped, one_line, printable
 from autoresearch.core.results import Review
+from autoresearch.core.stability import Shift
+from autoresearch.reports import wording
 
 
 class Annotation(TypedDict):
@@ -22,10 +24,25 @@ def lines_in_head(finding: Finding) -> tuple[int, int]:
     return (finding.place.line, finding.place.end_line) if finding.place.side is Side.NEW else (1, 1)
 
 
-def annotations(review: Review, gate: str | None = None) -> list[Annotation]:
-    """For the prominent findings, blockers first."""
-    findings = [f for f in review.findings if review.prominent(f) and gate in (None, f.gate)]
+def _regressions(review: Review) -> list[Annotation]:
     return [
+        Annotation(
+            path=test.path,
+            start_line=test.line or 1,
+            end_line=test.line or 1,
+            annotation_level="warning" if review.gates["regression"].advisory else "failure",
+            title=clipped(one_line(f"Regression: {test.id}"), 200),
+            message=printable(f"{test.message}\n\nIt {test.evidence}. {wording.first_bad(test)}".strip()),
+        )
+        for test in (review.stability.shifted(Shift.REGRESSION) if review.stability else ())
+        if test.path
+    ]
+
+
+def annotations(review: Review, gate: str | None = None) -> list[Annotation]:
+    """For regressions and prominent findings, blockers first."""
+    findings = [f for f in review.findings if review.prominent(f) and gate in (None, f.gate)]
+    return (_regressions(review) if gate in (None, "regression") else []) + [
         Annotation(
             path=finding.place.path,
             start_line=lines_in_head(finding)[0],

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from autoresearch.core.findings import Finding
 from autoresearch.core.results import Review
+from autoresearch.core.stability import Shift
 
 VERSION = 1
 _AS_THEY_ARE = {
@@ -33,6 +34,15 @@ def _finding(review: Review, finding: Finding) -> dict[str, object]:
     }
 
 
+def _gate(review: Review, name: str) -> dict[str, object]:
+    gate, report = asdict(review.gates[name]), review.stability
+    if name != "regression":
+        return gate
+    lists = {"regressions": Shift.REGRESSION, "flaky": Shift.FLAKY}
+    ids = {key: [test.id for test in report.shifted(shift)] if report else [] for key, shift in lists.items()}
+    return gate | {"verdict": None} | ids | (report.model_dump(mode="json") if report else {})
+
+
 def as_json(review: Review) -> str:
     return serialised(
         {
@@ -40,11 +50,11 @@ def as_json(review: Review) -> str:
             "verdict": review.verdict,
             "base": review.base,
             "head": review.head,
-            "gates": {name: asdict(gate) for name, gate in review.gates.items()},
+            "gates": {name: _gate(review, name) for name in review.gates},
             "findings": [_finding(review, finding) for finding in review.findings],
             "closed": [_finding(review, finding) for finding in review.closed],
             "files": [asdict(file) for file in review.files],
-            "notes": review.notes,
+            "notes": [*review.notes, *filter(None, [review.unposted])],
             "usage": review.usage.but(cost_usd=round(review.usage.cost_usd, 6)).model_dump(),
         }
     )

@@ -8,11 +8,12 @@ from autoresearch.core.changes import Side
 from autoresearch.core.findings import Finding, Status
 from autoresearch.core.markdown import code
 from autoresearch.core.results import Coverage, Review
+from autoresearch.core.stability import Shift
 from autoresearch.core.templates import Templates
 from autoresearch.reports import wording
 
 _TEMPLATES = Templates("autoresearch.reports", "templates")
-_FEWEST_FILES = 10
+_FEWEST_FILES, _MANY_FILES = 10, 200
 
 
 def _most_that_fits(limit: int, ceiling: int, render: Callable[[int], str]) -> int:
@@ -44,6 +45,7 @@ def summary(
             review=review,
             wording=wording,
             where=where,
+            Shift=Shift,
             threads=threads,
             prominent=[finding for finding in shown if review.prominent(finding)],
             folded=[finding for finding in shown if not review.prominent(finding)],
@@ -54,7 +56,7 @@ def summary(
             most=files,
         )
 
-    findings, files = len(by_need), max(len(review.files), len(review.closed), _FEWEST_FILES)
+    findings, files = len(by_need), max(len(review.files), len(review.closed), _MANY_FILES)
     whole = render(findings, files)
     if limit is None or len(whole.encode()) <= limit:
         return whole

@@ -5,7 +5,8 @@ from urllib.parse import quote
 
 from autoresearch.core.findings import Finding
 from autoresearch.core.results import Result, Review
-from autoresearch.reports.annotations import lines_in_head
+from autoresearch.core.values import digest
+from autoresearch.reports.annotations import Annotation, annotations, lines_in_head
 from autoresearch.reports.json_report import serialised
 
 
@@ -18,24 +19,38 @@ def _message(text: str) -> dict[str, str]:
     return {"text": text.translate({ord("["): r"\[", ord("]"): r"\]", ord("{"): "{{", ord("}"): "}}"})}
 
 
-def _result(review: Review, finding: Finding) -> dict[str, object]:
-    start, end = lines_in_head(finding)
-    location = {
-        "artifactLocation": {"uri": quote(finding.place.path)},
-        "region": {"startLine": start, "endLine": end},
+def _locations(path: str, start: int, end: int) -> list[object]:
+    region = {"startLine": start, "endLine": end}
+    return [{"physicalLocation": {"artifactLocation": {"uri": quote(path)}, "region": region}}]
+
+
+def _regression(mark: Annotation) -> dict[str, object]:
+    return {
+        "ruleId": "regression/test",
+        "level": "error" if mark["annotation_level"] == "failure" else "warning",
+        "message": _message(f"{mark['title']}\n\n{mark['message']}"),
+        "locations": _locations(mark["path"], mark["start_line"], mark["end_line"]),
+        "partialFingerprints": {"autoresearch/v1": digest(mark["title"], length=12)},
     }
+
+
+def _result(review: Review, finding: Finding) -> dict[str, object]:
     return {
         "ruleId": _rule(finding),
         "level": "error" if review.blocks(finding) else "warning" if review.prominent(finding) else "note",
         "message": _message(f"{finding.title}\n\n{finding.description}\n\n{finding.recommendation}"),
-        "locations": [{"physicalLocation": location}],
+        "locations": _locations(finding.place.path, *lines_in_head(finding)),
         "partialFingerprints": {"autoresearch/v1": finding.fingerprint},
         "properties": {"severity": finding.severity, "evidence_level": finding.evidence, "cwe": finding.cwe},
     }
 
 
 def as_sarif(review: Review) -> str:
-    rules = [{"id": rule} for rule in sorted(set(map(_rule, review.findings)))]
+    results = [
+        *map(_regression, annotations(review, "regression")),
+        *(_result(review, f) for f in review.findings),
+    ]
+    rules = [{"id": rule} for rule in sorted({str(result["ruleId"]) for result in results})]
     unfinished = [gate for gate in review.gates.values() if gate.result is Result.INCOMPLETE]
     run = {
         "tool": {"driver": {"name": "Autoresearch", "version": version("autoresearch-bot"), "rules": rules}},
@@ -47,7 +62,7 @@ def as_sarif(review: Review) -> str:
                 ],
             }
         ],
-        "results": [_result(review, finding) for finding in review.findings],
+        "results": results,
     }
     return serialised(
         {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}

@@ -10,6 +10,7 @@ from autoresearch.core.findings import Finding, Status
 from autoresearch.core.plaintext import clipped, loggable, one_line
 from autoresearch.core.results import Coverage, Result, Review
 from autoresearch.core.severity import Severity
+from autoresearch.core.stability import Shift, StabilityReport
 from autoresearch.reports import wording
 
 _SEVERITY = {
@@ -25,6 +26,7 @@ _RESULT = {
     Result.SKIPPED: "bold",
 }
 _MOST_FILES = 30
+_MOST_EXPLAINED = 10
 
 
 def _text(text: str, style: str = "") -> Text:
@@ -58,7 +60,34 @@ def _finding(console: Console, review: Review, finding: Finding) -> Iterator[Tex
     yield Text()
 
 
+def _stability(report: StabilityReport) -> Iterator[Text]:
+    broken = report.shifted(Shift.REGRESSION)
+    for test in broken[:_MOST_EXPLAINED]:
+        yield _text("REGRESSION  ", "bold red") + _text(one_line(test.id), "bold")
+        if test.line:
+            yield _text(f"  {one_line(test.path)}:{test.line}", "cyan")
+        yield from (_text(f"  | {line}") for line in test.message.strip().split("\n"))
+        yield _text(f"  It {test.evidence}. {wording.first_bad(test)}".rstrip() + "\n", "dim")
+    others = [
+        *broken[_MOST_EXPLAINED:],
+        *(test for test in report.tests if test.shift is not Shift.REGRESSION),
+    ]
+    for test in others[:_MOST_FILES]:
+        yield _text(f"{test.shift.capitalize()}: ", "yellow") + _text(
+            one_line(f"{test.id} {test.evidence and f'({test.evidence})'}")
+        )
+    if len(others) > _MOST_FILES:
+        yield _text(f"And {len(others) - _MOST_FILES:,} more tests, in regression-results.tsv.", "dim")
+    for dimension in (dimension for dimension in report.dimensions if dimension.ran):
+        yield _text(f"{dimension.name}: {dimension.summary}", "dim")
+        if dimension.name not in ("functional", "integration-e2e"):
+            yield from (_text(f"  {text}", "red") for text in dimension.breaks[:_MOST_FILES])
+    yield from (_text(note, "dim") for note in wording.stability_notes(report))
+
+
 def _lines(console: Console, review: Review) -> Iterator[Text]:
+    if review.stability:
+        yield from _stability(review.stability)
     for finding in sorted(review.findings, key=lambda finding: not review.prominent(finding)):
         yield from _finding(console, review, finding)
     for finding in review.with_status(Status.FIXED):
@@ -68,14 +97,18 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
             more = f" and {len(paths) - _MOST_FILES:,} more" if len(paths) > _MOST_FILES else ""
             why = "" if reason in wording.headline(review) else f" ({reason})"
             yield _text(f"{words}: {one_line(', '.join(paths[:_MOST_FILES]))}{more}{why}", "dim")
-    for note in review.notes:
+    for note in filter(None, (*review.notes, review.unposted)):
         yield _text(f"Note: {note}", "yellow")
     for name, gate in review.gates.items():
-        yield _text(f"{name}: ") + _text(gate.result, _RESULT[gate.result]) + _text(f"  {gate.reason}")
+        yield (
+            _text(f"{name}: ")
+            + _text(gate.result, _RESULT[gate.result])
+            + _text(f"{' (advisory)' if gate.advisory else ''}  {gate.reason}")
+        )
     if since := wording.since_last_review(review):
         yield _text(since)
     yield _text(review.verdict, _RESULT[review.verdict]) + _text(
-        f"  {wording.coverage(review)}; {wording.cost(review)}", "dim"
+        f"  {'; '.join(wording.footer(review))}", "dim"
     )
 
 

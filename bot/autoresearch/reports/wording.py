@@ -3,12 +3,15 @@
 from autoresearch.core.findings import Finding, Status
 from autoresearch.core.plaintext import count
 from autoresearch.core.results import Coverage, Result, Review
+from autoresearch.core.stability import ShiftedTest, StabilityReport
 
 
 def headline(review: Review) -> str:
     """The reasons of the gates that decided the verdict."""
-    deciding = [gate for gate in review.gates.values() if gate.result is review.verdict]
-    text = " ".join(gate.reason for gate in deciding or review.gates.values())
+    deciding = [gate for gate in review.gates.values() if gate.result is review.verdict and not gate.advisory]
+    text = " ".join(
+        dict.fromkeys([review.unposted, *(gate.reason for gate in deciding or review.gates.values())])
+    ).strip()
     if review.verdict is Result.INCOMPLETE and review.exit_status == 0:
         text += " This does not block, because `on_incomplete` is `pass`."
     return text
@@ -38,6 +41,32 @@ def since_last_review(review: Review) -> str:
     return f"Since the last review: {', '.join(parts)}." if parts and review.follows_review else ""
 
 
+def footer(review: Review) -> list[str]:
+    parts = [coverage(review), cost(review)] if review.files else []
+    return [*parts, f"{count(review.stability.runs, 'test run')}"] if review.stability else parts
+
+
+def first_bad(test: ShiftedTest) -> str:
+    commit = test.first_bad
+    if commit is None:
+        return ""
+    return (
+        f"First bad commit: {commit.sha[:7]} {commit.subject}"
+        if commit.sha
+        else "It broke in uncommitted work."
+    )
+
+
+def stability_notes(report: StabilityReport) -> list[str]:
+    idle = ", ".join(dimension.name for dimension in report.dimensions if not dimension.ran)
+    notes = [
+        report.arithmetic and f"Score: {report.arithmetic}; STABLE from 95.",
+        idle and f"Did not run: {idle}.",
+        report.blind_spot,
+    ]
+    return list(filter(None, notes))
+
+
 def cost(review: Review) -> str:
     usage = review.usage
     if not usage.calls:
@@ -54,6 +83,15 @@ def standing(finding: Finding) -> str:
     elif finding.late:
         parts.append("on code reviewed earlier")
     return ", ".join(parts)
+
+
+def other_gates(review: Review) -> dict[str, str]:
+    """What the headline leaves out, by gate."""
+    return {
+        name: f"{gate.result}{', advisory' if gate.advisory else ''}. {gate.reason}"
+        for name, gate in review.gates.items()
+        if gate.reason not in headline(review) and gate.result is not Result.SKIPPED
+    }
 
 
 def files_by_reason(review: Review, status: Coverage) -> dict[str, list[str]]:

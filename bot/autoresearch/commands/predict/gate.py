@@ -17,6 +17,7 @@ from autoresearch.core.values import digest
 from autoresearch.evidence import briefing
 from autoresearch.evidence.answers import Answer
 from autoresearch.evidence.subject import Subject
+from autoresearch.incremental.batches import lines_done
 from autoresearch.incremental.ledger import Ledger
 from autoresearch.incremental.novelty import Novelty, assess
 from autoresearch.incremental.rechecks import recheck_all
@@ -122,6 +123,7 @@ def predict(
         for finding in examination.findings:
             book = provisional if examination.error and not finding.upheld else ledger
             book.enter(finding, examination.same_as.get(finding.fingerprint, ""))
+    finished = [brief.batch for brief, e in zip(briefs, examinations, strict=False) if not e.error]
     files = _coverage(subject, novelty, unreviewed)
     problems += [file.reason for file in files if file.status is Coverage.UNREVIEWED]
     return Prediction(
@@ -131,7 +133,7 @@ def predict(
         findings=ledger.findings,
         provisional=[finding for finding in provisional.findings if ledger.is_unknown(finding)],
         files=files,
-        records=novelty.records_without(unreviewed),
+        records=novelty.records_without(unreviewed, lines_done(novelty.work.values(), finished)),
         problems=list(dict.fromkeys(problems)),
         notes=_notes(examinations, ladder[0], model),
     )

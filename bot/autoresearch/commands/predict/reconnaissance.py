@@ -11,7 +11,7 @@ from autoresearch.evidence import briefing
 from autoresearch.evidence.answers import Answer
 from autoresearch.evidence.callers import Callers
 from autoresearch.evidence.subject import Subject
-from autoresearch.incremental.batches import pack
+from autoresearch.incremental.batches import Batch, pack
 from autoresearch.incremental.novelty import Novelty
 from autoresearch.model.client import Model
 from autoresearch.model.prompts import Prefix, estimate_tokens
@@ -21,11 +21,15 @@ _LEAST_ROOM = 1_200
 
 @dataclass(frozen=True)
 class Brief:
-    paths: list[str]
+    batch: Batch
     prefix: Prefix[Answer]
     tokens: int
     estimate: int
     """The input of all its calls, as if nothing were cached."""
+
+    @property
+    def paths(self) -> list[str]:
+        return self.batch.paths
 
     @property
     def tier(self) -> budget.Tier:
@@ -60,7 +64,7 @@ def reconnoitre(
         )
         tokens = estimate_tokens(text)
         estimate = budget.estimated_tokens(batch.tokens, tokens - batch.tokens, ladder[0])
-        briefs.append(Brief(paths, briefing.prefix(subject, text), tokens, estimate))
+        briefs.append(Brief(batch, briefing.prefix(subject, text), tokens, estimate))
     progress(
         f"Indexed {count(len(outlines), 'file')} ({count(knowledge.entities, 'definition')}, "
         f"{count(knowledge.clusters, 'component')}); {len(novelty.work):,} to review"

@@ -60,7 +60,7 @@ def _summary(
 
 
 def report_files(
-    prediction: Prediction, review: Review, scope: tuple[str, ...], now: datetime
+    prediction: Prediction, scope: tuple[str, ...], review: Review, now: datetime
 ) -> dict[str, str]:
     """By name. `scope` is empty for a change."""
     findings = [finding for finding in review.findings if finding.gate == GATE]

@@ -1,0 +1,48 @@
+name: Autoresearch regression
+description: >-
+  Runs the project's tests on both sides of a pull request, and says STABLE or UNSTABLE.
+  It runs the pull request's code, so give its job no secrets and a read-only token.
+
+inputs:
+  github-token:
+    description: "Needs `contents: read`, and should have nothing more."
+    default: ${{ github.token }}
+  extras:
+    description: Set to true to install the libraries for `api_contract.python` and `visual_ui`.
+    default: "false"
+
+outputs:
+  verdict:
+    description: STABLE, UNSTABLE or BASELINE_UNAVAILABLE; empty if there was nothing to run.
+    value: ${{ steps.regression.outputs.verdict }}
+  result:
+    description: PASS, FAIL, INCOMPLETE or SKIPPED.
+    value: ${{ steps.regression.outputs.result }}
+  base:
+    description: The merge base that was tested.
+    value: ${{ steps.regression.outputs.base }}
+  head:
+    description: The commit that was tested.
+    value: ${{ steps.regression.outputs.head }}
+  verdict-file:
+    description: The whole result as JSON, with both commits.
+    value: ${{ steps.regression.outputs.verdict-file }}
+  report:
+    description: The folder with that file and the other reports.
+    value: ${{ steps.regression.outputs.report }}
+
+runs:
+  using: composite
+  steps:
+    - name: Install Autoresearch
+      shell: bash
+      env:
+        LOCK: ${{ inputs.extras == 'true' && 'dimensions' || 'runtime' }}
+      run: python3 -I "$GITHUB_ACTION_PATH/../../bootstrap.py" install "$RUNNER_TEMP/autoresearch" "$LOCK"
+
+    - id: regression
+      name: Compare both sides
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+      run: '"$RUNNER_TEMP/autoresearch/bin/autoresearch" action regression'

@@ -1,0 +1,234 @@
+"""Compares one test command's results on the two sides, and classes every test that differs."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from autoresearch.commands.regression.baseline import Baseline, NoBaselineError
+from autoresearch.commands.regression.bisection import bisect
+from autoresearch.commands.regression.checkouts import Checkout, StoppedError
+from autoresearch.commands.regression.removals import Removals
+from autoresearch.commands.regression.reruns import Sides, Suspect, find_regressions, measure_reliability
+from autoresearch.commands.regression.suite import WHOLE, Suite, SuiteRun
+from autoresearch.core.changes import Change
+from autoresearch.core.plaintext import clipped, count
+from autoresearch.core.redaction import redact
+from autoresearch.core.stability import Commit, Shift, ShiftedTest
+from autoresearch.execution.runners import CaseResult, Outcome, is_test_file
+from autoresearch.repo.checkout import tree_with
+from autoresearch.repo.tree import Tree
+
+_FAILURES_TO_BISECT = 3
+_SLOWEST_TO_REPEAT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Compared:
+    tests: list[ShiftedTest]
+    passed_on_both: int
+    less_reliable: list[str]
+    unmeasured: str
+    """Why the flaky tests were not run further, if they were not."""
+    reran: bool
+
+
+def _shifted(case: CaseResult, shift: Shift, **more: object) -> ShiftedTest:
+    path, line = case.at or (case.file, 0)
+    return ShiftedTest(
+        id=redact(case.id), shift=shift, message=clipped(redact(case.message), 2000), path=path, line=line
+    ).but(**more)
+
+
+class Comparison:
+    def __init__(self, change: Change, baseline: Baseline, candidate: Checkout) -> None:
+        self._change = change
+        self._baseline = baseline
+        self._candidate = Suite(candidate, baseline.suite.template, baseline.run)
+        self._workshop = candidate.workshop
+        self._removals = Removals(baseline.suite.checkout.files, candidate.files)
+        self._slowest = 0.0
+
+    def compare(self) -> Compared:
+        self._workshop.progress("Running the tests on the change")
+        run, stumbled = self._first_run()
+        failing = [test for test in run.cases if run.outcome(test) is Outcome.FAIL]
+        self._baseline.confirm_failures(
+            [t for t in failing if self._baseline.run.outcome(t) in (Outcome.FAIL, Outcome.SKIP)]
+        )
+        suspects, others = self._sort(run)
+        if run.broken and suspects:
+            suspects = self._culprit(run, suspects) or suspects
+        sides = Sides(
+            self._on_base,
+            self._on_candidate,
+            bool(suspects and self._candidate.narrowed(self._cases(suspects))),
+        )
+        if suspects:
+            self._workshop.progress(f"Rerunning {count(len(suspects), 'test')} on both sides")
+            find_regressions(suspects, sides, self._workshop.settings.reruns)
+        unmeasured = self._measure(suspects, sides)
+        blamed = self._blame(run, suspects)
+        judged = [self._judged(test, suspect, run, blamed.get(test)) for test, suspect in suspects.items()]
+        base = self._baseline.run
+        return Compared(
+            tests=[*judged, *stumbled, *others, *self._changed_behaviour(run, suspects)],
+            passed_on_both=sum(
+                base.passed(test)
+                and (run.passed(test) or (test in suspects and suspects[test].total.candidate_passed))
+                for test in base.cases
+                if test != WHOLE or not base.itemised
+            ),
+            less_reliable=[redact(test) for test, suspect in suspects.items() if suspect.less_reliable],
+            unmeasured=unmeasured,
+            reran=bool(suspects),
+        )
+
+    def _first_run(self) -> tuple[SuiteRun, list[ShiftedTest]]:
+        """A run that breaks once must not make a suspect of every test that it did not reach."""
+        first = self._candidate.run()
+        if first.broken and not (second := self._candidate.run()).broken:
+            evidence = "broke off in 1 of 2 runs on the change"
+            return second, [_shifted(first.cases[WHOLE], Shift.FLAKY, evidence=evidence, candidate_only=True)]
+        return first, []
+
+    def _sort(self, run: SuiteRun) -> tuple[dict[str, Suspect], list[ShiftedTest]]:
+        base, suspects, others = self._baseline.run, {}, []
+        families = {name for case in run.cases.values() for name in (case.family, case.id) if name}
+        for test, before in base.cases.items():
+            now = run.outcome(test)
+            if before.outcome is not Outcome.PASS or now is Outcome.PASS:
+                continue
+            if now is Outcome.SKIP or (now is None and self._removals.explain(before, run, families)):
+                others.append(
+                    _shifted(before, Shift.REMOVED, evidence="now skipped" if now else "deleted or renamed")
+                )
+            else:
+                suspects[test] = Suspect()
+        if len(suspects) > 1:
+            suspects.pop(WHOLE, None)
+        failed_before = {
+            case.id for case in (*base.cases.values(), *base.errors) if case.outcome is Outcome.FAIL
+        }
+        for case in (*run.cases.values(), *(() if suspects else run.errors)):
+            if case.outcome is Outcome.FAIL and not base.passed(case.id):
+                others.append(
+                    _shifted(case, Shift.PRE_EXISTING if case.id in failed_before else Shift.NEW_COVERAGE)
+                )
+        return suspects, others
+
+    def _cases(self, tests: Collection[str]) -> list[CaseResult]:
+        return [self._baseline.run.cases[test] for test in tests]
+
+    def _culprit(self, run: SuiteRun, suspects: dict[str, Suspect]) -> dict[str, Suspect]:
+        """A hang or a crash takes every result with it. Halving finds a test that does it by itself."""
+        cases = self._cases(suspects)
+        if self._candidate.checkout.set_up() or not self._candidate.narrowed(cases):
+            return {}
+        while len(cases) > 1:
+            half = cases[: len(cases) // 2]
+            cases = half if self._candidate.run(half).broken else cases[len(half) :]
+        others = [case for case in self._cases(suspects) if case != cases[0]]
+        # If the rest break without it, the fault is wider than that one test.
+        if not others or self._candidate.run(others).broken or not self._candidate.run(cases).broken:
+            return {}
+        return {
+            test: suspects[test]
+            for test in suspects
+            if test == cases[0].id or run.outcome(test) is Outcome.FAIL
+        }
+
+    def _passing(self, suite: Suite, tests: Sequence[str], alone: bool) -> tuple[SuiteRun, list[str]]:
+        run = suite.run(self._cases(tests) if alone else ())
+        if alone or not self._slowest:
+            self._slowest = max(self._slowest, run.seconds)
+        return run, [test for test in tests if run.passed(test)]
+
+    def _on_candidate(self, tests: Sequence[str], alone: bool) -> list[str]:
+        return self._passing(self._candidate, tests, alone)[1]
+
+    def _on_base(self, tests: Sequence[str], alone: bool) -> list[str]:
+        for _ in range(2):
+            run, passed = self._passing(self._baseline.suite, tests, alone)
+            if alone or not run.broken:
+                return passed
+        raise NoBaselineError(run)
+
+    def _measure(self, suspects: dict[str, Suspect], sides: Sides) -> str:
+        if all(suspect.regression for suspect in suspects.values()):
+            return ""
+        if self._slowest > _SLOWEST_TO_REPEAT_SECONDS:
+            return f"One run of them takes over {_SLOWEST_TO_REPEAT_SECONDS} seconds."
+        self._workshop.progress("Measuring how often the flaky tests fail")
+        measure_reliability(suspects, sides)
+        return ""
+
+    def _blame(self, run: SuiteRun, suspects: dict[str, Suspect]) -> dict[str, Commit]:
+        settings, blamed = self._workshop.settings, {}
+        regressions = {test: suspect for test, suspect in suspects.items() if suspect.regression}
+        if regressions and settings.bisect and 1 + settings.reruns >= _FAILURES_TO_BISECT:
+            alone = not any(suspect.in_suite.candidate_runs for suspect in regressions.values())
+            # The verdict is settled by now, so running out of runs costs only the commit's name.
+            with suppress(StoppedError):
+                for test, commit in bisect(
+                    self._change, self._candidate, run, self._cases(regressions), alone
+                ):
+                    blamed[test] = commit
+        return blamed
+
+    def _judged(self, test: str, suspect: Suspect, run: SuiteRun, commit: Commit | None) -> ShiftedTest:
+        failure, total = run.why_not(self._baseline.run.cases[test]), suspect.total
+        if suspect.regression:
+            in_suite = suspect.in_suite.candidate_runs > 0
+            mode = ", only within the full suite" if in_suite and suspect.alone.candidate_passed else ""
+            evidence = f"{suspect.in_suite if in_suite else suspect.alone}{mode}"
+            return _shifted(failure, Shift.REGRESSION, evidence=evidence, first_bad=commit)
+        if (
+            self._baseline.from_cache
+            and total.base_failures == total.base_runs
+            and not total.candidate_passed
+        ):
+            return _shifted(failure, Shift.PRE_EXISTING, evidence=str(total))
+        return _shifted(
+            failure,
+            Shift.FLAKY,
+            evidence=f"failed at first, then {total}",
+            candidate_only=not total.base_failures,
+        )
+
+    def _changed_behaviour(self, run: SuiteRun, suspects: Collection[str]) -> Iterator[ShiftedTest]:
+        """Runs the base's version of the edited test files against the candidate's code."""
+        base, head = self._baseline.run, self._candidate.checkout.files
+        edited = {
+            path: self._baseline.suite.checkout.files.blobs[path]
+            for path in self._removals.edited
+            if is_test_file(path)
+        }
+        if run.broken or not edited:
+            return
+        cases = [case for case in base.cases.values() if base.passed(case.id) and case.id not in suspects]
+        in_edited = [case for case in cases if case.file in edited]
+        self._workshop.progress("Running the base's version of the edited tests on the change")
+        mixed = Checkout(
+            self._workshop,
+            "the old tests",
+            self._change.head,
+            Tree(head.git, tree_with(head.git, head.oid, edited)),
+        )
+        only_those = {case.file for case in in_edited} == edited.keys()
+        suite, failing = self._candidate.on(mixed), in_edited if only_those else cases
+        with suppress(StoppedError):
+            for attempt in range(2):
+                old = suite.run(failing if only_those or attempt else ())
+                failing = [
+                    case
+                    for case in failing
+                    if not old.passed(case.id) and (case.id != WHOLE or not base.itemised)
+                ]
+                if not failing:
+                    return
+            for case in failing:
+                yield _shifted(
+                    old.why_not(case),
+                    Shift.CHANGED_BEHAVIOUR,
+                    evidence="the base's version of it fails on the change",
+                )

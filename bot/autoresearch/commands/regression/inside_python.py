@@ -1,0 +1,58 @@
+"""Run by the project's own Python, which may be older than ours and has none of our packages.
+
+create FOLDER [pip]    makes a virtual environment that can also see this Python's packages
+locate NAME...         prints where each top-level module would be imported from
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import os
+import re
+import shlex
+import site
+import sys
+import sysconfig
+from pathlib import Path
+
+# pip writes the second form when the interpreter's path is long, or has a space in it.
+_PYTHON_SCRIPT = re.compile(rb"#!.*python|#!/bin/sh\n'''exec' .*python")
+
+
+def create(folder: Path, needs_pip: bool) -> None:
+    import venv
+
+    venv.create(folder, symlinks=True, with_pip=needs_pip and importlib.util.find_spec("pip") is None)
+    inherited = site.getsitepackages() + (
+        [site.getusersitepackages()] if sys.prefix == sys.base_prefix else []
+    )
+    # The name sorts last, so that whatever `setup` installs is found first.
+    link = next(folder.glob("lib/*/site-packages")) / "zzz-inherited.pth"
+    link.write_text(f"import site; list(map(site.addsitedir, {inherited!r}))\n")
+    # Otherwise `pip` and `pytest` would be the outer ones, and both sides would share one environment.
+    python = shlex.quote(str(folder / "bin/python"))
+    for script in Path(sysconfig.get_path("scripts")).iterdir():
+        wrapper = folder / "bin" / script.name
+        if script.is_file() and os.access(script, os.R_OK) and not os.path.lexists(wrapper):
+            with script.open("rb") as file:
+                head = file.read(300)
+            if _PYTHON_SCRIPT.match(head):
+                wrapper.write_text(f'#!/bin/sh\nexec {python} {shlex.quote(str(script))} "$@"\n')
+                wrapper.chmod(0o755)
+
+
+def locate(name: str) -> str:
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        return ""
+    places = [*(spec.submodule_search_locations or ()), spec.origin] if spec else []
+    return os.path.realpath(places[0]) if places and places[0] else ""
+
+
+if __name__ == "__main__":
+    if sys.argv[1] == "create":
+        create(Path(sys.argv[2]), "pip" in sys.argv[3:])
+    else:
+        print(json.dumps({name: locate(name) for name in sys.argv[2:]}))

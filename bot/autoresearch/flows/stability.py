@@ -1,0 +1,51 @@
+"""Runs the regression gate, where the repository's code may safely run."""
+
+from dataclasses import replace
+from functools import partial
+
+from autoresearch.commands.regression.gate import GATE, gate_result, measure_stability
+from autoresearch.commands.regression.plan import is_configured, make_plan
+from autoresearch.commands.regression.report import report_files
+from autoresearch.core.errors import UnavailableError
+from autoresearch.core.results import GateResult, Result, Review
+from autoresearch.core.stability import StabilityReport
+from autoresearch.core.state import ReviewState
+from autoresearch.evidence.subject import Subject
+from autoresearch.execution.sandbox import Sandbox
+from autoresearch.execution.unconfined import Unconfined
+from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.runtime import Options, Runtime
+
+
+def _measure(
+    subject: Subject, runtime: Runtime, options: Options
+) -> tuple[GateResult, StabilityReport | None]:
+    if subject.settings_only or not subject.change.files:
+        return GateResult(Result.SKIPPED, "No code has changed."), None
+    settings = subject.settings.regression
+    advisory = options.on_pull_request and not is_configured(settings)
+    try:
+        plan = make_plan(settings, subject.base, runtime.env)
+        if not (plan.tests or is_configured(settings)):
+            return GateResult(
+                Result.SKIPPED, "No tests were found on the base. To name some, set `regression.test`."
+            ), None
+        executor = (Sandbox if options.sandbox else Unconfined)(runtime.env, runtime.interrupt)
+    except UnavailableError as error:
+        return GateResult(Result.INCOMPLETE, f"The tests were not run. {error}", advisory), None
+    cache = runtime.cache / "baselines" if runtime.lasting and options.incremental else None
+    report = measure_stability(
+        plan, subject.change, subject.head, executor, runtime.env, cache, runtime.progress
+    )
+    result = gate_result(report)
+    if advisory and result.result is not Result.PASS:
+        result = replace(result, reason=f"{result.reason} This will block once `regression.test` is set.")
+    return replace(result, advisory=advisory), report
+
+
+def compare_sides(subject: Subject, runtime: Runtime, options: Options) -> Outcome:
+    result, report = _measure(subject, runtime, options)
+    review = Review(
+        subject.change.base, subject.change.head, subject.settings, {GATE: result}, stability=report
+    )
+    return Outcome(review, ReviewState(), ((GATE, partial(report_files, report)),) if report else ())

@@ -1,0 +1,43 @@
+"""Writes a tree to a folder of its own, for running its code."""
+
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from autoresearch.repo.git import Git
+
+_PLAIN = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
+
+
+def common_folder(git: Git) -> Path:
+    return (git.folder / git.text("rev-parse", "--git-common-dir")).resolve()
+
+
+def check_out(git: Git, commit: str, tree: str, folder: Path) -> None:
+    """The folder is a repository that borrows the objects and tags, and has no remotes or credentials.
+
+    Unlike `git worktree add`, this leaves no entry behind in the source. Never run git in the folder once
+    its code has run: that code could have put a command in .git/config.
+    """
+    source, own = common_folder(git), folder / ".git"
+    git.run("init", "--quiet", "--template=", str(folder))
+    (own / "objects/info/alternates").write_bytes(bytes(source / "objects") + b"\n")
+    (own / "HEAD").write_text(f"{commit}\n")
+    (own / "packed-refs").write_bytes(
+        git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
+    )
+    if (source / "shallow").exists():
+        shutil.copy(source / "shallow", own)
+    read_tree = ("read-tree", "-u", "--reset", "--no-recurse-submodules", tree)
+    git.run(*_PLAIN, f"--work-tree={folder}", *read_tree, env={"GIT_INDEX_FILE": str(own / "index")})
+
+
+def tree_with(git: Git, tree: str, blobs: Mapping[str, str]) -> str:
+    """The id of `tree` with these blobs at these paths."""
+    entries = "".join(f"100644 {blob}\t{path}\0" for path, blob in blobs.items())
+    with tempfile.TemporaryDirectory() as folder:
+        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+        git.run(*_PLAIN, "read-tree", tree, env=env)
+        git.run(*_PLAIN, "update-index", "--replace", "-z", "--index-info", stdin=entries.encode(), env=env)
+        return git.text("write-tree", env=env)

@@ -1,0 +1,27 @@
+"""A project with tests, for the regression gate."""
+
+SETTINGS = "regression:\n  test: python -m pytest -p no:cacheprovider --junitxml={report}\n  reruns: 2\n"
+CALCULATOR = {
+    "src/calc/__init__.py": "def add(a, b):\n    return a + b\n\n\ndef half(a):\n    return a / 2\n",
+    "tests/test_calc.py": """\
+from calc import add, half
+
+
+def test_add():
+    assert add(2, 3) == 5
+
+
+def test_half():
+    assert half(3) == 1.5
+""",
+}
+SOURCE, TESTS = CALCULATOR
+ADD, HALF = f"{TESTS}::test_add", f"{TESTS}::test_half"
+
+
+def gate(run):
+    return run.json["gates"]["regression"]
+
+
+def shifts(run):
+    return {test["id"]: test["shift"] for test in gate(run)["tests"]}
