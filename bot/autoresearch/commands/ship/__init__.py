@@ -1,0 +1,1 @@
+"""ship: one verdict from the other gates and a checklist."""
