@@ -4,7 +4,7 @@ import re
 import threading
 import traceback
 
-from . import checks, comments, pulls, queries, rest, reviews
+from . import checks, comments, dependencies, pulls, queries, rest, reviews
 from .contracts import check_rest, contracts_installed
 from .faults import Failure, Hook, RateLimit
 from .git_http import serve_git
@@ -13,7 +13,7 @@ from .request import Request
 from .state import ACTIONS_BOT, Pull, Token, next_id
 from .wire import Refusal, Server, Violation, json_response
 
-ROUTES = [*pulls.ROUTES, *reviews.ROUTES, *comments.ROUTES, *checks.ROUTES]
+ROUTES = [*pulls.ROUTES, *reviews.ROUTES, *comments.ROUTES, *checks.ROUTES, *dependencies.ROUTES]
 GIT_PATH = re.compile(r"/[^/]+/[^/]+\.git/")
 
 
@@ -34,6 +34,7 @@ class FakeGitHub:
         self.repository = Repository(folder, full_name, self.url)
         self.git_dir = self.repository.git_dir
         self.tokens, self.pulls = {}, {}
+        self.dependency_changes = None
         self.check_runs, self.requests, self.violations = [], [], []
         self.token = self.add_token(write={"pull_requests", "checks", "issues"})
 

@@ -1,0 +1,82 @@
+"""Vulnerable dependencies that a change adds, from GitHub's dependency review."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from autoresearch.core.changes import Change
+from autoresearch.core.hits import Hit, Scan
+from autoresearch.core.manifests import is_lock_file, is_manifest, is_workflow
+from autoresearch.core.severity import Severity
+from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.pulls import PullAddress
+
+SOURCE = "dependencies"
+_SEVERITIES = {"critical": Severity.CRITICAL, "high": Severity.HIGH, "low": Severity.LOW}
+_VULNERABLE_COMPONENT = 1395
+_UNAVAILABLE = (
+    "New dependencies were not checked, as GitHub's dependency review is unavailable here. Turn on the "
+    "dependency graph in the repository's security settings (a private repository also needs GitHub Code "
+    "Security), and give the token `contents: read`."
+)
+
+
+def _line_naming(package: Any, text: str) -> int:
+    # Maven's `group:artifact` is spread over two lines, and Python takes `-`, `_` and `.` for the same.
+    words = re.split(r"[-_.]", package["name"].rpartition(":")[2])
+    name = re.compile(rf"(?<![\w.@-]){'[-_.]'.join(map(re.escape, words))}(?![\w./-])", re.IGNORECASE)
+    lines = text.split("\n")
+    naming = [index for index, line in enumerate(lines) if name.search(line)]
+    # A lock file also names a package wherever it is needed. Its own entry is the one with the version.
+    exact = (i for span in (1, 2) for i in naming if package["version"] in "".join(lines[i : i + span]))
+    return next(exact, naming[0] if naming else 0) + 1
+
+
+def _identity(package: Any, advisory: Any) -> str:
+    """Without the version: moving to another that is just as vulnerable mends nothing."""
+    return f"{package['ecosystem']}/{package['name']}/{advisory['advisory_ghsa_id']}".lower()
+
+
+def _hit(package: Any, advisory: Any, text: str) -> Hit:
+    line = _line_naming(package, text)
+    named = f"{package['name']} {package['version']}".strip()
+    use = " It is used only in development." if package["scope"] == "development" else ""
+    return Hit(
+        source=SOURCE,
+        rule=advisory["advisory_ghsa_id"],
+        path=package["manifest"],
+        line=line,
+        end_line=line,
+        title=f"{named} has a known vulnerability ({advisory['advisory_ghsa_id']})",
+        description=f"{advisory['advisory_summary'].rstrip('.')}.{use}",
+        recommendation=f"Use a version that is not affected: see {advisory['advisory_url']}.",
+        severity=_SEVERITIES.get(advisory["severity"].lower(), Severity.MEDIUM),
+        cwe=_VULNERABLE_COMPONENT,
+        identity=_identity(package, advisory),
+        is_fact=True,
+    )
+
+
+def vulnerable_dependencies(
+    api: Api, address: PullAddress, change: Change, read: Callable[[str], str]
+) -> Scan:
+    """`read` gives a file's text at the head."""
+    finished = frozenset({SOURCE})
+    if not any(is_manifest(path) or is_lock_file(path) or is_workflow(path) for path in change.by_path):
+        return Scan(finished=finished)
+    try:
+        packages = api.get(f"{address.root}/dependency-graph/compare/{change.base}...{change.head}")
+    except GitHubError as error:
+        if error.status in (403, 404):
+            return Scan(notes=(_UNAVAILABLE,))
+        return Scan(problems=(f"New dependencies could not be checked. {error}",))
+    # Manifests go first: where a lock file repeats one, the manifest is the place to mend it.
+    packages.sort(key=lambda package: (is_lock_file(package["manifest"]), package["manifest"]))
+    pairs = [(package, advisory) for package in packages for advisory in package["vulnerabilities"]]
+    known = {_identity(*pair) for pair in pairs if pair[0]["change_type"] == "removed"}
+    hits = []
+    for package, advisory in pairs:
+        if (identity := _identity(package, advisory)) not in known:
+            known.add(identity)
+            hits.append(_hit(package, advisory, read(package["manifest"])))
+    return Scan(tuple(hits), finished)
