@@ -1,0 +1,16 @@
+"""What one of the doctor's checks found."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Health(StrEnum):
+    OK = "ok"
+    WARNING = "warn"
+    BROKEN = "FAIL"
+
+
+class Checkup(NamedTuple):
+    health: Health
+    found: str
+    remedy: str = ""

@@ -1,0 +1,142 @@
+"""`autoresearch doctor`: tries what a review depends on, and prints a line for each."""
+
+import os
+import shutil
+import sysconfig
+from collections.abc import Callable, Mapping
+from importlib.util import find_spec
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from autoresearch.cli.checkup import Checkup, Health
+from autoresearch.cli.doctor_github import check_owners, check_token, check_workflow
+from autoresearch.core.errors import ExplainedError, UsageError
+from autoresearch.core.plaintext import loggable, one_line
+from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_PASS, EXIT_USAGE
+from autoresearch.core.settings import Provider, Settings
+from autoresearch.core.settings_file import SETTINGS_PATHS
+from autoresearch.execution.sandbox import Sandbox, SandboxUnavailableError
+from autoresearch.model.access import Access
+from autoresearch.model.client import Model
+from autoresearch.model.prompts import Prefix, Question
+from autoresearch.repo.configuration import read_settings
+from autoresearch.repo.git import Git
+from autoresearch.repo.tree import Tree
+from autoresearch.repo.worktree import snapshot
+
+_CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN")
+_SCANNER_PROGRAMS = ("ruff", "zizmor")
+_SCANNER_MODULES = ("detect_secrets", "ast_grep_py")
+_TRIAL_TOKENS = 1024
+_TRIAL_MINUTES = 2
+
+
+class _Ready(BaseModel):
+    ready: bool
+
+
+def _check_key(settings: Settings, access: Access) -> Checkup:
+    if settings.model.provider is not Provider.ANTHROPIC:
+        return Checkup(Health.OK, f"None is needed: {settings.model.provider} has its own credentials.")
+    if access.secret:
+        return Checkup(
+            Health.OK, f"{'ANTHROPIC_API_KEY' if access.api_key else 'ANTHROPIC_AUTH_TOKEN'} is set."
+        )
+    remedy = "Set it to review with a model here. The Action takes it from a repository secret."
+    return Checkup(Health.WARNING, "ANTHROPIC_API_KEY is not set.", remedy)
+
+
+def _check_model(settings: Settings, access: Access) -> Checkup:
+    limits = {"max_output_tokens": _TRIAL_TOKENS, "deadline_minutes": _TRIAL_MINUTES}
+    model = Model(settings.model.model_copy(update=limits), access, cap=settings.max_cost)
+    if model.halted:
+        return Checkup(Health.WARNING, f"{settings.model.name} was not tried, as there is no key.")
+    model.ask(
+        Prefix("", "", _Ready), Question("doctor", "This is a connection test. Answer that you are ready.")
+    )
+    found = f"{settings.model.name} answered, for ${model.usage.cost_usd:.4f}."
+    return Checkup(Health.WARNING, found, model.price_note) if model.price_note else Checkup(Health.OK, found)
+
+
+def _check_scanners() -> Checkup:
+    path = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
+    missing = [name for name in _SCANNER_PROGRAMS if not shutil.which(name, path=path)]
+    missing += [name for name in _SCANNER_MODULES if not find_spec(name)]
+    if missing:
+        remedy = "Install autoresearch-bot again, with its dependencies."
+        return Checkup(Health.BROKEN, f"Not installed: {', '.join(missing)}.", remedy)
+    return Checkup(Health.OK, f"Installed: {', '.join(_SCANNER_PROGRAMS + _SCANNER_MODULES)}.")
+
+
+def _check_sandbox(env: Mapping[str, str]) -> Checkup:
+    try:
+        Sandbox(env)
+    except SandboxUnavailableError as error:
+        return Checkup(Health.WARNING, error.problem, error.remedy)
+    return Checkup(Health.OK, "bubblewrap passed its test.")
+
+
+class _Doctor:
+    def __init__(self, env: Mapping[str, str]) -> None:
+        self._env = env
+        self.broken: set[str] = set()
+
+    def say(self, name: str, checkup: Checkup) -> None:
+        if checkup.health is Health.BROKEN:
+            self.broken.add(name)
+        text = f"{checkup.found} {checkup.remedy}"
+        # A server may echo a credential, and not every one has a form that masking knows.
+        for secret in filter(None, (self._env.get(variable, "").strip() for variable in _CREDENTIALS)):
+            text = text.replace(secret, "[hidden]")
+        print(loggable(f"{checkup.health:<5}{name:<10}{one_line(mask_secrets(text))}"), flush=True)
+
+    def check(self, name: str, examine: Callable[[], Checkup]) -> None:
+        try:
+            self.say(name, examine())
+        except ExplainedError as error:
+            self.say(name, Checkup(Health.BROKEN, error.problem, error.remedy))
+
+    def _settings(self, tree: Tree) -> Settings | None:
+        try:
+            settings = read_settings(tree)
+        except UsageError as error:
+            self.say("settings", Checkup(Health.BROKEN, error.problem, error.remedy))
+            return None
+        name = next((name for name in SETTINGS_PATHS if name in tree.blobs), None)
+        absent = Checkup(
+            Health.WARNING, "There is no file, so the defaults apply.", "Run `autoresearch init`."
+        )
+        self.say("settings", Checkup(Health.OK, f"{name} is valid.") if name else absent)
+        return settings
+
+    def repository(self) -> Settings | None:
+        """Makes the checks that need a repository. Returns its settings, if they can be read."""
+        try:
+            with Git.containing(Path.cwd()) as git:
+                tree = Tree(git, snapshot(git))
+                self.say("git", Checkup(Health.OK, f"{git.text('--version')}, in {git.folder}."))
+                settings = self._settings(tree)
+                self.check("workflow", lambda: check_workflow(tree))
+                self.check("trust", lambda: check_owners(tree))
+                self.check("token", lambda: check_token(git, self._env))
+                return settings
+        except ExplainedError as error:
+            self.say("git", Checkup(Health.BROKEN, error.problem, error.remedy))
+            return None
+
+
+def run_doctor() -> int:
+    doctor, access = _Doctor(os.environ), Access.from_environment(os.environ)
+    settings = doctor.repository()
+    doctor.say("key", _check_key(settings or Settings(), access))
+    if settings:
+        doctor.check("model", lambda: _check_model(settings, access))
+    else:
+        doctor.say("model", Checkup(Health.WARNING, "Not tried, as the settings that name it were not read."))
+    doctor.say("scanners", _check_scanners())
+    doctor.say("sandbox", _check_sandbox(os.environ))
+    if "settings" in doctor.broken:
+        return EXIT_USAGE
+    return EXIT_INCOMPLETE if doctor.broken else EXIT_PASS

@@ -1,0 +1,120 @@
+"""`autoresearch init`: writes the workflow and the settings, and says what is left to do."""
+
+import json
+import re
+import textwrap
+from importlib.metadata import distribution
+from pathlib import Path
+
+import yaml
+
+from autoresearch.cli.workflow_file import REQUIRED_CHECK, TRUST, WORKFLOW_PATH, filled, template
+from autoresearch.core.errors import UsageError
+from autoresearch.core.plaintext import loggable
+from autoresearch.core.results import EXIT_PASS
+from autoresearch.core.settings_file import SETTINGS_PATHS
+from autoresearch.execution.runners import Detected, detect
+from autoresearch.execution.screen import screen
+from autoresearch.repo.git import Git
+from autoresearch.repo.tree import Tree
+from autoresearch.repo.worktree import snapshot
+
+_ACTION = re.compile(r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)", re.ASCII)
+_GITHUB_URL = re.compile(r"[\w+]+://(?:[^/]*@)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
+_HEADER = """\
+# Settings for Autoresearch. Every key is optional.
+# They are read from the base branch, so a pull request's edits to them apply once merged.
+"""
+_EXAMPLE = Detected("", "pip install -e . pytest", "python -m pytest --junitxml={report}")
+
+
+def _source(action: str | None) -> tuple[str, str] | None:
+    """The repository and ref that the workflow is to take the Action from."""
+    if action is not None:
+        if not (given := _ACTION.fullmatch(action)):
+            raise UsageError(f"`{action}` does not name an action.", "Give --action OWNER/REPO@REF.")
+        return given[1], given[2]
+    origin = json.loads(distribution("autoresearch-bot").read_text("direct_url.json") or "{}")
+    found, commit = _GITHUB_URL.fullmatch(origin.get("url", "")), origin.get("vcs_info", {}).get("commit_id")
+    return (found[1], commit) if found and commit else None
+
+
+def _runners(tree: Tree) -> list[Detected]:
+    def read(path: str) -> str:
+        document = tree.document(path)
+        return document.text if document else ""
+
+    # The commands are for a bare runner, whatever is installed here.
+    found = detect(tree.blobs, read, has_pytest=lambda: False)
+    return [runner for runner in found if not (screen(runner.setup) or screen(runner.test))]
+
+
+def _section(runner: Detected) -> str:
+    commands = {"setup": runner.setup, "test": runner.test} if runner.setup else {"test": runner.test}
+    return yaml.safe_dump({"regression": commands}, width=10_000)
+
+
+def _settings(runners: list[Detected]) -> str:
+    if not runners:
+        example = textwrap.indent(_section(_EXAMPLE), "# ")
+        return f"{_HEADER}\n# No tests were detected. For example:\n{example}"
+    others = (f"\n# Or, for {r.runner}:\n{textwrap.indent(_section(r), '# ')}" for r in runners[1:])
+    return f"{_HEADER}\n# Detected for {runners[0].runner}.\n{_section(runners[0])}{''.join(others)}"
+
+
+def _write(root: Path, name: str, text: str, force: bool) -> bool:
+    path = root / name
+    if path.exists() and not force:
+        print(f"Kept {name}, which exists. --force replaces it.")
+        return False
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", newline="\n")
+    print(f"Wrote {name}")
+    return True
+
+
+def _workflow_steps(source: tuple[str, str] | None) -> list[str]:
+    if source is None:
+        return [
+            f"The workflow cannot run yet. In each `uses:` of {WORKFLOW_PATH}, replace `OWNER/autoresearch` "
+            "and `COMMIT` with the repository that you took Autoresearch from, and a commit of it."
+        ]
+    pinned = re.fullmatch("[0-9a-f]{40}", source[1])
+    return [] if pinned else [f"`{source[1]}` can be moved. A full commit SHA in each `uses:` is safer."]
+
+
+def _settings_step(runners: list[Detected], name: str) -> str:
+    if not runners:
+        return f"No tests were detected. Set `regression.test` in {name}, so that regressions block."
+    others = ", ".join(runner.runner for runner in runners[1:])
+    return (
+        f"Check the commands for {runners[0].runner} in {name}, and install the toolchains that they need in "
+        "the workflow's regression job."
+    ) + (f" `test` takes one runner, so the tests of {others} will not run." if others else "")
+
+
+def run_init(*, force: bool, action: str | None) -> int:
+    source = _source(action)
+    with Git.containing(Path.cwd()) as git:
+        root, runners = git.folder.resolve(), _runners(Tree(git, snapshot(git)))
+    # A second settings file, with the other extension, would be an error.
+    settings = next((name for name in SETTINGS_PATHS if (root / name).exists()), SETTINGS_PATHS[0])
+    for name in (WORKFLOW_PATH, settings):
+        if (root / name).resolve() != root / name:
+            raise UsageError(f"{name} is reached through a symbolic link.", "Remove the link.")
+    steps = []
+    if _write(root, WORKFLOW_PATH, filled(*source) if source else template(), force):
+        steps += _workflow_steps(source)
+    if _write(root, settings, _settings(runners), force):
+        steps.append(_settings_step(runners, settings))
+    steps += [
+        "Add the repository secret ANTHROPIC_API_KEY: `gh secret set ANTHROPIC_API_KEY`.",
+        "Run `autoresearch doctor`, then merge both files: settings are read from the base branch.",
+        "In the repository's Settings > Rules > Rulesets, turn on 'Require status checks to pass' for the "
+        f"default branch, and add `{REQUIRED_CHECK}`. It is the only check to require.",
+        " ".join(TRUST),
+    ]
+    print("\nNext:")
+    for number, step in enumerate(steps, 1):
+        print(loggable(f"{number}. {step}"))
+    return EXIT_PASS

@@ -1,0 +1,100 @@
+"""The workflow that we recommend: filling it in, and finding what a repository's copy lacks."""
+
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from typing import Any
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+WORKFLOW_PATH = ".github/workflows/autoresearch.yml"
+REQUIRED_CHECK = "autoresearch / ship"
+TRUST = (
+    "The Action trusts whoever can edit workflows: a pull request can change the job that judges it.",
+    "Put .github/ under CODEOWNERS with code owners' review required, or require the workflow in a ruleset.",
+)
+_PLACEHOLDERS = re.compile(r"(uses: *)OWNER/autoresearch(\S*)@COMMIT")
+_DEFAULT_TYPES = ["opened", "synchronize", "reopened"]
+_LEVELS = {"read": 1, "write": 2}
+
+
+class _Step(BaseModel):
+    uses: str = ""
+
+
+class _Job(BaseModel):
+    name: str = ""
+    permissions: str | dict[str, str] | None = None
+    steps: list[_Step] = []
+
+
+class _Workflow(BaseModel):
+    on: str | list[str] | dict[str, Any]
+    permissions: str | dict[str, str] = {}
+    jobs: dict[str, _Job]
+
+    def trigger(self, event: str) -> dict[str, Any] | None:
+        events = [self.on] if isinstance(self.on, str) else self.on
+        if event not in events:
+            return None
+        options = events[event] if isinstance(events, dict) else None
+        return options if isinstance(options, dict) else {}
+
+    def level(self, job: _Job, scope: str) -> int:
+        granted = self.permissions if job.permissions is None else job.permissions
+        word = granted.removesuffix("-all") if isinstance(granted, str) else granted.get(scope, "")
+        return _LEVELS.get(word, 0)
+
+
+def template() -> str:
+    return files("autoresearch.cli").joinpath("workflow.yml").read_text(encoding="utf-8")
+
+
+def filled(repository: str, ref: str) -> str:
+    return _PLACEHOLDERS.sub(rf"\g<1>{repository}\g<2>@{ref}", template())
+
+
+def _parse(text: str) -> _Workflow:
+    # This loader leaves every word a string, where the others take the key `on` for True.
+    return _Workflow.model_validate(yaml.load(text, yaml.BaseLoader))
+
+
+def _trigger_faults(theirs: _Workflow, ours: _Workflow) -> Iterator[str]:
+    for event in ours.on:
+        if (options := theirs.trigger(event)) is None:
+            yield f"it does not run on `{event}`"
+        elif event == "pull_request":
+            wanted = (ours.trigger(event) or {})["types"]
+            if missing := [kind for kind in wanted if kind not in options.get("types", _DEFAULT_TYPES)]:
+                yield f"`{event}` lacks the types {', '.join(missing)}"
+            if options.keys() & {"paths", "paths-ignore"}:
+                yield "a path filter leaves the required check pending on some pull requests"
+
+
+def _job_faults(theirs: _Workflow, ours: _Workflow) -> Iterator[str]:
+    for key, model in ours.jobs.items():
+        if (job := theirs.jobs.get(key)) is None:
+            yield f"it has no job `{key}`"
+            continue
+        for scope, word in model.permissions.items() if isinstance(model.permissions, dict) else ():
+            if theirs.level(job, scope) < _LEVELS[word]:
+                yield f"the job `{key}` lacks `{scope}: {word}`"
+        if model.name == REQUIRED_CHECK != job.name:
+            yield f"the job `{key}` is not named `{REQUIRED_CHECK}`"
+
+
+def faults(text: str) -> list[str]:
+    """Each is a clause. Jobs are matched with the template's by their keys."""
+    try:
+        theirs = _parse(text)
+    except (yaml.YAMLError, ValidationError, RecursionError):
+        return ["it is not a valid workflow"]
+    ours = _parse(template())
+    uses = [step.uses for job in theirs.jobs.values() for step in job.steps]
+    unfilled = any(action.startswith("OWNER/") or action.endswith("@COMMIT") for action in uses)
+    return [
+        *(["the placeholders `OWNER/autoresearch` and `@COMMIT` are not filled in"] if unfilled else []),
+        *_trigger_faults(theirs, ours),
+        *_job_faults(theirs, ours),
+    ]

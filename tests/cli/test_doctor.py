@@ -1,0 +1,128 @@
+import shutil
+
+import pytest
+
+from autoresearch.cli import doctor
+from autoresearch.cli.workflow_file import WORKFLOW_PATH, faults, filled, template
+from tests.fakes.model import HttpError
+
+WORKFLOW = filled("octo/gate", "v1")
+SETTINGS, OWNERS = ".github/autoresearch.yml", ".github/CODEOWNERS"
+
+
+@pytest.fixture
+def run(repo, hub, model, monkeypatch, capsys):
+    """A healthy repository. Returns the exit status, and each check's line by its name."""
+    repo.write({WORKFLOW_PATH: WORKFLOW, SETTINGS: "depth: deep\n", OWNERS: "/.github/ @octo/leads\n"})
+    repo.git("remote", "add", "origin", hub.clone_url.replace("//", "//me:hunter2@"))
+    repo.git("push", hub.git_dir, "main")
+    model.script = lambda _: {"ready": True}
+    monkeypatch.chdir(repo.folder)
+
+    def run():
+        status = doctor.run_doctor()
+        out = capsys.readouterr().out
+        assert not any(secret in out for secret in (hub.token, model.key, "hunter2"))
+        assert hub.writes == []
+        return status, {line.split()[1]: line for line in out.splitlines()}
+
+    return run
+
+
+def unwell(lines):
+    """Whether the sandbox works depends on the machine."""
+    return {name: line[:4] for name, line in lines.items() if line[:2] != "ok" and name != "sandbox"}
+
+
+def test_a_healthy_repository(run, model):
+    status, lines = run()
+    assert (status, unwell(lines), len(lines)) == (0, {}, 9)
+    assert "answered, for $0.0" in lines["model"] and len(model.requests) == 1
+    assert "octo/shop" in lines["token"]
+
+
+def test_what_is_optional_and_absent_is_a_warning(run, repo, hub, model, monkeypatch, tmp_path):
+    shutil.rmtree(repo.folder / ".github")
+    (tmp_path / "git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("GITHUB_TOKEN")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    status, lines = run()
+    assert unwell(lines) == dict.fromkeys(("settings", "workflow", "trust", "token", "key", "model"), "warn")
+    assert lines["sandbox"].startswith("warn") and "Install bubblewrap" in lines["sandbox"]
+    assert (status, hub.requests, model.requests) == (0, [], [])
+
+
+def test_bad_settings_outrank_other_failures(run, repo, model):
+    repo.write({SETTINGS: '"dept\\n::error::x ##[error]": deep\n', WORKFLOW_PATH: template()})
+    status, lines = run()
+    assert (status, unwell(lines)) == (2, {"settings": "FAIL", "workflow": "FAIL", "model": "warn"})
+    assert "line 1" in lines["settings"] and "##[" not in lines["settings"]
+    assert "placeholders" in lines["workflow"] and model.requests == []
+
+
+def test_refused_credentials(run, hub, model, monkeypatch):
+    model.script = lambda _: HttpError(401, "authentication_error", f"Neither {model.key} nor expired-token")
+    monkeypatch.setenv("GITHUB_TOKEN", "expired-token")
+    status, lines = run()
+    assert (status, unwell(lines)) == (3, {"token": "FAIL", "model": "FAIL"})
+    assert "Check GITHUB_TOKEN" in lines["token"] and "Check ANTHROPIC_API_KEY" in lines["model"]
+    assert "expired-token" not in lines["model"]
+
+
+@pytest.mark.parametrize(
+    ("path", "answer", "health"),
+    [("/pulls", 403, "FAIL"), ("/check-runs", 403, "warn"), ("/shop$", 404, "FAIL"), ("/pulls", 502, "FAIL")],
+)
+def test_what_the_token_may_not_do(run, hub, path, answer, health):
+    hub.fail("GET", path, answer, times=9)
+    assert unwell(run()[1]) == {"token": health}
+
+
+def test_origin(run, repo):
+    repo.git("remote", "set-url", "origin", "git@127.0.0.1:octo/shop.git")
+    assert unwell(run()[1]) == {}
+    repo.git("remote", "remove", "origin")
+    assert unwell(run()[1]) == {"token": "warn"}
+
+
+def test_outside_a_repository(run, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    status, lines = run()
+    assert (status, unwell(lines)) == (3, {"git": "FAIL", "model": "warn"})
+
+
+def test_a_missing_scanner(run, monkeypatch):
+    monkeypatch.setattr(doctor, "_SCANNER_PROGRAMS", ("absent-scanner",))
+    status, lines = run()
+    assert status == 3 and "Not installed: absent-scanner" in lines["scanners"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "covered"),
+    [
+        ("# all\n\n* @octo\n\\\n", True),
+        ("* @octo\n/.github/workflows/ # nobody\n", False),
+        ("/.github/* @octo\n", False),
+        ("/.github/workflows/autoresearch.yml @octo\n", False),
+    ],
+)
+def test_code_owners(run, repo, rules, covered):
+    repo.write({OWNERS: rules})
+    assert unwell(run()[1]) == ({} if covered else {"trust": "warn"})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "fault"),
+    [
+        ("merge_group:", "push:", "does not run on `merge_group`"),
+        (" ready_for_review,", "", "lacks the types ready_for_review"),
+        ("  pull_request:\n", "  pull_request:\n    paths: [src]\n", "path filter"),
+        ("pull-requests: write", "pull-requests: read", "`review` lacks `pull-requests: write`"),
+        ("\n  ship:", "\n  other:", "no job `ship`"),
+        ("name: autoresearch / ship", "name: ship", "not named"),
+        ("jobs:", "jobs: [", "not a valid workflow"),
+    ],
+)
+def test_faults_of_a_workflow(old, new, fault):
+    assert fault in " ".join(faults(WORKFLOW.replace(old, new)))
