@@ -1,0 +1,1 @@
+"""Credentials in any commit of a change."""

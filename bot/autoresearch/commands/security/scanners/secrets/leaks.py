@@ -1,0 +1,162 @@
+"""Reports each secret that a change commits once, wherever and however often it appears."""
+
+import re
+from collections import Counter
+from collections.abc import Collection
+from typing import NamedTuple
+
+from autoresearch.commands.security.scanners.secrets.additions import added_secrets, as_text
+from autoresearch.commands.security.scanners.secrets.history import Edit, edits
+from autoresearch.commands.security.scanners.secrets.kinds import ENTROPY, Secret
+from autoresearch.commands.security.scanners.suppressions import SECRET, suppressing_lines
+from autoresearch.core import globs
+from autoresearch.core.hits import Hit, Scan
+from autoresearch.core.settings import PathSettings
+from autoresearch.core.severity import Severity
+from autoresearch.core.values import digest
+from autoresearch.evidence.subject import Subject
+from autoresearch.execution.runners.conventions import is_test_file
+from autoresearch.repo.exclusions import Exclusions
+from autoresearch.repo.git import MAX_FILE_BYTES
+from autoresearch.repo.tree import Document
+
+SOURCE = "secrets"
+_HARD_CODED_CREDENTIALS = 798
+_NAMES = (SECRET, "S105", "S106", "S107")
+
+
+class _Sighting(NamedTuple):
+    edit: Edit
+    secret: Secret
+    label: str
+    """The word before it, which is usually a variable's name."""
+    suppressed: bool
+    exposed: bool
+    """The edit removes the comment that suppressed it."""
+
+    @property
+    def severity(self) -> Severity:
+        kind = self.secret.kind
+        return kind.in_tests if kind.in_tests and is_test_file(self.edit.path) else kind.severity
+
+
+def _is_wanted(path: str, settings: PathSettings) -> bool:
+    is_included = not settings.include or globs.matches(settings.include, path)
+    return is_included and not globs.matches(settings.ignore, path)
+
+
+def _comments(document: Document, number: int) -> list[str]:
+    return [document.lines[n - 1] for n in suppressing_lines(document, [number], _NAMES)]
+
+
+def _sighting(edit: Edit, secret: Secret, document: Document, earlier: list[Document]) -> _Sighting:
+    before = document.lines[secret.line - 1].partition(secret.value)[0]
+    label = "".join(re.findall(r"\w+", before[-80:])[-1:])
+    suppressed = bool(_comments(document, secret.line))
+    were_suppressed = [
+        bool(_comments(old, number))
+        for old in earlier
+        if secret.value in old.text
+        for number, line in enumerate(old.lines, 1)
+        if secret.value in line
+    ]
+    exposed = bool(were_suppressed) and all(were_suppressed) and not (suppressed or edit.commit)
+    return _Sighting(edit, secret, label, suppressed, exposed)
+
+
+def _sightings(subject: Subject) -> tuple[list[_Sighting], set[str]]:
+    """Also the files that are too large to read to the end."""
+    git = subject.head.git
+    seen: dict[tuple[object, ...], list[tuple[Secret, Document, list[Document]]]] = {}
+    sightings, too_large = [], set()
+    for edit in edits(subject):
+        if not _is_wanted(edit.path, subject.settings.paths):
+            continue
+        # The final tree mostly repeats an edit that one commit made.
+        if edit[1:] not in seen:
+            blob = git.blob(edit.blob)
+            document = as_text(edit.path, blob)
+            if document.text and blob.size > MAX_FILE_BYTES:
+                too_large.add(edit.path)
+            earlier = [as_text(edit.path, git.blob(oid)) for oid in edit.old_blobs if document.text]
+            seen[edit[1:]] = [(s, document, earlier) for s in added_secrets(edit.path, document, earlier)]
+        sightings += [_sighting(edit, *found) for found in seen[edit[1:]]]
+    return sightings, too_large
+
+
+def _without_noise(subject: Subject, sightings: list[_Sighting]) -> list[_Sighting]:
+    paths = {sighting.edit.path for sighting in sightings if sighting.secret.kind is ENTROPY}
+    if not paths:
+        return sightings
+    exclusions = Exclusions(subject.rules, subject.settings.paths, paths)
+    noisy = {path for path in paths if is_test_file(path) or exclusions.reason(path)}
+    return [s for s in sightings if s.secret.kind is not ENTROPY or s.edit.path not in noisy]
+
+
+def _on_base(subject: Subject, values: Collection[str]) -> set[str]:
+    if not values:
+        return set()
+    # On standard input, where other processes cannot read them.
+    arguments = ("grep", "-FIhow", "--no-color", "--no-line-number", "--no-column", "-f", "-")
+    found = subject.base.git.run(
+        *arguments, subject.base.oid, "--", stdin="\n".join(values).encode(), ok=(0, 1)
+    )
+    return set(found.decode(errors="replace").split("\n"))
+
+
+def _hit(sighting: _Sighting, identity: str) -> Hit:
+    kind, commit, line = sighting.secret.kind, sighting.edit.commit, sighting.secret.line
+    if commit:
+        description = f"Commit {commit[:7]} added it. It was taken out later, but is still in the history."
+        then = "Rewriting the branch does not recall the copies that were already fetched."
+    else:
+        description = "Anyone who can read the repository or its history can use it."
+        then = "Read the new one from the environment or a secret store."
+    rotate = "Revoke and rotate it." if kind.severity.reaches(Severity.HIGH) else "If it is real, rotate it."
+    return Hit(
+        source=SOURCE,
+        rule=kind.rule,
+        path=sighting.edit.path,
+        line=line,
+        end_line=line,
+        title=f"{kind.name} committed",
+        description=description,
+        recommendation=f"{rotate} {then}",
+        severity=sighting.severity,
+        cwe=_HARD_CODED_CREDENTIALS,
+        identity=identity,
+        is_fact=True,
+        commit=commit,
+        suppressed=sighting.suppressed,
+    )
+
+
+def find(subject: Subject) -> Scan:
+    sightings, too_large = _sightings(subject)
+    by_value: dict[str, list[_Sighting]] = {}
+    for sighting in _without_noise(subject, sightings):
+        by_value.setdefault(sighting.secret.value, []).append(sighting)
+    old = _on_base(subject, by_value)
+    hits = []
+    repeats: Counter[tuple[str, str]] = Counter()
+    for value, group in by_value.items():
+        if value in old and not any(sighting.exposed for sighting in group):
+            continue
+        first = group[0]
+        if first.secret.kind.guessable:
+            # Named for where it first appeared, so the name says nothing about the value.
+            origin = first.edit.path, first.label
+            repeats[origin] += 1
+            identity = digest(origin, repeats[origin])
+        else:
+            identity = digest(value)
+        shown = max(group, key=lambda s: (not s.edit.commit, s.severity.weight, not s.suppressed))
+        hits.append(_hit(shown, identity))
+    secrets = (group[0].secret for group in by_value.values())
+    limit = f"Only the first {MAX_FILE_BYTES:,} bytes"
+    return Scan(
+        hits=tuple(hits),
+        finished=frozenset([SOURCE]),
+        notes=tuple(f"{limit} of `{path}` were searched for secrets." for path in sorted(too_large)),
+        secrets=frozenset(piece for secret in secrets for piece in secret.pieces or [secret.value]),
+    )

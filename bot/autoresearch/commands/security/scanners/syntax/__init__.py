@@ -1,0 +1,1 @@
+"""Our own rules, matched against syntax trees by ast-grep."""

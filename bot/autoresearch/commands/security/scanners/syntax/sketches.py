@@ -1,0 +1,55 @@
+"""A sketch is what we know of a string: its constant text, with marks for the rest."""
+
+import re
+
+REQUEST = "\x01"
+UNKNOWN = "\x02"
+NEXT = "\x03"
+"""Between the items of a list."""
+OR = "\x04"
+"""Between the values that different branches give."""
+
+_LONGEST = 2_000
+_MARKS = re.compile("[\x01-\x04]")
+_STATEMENT = re.compile(
+    r"""\b(?:select\b.{0,800}\bfrom|insert\s+into|update\s.{0,200}\bset|delete\s+from|order\s+by
+          |(?:drop|alter|create|truncate)\s+table|where\s.{0,200}(?:=|\blike|\bin))(?!\w)""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
+_SHELL = re.compile(
+    rf"\b(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)(?:\.exe)?{NEXT}(?:-\w?c|/c|-command){NEXT}([^{NEXT}]*)",
+    re.IGNORECASE,
+)
+_OPEN_HOST = re.compile(rf"(?:^|{OR})(?:\w+://|//)?(?:{REQUEST}|(?:\{{\w*\}}|%s)[^{UNKNOWN}]*{REQUEST})")
+
+
+def constant(text: str) -> str:
+    return _MARKS.sub("", text)
+
+
+def doubted(sketch: str) -> str:
+    """For request data that passed through something which may have made it safe."""
+    return sketch.replace(REQUEST, UNKNOWN)
+
+
+def bounded(sketch: str) -> str:
+    """A string that is doubled on every line would otherwise fill the memory."""
+    return sketch[:_LONGEST] + "".join(mark for mark in (REQUEST, UNKNOWN) if mark in sketch[_LONGEST:])
+
+
+def is_constant(sketch: str) -> bool:
+    return REQUEST not in sketch and UNKNOWN not in sketch
+
+
+def is_sql(sketch: str) -> bool:
+    return bool(_STATEMENT.search(sketch))
+
+
+def shell_script(argv: str) -> str | None:
+    """What follows `sh -c`. Arguments after the script are only its data."""
+    found = _SHELL.search(argv)
+    return found[1] if found else None
+
+
+def request_chooses_host(url: str) -> bool:
+    return bool(_OPEN_HOST.search(url))
