@@ -12,7 +12,10 @@ inputs:
     description: "Needs `contents: read`, `pull-requests: write` and `checks: write`."
     default: ${{ github.token }}
   gates:
-    description: The gates to run, with commas. By default, all but regression, which has its own action.
+    description: The gates to run, with commas. By default predict and security; the others have their own actions.
+    default: ""
+  sarif:
+    description: SARIF files from earlier steps, one to a line. Their results are ranked and posted with ours.
     default: ""
   cloud:
     description: Set to true to install the libraries for Bedrock and Vertex.
@@ -22,6 +25,9 @@ outputs:
   verdict:
     description: PASS, FAIL or INCOMPLETE.
     value: ${{ steps.review.outputs.verdict }}
+  verdicts:
+    description: What the ship job needs to know. Make it an output of the job.
+    value: ${{ steps.review.outputs.verdicts }}
   head:
     description: The commit that was reviewed.
     value: ${{ steps.review.outputs.head }}
@@ -62,5 +68,6 @@ runs:
         ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key || env.ANTHROPIC_API_KEY }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
         AUTORESEARCH_GATES: ${{ inputs.gates }}
+        AUTORESEARCH_SARIF: ${{ inputs.sarif }}
       # The console script, as `python -m` would import from the pull request's checkout.
       run: '"$RUNNER_TEMP/autoresearch/bin/autoresearch" action'

@@ -58,6 +58,7 @@ def run_action(repo, hub, pull, model):
         measured = run(
             workspace,
             "action",
+            AUTORESEARCH_GATES="predict",
             GITHUB_EVENT_PATH="event.json",
             GITHUB_REPOSITORY="octo/shop",
             GITHUB_API_URL=hub.url,

@@ -1,11 +1,14 @@
 # Save as .github/autoresearch.yml. Every key is optional, and is shown with its default.
 # It is read from the base branch, so a pull request's edits to it apply once merged.
 
+gates: [predict, security, regression]
 depth: standard # shallow: 3 personas, 1 round. standard: 5 and 2. deep: 8 and 3.
 fail_on: high # critical, high, medium, low or never: that severity, or worse, blocks
 on_incomplete: fail # or pass: a review that could not finish does not block
 max_comments: 10 # inline comments in one review; the rest go in the summary
 drafts: false
+forks: review # or keyless: a fork's pull request, whose run has no key, may pass without the model
+keyless_authors: ["dependabot[bot]"] # skip the model when they change only dependency versions
 
 max_cost: 3 # US dollars for one run
 max_cost_per_pull_request: 15
@@ -42,6 +45,15 @@ predict:
   #    role: a senior DBA
   #    expertise: PostgreSQL, query plans, locking
   #    bias: Assumes that the index is missing.
+
+security:
+  focus: ""
+  iterations: 15 # the most probes of whole files; a change gets four
+
+ship:
+  # Also: description, lock_file, migrations, breaking_changes, tests. Those not listed only warn.
+  required: [conflict_markers]
+  commands: [] # must succeed on the change, such as ["make lint"]
 
 # Commands run in a shell, in a fresh checkout of each side. With no `test`, the runner is detected.
 regression:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from autoresearch.core import redaction
 from autoresearch.github.api import Api
 from autoresearch.model import sender
 from tests.fakes.github import FakeGitHub
@@ -63,6 +64,7 @@ def _isolated(monkeypatch, tmp_path):
     }
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
+    monkeypatch.setattr(redaction, "_hidden", [])
     monkeypatch.setattr(sender, "FIRST_BACKOFF_SECONDS", 0.001)
 
 

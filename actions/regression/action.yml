@@ -5,7 +5,7 @@ description: >-
 
 inputs:
   github-token:
-    description: "Needs `contents: read`, and should have nothing more."
+    description: "Needs `contents: read`, and `pull-requests: read` in a merge queue. Give it no more."
     default: ${{ github.token }}
   extras:
     description: Set to true to install the libraries for `api_contract.python` and `visual_ui`.
@@ -18,6 +18,9 @@ outputs:
   result:
     description: PASS, FAIL, INCOMPLETE or SKIPPED.
     value: ${{ steps.regression.outputs.result }}
+  verdicts:
+    description: What the ship job needs to know. Make it an output of the job.
+    value: ${{ steps.regression.outputs.verdicts }}
   base:
     description: The merge base that was tested.
     value: ${{ steps.regression.outputs.base }}

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support.act import TEMPLATE, run_template
+from tests.support.act import ROOT, TEMPLATE, run_template
 from tests.support.shop import AFTER, DIVISION
 
 
@@ -14,14 +14,48 @@ def needs(program):
 
 
 @needs("act")
-def test_the_template_installs_the_action_and_reviews(workflow, repo, panel, model, hub, tmp_path):
-    repo.configure("regression: {test: test ! -e shop/orders.py}")
-    repo.commit(AFTER)
-    panel.claims = [DIVISION]
-    done = run_template(tmp_path / "act", hub, workflow.push(), model.url, model.key)
-    assert workflow.places == [("shop/cart.py", 6)], done.stdout + done.stderr
-    assert (done.returncode, "verdict=FAIL" in done.stdout) == (1, True)
-    assert "verdict=UNSTABLE" in done.stdout
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("case", ["clean", "blocker", "unstable", "crashed"])
+def test_the_templates_three_jobs(workflow, repo, panel, model, hub, tmp_path, case):
+    repo.configure("regression: {test: test ! -e broken, reruns: 1}")
+    repo.commit(AFTER | ({"broken": "x"} if case == "unstable" else {}))
+    panel.claims = [DIVISION] if case == "blocker" else []
+
+    done = run_template(
+        tmp_path / "act",
+        hub,
+        workflow.push(),
+        model.url,
+        model.key,
+        crash=case == "crashed",
+        install=case == "clean",
+    )
+
+    ship = "\n".join(line for line in done.stdout.splitlines() if "autoresearch / ship" in line)
+    said = {
+        "clean": "Ready to merge",
+        "blocker": "Blocked by predict.",
+        "unstable": "Blocked by regression.",
+        "crashed": "gave no verdict",
+    }
+    assert said[case] in ship, done.stdout + done.stderr
+    assert ("Job succeeded" in ship) is (case == "clean")
+    assert workflow.places == ([("shop/cart.py", 6)] if case == "blocker" else [])
+
+
+def test_our_own_workflow_files_pass_zizmor(tmp_path):
+    workflow = tmp_path / ".github/workflows/autoresearch.yml"
+    workflow.parent.mkdir(parents=True)
+    workflow.write_text(TEMPLATE.read_text().replace("@COMMIT", "@" + "0" * 40))
+    actions = [ROOT / "action.yml", *ROOT.glob("actions/*/action.yml")]
+    done = subprocess.run(
+        ["zizmor", "--offline", "--no-config", workflow, *actions], capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_init_writes_the_published_template():
+    assert (ROOT / "bot/autoresearch/cli/workflow.yml").read_text() == TEMPLATE.read_text()
 
 
 @needs("actionlint")

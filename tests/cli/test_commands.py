@@ -147,6 +147,7 @@ def test_a_pull_request_is_posted_to_only_when_asked(cli, workflow, repo, panel,
 def test_the_demo_says_what_it_skipped(cli):
     run = cli("demo")
     assert (run.status, "predict: SKIPPED  It needs a model." in run.out) == (0, True)
+    assert {finding["cwe"] for finding in run.json["findings"] if finding["blocking"]} == {798, 89}
     assert run.json["gates"]["regression"]["regressions"] == [
         "test_pricing.py::Totals::test_fifty_ships_free"
     ]
@@ -155,7 +156,7 @@ def test_the_demo_says_what_it_skipped(cli):
 def test_the_demo_really_reviews_when_there_is_a_key(cli, panel, model):
     panel.claims = [claim("pricing.py", "amount > 5000", "Fifty no longer ships free")]
     run = cli("demo")
-    assert (run.status, run.titles) == (0, ["Fifty no longer ships free"])
+    assert (run.status, "Fifty no longer ships free" in run.titles) == (0, True)
 
 
 def test_help_imports_nothing_heavy():
@@ -174,7 +175,7 @@ def test_ctrl_c_keeps_what_was_found(repo, panel, model):
     model.script = lambda request: (
         panel(request) if task(request) == "analyse" else (debating.set(), Hang())[1]
     )
-    command = [PROGRAM, "review", "--format", "json"]
+    command = [PROGRAM, "review", "--gates", "predict", "--format", "json"]
     process = subprocess.Popen(command, cwd=repo.folder, stdout=subprocess.PIPE, start_new_session=True)
     try:
         assert debating.wait(60)

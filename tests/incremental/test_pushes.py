@@ -322,7 +322,7 @@ def test_the_cli_remembers_in_its_cache_and_then_never_imports_the_sdk(cli, repo
     panel.claims = [DIVISION]
     cli("review")
     repo.commit()
-    command = [sys.executable, "-X", "importtime", PROGRAM, "review"]
+    command = [sys.executable, "-X", "importtime", PROGRAM, "review", "--gates", "predict"]
     done = subprocess.run(command, cwd=repo.folder, capture_output=True, text=True)
     assert (done.returncode, "pydantic" in done.stderr, " anthropic\n" in done.stderr) == (1, True, False)
     assert set(cli("review", "--full").files.values()) == {"reviewed"}

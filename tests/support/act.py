@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import yaml
@@ -20,6 +21,7 @@ ACTION_FILES = (
     "requirements",
     "bot",
 )
+LINK = "import os, sys; os.makedirs(sys.argv[2]); os.symlink({programs!r}, sys.argv[2] + '/bin')"
 
 
 def copy_project(folder):
@@ -32,12 +34,18 @@ def copy_project(folder):
     return folder
 
 
-def run_template(folder, hub, pull, model_url, key):
+def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True):
+    """Without `install`, each job finds Autoresearch already in place, which saves half a minute."""
     workflow = yaml.safe_load(TEMPLATE.read_text())
     workflow["on"] = workflow.pop(True)  # YAML reads a bare `on` as true
     for job in workflow["jobs"].values():
         job.pop("concurrency", None)  # act does not know `queue`
         job["steps"] = [step for step in job["steps"] if not step.get("uses", "").startswith("actions/")]
+    if crash:
+        workflow["jobs"]["regression"]["steps"].insert(0, {"run": "exit 1"})
+    project = copy_project(folder / "action")
+    if not install:
+        (project / "bootstrap.py").write_text(LINK.format(programs=str(Path(sys.executable).parent)))
     (folder / "work").mkdir(parents=True)
     (folder / "workflow.yml").write_text(yaml.safe_dump(workflow))
     (folder / "event.json").write_text(json.dumps(pull.event()))
@@ -51,7 +59,7 @@ def run_template(folder, hub, pull, model_url, key):
         *("act", "pull_request", "-W", folder / "workflow.yml", "-e", folder / "event.json"),
         *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
         *("--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
-        *("--local-repository", f"OWNER/autoresearch@COMMIT={copy_project(folder / 'action')}"),
+        *("--local-repository", f"OWNER/autoresearch@COMMIT={project}"),
         *("-s", f"GITHUB_TOKEN={hub.token}", "-s", f"ANTHROPIC_API_KEY={key}"),
         *(part for name, value in variables.items() for part in ("--env", f"{name}={value}")),
     ]

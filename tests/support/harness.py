@@ -55,6 +55,9 @@ class Cli:
         self._capsys = capsys
 
     def __call__(self, *args):
+        """`review` runs only predict, unless the test names the gates."""
+        if args[0] == "review" and "--gates" not in args:
+            args = (*args, "--gates", "predict")
         self.monkeypatch.setattr(sys, "argv", ["autoresearch", *map(str, args)])
         with pytest.raises(SystemExit) as stop:
             main()
@@ -69,6 +72,7 @@ class Workflow:
     def __init__(self, repo, hub, cli, folder):
         self._repo, self._hub, self._cli, self._folder = repo, hub, cli, folder
         self.pull = None
+        self.gates = "predict"
         folder.mkdir()
 
     def push(self, **about):
@@ -88,6 +92,7 @@ class Workflow:
             "GITHUB_STEP_SUMMARY": runner / "summary",
             "GITHUB_WORKSPACE": runner,
             "RUNNER_TEMP": runner,
+            "AUTORESEARCH_GATES": self.gates,
             **environment,
         }
         with self._cli.monkeypatch.context() as patch:
@@ -98,6 +103,28 @@ class Workflow:
         run.outputs = {name: value for name, _, value in outputs}
         run.job_summary = (runner / "summary").read_text(encoding="utf-8")
         return run
+
+    def run_all(self, event=None, after_regression=lambda job: job, **environment):
+        """The template's three jobs. Returns ship's run, with the others as `review` and `regression`."""
+        review = self.run(event=event, **environment | {"AUTORESEARCH_GATES": ""})
+        reading = {"ANTHROPIC_API_KEY": "", "GITHUB_TOKEN": self._hub.add_token(write=set())}
+        regression = self.run("regression", event=event, **reading)
+        needs = {
+            name: {
+                "result": "failure" if run.status else "success",
+                "outputs": {"verdicts": run.outputs.get("verdicts", "")},
+            }
+            for name, run in (("review", review), ("regression", regression))
+        }
+        needs["regression"] = after_regression(needs["regression"])
+        ship = self.run(
+            "ship",
+            event=event,
+            AUTORESEARCH_NEEDS=json.dumps({k: v for k, v in needs.items() if v}),
+            **reading,
+        )
+        ship.review, ship.regression = review, regression
+        return ship
 
     @property
     def summary(self):

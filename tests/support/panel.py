@@ -25,7 +25,7 @@ def answer(**parts):
 
 
 def task(request):
-    """analyse, debate, verify or recheck."""
+    """analyse, debate, verify, recheck, map, probe or triage."""
     return re.match(r"# Task: (\w+)", request.question)[1]
 
 
@@ -53,6 +53,8 @@ class ScriptedPanel:
         self.ballot = lambda persona, title, round: {}
         self.ruling = lambda title: {}
         self.recheck = lambda title: {}
+        self.attacks = []
+        self.triage = lambda title: {}
 
     def __call__(self, request):
         return getattr(self, f"_{task(request)}")(request)
@@ -65,6 +67,22 @@ class ScriptedPanel:
             if c.get("because_of", c["path"]) in paths and self.raises(persona(request), c)
         ]
         return answer(findings=[{k: v for k, v in c.items() if k != "because_of"} for c in mine])
+
+    def _map(self, request):
+        return answer(
+            threat_model={
+                "assets": ["Orders"],
+                "boundaries": ["HTTP to SQL"],
+                "surface": ["`find`, open to all"],
+            }
+        )
+
+    def _probe(self, request):
+        asked = re.search(r"above for: (.+)\.", request.question)[1].split("; ")
+        return answer(findings=[c for c in self.attacks if c["path"] in shown(request)], examined=asked)
+
+    def _triage(self, request):
+        return self._rule(request, self.triage)
 
     def _debate(self, request):
         number = int(re.search(r"round (\d+)", request.question)[1])

@@ -1,13 +1,17 @@
 """What the workflow's jobs have in common."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
 
 from autoresearch.action.runner import ANNOTATIONS_PER_LEVEL, SUMMARY_BYTES, Runner
-from autoresearch.core.results import Result, Review
+from autoresearch.commands.ship.gate import verdicts_of
+from autoresearch.core.errors import UsageError
+from autoresearch.core.results import GateResult, Result, Review
 from autoresearch.flows.pull_request import cached_clone
 from autoresearch.flows.runtime import Runtime
+from autoresearch.github.api import Api, Endpoint
 from autoresearch.github.pulls import Pull
 from autoresearch.repo.git import Git
 from autoresearch.reports import terminal, wording
@@ -15,10 +19,31 @@ from autoresearch.reports.annotations import annotations
 from autoresearch.reports.markdown import summary
 
 
+def connect(runtime: Runtime) -> tuple[Api, str]:
+    """GitHub, and the token for fetching from it."""
+    endpoint = Endpoint.from_environment(runtime.env)
+    if not endpoint.token:
+        raise UsageError("There is no GitHub token.", "Leave the `github-token` input at its default.")
+    return Api(endpoint), endpoint.token
+
+
+def workspace(runtime: Runtime) -> Path:
+    return Path(runtime.env.get("GITHUB_WORKSPACE") or ".").absolute()
+
+
+def handover(review: Review) -> str:
+    """For the ship job."""
+    unposted = {"posting": GateResult(Result.INCOMPLETE, review.unposted)} if review.unposted else {}
+    return verdicts_of(replace(review, gates=review.gates | unposted)).model_dump_json()
+
+
 def repository(runtime: Runtime, pull: Pull) -> Git:
     """The job's checkout if it has one, which saves fetching."""
-    workspace = Path(runtime.env.get("GITHUB_WORKSPACE") or ".").absolute()
-    return Git(workspace) if (workspace / ".git").exists() else cached_clone(runtime.cache, pull)
+    return (
+        Git(workspace(runtime))
+        if (workspace(runtime) / ".git").exists()
+        else cached_clone(runtime.cache, pull)
+    )
 
 
 def show(runner: Runner, pull: Pull, review: Review, *, annotate: bool) -> None:

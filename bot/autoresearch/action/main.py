@@ -7,6 +7,7 @@ from pathlib import Path
 from autoresearch.action.regression_job import run_regression
 from autoresearch.action.review_job import run_review
 from autoresearch.action.runner import Runner
+from autoresearch.action.ship_job import run_ship
 from autoresearch.core.errors import ExplainedError, UsageError
 from autoresearch.core.markdown import inline
 from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_USAGE, Result
@@ -16,6 +17,7 @@ from autoresearch.model.access import Access
 
 # Each job, with the outputs that stand if it gets no further.
 _JOBS: dict[str, tuple[Callable[[Runner, Runtime], int], dict[str, str]]] = {
+    "ship": (run_ship, {"verdict": Result.INCOMPLETE}),
     "review": (run_review, {"verdict": Result.INCOMPLETE}),
     "regression": (run_regression, {"verdict": Stability.BASELINE_UNAVAILABLE, "result": Result.INCOMPLETE}),
 }

@@ -1,28 +1,40 @@
 """The job that holds the model's key, and posts the review."""
 
 from autoresearch.action.event import read_event
-from autoresearch.action.jobs import repository, show
+from autoresearch.action.jobs import connect, handover, repository, show, workspace
 from autoresearch.action.runner import Runner
-from autoresearch.core.errors import UsageError
-from autoresearch.flows.pull_request import SupersededError, review_pull
+from autoresearch.flows.pull_request import SupersededError, fetch_subject, review_pull
+from autoresearch.flows.queue import review_queued
 from autoresearch.flows.run_folder import write_run_folder
 from autoresearch.flows.runtime import Options, Runtime, chosen_gates
-from autoresearch.github.api import Api, Endpoint
 from autoresearch.github.pulls import read_pull
 
 
 def run_review(runner: Runner, runtime: Runtime) -> int:
-    event, endpoint = read_event(runtime.env), Endpoint.from_environment(runtime.env)
-    if not endpoint.token:
-        raise UsageError("There is no GitHub token.", "Leave the `github-token` input at its default.")
-    gates = chosen_gates(runtime.env.get("AUTORESEARCH_GATES"), default=("predict",))
-    api = Api(endpoint)
-    pull = read_pull(api, event.address)
+    api, token = connect(runtime)
+    event = read_event(runtime.env, api)
+    options = Options(
+        gates=chosen_gates(runtime.env.get("AUTORESEARCH_GATES"), default=("predict", "security")),
+        sandbox=True,
+        on_pull_request=True,
+        for_ship=True,
+        sarif=tuple(
+            workspace(runtime) / name.strip()
+            for name in runtime.env.get("AUTORESEARCH_SARIF", "").splitlines()
+            if name.strip()
+        ),
+        sarif_root=workspace(runtime),
+    )
+    pull = event if event.queued else read_pull(api, event.address)
     if pull.head != event.head:
         raise SupersededError(pull.head)
     with repository(runtime, pull) as git:
-        options = Options(gates=gates, sandbox=True, on_pull_request=True)
-        published = review_pull(git, api, pull, endpoint.token, runtime, options)
+        if pull.queued:
+            published = review_queued(
+                api, pull, fetch_subject(git, pull, token, runtime, options), runtime, options
+            )
+        else:
+            published = review_pull(git, api, pull, token, runtime, options)
     outcome = published.outcome
     # A fork's token is read-only by design, so there is nothing to mend.
     if (forbidden := published.forbidden) and not pull.from_fork:
@@ -34,6 +46,7 @@ def run_review(runner: Runner, runtime: Runtime) -> int:
     runner.set_outputs(
         {
             "verdict": review.verdict,
+            "verdicts": handover(review),
             "head": review.head,
             "findings": len(review.findings),
             "blockers": sum(map(review.blocks, review.findings)),

@@ -29,6 +29,7 @@ class Format(StrEnum):
 class Job(StrEnum):
     REVIEW = "review"
     REGRESSION = "regression"
+    SHIP = "ship"
 
 
 def _text(help: str, metavar: str) -> object:
@@ -42,6 +43,9 @@ FailOn = Annotated[
     str | None, _text("Block at critical, high, medium or low, and above; or never.", "SEVERITY")
 ]
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
+NoModel = Annotated[bool, typer.Option("--no-model", help="Skip whatever needs a model.")]
+Full = Annotated[bool, typer.Option("--full", help="Look again at files that were already reviewed.")]
+Sarif = Annotated[list[Path] | None, _text("Another tool's results, to rank and post with ours.", "FILE")]
 Sandboxed = Annotated[bool, typer.Option("--sandbox", help="Run the project's code only under bubblewrap.")]
 OutputDir = Annotated[Path | None, _text("Where to put the run's folder. Default: autoresearch/.", "DIR")]
 
@@ -70,10 +74,9 @@ def review(
     pr: Annotated[str | None, _text("Review this pull request instead.", "URL")] = None,
     post: Annotated[bool, typer.Option("--post", help="With --pr: post the review.")] = False,
     gates: Annotated[str | None, _text("The gates to run, with commas. Default: all.", "LIST")] = None,
-    no_model: Annotated[bool, typer.Option("--no-model", help="Skip the gates that need a model.")] = False,
-    full: Annotated[
-        bool, typer.Option("--full", help="Look again at files that were already reviewed.")
-    ] = False,
+    no_model: NoModel = False,
+    full: Full = False,
+    sarif: Sarif = None,
     sandbox: Sandboxed = False,
     depth: Depth = None,
     fail_on: FailOn = None,
@@ -90,7 +93,7 @@ def review(
     if pr and (base or head):
         raise UsageError("A pull request has its own base and head.", "Leave out --base and --head.")
     options = review_options(
-        gates, no_model=no_model, full=full, sandbox=sandbox, depth=depth, fail_on=fail_on
+        gates, no_model=no_model, full=full, sandbox=sandbox, sarif=sarif or (), depth=depth, fail_on=fail_on
     )
     with Session(format, output_dir) as session:
         raise typer.Exit(
@@ -175,6 +178,84 @@ def regression(
         raise typer.Exit(
             review_locally(session, base, head, regression_options(sandbox=sandbox, full=full, **overrides))
         )
+
+
+@app.command()
+def security(
+    text: Annotated[
+        list[str] | None, typer.Argument(help="A focus, and lines such as 'Scope: src/**'.")
+    ] = None,
+    scope: Annotated[list[str] | None, _text("Audit these whole files, not a change.", "GLOB")] = None,
+    focus: Annotated[str | None, _text("What the red team should concentrate on.", "TEXT")] = None,
+    iterations: Annotated[
+        str | None, _text("The most probes of a scope, or 'unlimited'. Default: 15.", "N")
+    ] = None,
+    fail_on: FailOn = None,
+    no_model: NoModel = False,
+    full: Full = False,
+    sarif: Sarif = None,
+    base: Base = None,
+    head: Head = None,
+    format: AsFormat = Format.TEXT,
+    output_dir: OutputDir = None,
+) -> None:
+    """Scan for secrets and known weaknesses, then have a red team probe the code."""
+    from autoresearch.cli.security import run_security
+    from autoresearch.cli.session import Session
+    from autoresearch.commands.security.arguments import SecurityArguments
+
+    flags = {
+        "scope": "\n".join(scope) if scope else None,
+        "focus": focus,
+        "iterations": iterations,
+        "fail-on": fail_on,
+    }
+    arguments, session = SecurityArguments.parse(flags, text or []), Session(format, output_dir)
+    raise typer.Exit(
+        run_security(session, arguments, base, head, no_model=no_model, full=full, sarif=sarif or ())
+    )
+
+
+@app.command()
+def ship(
+    base: Base = None,
+    head: Head = None,
+    no_model: NoModel = False,
+    sandbox: Sandboxed = False,
+    fail_on: FailOn = None,
+    format: AsFormat = Format.TEXT,
+    output_dir: OutputDir = None,
+) -> None:
+    """Run every gate and the checklist, and say whether the change may merge."""
+    from dataclasses import replace
+
+    from autoresearch.cli.review import review_locally, review_options
+    from autoresearch.cli.session import Session
+
+    options = review_options(
+        None, no_model=no_model, full=False, sandbox=sandbox, sarif=(), depth=None, fail_on=fail_on
+    )
+    with Session(format, output_dir) as session:
+        raise typer.Exit(review_locally(session, base, head, replace(options, command="ship")))
+
+
+@app.command()
+def init(
+    action: Annotated[str | None, _text("Where workflows are to get Autoresearch.", "OWNER/REPO@REF")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")] = False,
+) -> None:
+    """Write the workflow and the settings for this repository."""
+    from autoresearch.cli.init import run_init
+
+    raise typer.Exit(run_init(force=force, action=action))
+
+
+@app.command()
+def doctor() -> None:
+    """Check the settings, workflow, key, model, token and sandbox."""
+    from autoresearch.cli.doctor import run_doctor
+
+    raise typer.Exit(run_doctor())
 
 
 @app.command()

@@ -10,7 +10,7 @@ import typer
 from autoresearch.cli.session import Session
 from autoresearch.commands.predict.arguments import PredictArguments
 from autoresearch.core.errors import UsageError
-from autoresearch.flows.local import review_change, review_scope
+from autoresearch.flows.local import review_local
 from autoresearch.flows.runtime import Options
 from autoresearch.repo.git import Git
 from autoresearch.repo.symbols import is_source
@@ -46,16 +46,11 @@ def run_predict(
         if sys.stdin.isatty() and sys.stderr.isatty() and not base:
             arguments = _ask_for_the_rest(git, arguments)
         scope = arguments.scope
-        if scope and base:
-            raise UsageError("A scope is whole files, and --base is for a change.", "Give one or the other.")
         options = Options(
             gates=("predict",), command="predict", incremental=incremental, adjust=arguments.applied_to
         )
         with session:
-            if scope:
-                outcome = review_scope(git, scope, head, session.runtime, options)
-            else:
-                outcome = review_change(git, base, head, session.runtime, options)
+            outcome = review_local(git, scope, base, head, session.runtime, options)
             if not (outcome.review.files or base):
                 raise UsageError("There is no change to analyse.", "Name some files, as in --scope 'src/**'.")
             return session.finish(

@@ -1,6 +1,7 @@
 """`autoresearch review`."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,18 +13,28 @@ from autoresearch.flows.local import review_change
 from autoresearch.flows.runtime import Options, chosen_gates
 from autoresearch.repo.git import Git
 
+NO_MODEL = "The model was turned off with --no-model."
+
 
 def review_options(
-    gates: str | None, *, no_model: bool, full: bool, sandbox: bool, depth: str | None, fail_on: str | None
+    gates: str | None,
+    *,
+    no_model: bool,
+    full: bool,
+    sandbox: bool,
+    sarif: Sequence[Path],
+    depth: str | None,
+    fail_on: str | None,
 ) -> Options:
     from autoresearch.commands.predict.arguments import PredictArguments
 
     return Options(
         gates=chosen_gates(gates),
-        model_off="The model was turned off with --no-model." if no_model else "",
+        model_off=NO_MODEL if no_model else "",
         incremental=not full,
         reuse_answers=not full,
         sandbox=sandbox,
+        sarif=tuple(sarif),
         adjust=PredictArguments.parse({"depth": depth, "fail-on": fail_on}).applied_to,
     )
 
@@ -59,7 +70,7 @@ def review_pull_request(session: Session, url: str, post: bool, options: Options
         raise UsageError("Posting needs a GitHub token.", "Set GITHUB_TOKEN.")
     api, topic = Api(endpoint), f"pr {address.number}"
     # This is someone else's code, and this process holds the user's credentials.
-    options = replace(options, sandbox=True, on_pull_request=True)
+    options = replace(options, sandbox=True, on_pull_request=True, sarif_root=Path.cwd())
     pull = read_pull(api, address)
     with cached_clone(session.runtime.cache, pull) as git:
         if not post:

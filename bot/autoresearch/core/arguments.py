@@ -1,8 +1,22 @@
 """A command's free-form arguments: `Key: value` lines, and the text around them."""
 
 import re
-from collections.abc import Collection, Sequence
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
 
+from pydantic import ValidationError
+
+from autoresearch.core.errors import UsageError
+from autoresearch.core.globs import checked_glob
+from autoresearch.core.settings import Settings
+
+UNLIMITED = sys.maxsize
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+# A comma inside braces belongs to the pattern.
+_PATTERN = re.compile(r"(?:[^,{\n]|\{[^{}]*\}|\{)+")
 _KEY = re.compile(r"([A-Za-z][A-Za-z_-]{0,30}):(.*)", re.DOTALL)
 
 
@@ -32,3 +46,79 @@ def split_arguments(text: str, keys: Collection[str]) -> tuple[dict[str, str], s
             block = None
             free.append(line)
     return {key: "\n".join(lines).strip("\n") for key, lines in values.items()}, "\n".join(free).strip()
+
+
+def _expanded(pattern: str) -> list[str]:
+    """`*.{js,ts}`, which .gitignore syntax lacks."""
+    found = _BRACES.search(pattern)
+    if not found:
+        return [pattern]
+    return [whole for part in found[1].split(",") for whole in _expanded(pattern.replace(found[0], part, 1))]
+
+
+def iterations(text: str) -> int:
+    if text.strip().lower() == "unlimited":
+        return UNLIMITED
+    if not text.strip().isdecimal() or int(text) < 1:
+        raise UsageError(f"`{text}` is not a number of iterations.", "Give a number from 1, or `unlimited`.")
+    return int(text)
+
+
+@dataclass(frozen=True)
+class Arguments(ABC):
+    """Flags beat `Key: value` lines, which beat free text, which beats the settings."""
+
+    values: Mapping[str, str]
+    command: ClassVar[str]
+    keys: ClassVar[tuple[str, ...]]
+    free_text: ClassVar[str]
+    """The key that free text stands for."""
+
+    @classmethod
+    def parse(cls, flags: Mapping[str, str | None], words: Sequence[str] = ()) -> Self:
+        keys = (*cls.keys, "chain")
+        lines, free = split_arguments(joined(words, keys), keys)
+        given = {key: value for key, value in flags.items() if value is not None}
+        if "rounds" in given:
+            lines.pop("iterations", None)
+        arguments = cls(({cls.free_text: free} if free else {}) | lines | given)
+        if "chain" in lines:
+            raise arguments._mistake(f"`{lines['chain']}` is not a command that {cls.command} can chain to.")
+        arguments.applied_to(Settings())  # so that a mistake is reported before any work is done
+        return arguments
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        parts = (
+            part.strip().removeprefix("- ").strip("\"'")
+            for part in _PATTERN.findall(self.values.get("scope", ""))
+        )
+        try:
+            return tuple(
+                checked_glob("**" if p in (".", "./") else p)
+                for part in parts
+                if part
+                for p in _expanded(part)
+            )
+        except ValueError as error:
+            raise UsageError(f"{error}.", "Write the scope in .gitignore syntax.") from error
+
+    @abstractmethod
+    def applied_to(self, settings: Settings) -> Settings: ...
+
+    def _mistake(self, problem: str) -> UsageError:
+        return UsageError(problem, f"See `autoresearch {self.command} --help`.")
+
+    def _with(self, settings: Settings, own: Mapping[str, object]) -> Settings:
+        """The settings with the general arguments, and with `own` in the command's section."""
+        data = settings.model_dump()
+        data |= {
+            key.replace("-", "_"): self.values[key] for key in ("depth", "fail-on") if key in self.values
+        }
+        data[self.command] |= own
+        try:
+            return Settings.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = [step for step in first["loc"] if isinstance(step, str)][-1].replace("_", "-")
+            raise self._mistake(f"{name}: {first['msg']}.") from error

@@ -24,13 +24,15 @@ class Place(Value):
     side: Side = Side.NEW
     symbol: str = ""
     code: str
+    commit: str = ""
+    """Set if the code is only in this earlier commit of the change."""
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}"
 
     def near(self, other: "Place", within: int) -> bool:
         return (
-            (self.path, self.side) == (other.path, other.side)
+            (self.path, self.side, self.commit) == (other.path, other.side, other.commit)
             and self.line - within <= other.end_line
             and other.line - within <= self.end_line
         )
@@ -97,7 +99,7 @@ class Change:
         """The first stretch of the place that lies within one hunk, where GitHub takes a comment."""
         file = self.by_path.get(place.path)
         # A file that we treat as new, and GitHub does not, has other hunks there.
-        if file is None or (file.kind != "added" and not file.old_blob):
+        if file is None or place.commit or (file.kind != "added" and not file.old_blob):
             return None
         for hunk in file.hunks:
             shown = (

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from autoresearch.core.changes import Place
 from autoresearch.core.severity import Severity
+from autoresearch.core.threats import Owasp, Stride
 from autoresearch.core.values import Choice, Value, digest
 
 
@@ -53,6 +54,15 @@ class Status(Choice):
     DISMISSED = "dismissed"
 
 
+class Triage(Choice):
+    """What the model has made of a scanner's hit."""
+
+    DUE = "due"
+    UPHELD = "upheld"
+    UNSURE = "unsure"
+    CLEARED = "cleared"
+
+
 class Vote(Value):
     persona: str
     position: Position
@@ -72,6 +82,12 @@ class Finding(Value):
     severity: Severity
     confidence: Confidence
     cwe: int | None = None
+    owasp: Owasp | None = None
+    stride: Stride | None = None
+    rule: str = ""
+    """For a scanner's finding: the scanner, a slash, and its rule."""
+    triage: Triage | None = None
+    """None where the model has no say."""
     replacement: str = ""
     """Code to stand in place of the cited lines."""
     committable: bool = False
@@ -93,6 +109,10 @@ class Finding(Value):
     """Whether it is to have a thread."""
     watched: dict[str, str] = {}  # noqa: RUF012  (pydantic copies defaults)
     """The patch ids, when it was last judged, of the files in which a fix could be made."""
+
+    @property
+    def source(self) -> str:
+        return self.rule.partition("/")[0]
 
     @property
     def is_open(self) -> bool:

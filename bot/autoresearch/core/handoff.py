@@ -2,10 +2,13 @@
 
 from datetime import datetime
 
-from autoresearch.core.findings import Category, Confidence, Evidence, Label
+from autoresearch.core.findings import Category, Confidence, Evidence, Finding, Label
+from autoresearch.core.results import Result, Review
 from autoresearch.core.severity import Severity
 from autoresearch.core.stability import ShiftedTest
 from autoresearch.core.values import Value
+
+Summary = dict[str, bool | int | float | str]
 
 
 class HandoffFinding(Value):
@@ -41,7 +44,54 @@ class Handoff(Value):
     generated_at: datetime
     commit_hash: str
     scope: tuple[str, ...]
-    summary: dict[str, bool | int | float | str]
+    summary: Summary
     findings: tuple[HandoffFinding, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
     regressions: tuple[ShiftedTest, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return self.model_dump_json(indent=2) + "\n"
+
+
+def _handed(name: str, finding: Finding) -> HandoffFinding:
+    return HandoffFinding(
+        id=name,
+        type=finding.category,
+        location=str(finding.place),
+        evidence=finding.place.code,
+        evidence_level=finding.evidence,
+        consensus=finding.label,
+        personas_agreed=finding.confirmations,
+        personas_total=finding.seats,
+        **finding.model_dump(
+            include={"fingerprint", "severity", "confidence", "title", "description", "recommendation"}
+        ),
+    )
+
+
+def handoff_of(
+    gate: str,
+    review: Review,
+    scope: tuple[str, ...],
+    now: datetime,
+    summary: Summary,
+    unfinished: bool = False,
+) -> Handoff:
+    """`scope` is empty for a change."""
+    findings = [
+        _handed(f"H-{n:02}", f) for n, f in enumerate((f for f in review.findings if f.gate == gate), 1)
+    ]
+    return Handoff(
+        tool=gate,
+        status="incomplete" if unfinished or review.gates[gate].result is Result.INCOMPLETE else "complete",
+        generated_at=now,
+        commit_hash=review.head,
+        scope=scope or (f"{review.base[:12]}...{review.head[:12]}",),
+        summary=summary,
+        findings=tuple(findings),
+        hypotheses=tuple(
+            Hypothesis(rank=rank, id=f.id, hypothesis=f.title, confidence=f.confidence, location=f.location)
+            for rank, f in enumerate(findings, 1)
+        ),
+    )

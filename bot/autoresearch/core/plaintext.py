@@ -1,6 +1,7 @@
 """Puts untrusted text into terminals, logs and tables so that it stays text."""
 
 import re
+from collections.abc import Iterable
 
 # Control characters, and those that reorder a line or break it unseen. Tab and newline are spared.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,6 +26,10 @@ def table_cell(value: object) -> str:
     """A field of a tab-separated file that a spreadsheet takes as text, not as a formula."""
     text = one_line(str(value))
     return f"'{text}" if isinstance(value, str) and text.startswith(("=", "+", "-", "@", '"')) else text
+
+
+def table(rows: Iterable[Iterable[object]]) -> str:
+    return "".join("\t".join(map(table_cell, row)) + "\n" for row in rows)
 
 
 def clipped(text: str, length: int) -> str:

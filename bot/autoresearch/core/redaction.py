@@ -1,6 +1,7 @@
 """Masks secrets and personal data. No pattern backtracks far, and none adds or removes a line."""
 
 import re
+from collections.abc import Iterable
 from ipaddress import IPv4Address
 
 SECRET = "[REDACTED_SECRET]"
@@ -64,6 +65,21 @@ _PHONE = re.compile(r"(?<![\w.-])(?:\+\d{1,3}[ -])?(?:\(\d{3}\) ?|\d{3}[-.])\d{3
 _ADDRESS = re.compile(r"(?<![\w.])(?<!==)(?<!ersion )(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d|/\d)")
 
 
+# What a scanner has shown to be secret, though it may have no form that we would know. Like a runner's
+# list of masked values, this is for the whole process: masking too much elsewhere does no harm.
+_SHORTEST_HIDDEN = 6
+_hidden: list[str] = []
+
+
+def hide(values: Iterable[str]) -> None:
+    lines = {line.strip() for value in values for line in value.split("\n")}
+    _hidden[:] = sorted(
+        {*_hidden, *(s for s in lines if len(s) >= _SHORTEST_HIDDEN and not s.startswith("-----"))},
+        key=len,
+        reverse=True,
+    )
+
+
 def _digits(text: str) -> int:
     return sum(map(str.isdigit, text))
 
@@ -95,6 +111,12 @@ def _mask_line(line: str) -> str:
 def mask_secrets(text: str) -> str:
     """For prompts: a reviewer needs addresses, but never a credential."""
     text = _PRIVATE_KEY.sub(lambda key: key[1] + _KEY_TEXT.sub(SECRET, key[2]), text)
+    for value in _hidden:
+        if value in text:
+            # A weak password can be part of a name elsewhere.
+            text = re.sub(
+                re.escape(value) if len(value) >= 16 else rf"(?<!\w){re.escape(value)}(?!\w)", SECRET, text
+            )
     lowered = text.lower()
     clues = [clue for clue in _CLUES if clue in lowered]
     if not clues:

@@ -43,6 +43,23 @@ class GateResult:
     """It is shown, and has no say in the verdict."""
 
 
+class Level(Choice):
+    BLOCKER = "BLOCKER"
+    NOT_RUN = "NOT RUN"
+    WARNING = "WARNING"
+    INFO = "INFO"
+    OK = "OK"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A line of ship's checklist."""
+
+    name: str
+    level: Level
+    text: str = ""
+
+
 def overall(results: Iterable[Result]) -> Result:
     seen = set(results)
     return next((result for result in (Result.FAIL, Result.INCOMPLETE) if result in seen), Result.PASS)
@@ -63,6 +80,7 @@ class Review:
     usage: Usage = field(default_factory=Usage)
     follows_review: bool = False
     stability: StabilityReport | None = None
+    checklist: tuple[Check, ...] = ()
     unposted: str = ""
     """What GitHub would not take. A result that nobody can see is not a pass."""
 

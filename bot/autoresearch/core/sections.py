@@ -12,9 +12,9 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
-_OneOrMany = BeforeValidator(_listed, json_schema_input_type=str | list[str])
-Names = Annotated[tuple[str, ...], _OneOrMany]
-Globs = Annotated[tuple[Annotated[str, AfterValidator(checked_glob)], ...], _OneOrMany]
+OneOrMany = BeforeValidator(_listed, json_schema_input_type=str | list[str])
+Names = Annotated[tuple[str, ...], OneOrMany]
+Globs = Annotated[tuple[Annotated[str, AfterValidator(checked_glob)], ...], OneOrMany]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 

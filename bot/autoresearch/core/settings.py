@@ -1,9 +1,11 @@
 """The repository's settings. config/autoresearch.schema.json is generated from these models."""
 
+from typing import Annotated
+
 from pydantic import Field, field_validator
 
 from autoresearch.core.regression_settings import RegressionSettings
-from autoresearch.core.sections import Dollars, Globs, Names, Section
+from autoresearch.core.sections import Dollars, Globs, Names, OneOrMany, Section
 from autoresearch.core.severity import Severity
 from autoresearch.core.values import Choice
 
@@ -46,6 +48,40 @@ class Effort(Choice):
     HIGH = "high"
     XHIGH = "xhigh"
     MAX = "max"
+
+
+class Gate(Choice):
+    PREDICT = "predict"
+    SECURITY = "security"
+    REGRESSION = "regression"
+
+
+class Forks(Choice):
+    REVIEW = "review"
+    KEYLESS = "keyless"
+
+
+class ChecklistItem(Choice):
+    DESCRIPTION = "description"
+    CONFLICT_MARKERS = "conflict_markers"
+    LOCK_FILE = "lock_file"
+    MIGRATIONS = "migrations"
+    BREAKING_CHANGES = "breaking_changes"
+    TESTS = "tests"
+
+
+class SecuritySettings(Section):
+    focus: str = ""
+    """What the red team should concentrate on."""
+    iterations: int = Field(15, ge=1, le=100)
+    """The most probes of one batch of whole files. A change gets one from each persona."""
+
+
+class ShipSettings(Section):
+    required: Annotated[tuple[ChecklistItem, ...], OneOrMany] = (ChecklistItem.CONFLICT_MARKERS,)
+    """The checklist's items that block. The others warn."""
+    commands: Names = ()
+    """Commands that must succeed on the change. They run where the tests do, after `regression.setup`."""
 
 
 class Prices(Section):
@@ -115,6 +151,8 @@ class Instruction(Section):
 class Settings(Section):
     """Settings for Autoresearch, read from .github/autoresearch.yml on the base branch."""
 
+    gates: Annotated[tuple[Gate, ...], OneOrMany] = tuple(Gate)
+    """The gates that are on."""
     depth: Depth = Depth.STANDARD
     """shallow: 3 personas, 1 round. standard: 5 and 2. deep: 8 and 3."""
     fail_on: FailOn = FailOn.HIGH
@@ -125,6 +163,10 @@ class Settings(Section):
     """The most inline comments in one review. The rest go in the summary."""
     drafts: bool = False
     """Review draft pull requests."""
+    forks: Forks = Forks.REVIEW
+    """review: a fork's pull request, whose run has no key, is INCOMPLETE. keyless: the other gates decide."""
+    keyless_authors: Names = ("dependabot[bot]",)
+    """Their pull requests skip the model, if only manifests, lock files and action versions change."""
     max_cost: Dollars = 3
     """US dollars that one run may spend."""
     max_cost_per_pull_request: Dollars = 15
@@ -137,7 +179,9 @@ class Settings(Section):
     model: ModelSettings = ModelSettings()
     """The model's settings, or just its name."""
     predict: PredictSettings = PredictSettings()
+    security: SecuritySettings = SecuritySettings()
     regression: RegressionSettings = RegressionSettings()
+    ship: ShipSettings = ShipSettings()
 
     @field_validator("model", mode="before", json_schema_input_type=ModelSettings | str)
     @classmethod

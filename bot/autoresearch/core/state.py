@@ -6,6 +6,7 @@ from pydantic import Field
 
 from autoresearch.core.findings import Finding
 from autoresearch.core.values import Value
+from autoresearch.core.verdicts import Verdicts
 
 STATE_VERSION = 1
 
@@ -32,6 +33,8 @@ class ReviewState(Value):
     """Closed ones too, so that they are not raised again."""
     posted: tuple[str, ...] = ()
     """Fingerprints that have had a thread. One that someone deletes is not posted again."""
+    verdicts: Verdicts | None = None
+    """For the ship job and the merge queue."""
     spent_usd: float = 0.0
     analysed_at: datetime | None = None
     """When the oldest judgement still in use may have been made."""

@@ -4,6 +4,7 @@ from pydantic import ConfigDict
 
 from autoresearch.core.findings import Category, Confidence, Position
 from autoresearch.core.severity import Severity
+from autoresearch.core.threats import Owasp, Stride
 from autoresearch.core.values import Choice, Value
 
 
@@ -29,6 +30,8 @@ class Claim(_Part):
     severity: Severity
     confidence: Confidence
     cwe: int | None
+    owasp: Owasp | None = None
+    stride: Stride | None = None
 
 
 class Ballot(_Part):
@@ -65,9 +68,17 @@ class Ruling(_Part):
     """When asked where the problem is now: the code there, copied exactly. Else empty."""
 
 
+class ThreatModel(_Part):
+    assets: list[str]
+    boundaries: list[str]
+    surface: list[str]
+
+
 class Answer(_Part):
     findings: list[Claim]
     ballots: list[Ballot]
     outside_cause: str
     """Only when asked: a way this code could fail that lies outside it."""
     ruling: Ruling | None
+    threat_model: ThreatModel | None = None
+    examined: tuple[str, ...] = ()

@@ -32,6 +32,8 @@ def grounded(subject: Subject, claim: Claim, gate: str) -> Finding | None:
         recommendation=writable(claim.recommendation),
         replacement=replacement if usable else "",
         category=claim.category,
+        owasp=claim.owasp,
+        stride=claim.stride,
         severity=claim.severity,
         confidence=claim.confidence,
         cwe=claim.cwe if claim.cwe and claim.cwe > 0 else None,

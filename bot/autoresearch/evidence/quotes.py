@@ -8,6 +8,8 @@ from itertools import accumulate
 from autoresearch.core.changes import Place, Side
 from autoresearch.core.plaintext import printable
 from autoresearch.evidence.subject import Subject
+from autoresearch.repo.symbols import Outline
+from autoresearch.repo.tree import Document, Tree
 
 _SHORTEST_QUOTE = 3
 MOST_LINES, MOST_CHARACTERS = 20, 2_000
@@ -48,14 +50,21 @@ def places_of(subject: Subject, path: str, quote: str, side: Side) -> list[Place
         removed = {line.old for line in file.lines("-")} if file else set()
         spans = [(start, end) for start, end in spans if not removed.isdisjoint(range(start, end + 1))]
     outline = subject.outline(path, side)
-    places = []
-    for start, last in spans:
-        end = min(last, start + MOST_LINES - 1)
-        around = outline.enclosing(start)
-        code = "\n".join(document.redacted[start - 1 : end])[:MOST_CHARACTERS]
-        symbol = around.qualified if around else ""
-        places.append(Place(path=path, line=start, end_line=end, side=side, symbol=symbol, code=code))
-    return places
+    return [_place(path, document, outline, span).but(side=side) for span in spans]
+
+
+def _place(path: str, document: Document, outline: Outline, span: tuple[int, int]) -> Place:
+    start, end = span[0], min(span[1], span[0] + MOST_LINES - 1)
+    around = outline.enclosing(start)
+    code = "\n".join(document.redacted[start - 1 : end])[:MOST_CHARACTERS]
+    return Place(path=path, line=start, end_line=end, symbol=around.qualified if around else "", code=code)
+
+
+def place_at(subject: Subject, path: str, line: int, end_line: int, commit: str = "") -> Place:
+    """For a tool that gives lines and no quote. `commit` is for code that is no longer at the head."""
+    document = Tree(subject.head.git, commit).document(path) if commit else subject.document(path)
+    outline = Outline() if commit else subject.outline(path)
+    return _place(path, document or Document(""), outline, (line, max(line, end_line))).but(commit=commit)
 
 
 def locate(subject: Subject, path: str, line: int, quote: str) -> tuple[Place, int] | None:

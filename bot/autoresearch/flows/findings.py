@@ -1,56 +1,37 @@
-"""Runs the gates that raise findings, and brings the record of findings up to date."""
+"""Runs the gates that raise findings, one after another, so that each knows what the last has found."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
-from autoresearch.commands.predict.examination import GATE as PREDICT
-from autoresearch.commands.predict.gate import Prediction, predict
-from autoresearch.commands.predict.report import report_files
+from autoresearch.commands.predict import report as predict_report
+from autoresearch.commands.predict.gate import predict
+from autoresearch.commands.security import report as security_report
+from autoresearch.commands.security.gate import audit
+from autoresearch.commands.security.joining import join
 from autoresearch.core.findings import Finding, Status, ranked
-from autoresearch.core.plaintext import count
-from autoresearch.core.results import Coverage, GateResult, Result, Review
-from autoresearch.core.severity import Severity
+from autoresearch.core.hits import Scan
+from autoresearch.core.results import Coverage, FileResult, Review
 from autoresearch.core.state import ReviewState
+from autoresearch.core.usage import Usage
 from autoresearch.evidence.subject import Subject
+from autoresearch.flows.gate_results import gate_results
 from autoresearch.flows.notices import age_notice
-from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.outcome import Documents, Outcome
 from autoresearch.flows.runtime import Options, Runtime, Standing
+from autoresearch.incremental.model_gate import Brought, GateRun
 from autoresearch.model.client import Model
 
-_MOST_CAUSES = 3
 
+@dataclass
+class _Asked:
+    """What the model gates did."""
 
-def _result(prediction: Prediction, findings: Sequence[Finding], threshold: Severity | None) -> GateResult:
-    causes = " ".join(prediction.problems[:_MOST_CAUSES])
-    if blockers := sum(finding.blocks(threshold) for finding in findings):
-        unfinished = f" The review is also unfinished. {causes}" if causes else ""
-        return GateResult(Result.FAIL, f"{count(blockers, 'blocking finding')}.{unfinished}")
-    if causes:
-        return GateResult(Result.INCOMPLETE, causes)
-    if all(file.status is Coverage.SKIPPED for file in prediction.files):
-        return GateResult(
-            Result.SKIPPED, "Nothing here needs a review." if prediction.files else "Nothing has changed."
-        )
-    return GateResult(
-        Result.PASS, f"{count(len(findings), 'finding')}, none blocking." if findings else "No findings."
-    )
-
-
-def _with_threads(subject: Subject, findings: Sequence[Finding]) -> list[Finding]:
-    """Marks the new findings that are to have a thread. If there are too many, blockers come first."""
-    threshold = subject.settings.fail_on.severity
-    eligible = [
-        finding
-        for finding in ranked(findings)
-        if finding.status is Status.NEW
-        and not finding.inline
-        and finding.prominent(threshold)
-        and subject.change.anchor(finding.place)
-    ]
-    eligible.sort(key=lambda finding: not finding.blocks(threshold))
-    chosen = {finding.fingerprint for finding in eligible[: subject.settings.max_comments]}
-    return [finding.but(inline=True) if finding.fingerprint in chosen else finding for finding in findings]
+    findings: list[Finding]
+    runs: dict[str, GateRun] = field(default_factory=dict)
+    documents: dict[str, Documents] = field(default_factory=dict)
+    usage: Usage = field(default_factory=Usage)
 
 
 def _model(subject: Subject, runtime: Runtime, options: Options, standing: Standing) -> Model:
@@ -69,45 +50,132 @@ def _model(subject: Subject, runtime: Runtime, options: Options, standing: Stand
     )
 
 
+def _ask(
+    subject: Subject,
+    state: ReviewState,
+    findings: list[Finding],
+    runtime: Runtime,
+    options: Options,
+    standing: Standing,
+) -> _Asked:
+    asked, scope = _Asked(findings), subject.change.scope
+    if options.model_off:
+        if "security" in options.gates:
+            asked.documents["security"] = partial(security_report.report_files, (), scope)
+        return asked
+    model = _model(subject, runtime, options, standing)
+
+    def bring(gate: str) -> Brought:
+        return Brought(
+            subject,
+            model,
+            state.files.get(gate, {}) if options.incremental else {},
+            asked.findings,
+            runtime.progress,
+        )
+
+    if "security" in options.gates:
+        audited = audit(bring("security"))
+        asked.runs["security"], asked.findings = audited.run, audited.run.findings
+        asked.documents["security"] = partial(security_report.report_files, audited.exercises, scope)
+    if "predict" in options.gates:
+        prediction = predict(bring("predict"))
+        asked.runs["predict"], asked.findings = prediction.run, prediction.run.findings
+        asked.documents = {
+            "predict": partial(predict_report.report_files, prediction, scope),
+            **asked.documents,
+        }
+    asked.usage = model.usage
+    return asked
+
+
+def _with_threads(subject: Subject, findings: Sequence[Finding]) -> list[Finding]:
+    """Marks the new findings that are to have a thread. If there are too many, blockers come first."""
+    threshold = subject.settings.fail_on.severity
+    eligible = [
+        finding
+        for finding in ranked(findings)
+        if finding.status is Status.NEW
+        and not finding.inline
+        and finding.prominent(threshold)
+        and subject.change.anchor(finding.place)
+    ]
+    eligible.sort(key=lambda finding: not finding.blocks(threshold))
+    chosen = {finding.fingerprint for finding in eligible[: subject.settings.max_comments]}
+    return [finding.but(inline=True) if finding.fingerprint in chosen else finding for finding in findings]
+
+
+def _files(subject: Subject, runs: Sequence[GateRun], scanned: bool) -> tuple[FileResult, ...]:
+    """Each file's most worrying status among the gates."""
+    if runs:
+        by_gate = zip(*(run.files for run in runs), strict=True)
+        return tuple(max(results, key=lambda file: list(Coverage).index(file.status)) for results in by_gate)
+    looked = (
+        (Coverage.REVIEWED, "by the scanners only") if scanned else (Coverage.SKIPPED, "the model is off")
+    )
+    return tuple(
+        FileResult(file.path, Coverage.UNREVIEWED, file.refused)
+        if file.refused and scanned
+        else FileResult(file.path, *((Coverage.SKIPPED, file.skipped) if file.skipped else looked))
+        for file in subject.change.files
+    )
+
+
 def find_problems(
     subject: Subject,
     state: ReviewState,
+    scan: Scan | None,
     runtime: Runtime,
     options: Options,
     standing: Standing,
 ) -> Outcome:
-    earlier = {finding.fingerprint: finding for finding in (*state.findings, *standing.dismissed)}
-    records = state.files.get(PREDICT, {}) if options.incremental else {}
-    model = _model(subject, runtime, options, standing)
-    prediction = predict(subject, model, records, list(earlier.values()), runtime.progress)
-
+    findings = list(
+        {finding.fingerprint: finding for finding in (*state.findings, *standing.dismissed)}.values()
+    )
     was_open = {finding.fingerprint for finding in state.findings if finding.is_open}
+    findings = [finding.but(status=Status.OPEN) if finding.is_open else finding for finding in findings]
+    if scan:
+        findings = join(subject, scan, findings, with_model=not options.model_off)
+    asked = _ask(subject, state, findings, runtime, options, standing)
     findings = [
         finding.but(status=Status.OPEN) if finding.is_open and finding.fingerprint in was_open else finding
-        for finding in _with_threads(subject, prediction.findings)
+        for finding in _with_threads(subject, asked.findings)
     ]
-    shown = ranked(finding for finding in (*findings, *prediction.provisional) if finding.is_open)
-    now = datetime.now(UTC)
-    reused = any(file.status is Coverage.UNCHANGED for file in prediction.files)
+    runs = list(asked.runs.values())
+    # On a pull request, leaving a gate out does not clear what it found before. Locally it is just not shown.
+    current = [
+        f
+        for f in findings
+        if (standing.posts and f.gate in subject.settings.gates) or (scan if f.rule else f.gate in asked.runs)
+    ]
+    shown = ranked(f for f in (*current, *(f for run in runs for f in run.provisional)) if f.is_open)
+    files, now = _files(subject, runs, scanned=bool(scan)), datetime.now(UTC)
+    reused = not runs or any(file.status is Coverage.UNCHANGED for run in runs for file in run.files)
     analysed_at = state.analysed_at if reused else now
+    notes = (
+        *(scan.notes if scan else ()),
+        *(note for run in runs for note in run.notes),
+        *age_notice(analysed_at if runs else None, now),
+    )
     review = Review(
         base=subject.change.base,
         head=subject.change.head,
         settings=subject.settings,
-        gates={PREDICT: _result(prediction, shown, subject.settings.fail_on.severity)},
+        gates=gate_results(subject, options, shown, scan, asked.runs),
         findings=tuple(shown),
         closed=tuple(
             finding for finding in findings if not finding.is_open and finding.fingerprint in was_open
         ),
-        files=tuple(prediction.files),
-        notes=(*prediction.notes, *age_notice(analysed_at, now)),
-        usage=model.usage,
-        follows_review=bool(state.findings) or any(record.identity for record in records.values()),
+        files=files,
+        notes=tuple(dict.fromkeys(notes)),
+        usage=asked.usage,
+        follows_review=bool(state.findings)
+        or any(r.identity for some in state.files.values() for r in some.values()),
     )
     state = state.but(
-        files={**state.files, PREDICT: prediction.records},
+        files=state.files | {gate: run.records for gate, run in asked.runs.items()},
         findings=tuple(findings),
-        spent_usd=state.spent_usd + model.usage.cost_usd,
+        spent_usd=state.spent_usd + asked.usage.cost_usd,
         analysed_at=analysed_at,
     )
-    return Outcome(review, state, ((PREDICT, partial(report_files, prediction, subject.change.scope)),))
+    return Outcome(review, state, tuple(asked.documents.items()))

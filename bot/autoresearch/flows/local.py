@@ -34,9 +34,11 @@ def _run(
 ) -> Outcome:
     ref = head or "HEAD"
     branch = git.text("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", ref, ok=(0, 128))
-    memory = Memory(runtime.cache, str(git.folder), branch, against, options.command)
+    memory = Memory(
+        runtime.cache, str(git.folder), branch, against, "predict" if options.command == "predict" else ""
+    )
     # A full review looks at every file again, and still knows what is open. A plain `predict` starts afresh.
-    state = memory.recall() if options.incremental or options.command == "review" else ReviewState()
+    state = memory.recall() if options.incremental or options.command != "predict" else ReviewState()
     outcome = run_gates(subject, state, runtime, options, Standing())
     if outcome.state != state:
         memory.keep(outcome.state)
@@ -62,7 +64,7 @@ def review_change(
     return _run(git, subject, head, against, runtime, options)
 
 
-def review_scope(
+def _review_scope(
     git: Git, scope: tuple[str, ...], head: str | None, runtime: Runtime, options: Options
 ) -> Outcome:
     commit = required_commit(git, head or "HEAD")
@@ -74,3 +76,16 @@ def review_scope(
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
     return _run(git, subject, head, scope, runtime, options)
+
+
+def review_local(
+    git: Git, scope: tuple[str, ...], base: str | None, head: str | None, runtime: Runtime, options: Options
+) -> Outcome:
+    """Whole files if there is a scope, else the change."""
+    if scope and base:
+        raise UsageError("A scope is whole files, and --base is for a change.", "Give one or the other.")
+    return (
+        _review_scope(git, scope, head, runtime, options)
+        if scope
+        else review_change(git, base, head, runtime, options)
+    )

@@ -6,20 +6,22 @@ from pathlib import Path
 
 from autoresearch.core.changes import Change
 from autoresearch.core.errors import UnavailableError
+from autoresearch.core.hits import Scan
 from autoresearch.core.values import digest
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.memory import Memory
 from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.policy import model_bar, model_waiver
 from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.subjects import read_subject
 from autoresearch.github.api import Api, ForbiddenError, GitHubError
 from autoresearch.github.conversation import read_conversation
+from autoresearch.github.dependencies import vulnerable_dependencies
 from autoresearch.github.publish import CHECK_RUN, publish, with_failures
 from autoresearch.github.pulls import Pull
 from autoresearch.github.recall import dismissals, recall
 from autoresearch.github.stored_state import summary_state
-from autoresearch.model.errors import Cause, ModelError, setting
 from autoresearch.repo.git import Git, GitError
 from autoresearch.repo.history import Remote, is_shallow, merge_base
 from autoresearch.repo.tree import Tree
@@ -62,11 +64,11 @@ def cached_clone(cache: Path, pull: Pull) -> Git:
     return git
 
 
-def _subject(git: Git, pull: Pull, token: str, runtime: Runtime, options: Options) -> Subject:
+def fetch_subject(git: Git, pull: Pull, token: str, runtime: Runtime, options: Options) -> Subject:
     remote, refs = Remote(pull.clone_url, token), f"refs/autoresearch/{pull.address.number}"
     depth = ["--depth=50"] if is_shallow(git) or not git.text("for-each-ref", "--count=1") else []
     base = pull.base
-    if pull.is_open:
+    if pull.is_open and not pull.queued:
         # `base.sha` lags behind the branch, and would miss settings that were mended since the last push.
         with suppress(GitError):
             remote.fetch(git, *depth, f"+refs/heads/{pull.base_ref}:{refs}/base")
@@ -79,21 +81,22 @@ def _subject(git: Git, pull: Pull, token: str, runtime: Runtime, options: Option
     return read_subject(about, Tree(git, pull.head), Tree(git, base), f"on {pull.base_ref}", runtime, options)
 
 
-def _barred(pull: Pull, subject: Subject, runtime: Runtime) -> ModelError | None:
-    if pull.draft and not subject.settings.drafts:
-        remedy = f"Mark it ready for review, or turn on {setting('drafts')}."
-        return ModelError(Cause.BARRED, "This pull request is a draft.", remedy)
-    if pull.from_fork and not runtime.access.secret and subject.settings.model.provider == "anthropic":
-        remedy = "A maintainer can review it with `autoresearch review --pr URL --post`."
-        return ModelError(Cause.NO_KEY, "A fork's run has no key for the model.", remedy)
-    return None
+def with_advisories(options: Options, api: Api, pull: Pull) -> Options:
+    def advisories(subject: Subject) -> Scan:
+        def read(path: str) -> str:
+            document = subject.document(path)
+            return document.text if document else ""
+
+        return vulnerable_dependencies(api, pull.address, subject.change, read)
+
+    return replace(options, advisories=advisories)
 
 
 def preview_pull(git: Git, pull: Pull, token: str, runtime: Runtime, options: Options) -> Outcome:
     """Reviews it, and posts nothing."""
     memory = Memory(runtime.cache, pull.clone_url, pull.address.number)
     outcome = run_gates(
-        _subject(git, pull, token, runtime, options), memory.recall(), runtime, options, Standing()
+        fetch_subject(git, pull, token, runtime, options), memory.recall(), runtime, options, Standing()
     )
     memory.keep(outcome.state)
     return outcome
@@ -101,15 +104,16 @@ def preview_pull(git: Git, pull: Pull, token: str, runtime: Runtime, options: Op
 
 def review_pull(git: Git, api: Api, pull: Pull, token: str, runtime: Runtime, options: Options) -> Published:
     conversation = read_conversation(api, pull.address)
-    subject = _subject(git, pull, token, runtime, options)
+    subject = fetch_subject(git, pull, token, runtime, options)
     state, settings = recall(conversation), subject.settings
     standing = Standing(
         posts=True,
         dismissed=tuple(dismissals(conversation, state, settings.fail_on.severity)),
         allowance=settings.max_cost_per_pull_request - state.spent_usd,
-        barred=_barred(pull, subject, runtime),
+        barred=model_bar(pull, subject, runtime.access),
     )
-    outcome = run_gates(subject, state, runtime, options, standing)
+    options = replace(options, model_off=options.model_off or model_waiver(pull, subject, runtime.access))
+    outcome = run_gates(subject, state, runtime, with_advisories(options, api, pull), standing)
     if conversation.summary and summary_state(conversation) is None:
         outcome = outcome.noting(
             "The record in this summary was edited or damaged, so every file was looked at again."

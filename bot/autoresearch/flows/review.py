@@ -1,61 +1,96 @@
-"""Runs the gates on a subject, side by side. Decides everything, and writes nothing."""
+"""Runs the gates on a subject. Decides everything, and writes nothing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from autoresearch.core.findings import Status, ranked
+from autoresearch.commands.ship import report as ship_report
+from autoresearch.commands.ship.checklist import checklist
+from autoresearch.commands.ship.gate import decide, verdicts_of
+from autoresearch.core import redaction
+from autoresearch.core.hits import Scan
 from autoresearch.core.parallel import in_parallel
-from autoresearch.core.plaintext import count
-from autoresearch.core.results import Coverage, FileResult, GateResult, Result, Review
+from autoresearch.core.results import GateResult, Result, Review
+from autoresearch.core.settings import OnIncomplete
 from autoresearch.core.state import ReviewState
+from autoresearch.core.verdicts import Verdicts
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.notices import change_notices, invalid_settings
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.runtime import Options, Runtime, Standing
-from autoresearch.flows.stability import compare_sides
+from autoresearch.flows.stability import run_project_code
 
 
-def _without_model(subject: Subject, state: ReviewState, options: Options, standing: Standing) -> Outcome:
-    """On a pull request, leaving the model out does not clear what it found before."""
-    change, gates, files = subject.change, {}, []
-    if "predict" in options.gates:
-        gates["predict"] = GateResult(Result.SKIPPED, options.model_off)
-        files = [FileResult(f.path, Coverage.SKIPPED, f.skipped or "the model is off") for f in change.files]
-    carried = ranked(f.but(status=Status.OPEN) for f in state.findings if f.is_open and standing.posts)
-    if blockers := sum(finding.blocks(subject.settings.fail_on.severity) for finding in carried):
-        gates["predict"] = GateResult(
-            Result.FAIL, f"{count(blockers, 'blocking finding')} from an earlier review."
-        )
-    return Outcome(
-        Review(change.base, change.head, subject.settings, gates, tuple(carried), files=tuple(files)), state
-    )
+def _scan(subject: Subject, runtime: Runtime, options: Options) -> Scan | None:
+    if "security" not in options.gates:
+        return None
+    from autoresearch.commands.security.sarif_input import read_sarif
+    from autoresearch.commands.security.scanners import scan
+
+    runtime.progress("Scanning for secrets and known weaknesses")
+    found = scan(subject)
+    # Before anything else reads the files.
+    redaction.hide(found.secrets)
+    imported = read_sarif(options.sarif, subject.change, options.sarif_root or subject.head.git.folder)
+    return found + imported + options.advisories(subject)
 
 
 def _findings(
-    subject: Subject, state: ReviewState, runtime: Runtime, options: Options, standing: Standing
+    subject: Subject,
+    state: ReviewState,
+    scan: Scan | None,
+    runtime: Runtime,
+    options: Options,
+    standing: Standing,
 ) -> Outcome:
-    if options.model_off or "predict" not in options.gates:
-        return _without_model(subject, state, options, standing)
+    if not (standing.posts or scan or "predict" in options.gates):
+        return Outcome(Review(subject.change.base, subject.change.head, subject.settings, {}), state)
     # Imported late, so that running only the tests starts sooner.
     from autoresearch.flows.findings import find_problems
 
-    return find_problems(subject, state, runtime, options, standing)
+    options = (
+        options if scan or "predict" in options.gates else replace(options, model_off="It was left out.")
+    )
+    return find_problems(subject, state, scan, runtime, options, standing)
+
+
+def with_ship(subject: Subject, outcome: Outcome, verdicts: Verdicts, doubts: Sequence[str] = ()) -> Outcome:
+    """`doubts` are reasons to think that `verdicts` are not all there are. No setting lets those pass."""
+    ship, checks = decide(verdicts.gates, [*verdicts.checks, *checklist(subject)])
+    review = replace(outcome.review, checklist=checks)
+    if doubts:
+        ship = ship if ship.result is Result.FAIL else GateResult(Result.INCOMPLETE, " ".join(doubts))
+        review = replace(review, settings=review.settings.but(on_incomplete=OnIncomplete.FAIL))
+    review = replace(review, gates=verdicts.gates | {"ship": ship})
+    return replace(outcome, review=review, documents=(*outcome.documents, ("ship", ship_report.report_files)))
 
 
 def run_gates(
     subject: Subject, state: ReviewState, runtime: Runtime, options: Options, standing: Standing
 ) -> Outcome:
-    jobs: list[Callable[[], Outcome]] = [lambda: _findings(subject, state, runtime, options, standing)]
-    if "regression" in options.gates:
-        jobs.append(lambda: compare_sides(subject, runtime, options))
-    found, *tested = in_parallel(lambda job: job(), jobs, len(jobs))
-    review = replace(found.review, notes=(*change_notices(subject), *found.review.notes))
-    for outcome in tested:
-        review = replace(
-            review, gates=review.gates | outcome.review.gates, stability=outcome.review.stability
-        )
+    # A gate's own command runs it even where the settings leave it out of reviews.
+    off = [gate for gate in options.gates if gate not in (*subject.settings.gates, "ship", options.command)]
+    asked, options = options, replace(options, gates=tuple(gate for gate in options.gates if gate not in off))
+    scan = _scan(subject, runtime, options)
+    jobs: list[Callable[[], Outcome]] = [
+        lambda: _findings(subject, state, scan, runtime, options, standing),
+        lambda: run_project_code(subject, runtime, options, with_commands=asked.ship_commands),
+    ]
+    found, tested = in_parallel(lambda job: job(), jobs, len(jobs))
+    review = replace(
+        found.review,
+        gates=found.review.gates
+        | tested.review.gates
+        | dict.fromkeys(off, GateResult(Result.SKIPPED, "Turned off in the settings.")),
+        stability=tested.review.stability,
+        checklist=tested.review.checklist,
+        notes=(*change_notices(subject), *found.review.notes),
+    )
     if subject.settings_only and (problem := invalid_settings(subject)):
         review = replace(review, gates=dict.fromkeys(review.gates, GateResult(Result.FAIL, problem)))
-    return Outcome(
-        review, found.state, tuple(pair for outcome in (found, *tested) for pair in outcome.documents)
+    verdicts = verdicts_of(review)
+    outcome = Outcome(
+        review,
+        found.state.but(verdicts=verdicts) if standing.posts else found.state,
+        found.documents + tested.documents,
     )
+    return with_ship(subject, outcome, verdicts) if "ship" in options.gates else outcome

@@ -10,11 +10,13 @@ from platformdirs import user_cache_path
 
 from autoresearch.core.errors import UsageError
 from autoresearch.core.findings import Finding
+from autoresearch.core.hits import Scan
 from autoresearch.core.settings import Settings
+from autoresearch.evidence.subject import Subject
 from autoresearch.model.access import Access
 from autoresearch.model.errors import ModelError
 
-GATES = ("predict", "regression")
+GATES = ("predict", "security", "regression", "ship")
 
 
 def cache_folder(env: Mapping[str, str]) -> Path:
@@ -52,8 +54,19 @@ class Options:
     sandbox: bool = False
     """Run the repository's code only in the sandbox."""
     on_pull_request: bool = False
+    for_ship: bool = False
+    """Whether ship will be decided elsewhere, from this run's results."""
+    sarif: tuple[Path, ...] = ()
+    sarif_root: Path | None = None
+    """Where the tools that wrote those files ran, if not in the repository."""
+    advisories: Callable[[Subject], Scan] = lambda _: Scan()
+    """Finds vulnerable dependencies, where there is a GitHub to ask."""
     adjust: Callable[[Settings], Settings] = lambda settings: settings
     """Applies the command's own arguments."""
+
+    @property
+    def ship_commands(self) -> bool:
+        return "ship" in self.gates or (self.for_ship and "regression" in self.gates)
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,28 @@
-"""Runs the regression gate, where the repository's code may safely run."""
+"""Runs the repository's own code, where that is safe: its tests, and ship's commands."""
 
 from dataclasses import replace
 from functools import partial
 
+from autoresearch.commands.regression.checkouts import Checkout, Workshop
+from autoresearch.commands.regression.commands import command_name, run_commands
 from autoresearch.commands.regression.gate import GATE, gate_result, measure_stability
 from autoresearch.commands.regression.plan import is_configured, make_plan
 from autoresearch.commands.regression.report import report_files
 from autoresearch.core.errors import UnavailableError
-from autoresearch.core.results import GateResult, Result, Review
+from autoresearch.core.results import Check, GateResult, Level, Result, Review
 from autoresearch.core.stability import StabilityReport
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
+from autoresearch.execution.commands import Executor
 from autoresearch.execution.sandbox import Sandbox
+from autoresearch.execution.scratch import scratch_folder
 from autoresearch.execution.unconfined import Unconfined
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.runtime import Options, Runtime
+
+
+def _executor(runtime: Runtime, options: Options) -> Executor:
+    return (Sandbox if options.sandbox else Unconfined)(runtime.env, runtime.interrupt)
 
 
 def _measure(
@@ -30,7 +38,7 @@ def _measure(
             return GateResult(
                 Result.SKIPPED, "No tests were found on the base. To name some, set `regression.test`."
             ), None
-        executor = (Sandbox if options.sandbox else Unconfined)(runtime.env, runtime.interrupt)
+        executor = _executor(runtime, options)
     except UnavailableError as error:
         return GateResult(Result.INCOMPLETE, f"The tests were not run. {error}", advisory), None
     cache = runtime.cache / "baselines" if runtime.lasting and options.incremental else None
@@ -43,9 +51,28 @@ def _measure(
     return replace(result, advisory=advisory), report
 
 
-def compare_sides(subject: Subject, runtime: Runtime, options: Options) -> Outcome:
+def _ship_commands(subject: Subject, runtime: Runtime, options: Options) -> list[Check]:
+    scripts = subject.settings.ship.commands
+    if not scripts or subject.settings_only or not subject.change.files:
+        return []
+    try:
+        plan = make_plan(subject.settings.regression, subject.base, runtime.env)
+        executor = _executor(runtime, options)
+    except UnavailableError as error:
+        return [Check(command_name(script), Level.NOT_RUN, str(error)) for script in scripts]
+    with scratch_folder() as folder:
+        workshop = Workshop(folder, executor, plan.settings, runtime.env, runtime.progress)
+        return list(
+            run_commands(Checkout(workshop, "the change", subject.change.head, subject.head), scripts)
+        )
+
+
+def run_project_code(subject: Subject, runtime: Runtime, options: Options, *, with_commands: bool) -> Outcome:
+    review = Review(subject.change.base, subject.change.head, subject.settings, {})
+    if with_commands:
+        review = replace(review, checklist=tuple(_ship_commands(subject, runtime, options)))
+    if GATE not in options.gates:
+        return Outcome(review, ReviewState())
     result, report = _measure(subject, runtime, options)
-    review = Review(
-        subject.change.base, subject.change.head, subject.settings, {GATE: result}, stability=report
-    )
+    review = replace(review, gates={GATE: result}, stability=report)
     return Outcome(review, ReviewState(), ((GATE, partial(report_files, report)),) if report else ())

@@ -53,10 +53,16 @@ def publish(
         for finding in state.findings:
             if thread := conversation.threads.get(finding.fingerprint):
                 update_thread(api, pull, review, thread, finding)
-    for gate in review.gates:
-        with writing(CHECK_RUN):
-            write_check(api, pull, with_failures(review, failures), gate)
-    return failures
+    return failures | write_checks(api, pull, with_failures(review, failures))
+
+
+def write_checks(api: Api, pull: Pull, review: Review) -> dict[str, GitHubError]:
+    try:
+        for gate in review.gates:
+            write_check(api, pull, review, gate)
+    except GitHubError as error:
+        return {CHECK_RUN: error}
+    return {}
 
 
 def with_failures(review: Review, failures: Mapping[str, GitHubError]) -> Review:

@@ -52,6 +52,9 @@ class Pull:
     from_fork: bool
     clone_url: str
     repository_url: str
+    author: str
+    queued: bool = False
+    """Whether `head` and `base` are those of its merge queue group."""
 
 
 def read_pull(api: Api, address: PullAddress) -> Pull:
@@ -72,6 +75,7 @@ def pull_from(address: PullAddress, data: Any) -> Pull:
         draft=bool(data.get("draft")),
         # A deleted fork has no repository.
         from_fork=(head["repo"] or {}).get("full_name") != base["repo"]["full_name"],
+        author=(data["user"] or {}).get("login", ""),
         clone_url=base["repo"]["clone_url"],
         repository_url=data["html_url"].rpartition("/pull/")[0],
     )

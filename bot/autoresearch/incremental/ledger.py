@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from autoresearch.core.findings import Finding, Status
+from autoresearch.core.findings import Finding, Status, Triage
 from autoresearch.core.sameness import same_problem
 from autoresearch.core.severity import Severity
 
@@ -13,7 +13,8 @@ def _same_spot(known: Finding, finding: Finding) -> bool:
     Taking two problems for one hides no blocker: it replaces a lesser finding, or is found again
     when the lines are edited to fix the first.
     """
-    if known.category is not finding.category:
+    same_weakness = known.cwe is not None and known.cwe == finding.cwe
+    if known.category is not finding.category and not same_weakness:
         return False
     if known.status is Status.FIXED:
         return known.place.but(line=0, end_line=0) == finding.place.but(line=0, end_line=0)
@@ -27,6 +28,8 @@ class Ledger:
         self._entries = {finding.fingerprint: finding for finding in findings}
         self._earlier = list(self._entries)
         self._threshold = threshold
+        self.entered: dict[str, Finding] = {}
+        """The entries that are new or replaced."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -57,10 +60,12 @@ class Ledger:
 
     def enter(self, finding: Finding, same_as: str = "") -> None:
         """A problem that is known keeps its fingerprint, and so its thread."""
-        known = self._known(finding, same_as)
-        if known is None:
-            self._entries[finding.fingerprint] = finding
-            return
-        returned = known.status is Status.FIXED and (finding.upheld or not known.upheld)
-        if returned or (self._outgrows(finding, known) and finding.blocks(self._threshold)):
-            self._entries[known.fingerprint] = finding.but(fingerprint=known.fingerprint, inline=known.inline)
+        if known := self._known(finding, same_as):
+            returned = known.status is Status.FIXED and (finding.upheld or not known.upheld)
+            if not (returned or (self._outgrows(finding, known) and finding.blocks(self._threshold))):
+                return
+            finding = finding.but(fingerprint=known.fingerprint, inline=known.inline)
+            if known.rule and not returned:
+                # The scanner still reports it, so it stays the scanner's, as one that a model has raised.
+                finding = finding.but(gate=known.gate, rule=known.rule, triage=Triage.UPHELD)
+        self._entries[finding.fingerprint] = self.entered[finding.fingerprint] = finding

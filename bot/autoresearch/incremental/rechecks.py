@@ -1,6 +1,6 @@
 """Asks whether an open finding still holds. Only this, or its code being gone, makes it fixed."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
 from autoresearch.core.findings import Finding, Status
 from autoresearch.core.parallel import in_parallel
@@ -46,23 +46,19 @@ def recheck_all(
     subject: Subject,
     model: Model,
     findings: Sequence[Tracked],
-    prefixes: Mapping[str, Prefix[Answer]],
+    prefix_showing: Callable[[Sequence[str]], Prefix[Answer]],
     progress: Callable[[str], None],
 ) -> tuple[list[Finding], list[str]]:
-    """Every finding as it now stands, and why any recheck failed. One that was not rechecked stays open.
-
-    `prefixes` gives, by path, the prompt that shows that file's patch.
-    """
+    """Every finding as it now stands, and why any recheck failed. One that was not rechecked stays open."""
     problems = []
 
     def recheck(tracked: Tracked) -> Finding:
         if not tracked.due:
             return tracked.finding
-        paths = [tracked.finding.place.path, *tracked.finding.watched]
-        prefix = next((prefixes[path] for path in paths if path in prefixes), None)
+        prefix = prefix_showing([tracked.finding.place.path, *tracked.finding.watched])
         try:
             answer = model.ask(
-                prefix or briefing.prefix(subject, briefing.context(subject, ())),
+                prefix,
                 _question(subject, tracked.finding),
             )
         except ModelError as error:

@@ -64,13 +64,20 @@ def _follow(subject: Subject, novelty: Novelty, earlier: Finding) -> Tracked:
         return Tracked(finding)
     if closed := _lapsed(subject, finding):
         return Tracked(closed)
-    finding = finding.but(status=Status.OPEN)
     if fix_undone:
         finding = finding.but(status=Status.NEW, verification="The fix was undone.")
     if place.path in novelty.work and novelty.work[place.path].uses:
         return Tracked(finding.but(watched=watched | {place.path: _STALE}), due=True)
     file = subject.change.by_path.get(place.path)
     return Tracked(finding, due=not as_judged and not (file and file.refused))
+
+
+def relocated(subject: Subject, novelty: Novelty, finding: Finding) -> Finding:
+    """Another gate's finding, where it now is. A scanner's open ones are always current."""
+    if finding.rule and finding.is_open:
+        return finding
+    expected = finding.place.but(path=novelty.moves.get(finding.place.path, finding.place.path))
+    return finding.but(place=_find(subject, novelty, expected) or expected)
 
 
 def follow(subject: Subject, novelty: Novelty, findings: Iterable[Finding]) -> list[Tracked]:

@@ -21,7 +21,11 @@ class Annotation(TypedDict):
 
 def lines_in_head(finding: Finding) -> tuple[int, int]:
     """Removed code has no line at the head, so it is marked at the top of its file."""
-    return (finding.place.line, finding.place.end_line) if finding.place.side is Side.NEW else (1, 1)
+    return (
+        (finding.place.line, finding.place.end_line)
+        if finding.place.side is Side.NEW and not finding.place.commit
+        else (1, 1)
+    )
 
 
 def _regressions(review: Review) -> list[Annotation]:

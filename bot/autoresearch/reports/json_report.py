@@ -10,7 +10,7 @@ from autoresearch.core.stability import Shift
 VERSION = 1
 _AS_THEY_ARE = {
     *("fingerprint", "gate", "title", "description", "recommendation", "category", "severity"),
-    *("confidence", "cwe", "status", "verification", "votes"),
+    *("confidence", "cwe", "owasp", "stride", "rule", "status", "verification", "votes"),
 }
 
 
@@ -53,6 +53,7 @@ def as_json(review: Review) -> str:
             "gates": {name: _gate(review, name) for name in review.gates},
             "findings": [_finding(review, finding) for finding in review.findings],
             "closed": [_finding(review, finding) for finding in review.closed],
+            "checklist": [asdict(check) for check in review.checklist],
             "files": [asdict(file) for file in review.files],
             "notes": [*review.notes, *filter(None, [review.unposted])],
             "usage": review.usage.but(cost_usd=round(review.usage.cost_usd, 6)).model_dump(),

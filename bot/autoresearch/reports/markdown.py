@@ -30,6 +30,8 @@ def summary(
         text = code(str(place), cell=True)
         if place.side is Side.OLD:
             return f"{text} (removed)"
+        if place.commit:
+            return f"{text} in commit {place.commit[:7]}"
         url = f"{repository_url}/blob/{review.head}/{quote(place.path)}#L{place.line}"
         # A link has the whole path, and a long one would squeeze the table.
         short = code("/".join(str(place).split("/")[-2:]), cell=True)

@@ -11,7 +11,7 @@ from autoresearch.reports.json_report import serialised
 
 
 def _rule(finding: Finding) -> str:
-    return f"{finding.gate}/{finding.category}"
+    return f"{finding.gate}/{finding.rule or finding.category}"
 
 
 def _message(text: str) -> dict[str, str]:

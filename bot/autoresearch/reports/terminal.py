@@ -8,7 +8,7 @@ from rich.text import Text
 from autoresearch.core.changes import Side
 from autoresearch.core.findings import Finding, Status
 from autoresearch.core.plaintext import clipped, loggable, one_line
-from autoresearch.core.results import Coverage, Result, Review
+from autoresearch.core.results import Coverage, Level, Result, Review
 from autoresearch.core.severity import Severity
 from autoresearch.core.stability import Shift, StabilityReport
 from autoresearch.reports import wording
@@ -49,6 +49,7 @@ def _code(finding: Finding) -> Iterator[Text]:
 def _finding(console: Console, review: Review, finding: Finding) -> Iterator[Text]:
     label = f"{finding.severity}{', blocking' if review.blocks(finding) else ''}"
     removed = " (removed code)" if finding.place.side is Side.OLD else ""
+    removed += finding.place.commit and f" in commit {finding.place.commit[:7]}"
     yield _text(f"{label}  ", _SEVERITY[finding.severity]) + _text(finding.title, "bold")
     yield _text(f"  {one_line(str(finding.place))}{removed}", "cyan") + _text(
         f"  {wording.standing(finding)}", "dim"
@@ -99,6 +100,11 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
             yield _text(f"{words}: {one_line(', '.join(paths[:_MOST_FILES]))}{more}{why}", "dim")
     for note in filter(None, (*review.notes, review.unposted)):
         yield _text(f"Note: {note}", "yellow")
+    for check in (check for check in review.checklist if check.level is not Level.OK):
+        yield _text(
+            f"{check.level.capitalize()}, {one_line(check.name)}: {check.text}",
+            "red" if check.level is Level.BLOCKER else "yellow",
+        )
     for name, gate in review.gates.items():
         yield (
             _text(f"{name}: ")

@@ -1,17 +1,44 @@
 """Phrases that every rendering of a review shares."""
 
-from autoresearch.core.findings import Finding, Status
+from collections.abc import Mapping
+
+from autoresearch.core.findings import Finding, Status, Triage
 from autoresearch.core.plaintext import count
-from autoresearch.core.results import Coverage, Result, Review
+from autoresearch.core.results import Coverage, GateResult, Result, Review
 from autoresearch.core.stability import ShiftedTest, StabilityReport
+
+
+def _told(review: Review, gates: Mapping[str, GateResult]) -> list[str]:
+    """Each reason once, after the names of the gates that give it."""
+    names: dict[tuple[str, str], list[str]] = {}
+    for name, gate in gates.items():
+        ending = "" if gate.result is review.verdict else f" ({'advisory, ' * gate.advisory}{gate.result})"
+        names.setdefault((ending, gate.reason), []).append(name)
+    if len(review.gates) == 1:
+        return [reason for _, reason in names]
+    return [
+        f"{' and '.join(some).capitalize()}{ending}: {reason}" for (ending, reason), some in names.items()
+    ]
+
+
+def _leading(review: Review) -> dict[str, GateResult]:
+    if review.verdict is Result.PASS:
+        return review.gates
+    return {
+        name: gate
+        for name, gate in review.gates.items()
+        if gate.result is review.verdict and not gate.advisory
+    }
+
+
+def other_gates(review: Review) -> list[str]:
+    """What the headline leaves out."""
+    return _told(review, {name: gate for name, gate in review.gates.items() if name not in _leading(review)})
 
 
 def headline(review: Review) -> str:
     """The reasons of the gates that decided the verdict."""
-    deciding = [gate for gate in review.gates.values() if gate.result is review.verdict and not gate.advisory]
-    text = " ".join(
-        dict.fromkeys([review.unposted, *(gate.reason for gate in deciding or review.gates.values())])
-    ).strip()
+    text = " ".join([review.unposted, *_told(review, _leading(review))]).strip()
     if review.verdict is Result.INCOMPLETE and review.exit_status == 0:
         text += " This does not block, because `on_incomplete` is `pass`."
     return text
@@ -77,21 +104,16 @@ def cost(review: Review) -> str:
 def standing(finding: Finding) -> str:
     """How far to trust it."""
     level = finding.evidence if finding.upheld else "quoted, not verified"
-    parts = [str(level), f"{finding.confirmations} of {finding.seats} agree"]
+    parts = [f"rule {finding.rule}" if finding.rule else str(level)]
+    if finding.triage is Triage.UPHELD:
+        parts.append("verified")
+    elif finding.gate == "predict":
+        parts.append(f"{finding.confirmations} of {finding.seats} agree")
     if not finding.introduced:
         parts.append("older than this change")
     elif finding.late:
         parts.append("on code reviewed earlier")
     return ", ".join(parts)
-
-
-def other_gates(review: Review) -> dict[str, str]:
-    """What the headline leaves out, by gate."""
-    return {
-        name: f"{gate.result}{', advisory' if gate.advisory else ''}. {gate.reason}"
-        for name, gate in review.gates.items()
-        if gate.reason not in headline(review) and gate.result is not Result.SKIPPED
-    }
 
 
 def files_by_reason(review: Review, status: Coverage) -> dict[str, list[str]]:

@@ -2,13 +2,13 @@
 
 import pytest
 
-from autoresearch.commands.predict import budget
 from autoresearch.commands.predict.consensus import Herding, agreed_severity, herding, label, predict_score
 from autoresearch.commands.predict.panel import panels
 from autoresearch.core.errors import UsageError
 from autoresearch.core.findings import Label, Position, ranked
 from autoresearch.core.settings import Depth, PredictSettings
 from autoresearch.core.severity import Severity
+from autoresearch.incremental import budget
 from tests.support.findings import finding
 
 
@@ -89,7 +89,7 @@ def test_severity_is_the_median_and_errs_high():
 
 @pytest.mark.parametrize(("depth", "tokens"), [("shallow", 62_800), ("standard", 131_000), ("deep", 256_400)])
 def test_estimated_tokens(depth, tokens):
-    assert budget.estimated_tokens(10_000, 1_000, panel(depth)) == tokens
+    assert budget.estimated_tokens(10_000, 1_000, panel(depth).size) == tokens
 
 
 def test_token_tiers():

@@ -241,6 +241,7 @@ def test_the_run_folder(cli, panel, repo):
             "dependency-map.md",
             "component-clusters.md",
             "review.json",
+            "review.sarif",
             "summary.md",
             ".gitignore",
         ),

@@ -1,6 +1,7 @@
 """`autoresearch demo`: a real review of a small shop, whose newest branch has real faults."""
 
 import os
+import secrets
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -12,7 +13,7 @@ from autoresearch.repo.git import Git
 
 _COMMITS = (
     ("main", "before", "Start the shop"),
-    ("discounts", "after", "Add discounts, order search and paging"),
+    ("discounts", "after", "Add discounts, order search and card payments"),
 )
 _APART_FROM_THE_USERS_GIT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -20,6 +21,11 @@ _APART_FROM_THE_USERS_GIT = {
     **{f"GIT_{who}_NAME": "Autoresearch demo" for who in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{who}_EMAIL": "demo@example.com" for who in ("AUTHOR", "COMMITTER")},
 }
+
+
+def _made_up_key() -> bytes:
+    """In the form of a real one. It is made here so that no scanner finds it in our own files."""
+    return b"sk_live_" + secrets.token_hex(12).encode()
 
 
 def _build(folder: Path) -> None:
@@ -30,7 +36,9 @@ def _build(folder: Path) -> None:
     for branch, stage, message in _COMMITS:
         # The samples end in .txt so that no tool takes their faults for ours.
         for sample in files(__package__).joinpath(stage).iterdir():
-            (folder / sample.name.removesuffix(".txt")).write_bytes(sample.read_bytes())
+            (folder / sample.name.removesuffix(".txt")).write_bytes(
+                sample.read_bytes().replace(b"@KEY@", _made_up_key())
+            )
         for command in (("checkout", "-b", branch), ("add", "--all"), ("commit", "--message", message)):
             git.run(*command, env=_APART_FROM_THE_USERS_GIT)
 

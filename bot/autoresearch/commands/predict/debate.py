@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from autoresearch.commands.predict.consensus import agreed_severity, contested, label
-from autoresearch.commands.predict.docket import Item
 from autoresearch.commands.predict.panel import PROMPTS, Panel, Persona
 from autoresearch.core.findings import Label, Position, Vote
 from autoresearch.core.settings import MAX_ROUNDS
 from autoresearch.evidence.answers import Answer, Ballot
 from autoresearch.evidence.claims import writable
+from autoresearch.evidence.docket import Item
 from autoresearch.model.prompts import Question
 
 Ask = Callable[[Sequence[Question[Answer]]], list[Answer | None]]

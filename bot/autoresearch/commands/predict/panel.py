@@ -1,7 +1,6 @@
 """Seats the personas."""
 
 import math
-import sys
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,9 +9,9 @@ import yaml
 from autoresearch.core.errors import UsageError
 from autoresearch.core.settings import CustomPersona, Depth, PredictSettings
 from autoresearch.core.templates import Templates
+from autoresearch.incremental.budget import Size
 
 PROMPTS = Templates("autoresearch.commands.predict", "prompts")
-UNLIMITED_ROUNDS = sys.maxsize
 _SEATS_AND_ROUNDS = {Depth.SHALLOW: (3, 1), Depth.STANDARD: (5, 2), Depth.DEEP: (8, 3)}
 _LOGIC_OWNERS = ("Correctness Reviewer", "Reliability Engineer")
 
@@ -32,6 +31,10 @@ class Panel:
     @property
     def seats(self) -> int:
         return len(self.personas)
+
+    @property
+    def size(self) -> Size:
+        return Size(self.seats, self.rounds)
 
     @property
     def sceptic(self) -> Persona:

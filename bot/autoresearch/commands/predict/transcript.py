@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from autoresearch.commands.predict.consensus import Herding, herding
 from autoresearch.commands.predict.examination import Examination
 from autoresearch.core.findings import Finding, Position
-from autoresearch.core.plaintext import table_cell
+from autoresearch.core.plaintext import table
 from autoresearch.evidence.answers import Ballot
 
 _COLUMNS = (
@@ -102,4 +102,4 @@ class Transcript:
                 rows.append(
                     (number, name, self.raised[name], revised, challenges, flips, f"debate_round_{number}")
                 )
-        return "".join("\t".join(map(table_cell, row)) + "\n" for row in rows)
+        return table(rows)

@@ -3,28 +3,20 @@
 from datetime import datetime
 
 from autoresearch.commands.regression.gate import GATE
-from autoresearch.core.handoff import Handoff
-from autoresearch.core.plaintext import table_cell
+from autoresearch.core.handoff import Summary, handoff_of
+from autoresearch.core.plaintext import table
 from autoresearch.core.results import Review
-from autoresearch.core.stability import Shift, Stability, StabilityReport
+from autoresearch.core.stability import Shift, StabilityReport
 
 
 def report_files(report: StabilityReport, review: Review, now: datetime) -> dict[str, str]:
     rows = [("test", "class", "first_bad_commit", "evidence")]
     rows += [(t.id, t.shift, t.first_bad.sha if t.first_bad else "", t.evidence) for t in report.tests]
-    handoff = Handoff(
-        tool=GATE,
-        status="incomplete" if report.verdict is Stability.BASELINE_UNAVAILABLE else "complete",
-        generated_at=now,
-        commit_hash=review.head,
-        scope=(f"{review.base[:12]}...{review.head[:12]}",),
-        summary={
-            "verdict": report.verdict,
-            **{shift.name.lower(): len(report.shifted(shift)) for shift in Shift},
-        },
-        regressions=tuple(report.shifted(Shift.REGRESSION)),
-    )
-    return {
-        "regression-results.tsv": "".join("\t".join(map(table_cell, row)) + "\n" for row in rows),
-        "handoff.json": handoff.model_dump_json(indent=2) + "\n",
+    summary: Summary = {
+        "verdict": report.verdict,
+        **{shift.name.lower(): len(report.shifted(shift)) for shift in Shift},
     }
+    handoff = handoff_of(GATE, review, (), now, summary).but(
+        regressions=tuple(report.shifted(Shift.REGRESSION))
+    )
+    return {"regression-results.tsv": table(rows), "handoff.json": handoff.text}

@@ -4,20 +4,20 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from autoresearch.commands.predict.knowledge import tables
-from autoresearch.commands.predict.knowledge.components import (
+from autoresearch.core.plaintext import one_line
+from autoresearch.core.templates import Templates
+from autoresearch.evidence.knowledge import tables
+from autoresearch.evidence.knowledge.components import (
     clusters_of,
     component_of,
     is_auxiliary,
     risk_areas,
 )
-from autoresearch.commands.predict.knowledge.graph import Graph
-from autoresearch.commands.predict.knowledge.imports import imported_as
-from autoresearch.core.plaintext import one_line
-from autoresearch.core.templates import Templates
+from autoresearch.evidence.knowledge.graph import Graph
+from autoresearch.evidence.knowledge.imports import imported_as
 from autoresearch.repo.symbols import Outline
 
-_TEMPLATES = Templates("autoresearch.commands.predict.knowledge", "templates")
+_TEMPLATES = Templates("autoresearch.evidence.knowledge", "templates")
 _FILES = ("codebase-analysis.md", "dependency-map.md", "component-clusters.md")
 _IMPORTERS_NAMED = 4
 

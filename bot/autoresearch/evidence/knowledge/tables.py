@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from autoresearch.commands.predict.knowledge.components import Cluster
-from autoresearch.commands.predict.knowledge.graph import Graph
 from autoresearch.core.markdown import code
+from autoresearch.evidence.knowledge.components import Cluster
+from autoresearch.evidence.knowledge.graph import Graph
 from autoresearch.repo.symbols import Outline
 
 Rows = Iterator[list[str]]

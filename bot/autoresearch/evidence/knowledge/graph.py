@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from autoresearch.commands.predict.knowledge.imports import (
+from autoresearch.evidence.knowledge.imports import (
     Resolver,
     family_of,
     folder_of,

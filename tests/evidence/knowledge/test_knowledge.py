@@ -4,7 +4,7 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from autoresearch.commands.predict.knowledge import Knowledge, component_of
+from autoresearch.evidence.knowledge import Knowledge, component_of
 from autoresearch.repo.symbols import outline_of
 
 SHOP = {

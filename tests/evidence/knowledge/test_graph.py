@@ -1,6 +1,6 @@
 import pytest
 
-from autoresearch.commands.predict.knowledge.graph import Graph
+from autoresearch.evidence.knowledge.graph import Graph
 from autoresearch.repo.symbols import outline_of
 
 

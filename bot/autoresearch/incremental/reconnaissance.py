@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from autoresearch.commands.predict import budget
-from autoresearch.commands.predict.knowledge import Knowledge, component_of
-from autoresearch.commands.predict.panel import Panel
 from autoresearch.core.plaintext import count
 from autoresearch.evidence import briefing
 from autoresearch.evidence.answers import Answer
 from autoresearch.evidence.callers import Callers
+from autoresearch.evidence.knowledge import Knowledge, component_of
 from autoresearch.evidence.subject import Subject
+from autoresearch.incremental import budget
 from autoresearch.incremental.batches import Batch, pack
 from autoresearch.incremental.novelty import Novelty
 from autoresearch.model.client import Model
@@ -43,7 +42,12 @@ class Reconnaissance:
 
 
 def reconnoitre(
-    subject: Subject, novelty: Novelty, model: Model, ladder: Sequence[Panel], progress: Callable[[str], None]
+    gate: str,
+    subject: Subject,
+    novelty: Novelty,
+    model: Model,
+    ladder: Sequence[budget.Size],
+    progress: Callable[[str], None],
 ) -> Reconnaissance:
     outlines = {file.path: subject.outline(file.path) for file in subject.change.files if file.reviewable}
     callers = Callers(subject, {path: work.touched for path, work in novelty.work.items()})
@@ -67,7 +71,7 @@ def reconnoitre(
         briefs.append(Brief(batch, briefing.prefix(subject, text), tokens, estimate))
     progress(
         f"Indexed {count(len(outlines), 'file')} ({count(knowledge.entities, 'definition')}, "
-        f"{count(knowledge.clusters, 'component')}); {len(novelty.work):,} to review"
+        f"{count(knowledge.clusters, 'component')}); {len(novelty.work):,} for {gate} to review"
     )
     if large := [brief.estimate for brief in briefs if brief.tier is not budget.Tier.PROCEED]:
         progress(

@@ -1,8 +1,8 @@
 """Estimates what a batch will take, before anything is sent."""
 
 from enum import Enum
+from typing import NamedTuple
 
-from autoresearch.commands.predict.panel import Panel
 from autoresearch.core.settings import MAX_ROUNDS
 from autoresearch.model.client import Model
 
@@ -15,6 +15,13 @@ _SMALLEST_BATCH = 2_000
 _FIXED_PREFIX, _QUESTION, _ANSWER, _VERIFICATIONS, _TURNS = 2_500, 1_000, 1_200, 3, 1.5
 
 
+class Size(NamedTuple):
+    """Of a panel."""
+
+    seats: int
+    rounds: int
+
+
 class Tier(Enum):
     PROCEED = "proceed"
     WARN = "warn"
@@ -22,11 +29,11 @@ class Tier(Enum):
     REFUSE = "refuse"
 
 
-def _readings(panel: Panel) -> float:
+def _readings(panel: Size) -> float:
     return panel.seats * (1 + min(panel.rounds, MAX_ROUNDS) * 0.6)
 
 
-def estimated_tokens(source: int, knowledge: int, panel: Panel) -> int:
+def estimated_tokens(source: int, knowledge: int, panel: Size) -> int:
     """The input of all calls on one batch, as if nothing were cached."""
     return round(source + _readings(panel) * (knowledge + source))
 
@@ -36,7 +43,7 @@ def tier(tokens: int) -> Tier:
     return next((level for limit, level in limits if tokens >= limit), Tier.PROCEED)
 
 
-def estimated_cost(model: Model, tokens: int, panel: Panel) -> float:
+def estimated_cost(model: Model, tokens: int, panel: Size) -> float:
     calls = panel.seats * (1 + min(panel.rounds, MAX_ROUNDS)) + _VERIFICATIONS
     prefix = tokens + _FIXED_PREFIX
     return model.quote(
@@ -47,7 +54,7 @@ def estimated_cost(model: Model, tokens: int, panel: Panel) -> float:
     )
 
 
-def batch_capacity(model: Model, shared: int, full: Panel, lowest: Panel) -> int:
+def batch_capacity(model: Model, shared: int, full: Size, lowest: Size) -> int:
     """The tokens of code in one batch: under the tier at which to split, and affordable in one run.
 
     `shared` is what every batch carries, such as the guidelines.

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from posixpath import dirname
 
-from autoresearch.commands.predict.knowledge.graph import Graph
+from autoresearch.evidence.knowledge.graph import Graph
 from autoresearch.repo.symbols import Outline
 
 # Folders that say how a project is built, not what a part of it does.

@@ -1,0 +1,37 @@
+"""`autoresearch security`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from autoresearch.cli.review import NO_MODEL
+from autoresearch.cli.session import Session
+from autoresearch.commands.security.arguments import SecurityArguments
+from autoresearch.flows.local import review_local
+from autoresearch.flows.runtime import Options
+from autoresearch.repo.git import Git
+
+
+def run_security(
+    session: Session,
+    arguments: SecurityArguments,
+    base: str | None,
+    head: str | None,
+    *,
+    no_model: bool,
+    full: bool,
+    sarif: Sequence[Path],
+) -> int:
+    options = Options(
+        gates=("security",),
+        command="security",
+        model_off=NO_MODEL if no_model else "",
+        incremental=not full,
+        reuse_answers=not full,
+        sarif=tuple(sarif),
+        adjust=arguments.applied_to,
+    )
+    with Git.containing(Path.cwd()) as git, session:
+        outcome = review_local(git, arguments.scope, base, head, session.runtime, options)
+        return session.finish(
+            outcome, "security", arguments.values.get("focus") or " ".join(arguments.scope), git.folder
+        )

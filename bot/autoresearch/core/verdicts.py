@@ -1,0 +1,12 @@
+"""What one job tells another, and what a pull request remembers, about the gates on one commit."""
+
+from autoresearch.core.results import Check, GateResult
+from autoresearch.core.values import Value
+
+
+class Verdicts(Value):
+    version: int = 1
+    head: str
+    gates: dict[str, GateResult]
+    checks: tuple[Check, ...] = ()
+    """The warnings that the gates raised, and the results of `ship.commands`."""

@@ -1,0 +1,51 @@
+"""Which pull requests go without the model, and why."""
+
+import re
+
+from autoresearch.core.changes import FileChange
+from autoresearch.core.manifests import is_lock_file, is_manifest
+from autoresearch.core.settings import Forks, Provider
+from autoresearch.evidence.subject import Subject
+from autoresearch.github.pulls import Pull
+from autoresearch.model.access import Access
+from autoresearch.model.errors import Cause, ModelError, setting
+
+_USES = re.compile(r"\s*(?:- +)?uses: *[\"']?([\w./-]+)@\S+\s*(?:#.*)?")
+
+
+def _only_versions(file: FileChange) -> bool:
+    if not file.path.startswith(".github/") and not file.path.endswith(("action.yml", "action.yaml")):
+        return is_manifest(file.path) or is_lock_file(file.path)
+    old, new = (
+        [(found := _USES.fullmatch(line.text)) and found[1] for line in file.lines(mark)] for mark in "-+"
+    )
+    return bool(new) and all(new) and old == new
+
+
+def _lacks_key(subject: Subject, access: Access) -> bool:
+    return not access.secret and subject.settings.model.provider is Provider.ANTHROPIC
+
+
+def model_waiver(pull: Pull, subject: Subject, access: Access) -> str:
+    """Why the settings let this pull request pass without the model gates, if they do."""
+    settings = subject.settings
+    listed = pull.author.lower() in map(str.lower, settings.keyless_authors)
+    if listed and all(map(_only_versions, subject.change.files)):
+        return f"`{pull.author}` is in `keyless_authors`, and only dependency versions change."
+    if pull.from_fork and settings.forks is Forks.KEYLESS and (pull.queued or _lacks_key(subject, access)):
+        return "It comes from a fork, and `forks` is `keyless`."
+    return ""
+
+
+def model_bar(pull: Pull, subject: Subject, access: Access) -> ModelError | None:
+    """Why the model gates, though needed, cannot run."""
+    if pull.draft and not subject.settings.drafts:
+        remedy = f"Mark it ready for review, or turn on {setting('drafts')}."
+        return ModelError(Cause.BARRED, "This pull request is a draft.", remedy)
+    if pull.from_fork and _lacks_key(subject, access):
+        remedy = (
+            "A maintainer can push it to a branch of this repository, or read its review with "
+            "`autoresearch review --pr URL`; `forks: keyless` lets the scanners and tests decide."
+        )
+        return ModelError(Cause.NO_KEY, "A fork's run has no key, so only the scanners looked.", remedy)
+    return None
