@@ -55,9 +55,9 @@ _KEEPS_BOTH = re.compile(r"format(?:ted)?|join(?:path)?|concat|append|replace(?:
 _KEEPS_ARGUMENTS = re.compile(
     r"""str|[sS]tring|bytes|text|Path|Request|unquote(?:_plus)?|decodeURI(?:Component)?|String(?:Builder|Buffer)
       | (?:os\.)?path\.(?:join|abspath|normpath|realpath) | (?:json|JSON)\.(?:loads|parse) | shlex\.split
-      | (?:\w+\.)+(?:Path|text|Request|unquote|b64decode|dedent|Sprintf?|(?:Query|Path)Unescape|ReadAll|asList|URLSearchParams)
+      | (?:\w+\.)+(?:Path|text|Request|unquote|b64decode|dedent|Sprintf?|ReadAll|asList|URLSearchParams)
       | strings\.(?:Join|Trim\w*|To(?:Lower|Upper)|Repeat) | String\.(?:format|join|valueOf) | List\.of
-      | URL(?:SearchParams)?""",
+      | URL(?:SearchParams)? | url\.(?:Query|Path)Unescape""",
     re.VERBOSE,
 )
 _PLACEHOLDERS = re.compile(r"""[\w(), ]+=> (?:["']\?["']|`\$\$\{[\w +]+\}`)""")
