@@ -5,7 +5,7 @@ from itertools import pairwise
 
 _PLACEHOLDER = re.compile(
     r"""example|sample|placeholder|change[_-]?(?:me|this|it)|replace|redacted|dummy|your[_-]|not[_-]?a?[_-]?real
-      | (?:^|[_-])(?:fake|mock|todo|insert) | x{5} | \*{3} | \.{3} | 0{8}""",
+      | (?:^|[_-])(?:fake|mock|todo|insert) | x{5} | \*{3} | \.{3} | 0{8} | (?<![a-z\d])1234567""",
     re.VERBOSE | re.IGNORECASE,
 )
 _DOCUMENTED = (
