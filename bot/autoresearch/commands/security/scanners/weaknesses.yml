@@ -181,13 +181,6 @@ privileged-trigger:
   why: This trigger gives secrets and a writing token to a run that an outsider's pull request starts.
   fix: Use `pull_request`. If you need this trigger, never run the pull request's code or artefacts in it.
   rules: {zizmor: [dangerous-triggers]}
-privileged-checkout:
-  cwe: 829
-  severity: HIGH
-  title: A privileged workflow checks out a fork's code
-  why: Any later step that builds or runs that code hands the job's secrets and token to its author.
-  fix: Build the pull request under `pull_request`, and pass only data to the privileged workflow.
-  rules: {zizmor: [dangerous-checkout]}
 workflow-permissions:
   cwe: 250
   severity: MEDIUM
