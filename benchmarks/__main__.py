@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SUITES = ("cost", "scale", "flakes", "overhead")
+SUITES = ("cost", "scale", "flakes", "overhead", "scanning")
 
 
 def main(names):

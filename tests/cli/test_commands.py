@@ -147,6 +147,7 @@ def test_a_pull_request_is_posted_to_only_when_asked(cli, workflow, repo, panel,
 def test_the_demo_says_what_it_skipped(cli):
     run = cli("demo")
     assert (run.status, "predict: SKIPPED  It needs a model." in run.out) == (0, True)
+    assert "</details>\n\n| | Severity" in (run.folder / "summary.md").read_text()
     assert {finding["cwe"] for finding in run.json["findings"] if finding["blocking"]} == {798, 89}
     assert run.json["gates"]["regression"]["regressions"] == [
         "test_pricing.py::Totals::test_fifty_ships_free"

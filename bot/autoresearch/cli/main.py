@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports its work late, so that `--help` starts at once."""
 
+import gc
 import os
 import sys
 from enum import StrEnum
@@ -277,6 +278,8 @@ def action(
 
 
 def main() -> None:
+    # Imports and outlines make many objects that last. By default Python would keep scanning them all.
+    gc.set_threshold(100_000)
     try:
         app(prog_name="autoresearch")
     except Exception as error:  # noqa: BLE001  (the one error boundary)

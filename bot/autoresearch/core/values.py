@@ -11,7 +11,8 @@ from pydantic import BaseModel, ConfigDict
 class Value(BaseModel):
     """An immutable value that can be stored as JSON."""
 
-    model_config = ConfigDict(frozen=True)
+    # Most commands use few of our models, and building them all would slow every start.
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
     def but(self, **changes: Any) -> Self:
         return self.model_copy(update=changes)

@@ -1,0 +1,43 @@
+"""Replays the last 100 commits of each repository through the keyless security gate, and lists what blocks.
+
+python -m benchmarks.replay CLONE...
+"""
+
+import sys
+import tempfile
+from pathlib import Path
+
+from autoresearch.core.results import Result
+from autoresearch.flows.local import review_change
+from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.model.access import Access
+from autoresearch.repo.git import Git
+
+OPTIONS = Options(gates=("security",), command="security", model_off="Keyless.")
+
+
+def replay(folder):
+    blocked = unfinished = findings = 0
+    with Git(folder) as git:
+        lines = git.text(
+            "rev-list", "--first-parent", "--min-parents=1", "--parents", "-100", "HEAD"
+        ).splitlines()
+        for commit, parent, *_ in map(str.split, lines):
+            with tempfile.TemporaryDirectory() as cache:
+                review = review_change(
+                    git, parent, commit, Runtime(Access(), Path(cache), lambda _: None), OPTIONS
+                ).review
+            findings += len(review.findings)
+            blocked += review.verdict is Result.FAIL
+            unfinished += review.verdict is Result.INCOMPLETE
+            if review.verdict is not Result.PASS:
+                blockers = [f"{f.place} {f.title}" for f in review.findings if review.blocks(f)]
+                print(f"  {commit[:10]} {review.verdict}: {blockers or review.gates['security'].reason}")
+    print(
+        f"{folder}: {len(lines)} commits, {blocked} blocked, {unfinished} incomplete, {findings} findings in all"
+    )
+
+
+if __name__ == "__main__":
+    for path in sys.argv[1:] or sys.exit(__doc__):
+        replay(Path(path))
