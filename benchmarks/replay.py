@@ -33,9 +33,7 @@ def replay(folder):
             if review.verdict is not Result.PASS:
                 blockers = [f"{f.place} {f.title}" for f in review.findings if review.blocks(f)]
                 print(f"  {commit[:10]} {review.verdict}: {blockers or review.gates['security'].reason}")
-    print(
-        f"{folder}: {len(lines)} commits, {blocked} blocked, {unfinished} incomplete, {findings} findings in all"
-    )
+    print(f"{folder}: {len(lines)} commits, {blocked} blocked, {unfinished} incomplete, {findings} findings")
 
 
 if __name__ == "__main__":

@@ -3,11 +3,27 @@
 import gc
 import os
 import sys
-from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from autoresearch.cli.flags import (
+    AsFormat,
+    Base,
+    Depth,
+    FailOn,
+    Format,
+    Full,
+    Head,
+    Job,
+    NoModel,
+    OutputDir,
+    Sandboxed,
+    Sarif,
+    Scope,
+    Words,
+    valued,
+)
 
 app = typer.Typer(
     help="A pull-request gate that shows its evidence, and is never green when it did not look.",
@@ -18,37 +34,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-class Format(StrEnum):
-    TEXT = "text"
-    MARKDOWN = "markdown"
-    JSON = "json"
-    SARIF = "sarif"
-
-
-class Job(StrEnum):
-    REVIEW = "review"
-    REGRESSION = "regression"
-    SHIP = "ship"
-
-
-def _text(help: str, metavar: str) -> object:
-    return typer.Option(help=help, metavar=metavar, show_default=False)
-
-
-Base = Annotated[str | None, _text("The branch that the change is for. Default: the main branch.", "REF")]
-Head = Annotated[str | None, _text("The commit to review. Default: the work tree.", "REF")]
-Depth = Annotated[str | None, _text("shallow, standard or deep.", "LEVEL")]
-FailOn = Annotated[
-    str | None, _text("Block at critical, high, medium or low, and above; or never.", "SEVERITY")
-]
-AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
-NoModel = Annotated[bool, typer.Option("--no-model", help="Skip whatever needs a model.")]
-Full = Annotated[bool, typer.Option("--full", help="Look again at files that were already reviewed.")]
-Sarif = Annotated[list[Path] | None, _text("Another tool's results, to rank and post with ours.", "FILE")]
-Sandboxed = Annotated[bool, typer.Option("--sandbox", help="Run the project's code only under bubblewrap.")]
-OutputDir = Annotated[Path | None, _text("Where to put the run's folder. Default: autoresearch/.", "DIR")]
 
 
 def _print_version(asked: bool) -> None:
@@ -72,9 +57,9 @@ def _root(
 def review(
     base: Base = None,
     head: Head = None,
-    pr: Annotated[str | None, _text("Review this pull request instead.", "URL")] = None,
+    pr: Annotated[str | None, valued("Review this pull request instead.", "URL")] = None,
     post: Annotated[bool, typer.Option("--post", help="With --pr: post the review.")] = False,
-    gates: Annotated[str | None, _text("The gates to run, with commas. Default: all.", "LIST")] = None,
+    gates: Annotated[str | None, valued("The gates to run, with commas. Default: all.", "LIST")] = None,
     no_model: NoModel = False,
     full: Full = False,
     sarif: Sarif = None,
@@ -106,17 +91,15 @@ def review(
 
 @app.command()
 def predict(
-    text: Annotated[
-        list[str] | None, typer.Argument(help="A goal, and lines such as 'Scope: src/**'.")
-    ] = None,
-    scope: Annotated[list[str] | None, _text("Analyse these whole files, not a change.", "GLOB")] = None,
-    goal: Annotated[str | None, _text("What the panel should concentrate on.", "TEXT")] = None,
+    text: Words = None,
+    scope: Scope = None,
+    goal: Annotated[str | None, valued("What the panel should concentrate on.", "TEXT")] = None,
     depth: Depth = None,
-    personas: Annotated[str | None, _text("The number of seats, 3 to 8.", "N")] = None,
-    rounds: Annotated[str | None, _text("The most rounds of debate, 1 to 3.", "N")] = None,
-    iterations: Annotated[str | None, _text("Like --rounds, but any number, or 'unlimited'.", "N")] = None,
+    personas: Annotated[str | None, valued("The number of seats, 3 to 8.", "N")] = None,
+    rounds: Annotated[str | None, valued("The most rounds of debate, 1 to 3.", "N")] = None,
+    iterations: Annotated[str | None, valued("Like --rounds, but any number, or 'unlimited'.", "N")] = None,
     adversarial: Annotated[bool, typer.Option("--adversarial", help="Seat the red-team personas.")] = False,
-    budget: Annotated[str | None, _text("The most findings for a batch of files. Default: 40.", "N")] = None,
+    budget: Annotated[str | None, valued("The most findings for a batch of files. Default: 40.", "N")] = None,
     fail_on: FailOn = None,
     incremental: Annotated[bool, typer.Option("--incremental", help="Build on the last run.")] = False,
     base: Base = None,
@@ -146,8 +129,8 @@ def predict(
 def regression(
     base: Base = None,
     head: Head = None,
-    setup: Annotated[str | None, _text("Prepares a fresh checkout.", "COMMAND")] = None,
-    test: Annotated[str | None, _text("Runs the tests, writing JUnit XML to {report}.", "COMMAND")] = None,
+    setup: Annotated[str | None, valued("Prepares a fresh checkout.", "COMMAND")] = None,
+    test: Annotated[str | None, valued("Runs the tests, writing JUnit XML to {report}.", "COMMAND")] = None,
     reruns: Annotated[
         int | None, typer.Option(min=1, help="Reruns of a newly failing test. Default: 5.")
     ] = None,
@@ -183,13 +166,11 @@ def regression(
 
 @app.command()
 def security(
-    text: Annotated[
-        list[str] | None, typer.Argument(help="A focus, and lines such as 'Scope: src/**'.")
-    ] = None,
-    scope: Annotated[list[str] | None, _text("Audit these whole files, not a change.", "GLOB")] = None,
-    focus: Annotated[str | None, _text("What the red team should concentrate on.", "TEXT")] = None,
+    text: Words = None,
+    scope: Scope = None,
+    focus: Annotated[str | None, valued("What the red team should concentrate on.", "TEXT")] = None,
     iterations: Annotated[
-        str | None, _text("The most probes of a scope, or 'unlimited'. Default: 15.", "N")
+        str | None, valued("The most probes of a scope, or 'unlimited'. Default: 15.", "N")
     ] = None,
     fail_on: FailOn = None,
     no_model: NoModel = False,
@@ -242,7 +223,9 @@ def ship(
 
 @app.command()
 def init(
-    action: Annotated[str | None, _text("Where workflows are to get Autoresearch.", "OWNER/REPO@REF")] = None,
+    action: Annotated[
+        str | None, valued("Where workflows are to get Autoresearch.", "OWNER/REPO@REF")
+    ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")] = False,
 ) -> None:
     """Write the workflow and the settings for this repository."""

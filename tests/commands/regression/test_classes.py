@@ -53,7 +53,7 @@ def test_a_runner_that_stops_half_way_with_status_0_is_not_stable(cli, project):
 
 
 def test_a_hang_is_pinned_on_its_test(cli, project):
-    project.configure(SETTINGS.replace("reruns: 2", "reruns: 1\n  timeout_minutes: 0.06"))
+    project.configure(SETTINGS.replace("reruns: 2", "reruns: 1\n  timeout_minutes: 0.1"))
     project.edit(SOURCE, "return a / 2", "__import__('time').sleep(600)")
     run = cli("regression")
     assert (shifts(run), "time limit" in run.out) == ({HALF: "regression"}, True)

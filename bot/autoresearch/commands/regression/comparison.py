@@ -1,22 +1,21 @@
 """Compares one test command's results on the two sides, and classes every test that differs."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from autoresearch.commands.regression.baseline import Baseline, NoBaselineError
 from autoresearch.commands.regression.bisection import bisect
 from autoresearch.commands.regression.checkouts import Checkout, StoppedError
+from autoresearch.commands.regression.old_tests import changed_behaviour
 from autoresearch.commands.regression.removals import Removals
 from autoresearch.commands.regression.reruns import Sides, Suspect, find_regressions, measure_reliability
-from autoresearch.commands.regression.suite import WHOLE, Suite, SuiteRun
+from autoresearch.commands.regression.suite import WHOLE, Suite, SuiteRun, shifted
 from autoresearch.core.changes import Change
-from autoresearch.core.plaintext import clipped, count
+from autoresearch.core.plaintext import count
 from autoresearch.core.redaction import redact
 from autoresearch.core.stability import Commit, Shift, ShiftedTest
-from autoresearch.execution.runners import CaseResult, Outcome, is_test_file
-from autoresearch.repo.checkout import tree_with
-from autoresearch.repo.tree import Tree
+from autoresearch.execution.runners import CaseResult, Outcome
 
 _FAILURES_TO_BISECT = 3
 _SLOWEST_TO_REPEAT_SECONDS = 60
@@ -30,13 +29,6 @@ class Compared:
     unmeasured: str
     """Why the flaky tests were not run further, if they were not."""
     reran: bool
-
-
-def _shifted(case: CaseResult, shift: Shift, **more: object) -> ShiftedTest:
-    path, line = case.at or (case.file, 0)
-    return ShiftedTest(
-        id=redact(case.id), shift=shift, message=clipped(redact(case.message), 2000), path=path, line=line
-    ).but(**more)
 
 
 class Comparison:
@@ -70,8 +62,13 @@ class Comparison:
         blamed = self._blame(run, suspects)
         judged = [self._judged(test, suspect, run, blamed.get(test)) for test, suspect in suspects.items()]
         base = self._baseline.run
+        cases = [case for case in base.cases.values() if base.passed(case.id) and case.id not in suspects]
+        cases = [case for case in cases if case.id != WHOLE or not base.itemised]
+        old = (
+            [] if run.broken else changed_behaviour(self._change.head, self._candidate, self._removals, cases)
+        )
         return Compared(
-            tests=[*judged, *stumbled, *others, *self._changed_behaviour(run, suspects)],
+            tests=[*judged, *stumbled, *others, *old],
             passed_on_both=sum(
                 base.passed(test)
                 and (run.passed(test) or (test in suspects and suspects[test].total.candidate_passed))
@@ -88,7 +85,7 @@ class Comparison:
         first = self._candidate.run()
         if first.broken and not (second := self._candidate.run()).broken:
             evidence = "broke off in 1 of 2 runs on the change"
-            return second, [_shifted(first.cases[WHOLE], Shift.FLAKY, evidence=evidence, candidate_only=True)]
+            return second, [shifted(first.cases[WHOLE], Shift.FLAKY, evidence=evidence, candidate_only=True)]
         return first, []
 
     def _sort(self, run: SuiteRun) -> tuple[dict[str, Suspect], list[ShiftedTest]]:
@@ -100,7 +97,7 @@ class Comparison:
                 continue
             if now is Outcome.SKIP or (now is None and self._removals.explain(before, run, families)):
                 others.append(
-                    _shifted(before, Shift.REMOVED, evidence="now skipped" if now else "deleted or renamed")
+                    shifted(before, Shift.REMOVED, evidence="now skipped" if now else "deleted or renamed")
                 )
             else:
                 suspects[test] = Suspect()
@@ -112,7 +109,7 @@ class Comparison:
         for case in (*run.cases.values(), *(() if suspects else run.errors)):
             if case.outcome is Outcome.FAIL and not base.passed(case.id):
                 others.append(
-                    _shifted(case, Shift.PRE_EXISTING if case.id in failed_before else Shift.NEW_COVERAGE)
+                    shifted(case, Shift.PRE_EXISTING if case.id in failed_before else Shift.NEW_COVERAGE)
                 )
         return suspects, others
 
@@ -181,54 +178,16 @@ class Comparison:
             in_suite = suspect.in_suite.candidate_runs > 0
             mode = ", only within the full suite" if in_suite and suspect.alone.candidate_passed else ""
             evidence = f"{suspect.in_suite if in_suite else suspect.alone}{mode}"
-            return _shifted(failure, Shift.REGRESSION, evidence=evidence, first_bad=commit)
+            return shifted(failure, Shift.REGRESSION, evidence=evidence, first_bad=commit)
         if (
             self._baseline.from_cache
             and total.base_failures == total.base_runs
             and not total.candidate_passed
         ):
-            return _shifted(failure, Shift.PRE_EXISTING, evidence=str(total))
-        return _shifted(
+            return shifted(failure, Shift.PRE_EXISTING, evidence=str(total))
+        return shifted(
             failure,
             Shift.FLAKY,
             evidence=f"failed at first, then {total}",
             candidate_only=not total.base_failures,
         )
-
-    def _changed_behaviour(self, run: SuiteRun, suspects: Collection[str]) -> Iterator[ShiftedTest]:
-        """Runs the base's version of the edited test files against the candidate's code."""
-        base, head = self._baseline.run, self._candidate.checkout.files
-        edited = {
-            path: self._baseline.suite.checkout.files.blobs[path]
-            for path in self._removals.edited
-            if is_test_file(path)
-        }
-        if run.broken or not edited:
-            return
-        cases = [case for case in base.cases.values() if base.passed(case.id) and case.id not in suspects]
-        in_edited = [case for case in cases if case.file in edited]
-        self._workshop.progress("Running the base's version of the edited tests on the change")
-        mixed = Checkout(
-            self._workshop,
-            "the old tests",
-            self._change.head,
-            Tree(head.git, tree_with(head.git, head.oid, edited)),
-        )
-        only_those = {case.file for case in in_edited} == edited.keys()
-        suite, failing = self._candidate.on(mixed), in_edited if only_those else cases
-        with suppress(StoppedError):
-            for attempt in range(2):
-                old = suite.run(failing if only_those or attempt else ())
-                failing = [
-                    case
-                    for case in failing
-                    if not old.passed(case.id) and (case.id != WHOLE or not base.itemised)
-                ]
-                if not failing:
-                    return
-            for case in failing:
-                yield _shifted(
-                    old.why_not(case),
-                    Shift.CHANGED_BEHAVIOUR,
-                    evidence="the base's version of it fails on the change",
-                )

@@ -23,6 +23,11 @@ class Removals:
         """Files of the base that the change edits, moves or deletes."""
         return [path for path, blob in self._base.blobs.items() if self._head.blobs.get(path) != blob]
 
+    @property
+    def old_test_files(self) -> dict[str, str]:
+        """The blobs that the edited test files had on the base."""
+        return {path: self._base.blobs[path] for path in self.edited if is_test_file(path)}
+
     def _both(self, path: str) -> tuple[str, str]:
         if path not in self._texts:
             old, new = (tree.document(path) for tree in (self._base, self._head))

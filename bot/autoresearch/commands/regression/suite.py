@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from copy import copy
 
 from autoresearch.commands.regression.checkouts import Checkout
+from autoresearch.core.plaintext import clipped
+from autoresearch.core.redaction import redact
+from autoresearch.core.stability import Shift, ShiftedTest
 from autoresearch.core.values import Value
 from autoresearch.execution.commands import Completed, Ending
 from autoresearch.execution.runners import CaseResult, Outcome, only, read_results
@@ -39,6 +42,13 @@ class SuiteRun(Value):
         error = next((e for e in self.errors if e.file == test.file), next(iter(self.errors), None))
         cause = error.message if error else self.cases[WHOLE].message or "The run ended without running it."
         return test.but(outcome=Outcome.FAIL, message=cause, at=error.at if error else None)
+
+
+def shifted(case: CaseResult, shift: Shift, **more: object) -> ShiftedTest:
+    path, line = case.at or (case.file, 0)
+    return ShiftedTest(
+        id=redact(case.id), shift=shift, message=clipped(redact(case.message), 2000), path=path, line=line
+    ).but(**more)
 
 
 def _with_whole(run: SuiteRun, fault: str) -> SuiteRun:
