@@ -16,7 +16,7 @@ def _tested(repo):
         {
             ".github/autoresearch.yml": "regression: {test: test ! -e broken, reruns: 1}\npaths: {ignore: docs/}\n",
             ".github/workflows/ci.yml": "on: push\npermissions: {}\njobs:\n  a:\n    runs-on: x\n    steps:\n      - uses: a/b@v1\n",
-            "requirements.txt": "flask==3.0.0\n",
+            ".github/scripts/requirements.txt": "flask==3.0.0\n",
         }
     )
 
@@ -110,7 +110,7 @@ def test_a_fork_hears_from_the_scanners_and_waits_for_the_model(workflow, repo, 
 @pytest.mark.parametrize(
     ("path", "old", "new", "status"),
     [
-        ("requirements.txt", "3.0.0", "3.1.0", 0),
+        (".github/scripts/requirements.txt", "3.0.0", "3.1.0", 0),
         (".github/workflows/ci.yml", "a/b@v1", "a/b@v2 # v2.0.1", 0),
         (".github/workflows/ci.yml", "a/b@v1", "evil/b@v1", 3),
         ("shop/tax.py", "5", "6", 3),
@@ -180,3 +180,12 @@ def test_ships_commands_run_in_the_regression_job(workflow, repo):
         0,
         True,
     )
+
+
+def test_the_merge_queue_keeps_what_the_model_cleared(workflow, repo, hub, panel):
+    app = "from flask import request\n\n\ndef find(db):\n    a = 1\n    b = 2\n    c = 3\n"
+    repo.on_main({"app.py": app})
+    repo.commit({"app.py": app + "    db.execute('SELECT * FROM t WHERE n = ' + request.args['n'])\n"})
+    panel.triage = lambda _: {"outcome": "refuted"}
+    assert workflow.run_all().status == 0
+    assert workflow.run_all(queue(workflow, repo, hub, {"app.py": app.replace("a = 1", "a = 0")})).status == 0

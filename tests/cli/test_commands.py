@@ -149,9 +149,7 @@ def test_the_demo_says_what_it_skipped(cli):
     assert (run.status, "predict: SKIPPED  It needs a model." in run.out) == (0, True)
     assert "</details>\n\n| | Severity" in (run.folder / "summary.md").read_text()
     assert {finding["cwe"] for finding in run.json["findings"] if finding["blocking"]} == {798, 89}
-    assert run.json["gates"]["regression"]["regressions"] == [
-        "test_pricing.py::Totals::test_fifty_ships_free"
-    ]
+    assert run.json["gates"]["regression"]["regressions"] == ["test_pricing.Totals.test_fifty_ships_free"]
 
 
 def test_the_demo_really_reviews_when_there_is_a_key(cli, panel, model):

@@ -137,9 +137,11 @@ def find_problems(
     if scan:
         findings = join(subject, scan, findings, with_model=not options.model_off)
     asked = _ask(subject, state, findings, runtime, options, standing)
+    # Again, since a hit may have stood behind a model's finding that has now been closed.
+    findings = join(subject, scan, asked.findings, with_model=True) if scan and asked.runs else asked.findings
     findings = [
         finding.but(status=Status.OPEN) if finding.is_open and finding.fingerprint in was_open else finding
-        for finding in _with_threads(subject, asked.findings)
+        for finding in _with_threads(subject, findings)
     ]
     runs = list(asked.runs.values())
     # On a pull request, leaving a gate out does not clear what it found before. Locally it is just not shown.

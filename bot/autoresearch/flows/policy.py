@@ -3,7 +3,7 @@
 import re
 
 from autoresearch.core.changes import FileChange
-from autoresearch.core.manifests import is_lock_file, is_manifest
+from autoresearch.core.manifests import is_lock_file, is_manifest, is_workflow
 from autoresearch.core.settings import Forks, Provider
 from autoresearch.evidence.subject import Subject
 from autoresearch.github.pulls import Pull
@@ -14,7 +14,7 @@ _USES = re.compile(r"\s*(?:- +)?uses: *[\"']?([\w./-]+)@\S+\s*(?:#.*)?")
 
 
 def _only_versions(file: FileChange) -> bool:
-    if not file.path.startswith(".github/") and not file.path.endswith(("action.yml", "action.yaml")):
+    if not is_workflow(file.path):
         return is_manifest(file.path) or is_lock_file(file.path)
     old, new = (
         [(found := _USES.fullmatch(line.text)) and found[1] for line in file.lines(mark)] for mark in "-+"

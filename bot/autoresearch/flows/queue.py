@@ -24,6 +24,11 @@ def review_queued(api: Api, pull: Pull, subject: Subject, runtime: Runtime, opti
     """`subject` is the queue's commit against its parent. Nothing is posted on the pull request."""
     conversation = read_conversation(api, pull.address)
     state, waiver = recall(conversation), model_waiver(pull, subject, runtime.access)
+    # The group's patches can differ from the head's in their context, and no model is here to ask again.
+    findings = (
+        f.but(watched={path: subject.change.patch_id(path) for path in f.watched}) for f in state.findings
+    )
+    state = state.but(findings=tuple(findings))
     keyless = replace(
         with_advisories(options, api, pull), model_off=waiver or "Carried from the pull request."
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from autoresearch.core.findings import Finding, Status, Triage
+from autoresearch.core.findings import Finding, Status
 from autoresearch.core.sameness import same_problem
 from autoresearch.core.severity import Severity
 
@@ -13,8 +13,7 @@ def _same_spot(known: Finding, finding: Finding) -> bool:
     Taking two problems for one hides no blocker: it replaces a lesser finding, or is found again
     when the lines are edited to fix the first.
     """
-    same_weakness = known.cwe is not None and known.cwe == finding.cwe
-    if known.category is not finding.category and not same_weakness:
+    if not (known.cwe == finding.cwe if known.cwe and finding.cwe else known.category is finding.category):
         return False
     if known.status is Status.FIXED:
         return known.place.but(line=0, end_line=0) == finding.place.but(line=0, end_line=0)
@@ -65,7 +64,4 @@ class Ledger:
             if not (returned or (self._outgrows(finding, known) and finding.blocks(self._threshold))):
                 return
             finding = finding.but(fingerprint=known.fingerprint, inline=known.inline)
-            if known.rule and not returned:
-                # The scanner still reports it, so it stays the scanner's, as one that a model has raised.
-                finding = finding.but(gate=known.gate, rule=known.rule, triage=Triage.UPHELD)
         self._entries[finding.fingerprint] = self.entered[finding.fingerprint] = finding

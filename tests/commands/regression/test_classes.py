@@ -112,3 +112,41 @@ def test_skipping_everything_compares_nothing(cli, project):
     )
     run = cli("regression")
     assert (run.status, gate(run)["verdict"]) == (3, "BASELINE_UNAVAILABLE")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "removed"),
+    [
+        ("from calc", "import pytest\npytest.importorskip('absent')\nfrom calc", {ADD, HALF}),
+        ("def test_half", "@__import__('pytest').mark.slow\ndef test_half", {HALF}),
+        ("def test_half():\n   ", "# def test_half():\n#", {HALF}),
+    ],
+)
+def test_ordinary_ways_to_turn_a_test_off_only_warn(cli, project, old, new, removed):
+    project.on_main(
+        {
+            "tests/test_other.py": "def test_other():\n    pass\n",
+            "pytest.ini": "[pytest]\naddopts = -m 'not slow'\n",
+        }
+    )
+    project.edit(TESTS, old, new)
+    run = cli("regression")
+    assert (run.status, shifts(run)) == (0, dict.fromkeys(removed, "removed"))
+
+
+def test_deleting_a_test_does_not_excuse_its_namesake(cli, project):
+    project.on_main({"tests/test_z.py": "def test_add():\n    pass\n"})
+    project.commit({"tests/test_z.py": None, SOURCE: "def broken(:\n"})
+    assert gate(cli("regression", "--reruns", "1"))["regressions"] == [ADD, HALF]
+
+
+def test_a_base_that_stops_at_an_old_failure_is_not_compared(cli, project):
+    project.on_main(
+        {
+            "tests/test_a.py": "def test_fine():\n    pass\ndef test_old():\n    assert 0\n",
+            "pytest.ini": "[pytest]\naddopts = -x\n",
+        }
+    )
+    project.edit(SOURCE, "a + b", "a - b")
+    run = cli("regression")
+    assert (run.status, "such as -x" in run.out) == (3, True)

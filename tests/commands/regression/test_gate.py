@@ -15,7 +15,7 @@ from autoresearch.commands.regression.bisection import first_bad
 from autoresearch.commands.regression.reruns import blind_spot
 from autoresearch.commands.regression.score import flakiness_score, verdict, weighted_score
 from autoresearch.core.stability import Dimension
-from tests.support.calculator import ADD, CALCULATOR, SOURCE, gate, shifts
+from tests.support.calculator import ADD, CALCULATOR, SOURCE, TESTS, gate, shifts
 from tests.support.harness import PROGRAM
 
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
@@ -126,16 +126,23 @@ def test_no_tests_is_skipped_and_pytest_is_detected(cli, repo):
     assert (gate(run)["verdict"], "Detected pytest; test: python -m pytest" in run.err) == ("STABLE", True)
 
 
-@pytest.mark.parametrize("python", ["python", "{outer}/bin/python"])
-def test_an_editable_install_cannot_point_both_sides_at_one_tree(cli, repo, tmp_path, monkeypatch, python):
+@pytest.mark.parametrize(
+    ("python", "namespace"), [("python", ""), ("{outer}/bin/python", ""), ("python", "acme.")]
+)
+def test_an_editable_install_cannot_point_both_sides_at_one_tree(
+    cli, repo, tmp_path, monkeypatch, python, namespace
+):
     outer = tmp_path / "outer"
     venv.create(outer, symlinks=True)
     (next(outer.glob("lib/*/site-packages")) / "calc.pth").write_text(
         f"{repo.folder}/code\n{Path(pytest.__file__).parents[1]}\n"
     )
     monkeypatch.setenv("PATH", f"{outer}/bin{os.pathsep}{os.environ['PATH']}")
-    repo.on_main({path.replace("src/", "code/"): text for path, text in CALCULATOR.items()})
-    repo.edit(SOURCE.replace("src/", "code/"), "a + b", "a - b")
+    source = SOURCE.replace("src/", f"code/{namespace.replace('.', '/')}")
+    repo.on_main(
+        {source: CALCULATOR[SOURCE], TESTS: CALCULATOR[TESTS].replace("from calc", f"from {namespace}calc")}
+    )
+    repo.edit(source, "a + b", "a - b")
     run = cli(
         "regression", "--reruns", "1", "--test", python.format(outer=outer) + " -m pytest --junitxml={report}"
     )
@@ -245,3 +252,20 @@ def test_flakiness_and_the_blind_spot():
 )
 def test_bisection_skips_what_it_cannot_run(history, found):
     assert first_bad(len(history), lambda n: {"g": False, "b": True, "?": None}[history[n]]) == found
+
+
+def test_running_out_of_runs_keeps_a_confirmed_regression(compare):
+    run = compare(tap("true", "true"), tap("false", "[ $n != 1 ]"), "--max-runs", "14")
+    assert (run.status, gate(run)["regressions"]) == (1, ["steady"])
+
+
+def test_a_test_with_a_computed_name_goes_with_its_data(cli, repo):
+    script = 'set -- data/*; echo "TAP version 13"; echo 1..$#; for f; do echo "ok - reads $f"; done'
+    repo.on_main({"t.sh": script, "data/a": "a", "data/b": "b"})
+    repo.commit({"data/b": None})
+    assert shifts(cli("regression", "--test", "sh t.sh")) == {"reads data/b": "removed"}
+
+
+def test_a_secret_in_a_tests_name_is_not_cached(compare, tmp_path):
+    script = tap("true", "true", names=("steady", "accepts ghp_" + "a1B2" * 9))
+    assert (compare(script, script).status, list(tmp_path.glob("cache/baselines/*"))) == (0, [])

@@ -228,3 +228,44 @@ def test_another_tools_results_join_the_threads(workflow, repo, tmp_path):
         assert workflow.run(AUTORESEARCH_SARIF=sarif, ANTHROPIC_API_KEY="").status == status
     assert workflow.places == [("app.py", 4)]
     assert workflow.run(AUTORESEARCH_SARIF="missing.sarif").status == 3
+
+
+@pytest.mark.parametrize(
+    "value",
+    ['request.get_json()["ref"].removeprefix("refs/")', 'parse_qs(urlparse(self.path).query)["q"][0]'],
+)
+def test_request_data_is_followed_through_everyday_idioms(cli, repo, value):
+    repo.commit(
+        {
+            "app.py": f"import os\n\n\ndef hook(self):\n    name = {value}\n    os.system('git checkout ' + name)\n"
+        }
+    )
+    assert cli("security", "--no-model").status == 1
+
+
+def test_two_matches_on_one_line_are_one_finding(cli, repo):
+    script = "echo ${{ github.event.issue.title }} ${{ github.event.issue.body }}"
+    steps = f"jobs:\n  a:\n    runs-on: x\n    steps:\n      - run: {script}\n"
+    repo.commit({".github/workflows/a.yml": f"on: issues\npermissions: {{}}\n{steps}"})
+    assert sum(finding["blocking"] for finding in cli("security", "--no-model").json["findings"]) == 1
+
+
+@pytest.mark.parametrize("cwe", [78, 306])
+def test_clearing_a_hit_does_not_clear_a_blocker_on_its_line(workflow, repo, panel, cwe):
+    repo.commit({"run.py": UNKNOWN})
+    panel.triage = lambda _: {"outcome": "refuted"}
+    panel.attacks = [claim("run.py", "subprocess.run(", "Anyone may run jobs", category="security", cwe=cwe)]
+    assert workflow.run().titles == ["Anyone may run jobs"]
+    panel.attacks = []
+    repo.commit({"run.py": UNKNOWN + "\n\nX = 1\n"})
+    assert workflow.run().titles == ["Anyone may run jobs"]
+
+
+def test_a_resolved_hit_comes_back_if_new_code_makes_it_a_blocker(workflow, repo, panel):
+    repo.commit({"run.py": UNKNOWN})
+    workflow.run()
+    workflow.pull.threads[0].resolve()
+    assert workflow.run().titles == []
+    repo.commit({"run.py": UNKNOWN + "\n\nrun(input())\n"})
+    panel.triage = lambda _: {"severity": "HIGH"}
+    assert (workflow.run().status, len(workflow.pull.threads)) == (1, 1)

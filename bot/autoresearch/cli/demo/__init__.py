@@ -2,11 +2,14 @@
 
 import os
 import secrets
+import shlex
 import shutil
+import sys
 from importlib.resources import files
 from pathlib import Path
 
 from autoresearch.cli.session import Session
+from autoresearch.core.settings import Settings
 from autoresearch.flows.local import review_change
 from autoresearch.flows.runtime import Options
 from autoresearch.repo.git import Git
@@ -43,6 +46,13 @@ def _build(folder: Path) -> None:
             git.run(*command, env=_APART_FROM_THE_USERS_GIT)
 
 
+def _with_our_python(settings: Settings) -> Settings:
+    """The sample has its own small test runner, so the demo needs nothing installed."""
+    return settings.but(
+        regression=settings.regression.but(test=f"{shlex.quote(sys.executable)} run_tests.py")
+    )
+
+
 def run_demo() -> None:
     with Session() as session:
         folder = session.runtime.cache / "demo"
@@ -52,7 +62,10 @@ def run_demo() -> None:
         )
         no_key = "It needs a model. Set ANTHROPIC_API_KEY and run the demo again to see its findings."
         options = Options(
-            model_off="" if session.runtime.access.secret else no_key, incremental=False, reuse_answers=False
+            model_off="" if session.runtime.access.secret else no_key,
+            incremental=False,
+            reuse_answers=False,
+            adjust=_with_our_python,
         )
         with Git(folder) as git:
             status = session.finish(

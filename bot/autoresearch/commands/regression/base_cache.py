@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autoresearch.commands.regression.checkouts import Workshop
 from autoresearch.commands.regression.suite import SuiteRun
+from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.values import digest
 
 _FORMAT = 1
@@ -50,6 +51,9 @@ class BaseCache:
             return
         cases = {name: case.but(message="") for name, case in run.cases.items()}
         bare = run.but(cases=cases, errors=tuple(error.but(message="") for error in run.errors), output="")
+        ids = "\n".join(cases)
+        if mask_secrets(ids) != ids:
+            return  # a test's parameter is a secret, and its id is of no use masked
         draft = self._file.with_suffix(f".{os.getpid()}.tmp")
         with suppress(OSError):
             draft.parent.mkdir(parents=True, exist_ok=True)

@@ -1,5 +1,6 @@
 """The base's results: from the cache where that is safe, else by running it."""
 
+import re
 from collections.abc import Collection
 
 from autoresearch.commands.regression.base_cache import BaseCache
@@ -7,6 +8,9 @@ from autoresearch.commands.regression.suite import WHOLE, Suite, SuiteRun
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.redaction import redact
+from autoresearch.execution.runners import Outcome
+
+_FAILS_FAST = re.compile(r"stopping after \d+ failure|(?<!\S)(?:--bail|--?failfast|--fail-fast)\b")
 
 
 class NoBaselineError(UnavailableError):
@@ -37,6 +41,12 @@ class Baseline:
         self.suite.checkout.workshop.progress("Running the tests on the base")
         for _ in range(2):
             run = self.suite.run()
+            failed = any(case.outcome is Outcome.FAIL for case in run.cases.values())
+            if failed and run.itemised and _FAILS_FAST.search(f"{self.suite.template}\n{run.output}"):
+                raise UnavailableError(
+                    "The base's tests stop at their first failure, so those after it cannot be compared.",
+                    "Take the option that does this, such as -x, out of the test command.",
+                )
             if not run.broken and any_test_passed(run):
                 self._cache.keep(run)
                 return run

@@ -111,7 +111,10 @@ class Checkout:
     def _own_code(self) -> dict[str, str]:
         if not self._roots:
             return {}
-        names = sorted({name for some in self._roots.values() for name in some})[:2000]
+        shallowest_first = sorted(self._roots, key=lambda root: (root.count("/"), root))
+        names = list(dict.fromkeys(name for root in shallowest_first for name in sorted(self._roots[root])))[
+            :3000
+        ]
         probe = [interpreter_of(self.workshop.settings.test), str(self.room / _HELPER.name), "locate", *names]
         try:
             found = json.loads(self._execute(shlex.join(probe), {}).stdout.strip().rpartition("\n")[2])

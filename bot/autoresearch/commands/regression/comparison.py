@@ -55,10 +55,16 @@ class Comparison:
             self._on_candidate,
             bool(suspects and self._candidate.narrowed(self._cases(suspects))),
         )
-        if suspects:
-            self._workshop.progress(f"Rerunning {count(len(suspects), 'test')} on both sides")
-            find_regressions(suspects, sides, self._workshop.settings.reruns)
-        unmeasured = self._measure(suspects, sides)
+        try:
+            if suspects:
+                self._workshop.progress(f"Rerunning {count(len(suspects), 'test')} on both sides")
+                find_regressions(suspects, sides, self._workshop.settings.reruns)
+            unmeasured = self._measure(suspects, sides)
+        except StoppedError as error:
+            # One regression settles the verdict, whatever the other suspects would have turned out to be.
+            suspects, unmeasured = {test: s for test, s in suspects.items() if s.regression}, str(error)
+            if not suspects:
+                raise
         blamed = self._blame(run, suspects)
         judged = [self._judged(test, suspect, run, blamed.get(test)) for test, suspect in suspects.items()]
         base = self._baseline.run

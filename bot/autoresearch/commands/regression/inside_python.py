@@ -42,13 +42,13 @@ def create(folder: Path, needs_pip: bool) -> None:
                 wrapper.chmod(0o755)
 
 
-def locate(name: str) -> str:
+def locate(name: str) -> list[str]:
     try:
         spec = importlib.util.find_spec(name)
     except (ImportError, ValueError):
-        return ""
-    places = [*(spec.submodule_search_locations or ()), spec.origin] if spec else []
-    return os.path.realpath(places[0]) if places and places[0] else ""
+        return []
+    places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
+    return [os.path.realpath(place) for place in places if place]
 
 
 if __name__ == "__main__":

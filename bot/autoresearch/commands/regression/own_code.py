@@ -15,19 +15,15 @@ _INTERPRETER = re.compile(r"(?<![^\s;&|(])(/[\w./+-]*/bin)/(python[\d.]*|pytest)
 
 
 def import_roots(paths: Collection[str]) -> dict[str, set[str]]:
-    """Each folder that holds top-level packages or modules, with their names."""
+    """Each folder that could be on the import path, with the top-level names that it would provide."""
     files = [PurePosixPath(path) for path in paths if path.endswith(".py")]
-    packages = {file.parent for file in files if file.name == "__init__.py"}
+    packages = {file.parent for file in files if file.name == "__init__.py" and file.parent.name}
     roots = defaultdict(set)
-    for package in packages:
-        if package.name and package.parent not in packages:
-            roots[str(package.parent)].add(package.name)
-    for file in files:
-        if len(file.parts) == 1:
-            roots["."].add(file.stem)
-        elif file.parts[0] in _USUAL_ROOTS and PurePosixPath(file.parts[0]) not in packages:
-            roots[file.parts[0]].add(file.parts[1].removesuffix(".py"))
-    return {root: set(filter(str.isidentifier, names)) for root, names in roots.items()}
+    # A folder with no __init__.py can be a namespace package, so every folder above a package counts.
+    for item in {*files, *(folder for file in files for folder in file.parents if folder.name)}:
+        if packages.isdisjoint(item.parents) and item.stem.isidentifier():
+            roots[str(item.parent)].add(item.stem)
+    return roots
 
 
 def interpreter_of(script: str) -> str:
@@ -37,16 +33,20 @@ def interpreter_of(script: str) -> str:
 
 
 def python_path(
-    roots: Mapping[str, Collection[str]], found: Mapping[str, str], room: Path, tree: Path
+    roots: Mapping[str, set[str]], found: Mapping[str, list[str]], room: Path, tree: Path
 ) -> list[Path]:
     """The roots to put on PYTHONPATH, given where each name was `found` without them."""
     chosen = []
     for root, names in sorted(roots.items()):
-        places = {name: Path(found[name]) for name in names if found.get(name)}
-        ours = {name: place for name, place in places.items() if name not in sys.stdlib_module_names}
-        from_a_checkout = any(place.with_suffix("").match(f"{root}/{name}") for name, place in ours.items())
+        places = [
+            (name, Path(place)) for name in names - sys.stdlib_module_names for place in found.get(name, ())
+        ]
+        from_a_checkout = any(
+            place.with_suffix("").parts[-len(Path(root, name).parts) :] == Path(root, name).parts
+            for name, place in places
+        )
         # What `setup` built and installed for this side may have compiled parts that the sources lack.
-        built_here = any(p.is_relative_to(room) and not p.is_relative_to(tree) for p in places.values())
+        built_here = any(p.is_relative_to(room) and not p.is_relative_to(tree) for _, p in places)
         hides_the_library = not sys.stdlib_module_names.isdisjoint(names) and not from_a_checkout
         if (root in _USUAL_ROOTS or from_a_checkout) and not built_here and not hides_the_library:
             chosen.append(tree / root)

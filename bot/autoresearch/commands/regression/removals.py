@@ -4,8 +4,18 @@ import re
 from functools import cached_property
 
 from autoresearch.commands.regression.suite import SuiteRun
-from autoresearch.execution.runners import CaseResult, is_test_file
-from autoresearch.repo.tree import Tree
+from autoresearch.execution.runners import CaseResult, Outcome, is_test_file
+from autoresearch.repo.search import lines_with
+from autoresearch.repo.tree import Document, Tree
+
+_COMMENT = re.compile(r"^[ \t]*+(?:#(?!\[)|//(?!go:build)).*", re.MULTILINE)
+_DISABLES = re.compile(
+    r"skip|\bmark\.|\bx(?:it|describe|test)\(|go:build|#\[(?:cfg|ignore)|/\*", re.IGNORECASE
+)
+
+
+def _uncommented(document: Document | None) -> str:
+    return _COMMENT.sub("", document.text) if document else ""
 
 
 def _occurrences(name: str, text: str) -> int:
@@ -31,7 +41,7 @@ class Removals:
     def _both(self, path: str) -> tuple[str, str]:
         if path not in self._texts:
             old, new = (tree.document(path) for tree in (self._base, self._head))
-            self._texts[path] = (old.text if old else "", new.text if new else "")
+            self._texts[path] = (_uncommented(old), _uncommented(new))
         return self._texts[path]
 
     def _lost_a_mention(self, path: str, name: str) -> bool:
@@ -40,15 +50,31 @@ class Removals:
 
     def explain(self, test: CaseResult, run: SuiteRun, families: set[str]) -> bool:
         """Whether the change explains the test having no result in `run`, which ran these `families`."""
-        if test.family in families and not run.broken:
+        whole = not (run.broken or run.errors)
+        if test.file and test.file not in self._head.blobs:
             return True
-        if test.file in self.edited:
-            # A name that is not in the source was computed, and an edit may have changed it.
-            computed = not (test.names and test.names[-1] in self._both(test.file)[0])
-            deleted = test.file not in self._head.blobs
-            if deleted or any(self._lost_a_mention(test.file, name) for name in test.names):
-                return True
-            if computed and not (run.broken or run.errors):
-                return True
+        if any(error.file == test.file for error in run.errors if error.file):
+            return False
+        if (test.family in families and not run.broken) or run.outcome(test.file) is Outcome.SKIP:
+            return True
+        if not test.names:
+            return False
+        old, new = self._both(test.file)
+        if any(self._lost_a_mention(test.file, name) for name in test.names):
+            return True
+        if test.names[-1] in old:
+            return whole and len(_DISABLES.findall(new)) > len(_DISABLES.findall(old))
+        # It is inherited, or its file is unknown, or its name is computed from something that changed.
         elsewhere = (path for path in self.edited if is_test_file(path) or not test.file)
-        return bool(test.names) and any(self._lost_a_mention(path, test.names[-1]) for path in elsewhere)
+        if any(self._lost_a_mention(path, test.names[-1]) for path in elsewhere):
+            return True
+        has_a_cause = old != new or any(
+            path not in self._head.blobs or is_test_file(path) for path in self.edited
+        )
+        return (
+            whole
+            and has_a_cause
+            and not lines_with(
+                self._base, test.names[-1].split("\n")[0].replace("\0", ""), whole_word=False, limit=1
+            )
+        )

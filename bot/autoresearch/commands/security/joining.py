@@ -68,18 +68,19 @@ def _findings(subject: Subject, hits: Sequence[Hit]) -> Iterator[Finding]:
         )
 
 
+def _repeats(finding: Finding, other: Finding) -> bool:
+    if finding.source == other.source:
+        # Two secrets on one line are two to revoke; two matches of one rule are one edit.
+        return finding.triage is not None and (finding.rule, finding.place) == (other.rule, other.place)
+    return finding.cwe is not None and finding.cwe == other.cwe and finding.place.near(other.place, 0)
+
+
 def _distinct(findings: Iterator[Finding]) -> list[Finding]:
-    """Two tools that report one weakness on the same lines make one finding, the worse."""
+    """Reports of one weakness on the same lines make one finding, the worst."""
     kept: dict[str, list[Finding]] = {}
     for finding in sorted(findings, key=lambda finding: -finding.severity.weight):
         others = kept.setdefault(finding.place.path, [])
-        if not any(
-            finding.source != other.source
-            and finding.cwe
-            and finding.cwe == other.cwe
-            and finding.place.near(other.place, 0)
-            for other in others
-        ):
+        if not any(_repeats(finding, other) for other in others):
             others.append(finding)
     return [finding for some in kept.values() for finding in some]
 
@@ -111,30 +112,33 @@ def _matchers(subject: Subject) -> list[Callable[[Finding, Finding], bool]]:
 
 def _continued(subject: Subject, old: Finding, new: Finding) -> Finding:
     """The new hit, with the thread and the judgements of the earlier finding."""
+    worse = max(old.severity, new.severity, key=lambda severity: severity.weight)
+    if not old.rule and old.is_open and old.upheld and old.introduced and worse is old.severity:
+        return old  # a model's finding says more than the hit, and only a recheck may close it
     new = new.but(
-        fingerprint=old.fingerprint, inline=old.inline, status=Status.OPEN if old.is_open else Status.NEW
+        fingerprint=old.fingerprint, inline=old.inline, status=old.status if old.is_open else Status.NEW
     )
-    judged_as_it_is = bool(old.watched) and all(
+    as_judged = bool(old.watched) and all(
         subject.change.patch_id(p) == patch for p, patch in old.watched.items()
     )
-    worse = max(old.severity, new.severity, key=lambda severity: severity.weight)
-    if old.status is Status.DISMISSED and old.triage is not Triage.CLEARED and worse is old.severity:
-        return new.but(status=Status.DISMISSED, severity=worse, verification=old.verification)
-    if old.rule and new.triage and judged_as_it_is and old.status is not Status.FIXED:
-        status = Status.DISMISSED if old.triage is Triage.CLEARED else new.status
+    if old.rule and new.triage and as_judged and old.status is not Status.FIXED:
         return new.but(
-            status=status,
+            status=old.status,
             severity=worse,
             triage=old.triage,
             watched=old.watched,
             verification=old.verification,
         )
+    if old.status is Status.DISMISSED and old.triage is not Triage.CLEARED and worse is old.severity:
+        return new.but(status=Status.DISMISSED, severity=worse, verification=old.verification)
     # Until a model has looked again, what it raised stays raised.
     return new.but(severity=worse) if old.is_open and old.upheld else new
 
 
 def _unreported(subject: Subject, scan: Scan, old: Finding, with_model: bool) -> Finding:
     gone = not old.place.commit and not places_of(subject, old.place.path, old.place.code, old.place.side)
+    if old.status is Status.DISMISSED and old.triage is Triage.DUE:
+        return old.but(triage=Triage.UNSURE)  # there is no longer anything to triage
     if not (old.rule and old.is_open) or not (
         old.source in map(_source, scan.finished) or (gone and old.triage)
     ):

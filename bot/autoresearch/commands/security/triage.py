@@ -20,13 +20,16 @@ def _ruled(subject: Subject, finding: Finding, ruling: Ruling) -> Finding:
     finding = watching(subject, finding, ruling.related_paths, ()).but(
         verification=writable(ruling.explanation, 600)
     )
-    if ruling.outcome is Outcome.REFUTED:
+    dismissed = finding.status is Status.DISMISSED
+    if ruling.outcome is Outcome.REFUTED and not dismissed:
         return finding.but(triage=Triage.CLEARED, status=Status.DISMISSED)
-    if ruling.outcome is Outcome.UNCERTAIN:
+    if ruling.outcome is not Outcome.UPHELD:
         return finding.but(triage=Triage.UNSURE)
-    return finding.but(
-        triage=Triage.UPHELD, severity=max(finding.severity, ruling.severity, key=lambda s: s.weight)
-    )
+    raised = ruling.severity.weight > finding.severity.weight
+    # Resolving a thread waves off a doubt. It does not wave off the blocker that the doubt turns out to be.
+    if dismissed and raised and ruling.severity.reaches(subject.settings.fail_on.severity):
+        finding = finding.but(status=Status.NEW)
+    return finding.but(triage=Triage.UPHELD, severity=ruling.severity if raised else finding.severity)
 
 
 def triage(gate: ModelGate, findings: Sequence[Finding]) -> tuple[list[Finding], list[str]]:
@@ -34,9 +37,8 @@ def triage(gate: ModelGate, findings: Sequence[Finding]) -> tuple[list[Finding],
     subject, problems = gate.subject, []
 
     def check(finding: Finding) -> Finding:
-        if not (
-            finding.is_open and finding.triage is Triage.DUE and finding.severity.reaches(Severity.MEDIUM)
-        ):
+        due = finding.triage is Triage.DUE and finding.status is not Status.FIXED
+        if not (due and finding.severity.reaches(Severity.MEDIUM)):
             return finding
         text = PROMPTS.render(
             "triage.md.j2", finding=finding, code=surroundings(subject, finding.place, margin=15)

@@ -48,7 +48,7 @@ _ESCAPES = {
 }
 _KEEPS_RECEIVER = re.compile(
     r"get|getlist|pop|[lr]?strip|trim|(?:to)?(?:lower|upper)(?:case)?|(?:to)?string|(?:en|de)code|split|slice"
-    r"|substring|read|json|resolve|repeat",
+    r"|substring|remove(?:pre|suf)fix|read|json|resolve|repeat",
     re.IGNORECASE,
 )
 _KEEPS_BOTH = re.compile(r"format(?:ted)?|join(?:path)?|concat|append|replace(?:All)?")

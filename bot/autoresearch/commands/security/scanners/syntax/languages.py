@@ -21,6 +21,7 @@ _PYTHON = Language(
             (?:args|form|values|json|get_json|data|get_data|cookies|headers|files|query_string|referrer
               |GET|POST|FILES|COOKIES|body|query|query_params|path_params|match_info|params)\b
         | self\.get_(?:query_|body_)?argument\(
+        | (?:\w+\.)*parse_qs\([\w.(]*self\.path\b
         | event(?:\[|\.get\()["'](?:body|headers|queryStringParameters|pathParameters)["']""",
     sinks=(
         Sink("command-injection", "system|popen", on="os"),
