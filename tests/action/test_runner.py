@@ -18,7 +18,7 @@ def needs(program):
 @pytest.mark.parametrize("case", ["clean", "blocker", "unstable", "crashed"])
 def test_the_templates_three_jobs(workflow, repo, panel, model, hub, tmp_path, case):
     repo.configure("regression: {test: test ! -e broken, reruns: 1}")
-    repo.commit(AFTER | ({"broken": "x"} if case == "unstable" else {}))
+    repo.commit({"shop/cart.py": AFTER["shop/cart.py"]} | ({"broken": "x"} if case == "unstable" else {}))
     panel.claims = [DIVISION] if case == "blocker" else []
 
     done = run_template(

@@ -139,6 +139,8 @@ def test_a_hit_keeps_its_thread_through_a_rename_and_an_edit_until_it_is_fixed(w
     repo.commit({"app.py": None, "views.py": "# Views.\n" + INJECTED})
     workflow.run()
     repo.edit("views.py", "SELECT *", "SELECT id")
+    workflow.run()
+    repo.edit("views.py", "# Views.", "# The\n# views.")
     assert (workflow.run().status, len(workflow.pull.threads)) == (1, 1)
     repo.commit({"views.py": SAFE})
     panel.recheck = lambda _: {"outcome": "refuted"}

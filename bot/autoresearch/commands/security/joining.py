@@ -91,6 +91,10 @@ def _matchers(subject: Subject) -> list[Callable[[Finding, Finding], bool]]:
     def still_at(old: Place) -> list[Place]:
         return places_of(subject, old.path, old.code, old.side)
 
+    def unmoved(old: Finding, new: Finding) -> bool:
+        """One that was followed through a rename or an edit keeps its first fingerprint."""
+        return old.rule == new.rule and old.place.but(line=0, end_line=0) == new.place.but(line=0, end_line=0)
+
     def renamed(old: Finding, new: Finding) -> bool:
         return old.rule == new.rule and old.place.code == new.place.code and not still_at(old.place)
 
@@ -104,6 +108,7 @@ def _matchers(subject: Subject) -> list[Callable[[Finding, Finding], bool]]:
         return candidate and any(place.near(new.place, 0) for place in still_at(old.place))
 
     return [
+        lambda old, new: new.triage is not None and unmoved(old, new),
         lambda old, new: new.triage is not None and renamed(old, new),
         lambda old, new: new.triage is not None and reworded(old, new),
         seen_by_a_model,
