@@ -73,6 +73,8 @@ class Arguments(ABC):
     keys: ClassVar[tuple[str, ...]]
     free_text: ClassVar[str]
     """The key that free text stands for."""
+    switches: ClassVar[tuple[str, ...]] = ()
+    """The keys whose flag takes no value, and stands for `true`."""
 
     @classmethod
     def parse(cls, flags: Mapping[str, str | None], words: Sequence[str] = ()) -> Self:

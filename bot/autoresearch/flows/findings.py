@@ -17,11 +17,11 @@ from autoresearch.core.state import ReviewState
 from autoresearch.core.usage import Usage
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.gate_results import gate_results
+from autoresearch.flows.models import model_for
 from autoresearch.flows.notices import age_notice
 from autoresearch.flows.outcome import Documents, Outcome
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.incremental.model_gate import Brought, GateRun
-from autoresearch.model.client import Model
 
 
 @dataclass
@@ -32,22 +32,6 @@ class _Asked:
     runs: dict[str, GateRun] = field(default_factory=dict)
     documents: dict[str, Documents] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
-
-
-def _model(subject: Subject, runtime: Runtime, options: Options, standing: Standing) -> Model:
-    cap, setting = subject.settings.max_cost, "max_cost"
-    if standing.allowance < cap:
-        cap, setting = max(standing.allowance, 0), "max_cost_per_pull_request"
-    return Model(
-        subject.settings.model,
-        runtime.access,
-        cap=cap,
-        cap_setting=setting,
-        store=runtime.cache / "answers" if runtime.lasting else None,
-        reuse=options.reuse_answers,
-        interrupt=runtime.interrupt,
-        barred=standing.barred,
-    )
 
 
 def _ask(
@@ -63,7 +47,7 @@ def _ask(
         if "security" in options.gates:
             asked.documents["security"] = partial(security_report.report_files, (), scope)
         return asked
-    model = _model(subject, runtime, options, standing)
+    model = model_for(subject.settings, runtime, standing, reuse=options.reuse_answers)
 
     def bring(gate: str) -> Brought:
         return Brought(

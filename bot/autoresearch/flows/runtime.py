@@ -15,6 +15,7 @@ from autoresearch.core.settings import Settings
 from autoresearch.evidence.subject import Subject
 from autoresearch.model.access import Access
 from autoresearch.model.errors import ModelError
+from autoresearch.model.store import Shelf
 
 GATES = ("predict", "security", "regression", "ship")
 
@@ -40,6 +41,10 @@ class Runtime:
     """Whether the cache folder outlives this run, so that it is worth writing to."""
     env: Mapping[str, str] = field(default_factory=dict, repr=False)
     """For the repository's own commands."""
+    shelf: Shelf | None = None
+    """Where answers are kept, if not in the cache folder."""
+    charge: Callable[[float, bool], None] = lambda dollars, for_fork: None
+    """Draws on an allowance that runs share. See `Charge`."""
 
 
 @dataclass(frozen=True)
@@ -79,3 +84,5 @@ class Standing:
     """What the pull request may still spend."""
     barred: ModelError | None = None
     """Why the model may not be asked."""
+    for_fork: bool = False
+    """Whether a stranger can cause this spending."""

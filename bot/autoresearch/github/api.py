@@ -72,22 +72,50 @@ def _refusal(error: GithubException) -> GitHubError:
     return GitHubError(problem, remedies.get(error.status, "Run it again."), error.status)
 
 
+class _Current(Auth.Auth):
+    def __init__(self, token: Callable[[], str]) -> None:
+        self._token = token
+
+    @property
+    def token_type(self) -> str:
+        return "Bearer"
+
+    @property
+    def token(self) -> str:
+        return self._token()
+
+
 class Api:
     """Not safe to share between threads, as PyGithub is not."""
 
-    def __init__(self, endpoint: Endpoint, sleep: Callable[[float], None] = time.sleep) -> None:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        sleep: Callable[[float], None] = time.sleep,
+        credentials: Callable[[], str] | None = None,
+    ) -> None:
+        """`credentials` gives the current token, where it expires. Any thread may call it."""
         self._endpoint = endpoint
+        self._credentials = credentials
         self._sleep = sleep
         self._writes = 0
         # PyGithub's own retries would send a POST up to eleven times.
         self._requester = Github(
-            auth=Auth.Token(endpoint.token) if endpoint.token else None,
+            auth=_Current(lambda: self.token) if credentials or endpoint.token else None,
             base_url=endpoint.api_url,
             retry=None,
             timeout=30,
             seconds_between_requests=None,
             seconds_between_writes=None,
         ).requester
+
+    @property
+    def token(self) -> str:
+        return self._credentials() if self._credentials else self._endpoint.token
+
+    def twin(self) -> "Api":
+        """For another thread."""
+        return Api(self._endpoint, self._sleep, self._credentials)
 
     def get(self, path: str, **parameters: object) -> Any:
         return self._persist(lambda: self._requester.requestJsonAndCheck("GET", path, parameters)[1])
@@ -102,10 +130,13 @@ class Api:
 
     def write(
         self, verb: str, path: str, body: object = None, landed: Callable[[], bool] | None = None
-    ) -> None:
-        """`landed` reads back whether a write that is not safe to repeat took effect after all."""
+    ) -> Any:
+        """Returns GitHub's answer, or None if that was lost.
+
+        `landed` reads back whether a write that is not safe to repeat took effect after all.
+        """
         self._pace()
-        self._persist(lambda: self._requester.requestJsonAndCheck(verb, path, input=body), landed)
+        return self._persist(lambda: self._requester.requestJsonAndCheck(verb, path, input=body)[1], landed)
 
     def _pace(self) -> None:
         self._writes += 1

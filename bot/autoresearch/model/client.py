@@ -15,11 +15,11 @@ from autoresearch.model.conversation import Conversation
 from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.failures import Diagnosis
 from autoresearch.model.halt import Halt
-from autoresearch.model.meter import Meter
+from autoresearch.model.meter import Charge, Meter
 from autoresearch.model.prices import Tariff
 from autoresearch.model.prompts import A, Prefix, Question
 from autoresearch.model.sender import Sender
-from autoresearch.model.store import Store
+from autoresearch.model.store import Folder, Shelf, Store
 
 
 class Model:
@@ -30,20 +30,26 @@ class Model:
         *,
         cap: float,
         cap_setting: str = "max_cost",
-        store: Path | None = None,
+        store: Path | Shelf | None = None,
         reuse: bool = True,
         interrupt: threading.Event | None = None,
         barred: ModelError | None = None,
+        charge: Charge = lambda _: None,
     ) -> None:
         """`barred` is a reason why no request may be sent, such as the pull request being a draft."""
         self._settings = settings
         self._access = access
-        self._store = Store(store) if store else None
+        self._store = Store(Folder(store) if isinstance(store, Path) else store) if store else None
         self._reuse = reuse
         self._tariff = Tariff.of(settings)
         self._halt = Halt(settings.deadline_minutes, interrupt)
         self._meter = Meter(
-            self._tariff, self._halt, cap=cap, cap_setting=cap_setting, concurrency=settings.concurrency
+            self._tariff,
+            self._halt,
+            cap=cap,
+            cap_setting=cap_setting,
+            concurrency=settings.concurrency,
+            charge=charge,
         )
         self._sender = Sender(Diagnosis(settings, access), self._meter, self._halt)
         if barred:

@@ -1,6 +1,7 @@
 """Admits requests, so that spending stays under its cap and concurrency under its limit."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from autoresearch.core.usage import Usage
@@ -11,6 +12,9 @@ from autoresearch.model.prices import Tariff
 # With less room than this, thinking alone is likely to use it up.
 MIN_OUTPUT_TOKENS = 2_000
 
+Charge = Callable[[float], None]
+"""Draws dollars from an allowance that other runs share, or raises ModelError. A refund is negative."""
+
 
 @dataclass(frozen=True)
 class Reservation:
@@ -19,7 +23,10 @@ class Reservation:
 
 
 class Meter:
-    def __init__(self, tariff: Tariff, halt: Halt, *, cap: float, cap_setting: str, concurrency: int) -> None:
+    def __init__(
+        self, tariff: Tariff, halt: Halt, *, cap: float, cap_setting: str, concurrency: int, charge: Charge
+    ) -> None:
+        self._charge = charge
         self._tariff = tariff
         self._halt = halt
         self._cap = cap
@@ -40,12 +47,20 @@ class Meter:
         worst_case = input_cost + quote(output=max_tokens)
         with self._changed:
             # Requests in flight mostly cost far less than they reserved, so waiting frees money.
-            self._halt.wait_for(self._changed, lambda: not self._in_flight or self._has_room(worst_case))
-            if worst_case > self.remaining:
-                max_tokens = self._affordable_tokens(self.remaining - input_cost)
-            reservation = Reservation(max_tokens, input_cost + quote(output=max_tokens))
-            self._in_flight.append(reservation)
-            return reservation
+            while True:
+                self._halt.wait_for(self._changed, lambda: not self._in_flight or self._has_room(worst_case))
+                if worst_case > self.remaining:
+                    max_tokens = self._affordable_tokens(self.remaining - input_cost)
+                reservation = Reservation(max_tokens, input_cost + quote(output=max_tokens))
+                try:
+                    self._charge(reservation.dollars)
+                except ModelError as error:
+                    if not self._in_flight:
+                        raise self._halt.declare(error) from None
+                    self._changed.wait()
+                else:
+                    self._in_flight.append(reservation)
+                    return reservation
 
     def settle(self, reservation: Reservation, used: Usage) -> None:
         cost = self._tariff.quote(
@@ -58,6 +73,7 @@ class Meter:
             self.usage += used.but(cost_usd=cost)
             self._in_flight.remove(reservation)
             self._changed.notify_all()
+            self._charge(cost - reservation.dollars)
 
     def exhausted(self) -> ModelError:
         renews = self._cap_setting == "max_cost"

@@ -1,15 +1,52 @@
-"""Answers kept on disk, so that a repeated run does not pay twice. Losing one only costs money."""
+"""Answers that are kept, so that a repeated run does not pay twice. Losing one only costs money."""
 
 import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Protocol
 
 from pydantic import ValidationError
 
 from autoresearch.core.values import Value, digest
 
 VERSION = 1
+
+
+class Shelf(Protocol):
+    """A folder, or the App's database. Threads share it, and it never raises."""
+
+    def get(self, name: str) -> str | None: ...
+
+    def put(self, name: str, text: str) -> None: ...
+
+    def drop(self, name: str) -> None: ...
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def get(self, name: str) -> str | None:
+        try:
+            return (self._path / f"{name}.json").read_text(encoding="utf-8", errors="replace")
+        except OSError:
+            return None
+
+    def put(self, name: str, text: str) -> None:
+        draft = self._path / f"{uuid.uuid4().hex}.tmp"
+        try:
+            # Answers quote private code.
+            self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft.write_text(text, encoding="utf-8")
+            draft.replace(self._path / f"{name}.json")
+        except OSError:
+            with suppress(OSError):
+                draft.unlink()
+
+    def drop(self, name: str) -> None:
+        with suppress(OSError):
+            (self._path / f"{name}.json").unlink()
 
 
 class _Entry(Value):
@@ -19,33 +56,22 @@ class _Entry(Value):
 
 
 class Store:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
 
     def read(self, key: str, tools_version: str) -> Iterator[str]:
         """The answers to this request that hold for any tree, or for this one."""
-        for path in (self._path(key, None), self._path(key, tools_version)):
+        for version in (None, tools_version):
             try:
-                entry = _Entry.model_validate_json(path.read_bytes())
-            except (OSError, ValidationError):
+                entry = _Entry.model_validate_json(self._shelf.get(digest(key, version)) or "")
+            except ValidationError:
                 continue
             if entry.version == VERSION:
                 yield entry.answer
 
     def write(self, key: str, tools_version: str | None, answer: str) -> None:
         """`tools_version` is None for an answer that used no tools."""
-        draft = self._folder / f"{uuid.uuid4().hex}.tmp"
-        try:
-            # Answers quote private code.
-            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.write_text(_Entry(version=VERSION, answer=answer).model_dump_json(), encoding="utf-8")
-            draft.replace(self._path(key, tools_version))
-            if tools_version is not None:
-                # An older answer that used no tools would be read first.
-                self._path(key, None).unlink(missing_ok=True)
-        except OSError:
-            with suppress(OSError):
-                draft.unlink()
-
-    def _path(self, key: str, tools_version: str | None) -> Path:
-        return self._folder / f"{digest(key, tools_version)}.json"
+        self._shelf.put(digest(key, tools_version), _Entry(version=VERSION, answer=answer).model_dump_json())
+        if tools_version is not None:
+            # An older answer that used no tools would be read first.
+            self._shelf.drop(digest(key, None))

@@ -12,6 +12,7 @@ class PredictArguments(Arguments):
     command = "predict"
     keys = ("scope", "goal", "depth", "personas", "rounds", "iterations", "budget", "fail-on", "adversarial")
     free_text = "goal"
+    switches = ("adversarial",)
 
     def applied_to(self, settings: Settings) -> Settings:
         own: dict[str, Any] = {

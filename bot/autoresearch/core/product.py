@@ -1,0 +1,23 @@
+"""What a command that is not a gate leaves behind. Its text is already redacted and escaped."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from autoresearch.core.handoff import Handoff
+from autoresearch.core.results import Result
+
+
+@dataclass(frozen=True)
+class Product:
+    topic: str
+    """A few words, for the run folder's name."""
+    result: Result
+    reason: str
+    """A plain sentence on how it ended; if INCOMPLETE, with the cause and the next step."""
+    reply: Callable[[int], str]
+    """Markdown for a comment, of at most that many bytes."""
+    brief: str
+    """Markdown for a terminal: the reply without what it folds away."""
+    files: Mapping[str, str]
+    """For the run folder, apart from handoff.json."""
+    handoff: Handoff

@@ -1,0 +1,26 @@
+"""Picks out the comments that may be addressed to us."""
+
+from typing import Any
+
+from autoresearch.core.jobs import Remark
+
+TRIGGER = "/autoresearch"
+COMMENT_EVENTS = ("issue_comment", "pull_request_review_comment")
+
+
+def remark_from(event: str, payload: Any) -> Remark | None:
+    """An edit never counts: anyone with write access can edit another's comment."""
+    if event not in COMMENT_EVENTS or payload.get("action") != "created":
+        return None
+    comment, inline = payload["comment"], event != "issue_comment"
+    user, body = comment.get("user") or {}, comment.get("body") or ""
+    if user.get("type") != "User" or TRIGGER not in body.lower():
+        return None
+    return Remark(
+        id=comment["id"],
+        author=user["login"],
+        body=body,
+        on_pull=inline or "pull_request" in payload["issue"],
+        inline=inline,
+        replies_to=comment.get("in_reply_to_id") or 0,
+    )
