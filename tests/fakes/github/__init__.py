@@ -1,6 +1,7 @@
-"""A strict GitHub on loopback, backed by a real git repository."""
+"""A strict GitHub on loopback, backed by real git repositories."""
 
+from . import events
 from .contracts import contracts_installed
 from .hub import FakeGitHub
 
-__all__ = ["FakeGitHub", "contracts_installed"]
+__all__ = ["FakeGitHub", "contracts_installed", "events"]

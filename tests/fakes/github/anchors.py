@@ -6,7 +6,7 @@ from functools import lru_cache
 HUNK_HEADER = re.compile(r"@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
 
 
-@lru_cache
+@lru_cache(maxsize=4096)
 def commentable(repository, base, commit, path):
     """Maps each (side, line) that takes a comment to its hunk's number."""
     hunks, hunk, old, new = {}, 0, 0, 0
@@ -52,7 +52,7 @@ def current_lines(repository, thread, base, head):
     return thread.start_line and thread.start_line + shift, thread.line + shift
 
 
-@lru_cache
+@lru_cache(maxsize=4096)
 def _edits(repository, old, new, path):
     """Each edit as (first old line, lines removed, lines added)."""
     headers = filter(None, map(HUNK_HEADER.match, repository.patch(old, new, path, context=0)))

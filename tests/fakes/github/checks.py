@@ -22,34 +22,34 @@ def create_run(hub, request):
     if not is_bot(request.token.login):
         raise Refusal(403, "You must authenticate via a GitHub App.")
     _require(fields, "name", "head_sha")
-    if hub.repository.commit(fields["head_sha"]) != fields["head_sha"]:
+    if request.repository.commit(fields["head_sha"]) != fields["head_sha"]:
         raise Refusal(422, f"No commit found for SHA: {fields['head_sha']}")
     _check_run(fields)
     run = CheckRun(app=request.token.login, name=fields["name"], head_sha=fields["head_sha"])
     _apply(run, fields)
-    hub.check_runs.append(run)
-    return json_response(201, check_run_payload(hub.repository, run))
+    request.repository.check_runs.append(run)
+    return json_response(201, check_run_payload(request.repository, run))
 
 
 def update_run(hub, request, run_id):
-    run = found(run for run in hub.check_runs if run.id == int(run_id))
+    run = found(run for run in request.repository.check_runs if run.id == int(run_id))
     if run.app != request.token.login:
         raise Refusal(403, FORBIDDEN)
     _check_run(request.fields)
     _apply(run, request.fields)
-    return json_response(200, check_run_payload(hub.repository, run))
+    return json_response(200, check_run_payload(request.repository, run))
 
 
 def list_runs(hub, request, ref):
-    sha = hub.repository.commit(ref)
+    sha = request.repository.commit(ref)
     if sha is None:
         raise Refusal(422, f"No commit found for SHA: {ref}")
     query = request.query
-    runs = [run for run in hub.check_runs if run.head_sha == sha]
+    runs = [run for run in request.repository.check_runs if run.head_sha == sha]
     if query.get("filter", "latest") == "latest":
         runs = {(run.app, run.name): run for run in runs}.values()
     payloads = [
-        check_run_payload(hub.repository, run)
+        check_run_payload(request.repository, run)
         for run in sorted(runs, key=lambda run: run.id, reverse=True)
         if query.get("check_name", run.name) == run.name and query.get("status", run.status) == run.status
     ]
@@ -117,5 +117,5 @@ def _expect(condition, field, complaint):
 ROUTES = [
     Route("POST", "/check-runs", create_run, needs=("checks",)),
     Route("PATCH", r"/check-runs/(\d+)", update_run, needs=("checks",)),
-    Route("GET", "/commits/(.+)/check-runs", list_runs),
+    Route("GET", "/commits/(.+)/check-runs", list_runs, reads=("checks",)),
 ]

@@ -12,26 +12,33 @@ def serve_git(hub, received):
     # What a client gets when it adds its own header to the one that actions/checkout left behind.
     if len(credentials) > 1:
         return Response(400, b'Duplicate header: "Authorization"\n', {"Content-Type": "text/plain"})
-    if not any(_authenticates(header, token) for header in credentials for token in hub.tokens):
+    token = hub.tokens.get(_secret(credentials[0])) if credentials else None
+    if not (token and token.valid):
         return Response(401, headers={"WWW-Authenticate": 'Basic realm="GitHub"'})
-    prefix = f"/{hub.repository.full_name}.git"
-    if not received.path.startswith(f"{prefix}/"):
+    name, _, path = received.path[1:].partition(".git/")
+    repository = hub.visible(name, token)
+    if repository is None:
         return Response(404, b"Repository not found.\n", {"Content-Type": "text/plain"})
-    return _run_backend(hub, received, received.path.removeprefix(prefix))
+    if token.suspended or not token.reads("contents"):
+        return Response(403, b"Access to repository not granted.\n", {"Content-Type": "text/plain"})
+    return _run_backend(repository, received, f"/{path}")
 
 
-def _authenticates(header, token):
+def _secret(header):
     scheme, _, value = header.partition(" ")
-    expected = base64.b64encode(f"x-access-token:{token}".encode()).decode()
-    return scheme.lower() == "basic" and value == expected
+    user, _, secret = (
+        base64.b64decode(value).decode().partition(":") if scheme.lower() == "basic" else [""] * 3
+    )
+    return secret if user == "x-access-token" else None
 
 
-def _run_backend(hub, received, path):
+def _run_backend(repository, received, path):
     settings = ["uploadpack.allowAnySHA1InWant=true", "uploadpack.allowFilter=true"]
     # A fork's branch is not a branch of this repository: only refs/pull/N/head leads to it.
-    settings += [f"uploadpack.hideRefs=refs/heads/{pull.head}" for pull in hub.pulls.values() if pull.fork]
+    forks = [pull for pull in list(repository.pulls.values()) if pull.fork]
+    settings += [f"uploadpack.hideRefs=refs/heads/{pull.head}" for pull in forks]
     environment = GIT_ENVIRONMENT | {
-        "GIT_PROJECT_ROOT": str(hub.git_dir),
+        "GIT_PROJECT_ROOT": str(repository.git_dir),
         "GIT_HTTP_EXPORT_ALL": "1",
         "PATH_INFO": path,
         "REQUEST_METHOD": received.method,

@@ -4,21 +4,27 @@ import re
 import threading
 import traceback
 
-from . import checks, comments, dependencies, pulls, queries, rest, reviews
+from . import actions, app_routes, checks, comments, dependencies, pulls, queries, rest, reviews
+from .app import App
 from .contracts import check_rest, contracts_installed
 from .faults import Failure, Hook, RateLimit
 from .git_http import serve_git
 from .repository import Repository
 from .request import Request
-from .state import ACTIONS_BOT, Pull, Token, next_id
+from .state import ACTIONS_BOT, Issue, Pull, Token
+from .values import next_id
 from .wire import Refusal, Server, Violation, json_response
+from .workflow_runs import WorkflowRun
 
-ROUTES = [*pulls.ROUTES, *reviews.ROUTES, *comments.ROUTES, *checks.ROUTES, *dependencies.ROUTES]
+ROUTES = [
+    route for part in (pulls, reviews, comments, checks, dependencies, actions) for route in part.ROUTES
+]
 GIT_PATH = re.compile(r"/[^/]+/[^/]+\.git/")
+OPEN_PATH = re.compile(rf"{actions.STORAGE}|/app-manifests/|(/organizations/[^/]+)?/settings/apps/new")
 
 
 class FakeGitHub:
-    """Serves one repository inside a `with` block.
+    """Serves inside a `with` block. `pulls`, `check_runs` and the like are those of its first repository.
 
     `violations` lists the requests that no correct client sends, and the fake's own crashes.
     A `path_regex` is searched for in the path, without its query string.
@@ -30,12 +36,13 @@ class FakeGitHub:
         self._hooks, self._failures, self._limits = [], [], []
         self.url = self._server.url
         self.graphql_url = f"{self.url}/graphql"
-        self.clone_url = f"{self.url}/{full_name}.git"
-        self.repository = Repository(folder, full_name, self.url)
-        self.git_dir = self.repository.git_dir
-        self.tokens, self.pulls = {}, {}
-        self.dependency_changes = None
-        self.check_runs, self.requests, self.violations = [], [], []
+        self._folder, self.repositories = folder, []
+        self.repository = first = self.add_repository(full_name)
+        self.clone_url, self.git_dir = first.clone_url, first.git_dir
+        self.pulls, self.check_runs, self.collaborators = first.pulls, first.check_runs, first.collaborators
+        self.tokens, self.manifest_codes, self.downloads = {}, {}, {}
+        self.app = self.dependency_changes = None
+        self.requests, self.violations = [], []
         self.token = self.add_token(write={"pull_requests", "checks", "issues"})
 
     def __enter__(self):
@@ -43,6 +50,8 @@ class FakeGitHub:
         return self
 
     def __exit__(self, *exception):
+        if self.app:
+            self.app.settle()
         self._server.stop()
 
     @property
@@ -50,10 +59,36 @@ class FakeGitHub:
         """The requests that changed something, or tried to."""
         return [r for r in self.requests if (queries.is_mutation(r) if r.is_graphql else r.method != "GET")]
 
-    def add_token(self, login=ACTIONS_BOT, write=("pull_requests", "checks", "issues", "contents")):
+    def add_token(
+        self, login=ACTIONS_BOT, write=("pull_requests", "checks", "issues", "contents"), read=None
+    ):
+        """It can read everything, unless `read` lists what."""
         secret = f"ghs_fake{next_id():032}"
-        self.tokens[secret] = Token(login, frozenset(write))
+        self.tokens[secret] = Token(login, frozenset(write), None if read is None else frozenset(read))
         return secret
+
+    def add_repository(self, full_name):
+        self.repositories.append(Repository(self._folder, full_name, self.url))
+        return self.repositories[-1]
+
+    def visible(self, full_name, token):
+        named = (item for item in self.repositories if item.full_name.lower() == full_name.lower())
+        return next(filter(token.sees, named), None)
+
+    def create_app(self, hook_url=None):
+        """Registers the App, and installs it on the first repository."""
+        self.app = App(self.url, hook_url)
+        self.app.install(self.repository)
+        return self.app
+
+    def open_issue(self, title="A question", body="", author="someone", repository=None):
+        repository = repository or self.repository
+        with self._lock:
+            number = len(repository.discussions) + 1
+            repository.issues[number] = Issue(
+                repository=repository, number=number, title=title, body=body, author=author
+            )
+        return repository.issues[number]
 
     def open_pull(
         self,
@@ -64,21 +99,34 @@ class FakeGitHub:
         draft=False,
         author="contributor",
         fork=False,
+        repository=None,
     ):
-        number = len(self.pulls) + 1
-        self.repository.git("symbolic-ref", f"refs/pull/{number}/head", f"refs/heads/{head}")
-        self.pulls[number] = Pull(
-            repository=self.repository,
-            number=number,
-            head=head,
-            base=base,
-            title=title,
-            body=body,
-            draft=draft,
-            author=author,
-            fork=fork,
-        )
-        return self.pulls[number]
+        repository = repository or self.repository
+        with self._lock:
+            number = len(repository.discussions) + 1
+            repository.git("symbolic-ref", f"refs/pull/{number}/head", f"refs/heads/{head}")
+            repository.pulls[number] = Pull(
+                repository=repository,
+                number=number,
+                head=head,
+                base=base,
+                title=title,
+                body=body,
+                draft=draft,
+                author=author,
+                fork=fork,
+            )
+        return repository.pulls[number]
+
+    def add_run(self, subject, jobs, name="autoresearch"):
+        """A run of the workflow `name` for a pull request's present head, or for a merge group.
+
+        `jobs` gives each job's name its status or conclusion.
+        """
+        run = WorkflowRun(subject, name)
+        run.update(jobs)
+        run.pull.repository.workflow_runs.append(run)
+        return run
 
     def before(self, method, path_regex, callback, times=1):
         """Call `callback()` before handling a matching request."""
@@ -120,8 +168,7 @@ class FakeGitHub:
         for hook in hooks:
             hook.callback()
         with self._lock:
-            if request.token is None:
-                raise Refusal(401, "Bad credentials")
+            self._authenticate(request)
             self._apply_limits(request)
             failure = next((failure for failure in self._failures if failure.fires(request)), None)
             if failure is None:
@@ -129,6 +176,17 @@ class FakeGitHub:
             if failure.after_write:
                 self._route(request)
             raise Refusal(failure.status, "Server Error")
+
+    def _authenticate(self, request):
+        if request.path.startswith("/app/"):
+            app_routes.check_jwt(self.app, request.secret)
+        elif OPEN_PATH.match(request.path):
+            if request.secret:
+                raise Violation(400, "A token was sent where none belongs")
+        elif not (request.token and request.token.valid):
+            raise Refusal(401, "Bad credentials")
+        elif request.token.suspended:
+            raise Refusal(403, app_routes.SUSPENDED)
 
     def _apply_limits(self, request):
         for limit in self._limits:
@@ -138,10 +196,16 @@ class FakeGitHub:
                 raise limit.begin()
 
     def _route(self, request):
+        if request.path.startswith(actions.STORAGE):
+            return actions.download(self, request)
+        if request.path.endswith("/settings/apps/new"):
+            return app_routes.register(self, request)
         if not isinstance(request.body, dict | None):
             raise Violation(400, "Body should be a JSON object")
         if request.is_graphql:
             return queries.execute(self, request)
         if contracts_installed():
             check_rest(request)
+        if request.path.startswith("/app"):
+            return app_routes.dispatch(self, request)
         return rest.dispatch(ROUTES, self, request)

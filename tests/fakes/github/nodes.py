@@ -1,5 +1,7 @@
 """The values behind schema.graphql. A callable is a field with arguments, and is given the resolve info."""
 
+from functools import partial
+
 from .payloads import is_bot, issue_comment_payload, review_comment_payload, review_payload
 from .rest import FORBIDDEN, MAX_PAGE_SIZE
 
@@ -15,17 +17,22 @@ class Root:
 
     def __init__(self, hub, token):
         self.hub = hub
+        self.token = token
         self.login = token.login
         # Write access to pull requests is not enough.
         self.may_resolve = "contents" in token.write
         self.viewer = {"login": token.login}
 
     def repository(self, info, owner, name):
-        if f"{owner}/{name}".lower() != self.hub.repository.full_name.lower():
+        repository = self.hub.visible(f"{owner}/{name}", self.token)
+        if repository is None:
             raise QueryError(
                 "NOT_FOUND", f"Could not resolve to a Repository with the name '{owner}/{name}'."
             )
-        return {"pullRequest": self._pull}
+        return {
+            "pullRequest": partial(self._numbered, repository.pulls, "a PullRequest"),
+            "issueOrPullRequest": partial(self._numbered, repository.discussions, "an issue or pull request"),
+        }
 
     def resolveReviewThread(self, info, input):
         return self._change_thread(input, lambda thread: thread.resolve(by=self.login))
@@ -34,7 +41,9 @@ class Root:
         return self._change_thread(input, lambda thread: thread.unresolve())
 
     def _change_thread(self, input, change):
-        threads = {thread.id: (pull, thread) for pull in self.hub.pulls.values() for thread in pull.threads}
+        repositories = filter(self.token.sees, self.hub.repositories)
+        pulls = [pull for repository in repositories for pull in repository.pulls.values()]
+        threads = {thread.id: (pull, thread) for pull in pulls for thread in pull.threads}
         wanted = input["threadId"]
         if wanted not in threads:
             raise QueryError("NOT_FOUND", f"Could not resolve to a node with the global id of '{wanted}'.")
@@ -42,32 +51,45 @@ class Root:
             raise QueryError("FORBIDDEN", FORBIDDEN)
         pull, thread = threads[wanted]
         change(thread)
-        node = self._thread(pull, thread, pull.base_sha, pull.head_sha)
-        return {"thread": node, "clientMutationId": input.get("clientMutationId")}
+        return {"thread": self._thread(pull, thread), "clientMutationId": input.get("clientMutationId")}
 
-    def _pull(self, info, number):
-        pull = self.hub.pulls.get(number)
-        if pull is None:
-            raise QueryError("NOT_FOUND", f"Could not resolve to a PullRequest with the number of {number}.")
-        base, head = pull.base_sha, pull.head_sha
-        comments = [self._comment(item, issue_comment_payload(pull, item)) for item in pull.comments]
+    def _numbered(self, issues, kind, info, number):
+        issue = issues.get(number)
+        if issue is None:
+            raise QueryError("NOT_FOUND", f"Could not resolve to {kind} with the number of {number}.")
+        if not self.token.reads("pull_requests" if issue.is_pull else "issues"):
+            raise QueryError("FORBIDDEN", FORBIDDEN)
+        comments = [self._comment(item, issue_comment_payload(issue, item)) for item in issue.comments]
         return {
-            "headRefOid": head,
-            "baseRefOid": base,
+            "__typename": "Issue",
+            "title": issue.title,
+            "body": issue.body,
+            "author": _actor(issue.author),
+            "comments": _connection(comments),
+            **(self._pull(issue) if issue.is_pull else {}),
+        }
+
+    def _pull(self, pull):
+        return {
+            "__typename": "PullRequest",
+            "headRefOid": pull.head_sha,
+            "baseRefOid": pull.base_sha,
             "baseRefName": pull.base,
             "state": pull.state.upper(),
             "isDraft": pull.draft,
-            "comments": _connection(comments),
             "reviews": _connection([self._review(pull, item) for item in pull.reviews_seen_by(self.login)]),
-            "reviewThreads": _connection([self._thread(pull, item, base, head) for item in pull.threads]),
+            "reviewThreads": _connection([self._thread(pull, item) for item in pull.threads]),
         }
 
     def _review(self, pull, review):
         node = self._comment(review, review_payload(pull, review))
         return node | {"state": review.state, "commit": {"oid": review.commit_id}}
 
-    def _thread(self, pull, thread, base, head):
-        payload = review_comment_payload(pull, thread, base, head)
+    def _thread(self, pull, thread):
+        payload = review_comment_payload(pull, thread, thread.comment)
+        comments = [
+            self._comment(item, review_comment_payload(pull, thread, item)) for item in thread.comments
+        ]
         return {
             "id": thread.id,
             "isResolved": thread.resolved,
@@ -80,7 +102,7 @@ class Root:
             "line": payload["line"],
             "startLine": payload["start_line"],
             "originalLine": thread.line,
-            "comments": _connection([self._comment(thread.comment, payload)]),
+            "comments": _connection(comments),
         }
 
     def _comment(self, comment, payload):

@@ -1,7 +1,10 @@
-"""The bare git repository behind the fake."""
+"""A repository: its bare git folder, and what GitHub keeps beside it."""
 
 import os
 import subprocess
+import time
+
+from .values import next_id, timestamp
 
 # Taken once and kept bare, so that neither a test's environment nor the user's git settings reach the fake.
 GIT_ENVIRONMENT = {
@@ -15,24 +18,70 @@ DEFAULT_BRANCH = "main"
 
 class Repository:
     def __init__(self, folder, full_name, host_url):
+        self.id = next_id()
+        self._created = time.time()
         self.full_name = full_name
         self.owner, self.name = full_name.split("/")
         self.host_url = host_url
         self.api_url = f"{host_url}/repos/{full_name}"
         self.html_url = f"{host_url}/{full_name}"
-        self.git_dir = folder.resolve() / f"{self.name}.git"
+        self.clone_url = f"{self.html_url}.git"
+        self.pulls, self.issues = {}, {}
+        self.check_runs, self.workflow_runs = [], []
+        # Each login's role. Anyone else has none, and None stands for an account that does not exist.
+        self.collaborators = {"maintainer": "write"}
+        self.git_dir = folder.resolve() / f"{full_name}.git"
         self.git_dir.mkdir(parents=True)
         self.git("init", "--bare", "--template=", f"--initial-branch={DEFAULT_BRANCH}")
+        # A branch's file tells when it was pushed, so refs are never packed.
+        with (self.git_dir / "config").open("a") as config:
+            config.write("[receive]\nautogc = false\n[user]\nname = GitHub\nemail = noreply@example.com\n")
+        self._branches = self.git_dir / "refs" / "heads"
 
-    def git(self, *arguments, check=True):
+    @property
+    def discussions(self):
+        """Issues and pull requests, which share one sequence of numbers."""
+        return self.issues | self.pulls
+
+    def git(self, *arguments, check=True, input=None):
         command = ["git", f"--git-dir={self.git_dir}", *arguments]
-        done = subprocess.run(command, env=GIT_ENVIRONMENT, capture_output=True, check=check)
+        done = subprocess.run(command, env=GIT_ENVIRONMENT, input=input, capture_output=True, check=check)
         return done.stdout.decode(errors="surrogateescape").removesuffix("\n")
 
     def commit(self, revision):
         """The SHA of the commit that a revision names, or None."""
         options = ["--verify", "--quiet", "--end-of-options"]
         return self.git("rev-parse", *options, f"{revision}^{{commit}}", check=False) or None
+
+    def tip(self, branch):
+        """As `commit`, without starting git: a list of pull requests asks hundreds of times."""
+        file = self._branches / branch
+        return file.read_text().strip() if file.is_file() else self.commit(f"refs/heads/{branch}")
+
+    def push(self, branch, files, start=DEFAULT_BRANCH):
+        """Commits texts by path, with no work tree. A new branch begins at `start`. Returns the SHA."""
+        parent = self.tip(branch) or self.tip(start)
+        lines = [f"commit refs/heads/{branch}", f"committer Test <test@example.com> {time.time():.0f} +0000"]
+        lines += ["data 6", "Change", *([f"from {parent}"] if parent else [])]
+        for path, text in files.items():
+            lines += [f"M 100644 inline {path}", f"data {len(text.encode())}", text]
+        self.git("fast-import", "--quiet", input="\n".join([*lines, ""]).encode())
+        return self.tip(branch)
+
+    def pushed_at(self, fork_branch=None):
+        """The last push, by the real clock. A fork consists of its one branch."""
+        forks = {self._branches / pull.head for pull in list(self.pulls.values()) if pull.fork}
+        own = (file for file in self._branch_files() if file not in forks)
+        files = [self._branches / fork_branch] if fork_branch else own
+        return timestamp(max((file.stat().st_mtime for file in files), default=self._created))
+
+    def backdate(self, seconds):
+        """Moves every push so far into the past, since GitHub's times go only to the second."""
+        for file in self._branch_files():
+            os.utime(file, (file.stat().st_mtime - seconds,) * 2)
+
+    def _branch_files(self):
+        return [file for file in self._branches.rglob("*") if file.suffix != ".lock" and file.is_file()]
 
     def patch(self, old, new, path, context):
         """The lines of one file's diff, following a rename. Empty when the file did not change."""

@@ -1,9 +1,11 @@
 """An API request, decoded, as routes receive it and tests inspect it."""
 
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from urllib.parse import parse_qsl
 
+from .repository import Repository
 from .state import Token
 
 
@@ -14,7 +16,9 @@ class Request:
     query: dict
     body: object
     token: Token | None
+    secret: str = field(default="", repr=False)
     status: int | None = None
+    repository: Repository | None = None
 
     @classmethod
     def decode(cls, received, tokens):
@@ -24,7 +28,9 @@ class Request:
             body = json.loads(received.content or b"null")
         except ValueError:
             body = received.content
-        return cls(received.method, received.path, dict(parse_qsl(received.query_string)), body, token)
+        # Enterprise Server has the same API under these prefixes.
+        path = re.sub(r"^/api(/v3(?=/)|(?=/graphql$))", "", received.path)
+        return cls(received.method, path, dict(parse_qsl(received.query_string)), body, token, secret)
 
     @property
     def fields(self):

@@ -14,21 +14,28 @@ MAX_PAGE_SIZE = 100
 
 @dataclass(frozen=True)
 class Route:
-    """`handler(hub, request, *groups)` answers a path under the repository. Any one of `needs` suffices."""
+    """`handler(hub, request, *groups)` answers a path under a repository.
+
+    The token must be able to write one of `needs`, and to read one of `reads`.
+    """
 
     method: str
     pattern: str
     handler: object
     needs: tuple = ()
+    reads: tuple = ()
 
 
 def dispatch(routes, hub, request):
     target = re.fullmatch(r"/repos/([^/]+/[^/]+)(.*)", request.path)
     for route in routes:
         if target and route.method == request.method and (match := re.fullmatch(route.pattern, target[2])):
-            if target[1].lower() != hub.repository.full_name.lower():
+            request.repository = hub.visible(target[1], request.token)
+            if request.repository is None:
                 raise Refusal(404, "Not Found")
             if route.needs and request.token.write.isdisjoint(route.needs):
+                raise Refusal(403, FORBIDDEN)
+            if route.reads and not request.token.reads(*route.reads):
                 raise Refusal(403, FORBIDDEN)
             return route.handler(hub, request, *map(unquote, match.groups()))
     raise Violation(404, "The fake has no such route")
@@ -40,8 +47,12 @@ def found(candidates):
     raise Refusal(404, "Not Found")
 
 
-def find_pull(hub, number):
-    return found(pull for pull in hub.pulls.values() if pull.number == int(number))
+def find_pull(request, number):
+    return found(filter(None, [request.repository.pulls.get(int(number))]))
+
+
+def find_issue(request, number):
+    return found(filter(None, [request.repository.discussions.get(int(number))]))
 
 
 def invalid(resource, field, message):

@@ -9,13 +9,13 @@ from .wire import Refusal, json_response
 
 
 def list_reviews(hub, request, number):
-    pull = find_pull(hub, number)
+    pull = find_pull(request, number)
     reviews = pull.reviews_seen_by(request.token.login)
     return page_of(hub, request, [review_payload(pull, review) for review in reviews])
 
 
 def create_review(hub, request, number):
-    pull = find_pull(hub, number)
+    pull = find_pull(request, number)
     review = Review(
         body=request.fields.get("body", ""),
         author=request.token.login,
@@ -74,6 +74,6 @@ def _thread(review, comment):
 
 
 ROUTES = [
-    Route("GET", r"/pulls/(\d+)/reviews", list_reviews),
+    Route("GET", r"/pulls/(\d+)/reviews", list_reviews, reads=("pull_requests",)),
     Route("POST", r"/pulls/(\d+)/reviews", create_review, needs=("pull_requests",)),
 ]

@@ -1,26 +1,41 @@
 """What the fake remembers. Tests read and change these records directly."""
 
-import itertools
+import math
+import time
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 
-from .payloads import event_payload
+from . import events
 from .repository import Repository
+from .values import next_id, now
 
 ACTIONS_BOT = "github-actions[bot]"
 
-# GitHub's ids have outgrown 32 bits. One sequence for all kinds makes an id used on the wrong route a 404.
-next_id = itertools.count(3_000_000_001).__next__
 
-
-def now():
-    return datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-@dataclass(frozen=True)
+@dataclass
 class Token:
+    """Where `read` or `repositories` is None, it is not narrowed."""
+
     login: str
     write: frozenset
+    read: frozenset | None = None
+    repositories: list | None = None
+    installation: object = None
+    expires_at: float = math.inf
+
+    @property
+    def valid(self):
+        return time.time() < self.expires_at and not (self.installation and self.installation.removed)
+
+    @property
+    def suspended(self):
+        return bool(self.installation and self.installation.suspended)
+
+    def sees(self, repository):
+        installed = self.installation is None or repository in self.installation.repositories
+        return installed and (self.repositories is None or repository in self.repositories)
+
+    def reads(self, *scopes):
+        return self.read is None or not (self.read | self.write).isdisjoint(scopes)
 
 
 @dataclass(kw_only=True)
@@ -31,6 +46,8 @@ class Comment:
     editor: str | None = None
     created_at: str = field(default_factory=now)
     edited_at: str | None = None
+    reactions: list = field(default_factory=list)
+    """Each is a login and its reaction."""
 
     def edit(self, body, by="someone"):
         self.body, self.editor, self.edited_at = body, by, now()
@@ -62,6 +79,16 @@ class Thread:
     comment: Comment
     resolved: bool = False
     resolved_by: str | None = None
+    replies: list = field(default_factory=list)
+
+    @property
+    def comments(self):
+        return [self.comment, *self.replies]
+
+    def reply(self, body, author="someone"):
+        comment = Comment(body=body, author=author)
+        self.replies.append(comment)
+        return comment
 
     def resolve(self, by="maintainer"):
         self.resolved, self.resolved_by = True, by
@@ -71,41 +98,74 @@ class Thread:
 
 
 @dataclass(kw_only=True)
-class Pull:
+class Issue:
+    is_pull = False
+
     id: int = field(default_factory=next_id)
     repository: Repository
     number: int
-    head: str
-    base: str
     title: str
     body: str
-    draft: bool
     author: str
-    fork: bool
     state: str = "open"
-    reviews: list = field(default_factory=list)
-    threads: list = field(default_factory=list)
     comments: list = field(default_factory=list)
 
     @property
-    def head_sha(self):
-        return self.repository.commit(f"refs/heads/{self.head}")
-
-    @property
-    def base_sha(self):
-        return self.repository.commit(f"refs/heads/{self.base}")
-
-    @property
     def html_url(self):
-        return f"{self.repository.html_url}/pull/{self.number}"
-
-    def event(self, action="opened"):
-        return event_payload(self, action)
+        return f"{self.repository.html_url}/{'pull' if self.is_pull else 'issues'}/{self.number}"
 
     def comment(self, body, author="someone"):
         comment = Comment(body=body, author=author)
         self.comments.append(comment)
         return comment
+
+
+@dataclass(frozen=True)
+class MergeGroup:
+    pull: "Pull"
+    ref: str
+    head_sha: str
+    base_sha: str
+
+
+@dataclass(kw_only=True)
+class Pull(Issue):
+    is_pull = True
+
+    head: str
+    base: str
+    draft: bool
+    fork: bool
+    reviews: list = field(default_factory=list)
+    threads: list = field(default_factory=list)
+
+    @property
+    def head_sha(self):
+        return self.repository.tip(self.head)
+
+    @property
+    def base_sha(self):
+        return self.repository.tip(self.base)
+
+    def event(self, action="opened"):
+        return events.pull_request(self, action)
+
+    def start_thread(self, path, line, body, author="someone"):
+        """A person's comment on a line of the head."""
+        place = {"path": path, "line": line, "side": "RIGHT", "start_line": None, "start_side": None}
+        comment = Comment(body=body, author=author)
+        thread = Thread(review_id=next_id(), commit_id=self.head_sha, comment=comment, **place)
+        self.threads.append(thread)
+        return thread
+
+    def enqueue(self):
+        """Merges it into its base on a branch of the merge queue."""
+        git, base, head = self.repository.git, self.base_sha, self.head_sha
+        tree = git("merge-tree", "--write-tree", base, head)
+        merge = git("commit-tree", tree, "-p", base, "-p", head, "-m", f"Merge pull request #{self.number}")
+        ref = f"refs/heads/gh-readonly-queue/{self.base}/pr-{self.number}-{base}"
+        git("update-ref", ref, merge)
+        return MergeGroup(self, ref, merge, base)
 
     def reviews_seen_by(self, login):
         return [review for review in self.reviews if review.event or review.author == login]

@@ -1,0 +1,84 @@
+"""What the fake remembers of Actions. Nothing runs: a test says how far each job has come."""
+
+import io
+import zipfile
+from dataclasses import dataclass, field
+
+from .state import MergeGroup
+from .values import next_id, now
+
+UNSTARTED = ("queued", "waiting", "pending")
+
+
+@dataclass
+class Job:
+    name: str
+    state: str
+    """Its status, or its conclusion once it has one."""
+    id: int = field(default_factory=next_id)
+
+    @property
+    def status(self):
+        return self.state if self.state in (*UNSTARTED, "in_progress") else "completed"
+
+
+@dataclass
+class Artifact:
+    name: str
+    archive: bytes
+    expired: bool = False
+    id: int = field(default_factory=next_id)
+
+
+class WorkflowRun:
+    """As on GitHub, leave a job out until the jobs that it needs have ended."""
+
+    def __init__(self, subject, name):
+        queued = isinstance(subject, MergeGroup)
+        self.id, self.name, self.created_at, self.attempt = next_id(), name, now(), 1
+        self.pull = subject.pull if queued else subject
+        self.event = "merge_group" if queued else "pull_request"
+        self.head_sha = subject.head_sha
+        self.head_branch = subject.ref.removeprefix("refs/heads/") if queued else subject.head
+        self.from_fork = self.pull.fork and not queued
+        self.html_url = f"{self.pull.repository.html_url}/actions/runs/{self.id}"
+        self.jobs, self.artifacts = {}, []
+        # The names of the jobs that were re-run, in order.
+        self.reruns = []
+
+    @property
+    def status(self):
+        statuses = {job.status for job in list(self.jobs.values())}
+        if statuses == {"completed"}:
+            return "completed"
+        return "queued" if statuses <= set(UNSTARTED) else "in_progress"
+
+    @property
+    def conclusion(self):
+        states = {job.state for job in list(self.jobs.values())}
+        worst = next((state for state in ("cancelled", "failure") if state in states), "success")
+        return worst if self.status == "completed" else None
+
+    def update(self, jobs):
+        for name, state in jobs.items():
+            self.jobs.setdefault(name, Job(name, state)).state = state
+
+    def upload(self, name, content):
+        """`content` is files by name, or the bytes of the whole archive. It overwrites."""
+        artifact = Artifact(name, content if isinstance(content, bytes) else _zipped(content))
+        self.artifacts = [*(other for other in self.artifacts if other.name != name), artifact]
+        return artifact
+
+    def rerun(self, name):
+        """In the new attempt every job has a new id."""
+        self.attempt += 1
+        self.reruns.append(name)
+        self.jobs = {key: Job(key, "queued" if key == name else job.state) for key, job in self.jobs.items()}
+
+
+def _zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
