@@ -1,12 +1,16 @@
 """Requests to GitHub, with its manners: rate limits are waited out, and no write is repeated blindly."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Self
+from urllib.parse import parse_qsl, urlsplit
 
+import requests
 from github import Auth, Github, GithubException
 from requests import RequestException
+from requests.utils import parse_header_links
 
 from autoresearch.core.errors import UnavailableError, UsageError
 from autoresearch.core.plaintext import clipped, one_line
@@ -16,6 +20,7 @@ _LONGEST_WAIT_SECONDS = 300
 # GitHub asks for a minute's wait when a secondary limit names no time, and allows 80 writes a minute.
 _SECONDARY_WAIT_SECONDS = 60
 _UNPACED_WRITES = 20
+_TIMEOUT_SECONDS = 30
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,13 @@ class Endpoint:
             raise UsageError("GITHUB_API_URL is not a URL.", "Set it to one like https://HOST/api/v3.")
         graphql_url = env.get("GITHUB_GRAPHQL_URL") or api_url.removesuffix("/v3") + "/graphql"
         return cls(env.get("GITHUB_TOKEN", "").strip(), api_url, graphql_url)
+
+    @property
+    def web_url(self) -> str:
+        """Where people reach this GitHub with a browser."""
+        if self.api_url.endswith("/api/v3"):
+            return self.api_url.removesuffix("/api/v3")
+        return self.api_url.replace("://api.", "://", 1)
 
 
 class GitHubError(UnavailableError):
@@ -72,6 +84,11 @@ def _refusal(error: GithubException) -> GitHubError:
     return GitHubError(problem, remedies.get(error.status, "Run it again."), error.status)
 
 
+def app_token(app_id: str, private_key: str) -> str:
+    """What an App shows to act as itself. It lasts a few minutes."""
+    return Auth.AppAuth(app_id, private_key).token
+
+
 class _Current(Auth.Auth):
     def __init__(self, token: Callable[[], str]) -> None:
         self._token = token
@@ -93,10 +110,15 @@ class Api:
         endpoint: Endpoint,
         sleep: Callable[[float], None] = time.sleep,
         credentials: Callable[[], str] | None = None,
+        rejected: Callable[[], None] | None = None,
     ) -> None:
-        """`credentials` gives the current token, where it expires. Any thread may call it."""
+        """`credentials` gives the current token, where it expires. Any thread may call it.
+
+        `rejected` is told when GitHub no longer accepts that token; the request is then sent once more.
+        """
         self._endpoint = endpoint
         self._credentials = credentials
+        self._rejected = rejected
         self._sleep = sleep
         self._writes = 0
         # PyGithub's own retries would send a POST up to eleven times.
@@ -104,7 +126,7 @@ class Api:
             auth=_Current(lambda: self.token) if credentials or endpoint.token else None,
             base_url=endpoint.api_url,
             retry=None,
-            timeout=30,
+            timeout=_TIMEOUT_SECONDS,
             seconds_between_requests=None,
             seconds_between_writes=None,
         ).requester
@@ -115,10 +137,44 @@ class Api:
 
     def twin(self) -> "Api":
         """For another thread."""
-        return Api(self._endpoint, self._sleep, self._credentials)
+        return Api(self._endpoint, sleep=self._sleep, credentials=self._credentials, rejected=self._rejected)
+
+    def wait(self, seconds: float) -> None:
+        self._sleep(seconds)
 
     def get(self, path: str, **parameters: object) -> Any:
         return self._persist(lambda: self._requester.requestJsonAndCheck("GET", path, parameters)[1])
+
+    def each(self, path: str, key: str | None = None, **parameters: object) -> Iterator[Any]:
+        """The items of a list, which `key` names if it is not bare. Pages are read as they are needed."""
+        query: dict[str, Any] | None = {"per_page": 100, **parameters}
+        while query is not None:
+            headers, page = self._persist(partial(self._requester.requestJsonAndCheck, "GET", path, query))
+            yield from page[key] if key else page
+            links = {link.get("rel"): link["url"] for link in parse_header_links(headers.get("link", ""))}
+            # Only the query is taken, so that no answer chooses where the token goes.
+            query = dict(parse_qsl(urlsplit(links["next"]).query)) if "next" in links else None
+
+    def download(self, path: str, limit: int) -> bytes | None:
+        """The file that `path` redirects to, fetched without the token. None if over `limit` bytes."""
+
+        def fetch() -> bytes | None:
+            headers, _ = self._requester.requestJsonAndCheck("GET", path)
+            content = bytearray()
+            with requests.get(headers.get("location", ""), stream=True, timeout=_TIMEOUT_SECONDS) as response:
+                response.raise_for_status()
+                for chunk in response.iter_content(2**16):
+                    content += chunk
+                    if len(content) > limit:
+                        return None
+            return bytes(content)
+
+        content: bytes | None = self._persist(fetch)
+        return content
+
+    def post(self, path: str, body: object = None) -> Any:
+        """Only for requests that create no content, and do no harm when repeated."""
+        return self._persist(lambda: self._requester.requestJsonAndCheck("POST", path, input=body)[1])
 
     def query(self, text: str, **variables: object) -> Any:
         return self._persist(lambda: self._graphql(text, variables))
@@ -151,11 +207,21 @@ class Api:
             raise GithubException(statuses.get(errors[0].get("type"), 502), answer, headers)
         return answer["data"]
 
+    def _renewing(self, send: Callable[[], Any]) -> Any:
+        try:
+            return send()
+        except GithubException as error:
+            dead = error.status == 401 or (error.status == 403 and "suspended" in _said(error))
+            if not (dead and self._rejected):
+                raise
+            self._rejected()
+            return send()
+
     def _persist(self, send: Callable[[], Any], landed: Callable[[], bool] | None = None) -> Any:
         for attempt in range(_ATTEMPTS):
             wait = None
             try:
-                return send()
+                return self._renewing(send)
             except GithubException as error:
                 wait = _rate_limit_wait(error, attempt)
                 failure = _refusal(error)
