@@ -5,6 +5,7 @@ references, tables and headings do not.
 """
 
 import re
+from itertools import groupby
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -13,7 +14,7 @@ from autoresearch.core.plaintext import one_line, printable
 
 _CODE_ONLY = MarkdownIt("zero").enable(["backticks", "fence"])
 _URL = re.compile(r"((?:https?://|ftp://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"])", re.IGNORECASE)
-_PUNCTUATION = re.compile(r"[\\`*_\[\]|~$#]")
+_PUNCTUATION = re.compile(r"[\\`*_\[\]|~$#]|(?<=www)\.")
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=])")
 # GitHub finds mentions and references after it has removed escapes, so only a gap stops them.
 _NOTIFIES = re.compile(r"(@(?=\w)|#(?=\d)|\bGH-(?=\d))", re.IGNORECASE)
@@ -44,13 +45,18 @@ def _escaped(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", _NOTIFIES.sub("\\1\u200b", text)).translate(_ENTITIES)
 
 
-def _spans(tokens: list[Token], cell: bool) -> str:
+def spans(tokens: list[Token], cell: bool) -> str:
+    """Tokens of text and code, for one line."""
     pieces: list[tuple[bool, str]] = []
-    for token in tokens:
-        if token.type == "code_inline":
-            pieces.append((True, token.content))
+    # Texts that touch are escaped as one, or `@` and a name could meet across a blank code span.
+    for is_code, run in groupby(tokens, lambda t: t.type == "code_inline" and bool(one_line(t.content))):
+        contents = [token.content for token in run]
+        if is_code:
+            pieces += [(True, content) for content in contents]
         else:
-            pieces += [(index % 2 == 1, part) for index, part in enumerate(_URL.split(token.content)) if part]
+            pieces += [
+                (index % 2 == 1, part) for index, part in enumerate(_URL.split("".join(contents))) if part
+            ]
     written: list[str] = []
     after_code = False
     for is_code, text in pieces:
@@ -64,7 +70,7 @@ def _spans(tokens: list[Token], cell: bool) -> str:
 def inline(text: str, cell: bool = False) -> str:
     """Text for one line."""
     parsed = _CODE_ONLY.parseInline(one_line(text))
-    return _BLOCK_START.sub(r"\1\\\2", _spans(parsed[0].children or [], cell).strip())
+    return _BLOCK_START.sub(r"\1\\\2", spans(parsed[0].children or [], cell).strip())
 
 
 def prose(text: str) -> str:
