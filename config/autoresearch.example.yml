@@ -55,6 +55,16 @@ ship:
   required: [conflict_markers]
   commands: [] # must succeed on the change, such as ["make lint"]
 
+reason:
+  mode: convergent # or debate: no synthesis; or creative: every round is played
+  domain: "" # software, product, business, security, research, content, or your own
+  iterations: 8 # the most rounds
+  convergence: 3 # wins in a row, 2 to 5
+  # judges: 3
+  judge_personas: [] # such as [a DBA, a frontend engineer]
+  no_synthesis: false
+  # temperature: low
+
 # Commands run in a shell, in a fresh checkout of each side. With no `test`, the runner is detected.
 regression:
   # setup: pip install -e .

@@ -14,6 +14,12 @@ class Format(StrEnum):
     SARIF = "sarif"
 
 
+class ProductFormat(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "markdown"
+    JSON = "json"
+
+
 class Job(StrEnum):
     REVIEW = "review"
     REGRESSION = "regression"
@@ -33,6 +39,7 @@ FailOn = Annotated[
     str | None, valued("Block at critical, high, medium or low, and above; or never.", "SEVERITY")
 ]
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
+AsProduct = Annotated[ProductFormat, typer.Option("--format", case_sensitive=False, help="What to print.")]
 NoModel = Annotated[bool, typer.Option("--no-model", help="Skip whatever needs a model.")]
 Full = Annotated[bool, typer.Option("--full", help="Look again at files that were already reviewed.")]
 Sarif = Annotated[list[Path] | None, valued("Another tool's results, to rank and post with ours.", "FILE")]

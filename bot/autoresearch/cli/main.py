@@ -9,6 +9,7 @@ import typer
 
 from autoresearch.cli.flags import (
     AsFormat,
+    AsProduct,
     Base,
     Depth,
     FailOn,
@@ -18,6 +19,7 @@ from autoresearch.cli.flags import (
     Job,
     NoModel,
     OutputDir,
+    ProductFormat,
     Sandboxed,
     Sarif,
     Scope,
@@ -222,6 +224,48 @@ def ship(
 
 
 @app.command()
+def reason(
+    text: Annotated[
+        list[str] | None, typer.Argument(help="The task, and lines such as 'Domain: software'.")
+    ] = None,
+    task: Annotated[str | None, valued("The question, proposal or claim.", "TEXT")] = None,
+    domain: Annotated[
+        str | None, valued("software, product, business, security, research, content, or your own.", "NAME")
+    ] = None,
+    mode: Annotated[str | None, valued("convergent (the default), creative or debate.", "NAME")] = None,
+    iterations: Annotated[str | None, valued("The most rounds, or 'unlimited'. Default: 8.", "N")] = None,
+    judges: Annotated[str | None, valued("The number of judges, 3 to 7. Default: 3.", "N")] = None,
+    convergence: Annotated[str | None, valued("Wins in a row to stop at, 2 to 5. Default: 3.", "N")] = None,
+    judge_personas: Annotated[str | None, valued("Judges of your own, with commas.", "LIST")] = None,
+    no_synthesis: Annotated[
+        bool, typer.Option("--no-synthesis", help="Judge two candidates a round, not three.")
+    ] = False,
+    temperature: Annotated[
+        str | None, valued("low: judges keep to the criteria. high: each has its own priorities.", "LEVEL")
+    ] = None,
+    fresh: Annotated[bool, typer.Option("--fresh", help="Do not reuse an earlier run's answers.")] = False,
+    format: AsProduct = ProductFormat.TEXT,
+    output_dir: OutputDir = None,
+) -> None:
+    """Answer a hard question by drafts, critiques and blind votes, until one answer keeps winning."""
+    from autoresearch.cli.reason import run_reason
+    from autoresearch.cli.session import Session
+
+    flags = {
+        "task": task,
+        "domain": domain,
+        "mode": mode,
+        "iterations": iterations,
+        "judges": judges,
+        "convergence": convergence,
+        "judge-personas": judge_personas,
+        "no-synthesis": "true" if no_synthesis else None,
+        "temperature": temperature,
+    }
+    raise typer.Exit(run_reason(Session(format, output_dir), flags, text or [], fresh=fresh))
+
+
+@app.command()
 def init(
     action: Annotated[
         str | None, valued("Where workflows are to get Autoresearch.", "OWNER/REPO@REF")
@@ -258,6 +302,20 @@ def action(
     from autoresearch.action.main import run_action
 
     raise typer.Exit(run_action(job, os.environ))
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.", metavar="H")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.", metavar="P")] = 8080,
+    setup: Annotated[
+        str | None, valued("With no credentials yet, create the App for this address.", "PUBLIC_URL")
+    ] = None,
+) -> None:
+    """Run the GitHub App: POST /webhook, GET /healthz, GET /metrics."""
+    from autoresearch.cli.serve import run_serve
+
+    run_serve(host, port, setup)
 
 
 def main() -> None:

@@ -13,14 +13,16 @@ from rich.text import Text
 
 from autoresearch.core.plaintext import loggable
 from autoresearch.core.results import EXIT_INCOMPLETE
+from autoresearch.flows.errands import Errand
 from autoresearch.flows.outcome import Outcome
-from autoresearch.flows.run_folder import write_run_folder
+from autoresearch.flows.run_folder import write_product, write_run_folder
 from autoresearch.flows.runtime import Runtime, cache_folder
 from autoresearch.model.access import Access
 from autoresearch.reports import terminal
 from autoresearch.reports.json_report import as_json
 from autoresearch.reports.markdown import summary
 from autoresearch.reports.sarif import as_sarif
+from autoresearch.reports.wording import spending
 
 _DOCUMENTS = {"markdown": lambda review: loggable(summary(review)), "json": as_json, "sarif": as_sarif}
 
@@ -70,3 +72,23 @@ class Session:
             f"Reports: {write_run_folder(self._output_dir or root / 'autoresearch', command, topic, outcome)}"
         )
         return outcome.review.exit_status
+
+    def finish_errand(self, errand: Errand, root: Path) -> int:
+        """Like `finish`, for a command that is not a gate."""
+        # Rich's Markdown brings in Pygments, which no review needs.
+        from autoresearch.reports.products import product_json, show_product
+
+        self._spinner.stop()
+        product = errand.product
+        if self._format == "json":
+            sys.stdout.write(product_json(product, errand.usage))
+        elif self._format == "markdown":
+            sys.stdout.write(loggable(product.reply(sys.maxsize)))
+        else:
+            self._errors.print()
+            show_product(product, Console(highlight=False))
+        sys.stdout.flush()
+        for line in (*errand.notes, f"Cost: {spending(errand.usage, errand.model)}"):
+            self.say(line)
+        self.say(f"Reports: {write_product(self._output_dir or root / 'autoresearch', product)}")
+        return product.exit_status

@@ -36,6 +36,23 @@ class Hypothesis(Value):
     location: str
 
 
+class ConvergedCandidate(Value):
+    """The best text. The summary says whether it did converge."""
+
+    text: str
+    word_count: int
+    written_in_round: int
+    won_in_round: int
+    """The last round that it won; 0 if no round was finished."""
+    vote_margin: str
+
+
+class QualitySignals(Value):
+    critic_fatals_addressed: int
+    judge_consensus_final_round: float
+    quality_delta: float
+
+
 class Handoff(Value):
     version: str = "1.0"
     tool: str
@@ -48,6 +65,14 @@ class Handoff(Value):
     findings: tuple[HandoffFinding, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()
     regressions: tuple[ShiftedTest, ...] = ()
+    task: str = ""
+    domain: str = ""
+    mode: str = ""
+    converged_candidate: ConvergedCandidate | None = None
+    lineage_path: str = ""
+    """From the folder that holds this file."""
+    critique_themes: tuple[str, ...] = ()
+    quality_signals: QualitySignals | None = None
 
     @property
     def text(self) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from autoresearch.core.handoff import Handoff
-from autoresearch.core.results import Result
+from autoresearch.core.results import EXIT_FAIL, EXIT_INCOMPLETE, EXIT_PASS, Result
 
 
 @dataclass(frozen=True)
@@ -21,3 +21,7 @@ class Product:
     files: Mapping[str, str]
     """For the run folder, apart from handoff.json."""
     handoff: Handoff
+
+    @property
+    def exit_status(self) -> int:
+        return {Result.FAIL: EXIT_FAIL, Result.INCOMPLETE: EXIT_INCOMPLETE}.get(self.result, EXIT_PASS)

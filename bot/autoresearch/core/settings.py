@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, field_validator
 
+from autoresearch.core.reason_settings import ReasonSettings
 from autoresearch.core.regression_settings import RegressionSettings
 from autoresearch.core.sections import Dollars, Globs, Names, OneOrMany, Section
 from autoresearch.core.severity import Severity
@@ -164,9 +165,11 @@ class Settings(Section):
     drafts: bool = False
     """Review draft pull requests."""
     forks: Forks = Forks.REVIEW
-    """review: a fork's pull request, whose run has no key, is INCOMPLETE. keyless: the other gates decide."""
+    """review: a fork's pull request needs the model gates, as any does. keyless: the other gates decide."""
     keyless_authors: Names = ("dependabot[bot]",)
     """Their pull requests skip the model, if only manifests, lock files and action versions change."""
+    self_dismiss: bool = True
+    """Whether a pull request's author, given write access, may dismiss its blockers and override it."""
     max_cost: Dollars = 3
     """US dollars that one run may spend."""
     max_cost_per_pull_request: Dollars = 15
@@ -182,6 +185,7 @@ class Settings(Section):
     security: SecuritySettings = SecuritySettings()
     regression: RegressionSettings = RegressionSettings()
     ship: ShipSettings = ShipSettings()
+    reason: ReasonSettings = ReasonSettings()
 
     @field_validator("model", mode="before", json_schema_input_type=ModelSettings | str)
     @classmethod

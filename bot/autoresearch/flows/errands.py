@@ -6,13 +6,18 @@ from importlib import import_module
 from typing import Any
 
 from autoresearch.core.arguments import Arguments
+from autoresearch.core.changes import Change
 from autoresearch.core.product import Product
 from autoresearch.core.settings import Settings
 from autoresearch.core.usage import Usage
 from autoresearch.evidence.assignment import Assignment
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.models import model_for
-from autoresearch.flows.runtime import Runtime, Standing
+from autoresearch.flows.runtime import Options, Runtime, Standing
+from autoresearch.flows.subjects import read_subject
+from autoresearch.repo.git import Git
+from autoresearch.repo.tree import Tree
+from autoresearch.repo.worktree import snapshot
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,13 @@ class Errand:
     product: Product
     usage: Usage
     model: str
+    notes: tuple[str, ...] = ()
+
+
+def work_tree_subject(git: Git, runtime: Runtime) -> Subject:
+    """The repository as it stands, uncommitted work included, with no change."""
+    tree = Tree(git, snapshot(git))
+    return read_subject(Change(tree.oid, git.commit("HEAD") or "", ()), tree, tree, "", runtime, Options())
 
 
 def run_errand(
@@ -32,4 +44,5 @@ def run_errand(
         f"autoresearch.commands.{arguments.command}.command"
     ).run
     product = run(arguments, Assignment(model, runtime.progress, subject, thread))
-    return Errand(arguments.command, product, model.usage, settings.model.name)
+    notes = (model.price_note,) if model.price_note and model.usage.calls else ()
+    return Errand(arguments.command, product, model.usage, settings.model.name, notes)

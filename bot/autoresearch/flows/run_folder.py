@@ -2,18 +2,21 @@
 
 import itertools
 import re
+from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
 
 from autoresearch.core.errors import UsageError
+from autoresearch.core.product import Product
 from autoresearch.flows.outcome import Outcome
 from autoresearch.reports.json_report import as_json
 from autoresearch.reports.markdown import summary
 from autoresearch.reports.sarif import as_sarif
 
 
-def _slug(topic: str) -> str:
-    return "-".join(re.findall(r"[a-z0-9]+", topic.lower()))[:40].strip("-") or "change"
+def _name(command: str, now: datetime, topic: str, otherwise: str) -> str:
+    slug = "-".join(re.findall(r"[a-z0-9]+", topic.lower()))[:40].strip("-")
+    return f"{command}-{now:%y%m%d-%H%M}-{slug or otherwise}"
 
 
 def _claim(parent: Path, name: str) -> Path:
@@ -27,11 +30,24 @@ def _claim(parent: Path, name: str) -> Path:
     raise AssertionError
 
 
+def _write(parent: Path, name: str, files: Mapping[str, str]) -> Path:
+    try:
+        parent.mkdir(parents=True, exist_ok=True)
+        folder = _claim(parent, name)
+        for path, text in {".gitignore": "*\n", **files}.items():
+            (folder / path).parent.mkdir(exist_ok=True)
+            (folder / path).write_text(text, encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise UsageError(
+            f"The reports cannot be written in {parent}: {error.strerror}.", "Choose another --output-dir."
+        ) from error
+    return folder
+
+
 def write_run_folder(parent: Path, command: str, topic: str, outcome: Outcome) -> Path:
     now = datetime.now().astimezone()
     files = {
         "review.sarif": as_sarif(outcome.review),
-        ".gitignore": "*\n",
         "review.json": as_json(outcome.review),
         "summary.md": summary(outcome.review),
     }
@@ -39,14 +55,10 @@ def write_run_folder(parent: Path, command: str, topic: str, outcome: Outcome) -
         # A review's own reports are predict's. Other gates' have names in common with them.
         own = "" if gate == command or (gate, command) == ("predict", "review") else f"{gate}/"
         files |= {own + name: text for name, text in documents(outcome.review, now).items()}
-    try:
-        parent.mkdir(parents=True, exist_ok=True)
-        folder = _claim(parent, f"{command}-{now:%y%m%d-%H%M}-{_slug(topic)}")
-        for name, text in files.items():
-            (folder / name).parent.mkdir(exist_ok=True)
-            (folder / name).write_text(text, encoding="utf-8", newline="\n")
-    except OSError as error:
-        raise UsageError(
-            f"The reports cannot be written in {parent}: {error.strerror}.", "Choose another --output-dir."
-        ) from error
-    return folder
+    return _write(parent, _name(command, now, topic, "change"), files)
+
+
+def write_product(parent: Path, product: Product) -> Path:
+    handoff = product.handoff
+    name = _name(handoff.tool, handoff.generated_at, product.topic, "task")
+    return _write(parent, name, {**product.files, "handoff.json": handoff.text})

@@ -105,7 +105,7 @@ class Conversation(Generic[A]):
         self._retry_once(
             Cause.BAD_ANSWER,
             f"The model twice gave an answer that could not be used ({summary}).",
-            f"Run the review again, or try another {setting('model.name')}.",
+            f"Run it again, or try another {setting('model.name')}.",
         )
         self._say(TRY_AGAIN.format(complaint))
 

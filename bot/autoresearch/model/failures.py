@@ -62,7 +62,7 @@ class Diagnosis:
         complaint = rejection.message.lower() if status == 400 else ""
         spent = rejection.code.endswith("spend_limit_reached")
         if status == 402 or spent or re.search("credit balance|usage limits", complaint):
-            remedy = "Add credit or raise the account's spend limit, then run the review again."
+            remedy = "Add credit or raise the account's spend limit, then run it again."
             return ModelError(Cause.QUOTA, f"The model account's quota is spent ({detail}).", remedy)
         if status in (401, 403):
             return self.bad_credentials(detail)
@@ -93,7 +93,7 @@ class Diagnosis:
         return ModelError(Cause.OUTAGE, f"The address of the model's API {fault}.", remedy)
 
     def outage(self, detail: str) -> ModelError:
-        remedy = f"Run the review again later; if this lasts, check the network and {self._url_variable}."
+        remedy = f"Run it again later; if this lasts, check the network and {self._url_variable}."
         return ModelError(Cause.OUTAGE, f"The model's API is unavailable ({detail}).", remedy)
 
     def quote(self, text: str) -> str:

@@ -32,10 +32,10 @@ class Halt:
         """Raise if even a request in flight, which is already being paid for, must end."""
         if self._interrupt.is_set():
             problem = "The run was interrupted before the model answered."
-            raise self.declare(ModelError(Cause.INTERRUPTED, problem, "Run the review again."))
+            raise self.declare(ModelError(Cause.INTERRUPTED, problem, "Run it again."))
         if self.seconds_left <= 0:
             problem = f"The model did not finish before the {self._minutes:g}-minute deadline."
-            remedy = f"Run the review again, or raise {setting('model.deadline_minutes')}."
+            remedy = f"Run it again, or raise {setting('model.deadline_minutes')}."
             raise self.declare(ModelError(Cause.DEADLINE, problem, remedy))
 
     def check(self) -> None:

@@ -1,0 +1,1 @@
+"""reason: drafts, critiques and blind votes, until one answer keeps winning."""

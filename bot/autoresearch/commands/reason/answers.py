@@ -1,0 +1,60 @@
+"""What each role answers. Roles are shown different things, so one schema would save nothing."""
+
+from pydantic import ConfigDict
+
+from autoresearch.core.values import Choice, Value
+
+
+class _Answer(Value):
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+class Draft(_Answer):
+    text: str
+    """The whole answer, in Markdown."""
+
+
+class Synthesis(_Answer):
+    preamble: str
+    """What you take from each answer, in two or three sentences."""
+    text: str
+    """The whole combined answer, in Markdown."""
+
+
+class Impact(Choice):
+    FATAL = "FATAL"
+    MAJOR = "MAJOR"
+    MINOR = "MINOR"
+
+
+class Weakness(_Answer):
+    title: str
+    """The fault, in at most ten words."""
+    quote: str
+    """The words that you attack, copied exactly. For an omission, the claim that it undermines."""
+    problem: str
+    """Why they do not hold, in one to three sentences."""
+    impact: Impact
+
+
+class Critique(_Answer):
+    weaknesses: tuple[Weakness, ...]
+    verdict: str
+    """The gravest weakness, in one line."""
+
+
+class Label(Choice):
+    X = "X"
+    Y = "Y"
+    Z = "Z"
+
+
+class Ballot(_Answer):
+    explanation: str
+    """What in the candidates decides it, with quotations. Two to four sentences."""
+    winner: Label
+    runner_up: Label
+    winning_strength: str
+    """The best thing about the winner, in a sentence that uses no label."""
+    runner_up_gap: str
+    """What kept the runner-up from winning, in a sentence that uses no label."""

@@ -1,0 +1,45 @@
+"""reason's arguments."""
+
+import re
+
+from autoresearch.core.arguments import Arguments, iterations
+from autoresearch.core.settings import Settings
+
+_BULLET = re.compile(r"^\s*- +", re.MULTILINE)
+
+
+def _personas(text: str) -> list[str]:
+    """A list with commas, or one of `- ` lines, in which a persona may have commas of its own."""
+    parts = _BULLET.split(text) if _BULLET.match(text) else re.split("[,\n]", text.strip().strip("[]"))
+    return [name for part in parts if (name := " ".join(part.split()).strip("\"'"))]
+
+
+class ReasonArguments(Arguments):
+    command = "reason"
+    keys = (
+        "task",
+        "domain",
+        "mode",
+        "iterations",
+        "judges",
+        "convergence",
+        "judge-personas",
+        "no-synthesis",
+        "temperature",
+    )
+    free_text = "task"
+    switches = ("no-synthesis",)
+
+    @property
+    def task(self) -> str:
+        return self.values.get("task", "").strip()
+
+    def applied_to(self, settings: Settings) -> Settings:
+        own: dict[str, object] = {
+            key.replace("-", "_"): value for key, value in self.values.items() if key != "task"
+        }
+        if "iterations" in self.values:
+            own["iterations"] = iterations(self.values["iterations"])
+        if "judge-personas" in self.values:
+            own["judge_personas"] = _personas(self.values["judge-personas"])
+        return self._with(settings, own)

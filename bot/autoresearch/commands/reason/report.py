@@ -1,0 +1,120 @@
+"""The files that reason leaves in its run folder."""
+
+import hashlib
+import json
+from datetime import datetime
+
+from autoresearch.commands.reason.record import Record
+from autoresearch.commands.reason.reply import render
+from autoresearch.commands.reason.score import quality_signals, reason_score, themes
+from autoresearch.commands.reason.tournament import Name, Round, Vote, streak
+from autoresearch.core.handoff import ConvergedCandidate, Handoff
+from autoresearch.core.plaintext import table
+
+_PAGES = ("overview.md", "lineage.md", "candidates.md", "judge-transcripts.md")
+_LINEAGE = "reason-lineage.jsonl"
+
+
+def _final_candidate(record: Record) -> ConvergedCandidate | None:
+    if record.best is None:
+        return None
+    return ConvergedCandidate(
+        text=record.best.text,
+        word_count=record.best.words,
+        written_in_round=record.best.written_in,
+        won_in_round=len(record.rounds),
+        vote_margin=record.rounds[-1].margin if record.rounds else "",
+    )
+
+
+def handoff(record: Record, commit: str, now: datetime) -> Handoff:
+    signals = quality_signals(record)
+    return Handoff(
+        tool="reason",
+        status="incomplete" if record.error else "complete",
+        generated_at=now,
+        commit_hash=commit,
+        scope=(),
+        summary={
+            "rounds_run": len(record.rounds),
+            "ending": record.ending.value,
+            "converged": record.converged,
+            "weak_convergence": record.weak,
+            "consecutive_wins": streak(record.rounds),
+            "oscillation_detected": record.oscillated,
+            "final_winner": record.best.written_as.value if record.best else "",
+            "candidates_evaluated": sum(len(round.candidates) for round in record.rounds),
+            "reason_score": reason_score(record, signals),
+        },
+        task=record.task,
+        domain=record.panel.domain,
+        mode=record.mode,
+        converged_candidate=_final_candidate(record),
+        lineage_path=_LINEAGE,
+        critique_themes=themes(record.rounds),
+        quality_signals=signals,
+    )
+
+
+def _words(round: Round, name: Name) -> int | None:
+    return round.candidates[name].words if name in round.candidates else None
+
+
+def _vote(round: Round, seat: int, vote: Vote) -> dict[str, object]:
+    return {
+        "judge": seat,
+        "persona": vote.judge,
+        "label_map": vote.labels,
+        "winner_label": vote.ballot.winner,
+        "winner_decoded": round.decoded(vote, vote.ballot.winner),
+        "runner_up": vote.ballot.runner_up,
+        "runner_up_decoded": round.decoded(vote, vote.ballot.runner_up),
+    }
+
+
+def _lineage(record: Record, round: Round) -> dict[str, object]:
+    return {
+        "round": round.number,
+        "timestamp": round.ended.isoformat(timespec="seconds"),
+        "task_hash": hashlib.sha256(record.task.encode()).hexdigest(),
+        **{f"candidate_{name}_words": _words(round, name) for name in Name},
+        "label_map": round.votes[0].labels,
+        "judge_votes": [_vote(round, seat, vote) for seat, vote in enumerate(round.votes, 1)],
+        "round_winner": round.winner,
+        "vote_tally": round.tally,
+        "incumbent_before": round.candidates[Name.A].written_as if round.number > 1 else None,
+        "incumbent_after": round.candidates[round.winner].written_as,
+        "consecutive_wins": record.wins_after(round),
+        "critic_weaknesses": [f"{w.impact}: {w.title}" for w in round.critique.weaknesses],
+        "winning_strength": round.deciding_ballot.winning_strength,
+        "runner_up_gap": round.deciding_ballot.runner_up_gap,
+    }
+
+
+def _results(record: Record) -> str:
+    header = [
+        "round",
+        "winner",
+        *(f"votes_{n}" for n in Name),
+        "consecutive_wins",
+        *(f"words_{n}" for n in Name),
+    ]
+    rows = (
+        [
+            round.number,
+            round.winner,
+            *(round.tally.get(name, "") for name in Name),
+            record.wins_after(round),
+            *(_words(round, name) or "" for name in Name),
+        ]
+        for round in record.rounds
+    )
+    return table([header, *rows])
+
+
+def report_files(record: Record, handoff: Handoff) -> dict[str, str]:
+    return {
+        **{name: render(f"{name}.j2", record, handoff=handoff) for name in _PAGES},
+        "reason-results.tsv": _results(record),
+        _LINEAGE: "".join(json.dumps(_lineage(record, round)) + "\n" for round in record.rounds),
+    }

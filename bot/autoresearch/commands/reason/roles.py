@@ -1,0 +1,127 @@
+"""The calls to the model. Each starts cold, and is shown only what its method is given.
+
+A call's identity holds its round and seat. Without them an incumbent's defence would be read back
+from the answer store, and one win would count as a streak.
+"""
+
+from collections.abc import Mapping
+from functools import partial
+
+from autoresearch.commands.reason.answers import Ballot, Critique, Draft, Label, Synthesis
+from autoresearch.commands.reason.background import background, file_list
+from autoresearch.commands.reason.panel import PROMPTS, Panel
+from autoresearch.commands.reason.tournament import Candidate, Name, Vote, shuffled_labels
+from autoresearch.core.reason_settings import Mode, ReasonSettings
+from autoresearch.core.redaction import redact
+from autoresearch.core.values import digest
+from autoresearch.evidence.assignment import Assignment
+from autoresearch.evidence.tools import repository_tools
+from autoresearch.model.errors import ModelError
+from autoresearch.model.prompts import A, Prefix, Question
+
+FEWEST_WEAKNESSES = 3
+
+
+def _check_text(answer: Draft | Synthesis) -> str | None:
+    return None if answer.text.strip() else "`text` is empty"
+
+
+def _check_critique(critique: Critique) -> str | None:
+    enough = len(critique.weaknesses) >= FEWEST_WEAKNESSES
+    return None if enough else f"it needs at least {FEWEST_WEAKNESSES} weaknesses"
+
+
+def _check_ballot(offered: Mapping[Label, Name], ballot: Ballot) -> str | None:
+    if ballot.winner is not ballot.runner_up and {ballot.winner, ballot.runner_up} <= offered.keys():
+        return None
+    return f"the winner and the runner-up must be two of {', '.join(offered)}"
+
+
+def _redacted(answer: A) -> A:
+    """Done on receipt, so that the judges vote on the text that will be shown."""
+
+    def clean(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: clean(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return [clean(part) for part in value]
+        return redact(value).rstrip() if isinstance(value, str) else value
+
+    return answer.model_validate(clean(answer.model_dump(mode="json")))
+
+
+def _material(texts: Mapping[str, str], persona: str = "") -> str:
+    return PROMPTS.render("texts.md.j2", texts=texts, persona=persona)
+
+
+class Roles:
+    def __init__(self, task: str, settings: ReasonSettings, panel: Panel, assignment: Assignment) -> None:
+        self._model = assignment.model
+        self._subject = assignment.subject if assignment.subject and assignment.subject.head.blobs else None
+        self._settings = settings
+        self._panel = panel
+        self._task = background(task, panel.domain, assignment)
+
+    def draft(self) -> Candidate:
+        question = Question[Draft]("author", _material({}), _check_text)
+        return Candidate(self._ask(self._authors(challenges=False), question).text, Name.A, 1)
+
+    def criticise(self, number: int, a: Candidate) -> Critique:
+        prefix = Prefix(PROMPTS.render("critic.md.j2", fewest=FEWEST_WEAKNESSES), "", Critique)
+        text = _material({"The text": a.text})
+        return self._ask(prefix, Question(f"critic/{number}", text, _check_critique))
+
+    def challenge(self, number: int, a: Candidate, critique: Critique) -> Candidate:
+        attack = PROMPTS.render("critique.md.j2", critique=critique)
+        text = _material({"The earlier answer": a.text, "The attack on it": attack})
+        question = Question[Draft](f"challenger/{number}", text, _check_text)
+        return Candidate(self._ask(self._authors(challenges=True), question).text, Name.B, number)
+
+    def synthesize(self, number: int, a: Candidate, b: Candidate) -> tuple[Candidate, str]:
+        """The candidate, and the preamble that judges must not see."""
+        prefix = Prefix(PROMPTS.render("synthesizer.md.j2"), self._task, Synthesis)
+        text = _material({"One answer": a.text, "Another answer": b.text})
+        synthesis = self._ask(prefix, Question[Synthesis](f"synthesizer/{number}", text, _check_text))
+        return Candidate(synthesis.text, Name.AB, number), synthesis.preamble
+
+    def judge(self, number: int, candidates: Mapping[Name, Candidate]) -> tuple[Vote, ...]:
+        """Every judge's vote, or an error: a vote that some judges missed decides nothing."""
+        system = PROMPTS.render(
+            "judge.md.j2", criteria=self._panel.criteria, temperature=self._settings.temperature
+        )
+        seed = digest(self._task, [candidate.text for candidate in candidates.values()])
+        seats = [
+            (judge, shuffled_labels(candidates, seed, number, seat))
+            for seat, judge in enumerate(self._panel.judges)
+        ]
+        questions = [
+            Question[Ballot](
+                f"judge/{number}/{seat}",
+                _material({f"Candidate {k}": candidates[name].text for k, name in labels.items()}, judge),
+                partial(_check_ballot, labels),
+            )
+            for seat, (judge, labels) in enumerate(seats)
+        ]
+        ballots = self._model.ask_all(Prefix(system, self._task, Ballot), questions)
+        votes = []
+        for (judge, labels), ballot in zip(seats, ballots, strict=True):
+            if isinstance(ballot, ModelError):
+                raise ballot
+            votes.append(Vote(judge, labels, _redacted(ballot)))
+        return tuple(votes)
+
+    def _authors(self, *, challenges: bool) -> Prefix[Draft]:
+        subject, creative = self._subject, self._settings.mode is Mode.CREATIVE
+        system = PROMPTS.render("author.md.j2", challenges=challenges, creative=creative, tools=bool(subject))
+        if subject is None:
+            return Prefix(system, self._task, Draft)
+        return Prefix(
+            system,
+            f"{self._task}\n{file_list(subject)}",
+            Draft,
+            repository_tools(subject),
+            f"{subject.base.oid}..{subject.head.oid}",
+        )
+
+    def _ask(self, prefix: Prefix[A], question: Question[A]) -> A:
+        return _redacted(self._model.ask(prefix, question))

@@ -1,0 +1,75 @@
+"""Phrases that the reply, the reports and the progress lines share."""
+
+from autoresearch.commands.reason.record import Record
+from autoresearch.commands.reason.tournament import OSCILLATION, Candidate, Ending, Name, Round
+from autoresearch.core.plaintext import count
+from autoresearch.core.reason_settings import Mode
+from autoresearch.core.redaction import redact
+from autoresearch.model.errors import Cause, ModelError, setting
+
+ROLES = {Name.A: "incumbent", Name.B: "challenger", Name.AB: "synthesis"}
+# The model's own remedies for these speak of a change under review.
+_REMEDIES = {
+    Cause.REFUSAL: f"Reword the task, or try another {setting('model.name')}.",
+    Cause.TOO_LARGE: "Shorten the task.",
+}
+
+
+def origin(candidate: Candidate) -> str:
+    if candidate.written_as is Name.A:
+        return "the first draft"
+    return f"the {ROLES[candidate.written_as]} of round {candidate.written_in}"
+
+
+def outcome(round: Round, wins: int) -> str:
+    if wins > 1:
+        said = f"Incumbent holds, {wins} in a row"
+    else:
+        said = f"{'First draft' if round.winner is Name.A else ROLES[round.winner].capitalize()} wins"
+    tied = list(round.tally.values()).count(round.tally[round.winner]) > 1
+    return f"{said} (tie-break)" if tied else said
+
+
+def headline(record: Record) -> str:
+    rounds = count(len(record.rounds), "round")
+    if record.converged:
+        return f"Converged {'weakly ' * record.weak}after {rounds}."
+    if record.ending is Ending.CUT_SHORT:
+        return "Incomplete: it did not converge."
+    return f"Explored for {rounds}." if record.mode is Mode.CREATIVE else f"Did not converge in {rounds}."
+
+
+def _failure(error: ModelError) -> str:
+    return redact(f"{error.problem} {_REMEDIES.get(error.cause, error.remedy)}")
+
+
+def _standing(record: Record) -> str:
+    if record.best is None:
+        return "There is no answer."
+    if not record.rounds:
+        return "This is the first draft, on which the judges have not voted."
+    last, source = record.rounds[-1], origin(record.best)
+    wins = record.wins_after(last)
+    match record.ending:
+        case Ending.CONVERGED:
+            won = f"This answer, {source}, won {wins} blind votes in a row"
+            if not last.contested:
+                return f"{won}, but in the last the other candidates were copies of it."
+            if record.weak:
+                return f"{won}, but the last was split {last.margin}, so chance may have played a part."
+            return f"{won}, the last unanimously."
+        case Ending.OSCILLATED:
+            return (
+                f"The winner changed {OSCILLATION} times in a row, so the task may have no one best answer. "
+                "Treat the last round's candidates as equals."
+            )
+        case Ending.CUT_SHORT:
+            return f"This is the best candidate after {count(last.number, 'round')}: {source}."
+    if record.mode is Mode.CREATIVE:
+        return f"This is the last winner, {source}. Creative mode does not test for convergence."
+    needed = record.settings.convergence
+    return f"This is the last winner, {source}, with {wins} of the {needed} wins in a row that it needed."
+
+
+def explanation(record: Record) -> str:
+    return f"{_standing(record)} {_failure(record.error)}" if record.error else _standing(record)
