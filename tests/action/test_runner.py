@@ -44,12 +44,13 @@ def test_the_templates_three_jobs(workflow, repo, panel, model, hub, tmp_path, c
 
 
 def test_our_own_workflow_files_pass_zizmor(tmp_path):
-    workflow = tmp_path / ".github/workflows/autoresearch.yml"
-    workflow.parent.mkdir(parents=True)
-    workflow.write_text(TEMPLATE.read_text().replace("@COMMIT", "@" + "0" * 40))
+    folder = tmp_path / ".github/workflows"
+    folder.mkdir(parents=True)
+    for template in TEMPLATE.parent.glob("*.yml"):
+        (folder / template.name).write_text(template.read_text().replace("@COMMIT", "@" + "0" * 40))
     actions = [ROOT / "action.yml", *ROOT.glob("actions/*/action.yml")]
     done = subprocess.run(
-        ["zizmor", "--offline", "--no-config", workflow, *actions], capture_output=True, text=True
+        ["zizmor", "--offline", "--no-config", *folder.iterdir(), *actions], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -59,9 +60,11 @@ def test_init_writes_the_published_template():
 
 
 @needs("actionlint")
-def test_the_template_passes_actionlint():
+def test_the_templates_pass_actionlint():
     # `queue` is newer than actionlint.
     done = subprocess.run(
-        ["actionlint", "-ignore", 'unexpected key "queue"', TEMPLATE], capture_output=True, text=True
+        ["actionlint", "-ignore", 'unexpected key "queue"', *TEMPLATE.parent.glob("*.yml")],
+        capture_output=True,
+        text=True,
     )
     assert (done.returncode, done.stdout) == (0, "")
