@@ -17,6 +17,9 @@ inputs:
   sarif:
     description: SARIF files from earlier steps, one to a line. Their results are ranked and posted with ours.
     default: ""
+  stage:
+    description: For a slash command. `answer` leaves what changes the review to a later job, `record`. By default, both.
+    default: ""
   cloud:
     description: Set to true to install the libraries for Bedrock and Vertex.
     default: "false"
@@ -43,6 +46,9 @@ outputs:
   report:
     description: The folder with review.json and the other reports.
     value: ${{ steps.review.outputs.report }}
+  record:
+    description: From the `answer` stage, true if the command needs the `record` stage.
+    value: ${{ steps.review.outputs.record }}
 
 runs:
   using: composite
@@ -68,6 +74,7 @@ runs:
         ANTHROPIC_API_KEY: ${{ inputs.anthropic-api-key || env.ANTHROPIC_API_KEY }}
         GITHUB_TOKEN: ${{ inputs.github-token }}
         AUTORESEARCH_GATES: ${{ inputs.gates }}
+        AUTORESEARCH_STAGE: ${{ inputs.stage }}
         AUTORESEARCH_SARIF: ${{ inputs.sarif }}
       # The console script, as `python -m` would import from the pull request's checkout.
       run: '"$RUNNER_TEMP/autoresearch/bin/autoresearch" action'

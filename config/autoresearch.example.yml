@@ -7,8 +7,9 @@ fail_on: high # critical, high, medium, low or never: that severity, or worse, b
 on_incomplete: fail # or pass: a review that could not finish does not block
 max_comments: 10 # inline comments in one review; the rest go in the summary
 drafts: false
-forks: review # or keyless: a fork's pull request, whose run has no key, may pass without the model
+forks: review # or keyless: a fork's pull request may pass without the model
 keyless_authors: ["dependabot[bot]"] # skip the model when they change only dependency versions
+self_dismiss: true # false: the author cannot dismiss blockers or override
 
 max_cost: 3 # US dollars for one run
 max_cost_per_pull_request: 15

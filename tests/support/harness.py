@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 from autoresearch.cli.main import main
+from tests.fakes.github import events
 
 PROGRAM = str(Path(sys.executable).with_name("autoresearch"))
 
@@ -18,6 +19,14 @@ PROGRAM = str(Path(sys.executable).with_name("autoresearch"))
 def visible(body):
     """A comment without its hidden first line."""
     return body.partition("-->")[2].strip()
+
+
+def reply_to(issue, comment):
+    """What readers see of our one reply, or None."""
+    start = re.compile(rf"<!-- autoresearch reply r?{comment.id} ")
+    replies = [visible(other.body) for other in issue.comments if start.match(other.body)]
+    assert len(replies) <= 1
+    return replies[0] if replies else None
 
 
 @dataclass
@@ -86,7 +95,7 @@ class Workflow:
         (runner / "event.json").write_text(json.dumps(event or self.pull.event()))
         variables = {
             "GITHUB_REPOSITORY": "octo/shop",
-            "GITHUB_EVENT_NAME": "pull_request",
+            "GITHUB_EVENT_NAME": getattr(event, "name", "pull_request"),
             "GITHUB_EVENT_PATH": runner / "event.json",
             "GITHUB_OUTPUT": runner / "output",
             "GITHUB_STEP_SUMMARY": runner / "summary",
@@ -101,6 +110,7 @@ class Workflow:
             run = self._cli("action", *job)
         outputs = re.findall(r"^([\w-]+)<<(\w+)\n(.*?)\n\2$", (runner / "output").read_text(), re.M | re.S)
         run.outputs = {name: value for name, _, value in outputs}
+        (runner / "summary").touch()
         run.job_summary = (runner / "summary").read_text(encoding="utf-8")
         return run
 
@@ -117,14 +127,24 @@ class Workflow:
             for name, run in (("review", review), ("regression", regression))
         }
         needs["regression"] = after_regression(needs["regression"])
-        ship = self.run(
-            "ship",
-            event=event,
-            AUTORESEARCH_NEEDS=json.dumps({k: v for k, v in needs.items() if v}),
-            **reading,
-        )
+        self._needs = json.dumps({k: v for k, v in needs.items() if v})
+        ship = self.ship(event)
         ship.review, ship.regression = review, regression
         return ship
+
+    def ship(self, event=None):
+        """That job alone, with the outputs that the others last gave."""
+        reading = {"ANTHROPIC_API_KEY": "", "GITHUB_TOKEN": self._hub.add_token(write=set())}
+        return self.run("ship", event=event, AUTORESEARCH_NEEDS=self._needs, **reading)
+
+    def say(self, text, by="maintainer", on=None, **environment):
+        """Comments, and runs the Action on that. Returns the run, with the `reply` if there is one."""
+        on = on or self.push()
+        comment = on.comment(text, by)
+        token = self._hub.add_token(write={"pull_requests", "issues", "checks", "actions", "contents"})
+        run = self.run(event=events.issue_comment(on, comment), **{"GITHUB_TOKEN": token, **environment})
+        run.comment, run.reply = comment, reply_to(on, comment)
+        return run
 
     @property
     def summary(self):

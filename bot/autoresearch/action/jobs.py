@@ -9,7 +9,7 @@ from autoresearch.action.runner import ANNOTATIONS_PER_LEVEL, SUMMARY_BYTES, Run
 from autoresearch.commands.ship.gate import verdicts_of
 from autoresearch.core.errors import UsageError
 from autoresearch.core.results import GateResult, Result, Review
-from autoresearch.flows.pull_request import cached_clone
+from autoresearch.flows.fetching import cached_clone
 from autoresearch.flows.runtime import Runtime
 from autoresearch.github.api import Api, Endpoint
 from autoresearch.github.pulls import Pull
@@ -31,10 +31,10 @@ def workspace(runtime: Runtime) -> Path:
     return Path(runtime.env.get("GITHUB_WORKSPACE") or ".").absolute()
 
 
-def handover(review: Review) -> str:
+def handover(review: Review, commands: int = 0) -> str:
     """For the ship job."""
     unposted = {"posting": GateResult(Result.INCOMPLETE, review.unposted)} if review.unposted else {}
-    return verdicts_of(replace(review, gates=review.gates | unposted)).model_dump_json()
+    return verdicts_of(replace(review, gates=review.gates | unposted), commands).model_dump_json()
 
 
 def repository(runtime: Runtime, pull: Pull) -> Git:
@@ -42,7 +42,7 @@ def repository(runtime: Runtime, pull: Pull) -> Git:
     return (
         Git(workspace(runtime))
         if (workspace(runtime) / ".git").exists()
-        else cached_clone(runtime.cache, pull)
+        else cached_clone(runtime.cache, pull.clone_url)
     )
 
 

@@ -4,12 +4,14 @@ import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
+from autoresearch.action.comment_job import run_comment
 from autoresearch.action.regression_job import run_regression
 from autoresearch.action.review_job import run_review
 from autoresearch.action.runner import Runner
 from autoresearch.action.ship_job import run_ship
 from autoresearch.core.errors import ExplainedError, UsageError
 from autoresearch.core.markdown import inline
+from autoresearch.core.remarks import COMMENT_EVENTS
 from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_USAGE, Result
 from autoresearch.core.stability import Stability
 from autoresearch.flows.runtime import Runtime
@@ -19,13 +21,15 @@ from autoresearch.model.access import Access
 _JOBS: dict[str, tuple[Callable[[Runner, Runtime], int], dict[str, str]]] = {
     "ship": (run_ship, {"verdict": Result.INCOMPLETE}),
     "review": (run_review, {"verdict": Result.INCOMPLETE}),
+    "comment": (run_comment, {"record": "false"}),
     "regression": (run_regression, {"verdict": Stability.BASELINE_UNAVAILABLE, "result": Result.INCOMPLETE}),
 }
 
 
 def run_action(job: str, env: Mapping[str, str]) -> int:
     runner = Runner(env)
-    run, unfinished = _JOBS[job]
+    comment = job == "review" and env.get("GITHUB_EVENT_NAME") in COMMENT_EVENTS
+    run, unfinished = _JOBS["comment" if comment else job]
     # Never a folder that outlives the job: a pull request's own code could have written to it.
     scratch = Path(tempfile.mkdtemp(prefix="autoresearch-", dir=env.get("RUNNER_TEMP") or None))
     runner.set_outputs(unfinished)

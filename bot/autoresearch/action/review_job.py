@@ -3,7 +3,8 @@
 from autoresearch.action.event import read_event
 from autoresearch.action.jobs import connect, handover, repository, show, workspace
 from autoresearch.action.runner import Runner
-from autoresearch.flows.pull_request import SupersededError, fetch_subject, review_pull
+from autoresearch.flows.fetching import fetch_subject
+from autoresearch.flows.pull_request import SupersededError, review_pull
 from autoresearch.flows.queue import review_queued
 from autoresearch.flows.run_folder import write_run_folder
 from autoresearch.flows.runtime import Options, Runtime, chosen_gates
@@ -34,7 +35,7 @@ def run_review(runner: Runner, runtime: Runtime) -> int:
                 api, pull, fetch_subject(git, pull, token, runtime, options), runtime, options
             )
         else:
-            published = review_pull(git, api, pull, token, runtime, options)
+            published = review_pull(git, api, pull, runtime, options)
     outcome = published.outcome
     # A fork's token is read-only by design, so there is nothing to mend.
     if (forbidden := published.forbidden) and not pull.from_fork:
@@ -46,7 +47,7 @@ def run_review(runner: Runner, runtime: Runtime) -> int:
     runner.set_outputs(
         {
             "verdict": review.verdict,
-            "verdicts": handover(review),
+            "verdicts": handover(review, len(outcome.state.commands)),
             "head": review.head,
             "findings": len(review.findings),
             "blockers": sum(map(review.blocks, review.findings)),

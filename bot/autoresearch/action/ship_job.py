@@ -10,8 +10,8 @@ from autoresearch.commands.ship.upstream import gather
 from autoresearch.core.errors import UsageError
 from autoresearch.core.results import Review
 from autoresearch.core.state import ReviewState
+from autoresearch.flows.fetching import fetch_subject
 from autoresearch.flows.outcome import Outcome
-from autoresearch.flows.pull_request import fetch_subject
 from autoresearch.flows.review import with_ship
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.github.conversation import read_conversation
@@ -34,7 +34,9 @@ def run_ship(runner: Runner, runtime: Runtime) -> int:
     needs = _needs(runtime.env.get("AUTORESEARCH_NEEDS", ""))
     api, token = connect(runtime)
     pull = read_event(runtime.env, api)
-    recorded = recall(read_conversation(api, pull.address)).verdicts
+    conversation = read_conversation(api, pull.address)
+    state = recall(conversation)
+    override = state.override_of(conversation.head if pull.queued else pull.head)
     with repository(runtime, pull) as git:
         subject = fetch_subject(git, pull, token, runtime, Options())
         settings = subject.settings
@@ -44,8 +46,10 @@ def run_ship(runner: Runner, runtime: Runtime) -> int:
         expected = {gate: remedy for gate, remedy in expected.items() if gate in settings.gates}
         if (is_configured(settings.regression) and "regression" in settings.gates) or settings.ship.commands:
             expected["regression"] = "Put the regression job in `needs`, with its `verdicts` output."
-        verdicts, doubts = gather(needs, expected, pull.head, recorded)
-        blank = Outcome(Review(subject.change.base, pull.head, settings, {}), ReviewState())
+        verdicts, doubts = gather(needs, expected, pull.head, state.verdicts)
+        blank = Outcome(
+            Review(subject.change.base, pull.head, settings, {}, override=override), ReviewState()
+        )
         review = with_ship(subject, blank, verdicts, doubts).review
     show(runner, pull, review, annotate=False)
     runner.set_outputs({"verdict": review.verdict, "head": review.head})

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from autoresearch.cli.workflow_file import REQUIRED_CHECK, TRUST, WORKFLOW_PATH, filled, template
+from autoresearch.cli.workflow_file import REQUIRED_CHECK, TEMPLATES, TRUST, filled, template
 from autoresearch.core.errors import UsageError
 from autoresearch.core.plaintext import loggable
 from autoresearch.core.results import EXIT_PASS
@@ -76,7 +76,7 @@ def _write(root: Path, name: str, text: str, force: bool) -> bool:
 def _workflow_steps(source: tuple[str, str] | None) -> list[str]:
     if source is None:
         return [
-            f"The workflow cannot run yet. In each `uses:` of {WORKFLOW_PATH}, replace `OWNER/autoresearch` "
+            "The workflows cannot run yet. In each `uses:`, replace `OWNER/autoresearch` "
             "and `COMMIT` with the repository that you took Autoresearch from, and a commit of it."
         ]
     pinned = re.fullmatch("[0-9a-f]{40}", source[1])
@@ -99,17 +99,20 @@ def run_init(*, force: bool, action: str | None) -> int:
         root, runners = git.folder.resolve(), _runners(Tree(git, snapshot(git)))
     # A second settings file, with the other extension, would be an error.
     settings = next((name for name in SETTINGS_PATHS if (root / name).exists()), SETTINGS_PATHS[0])
-    for name in (WORKFLOW_PATH, settings):
+    for name in (*TEMPLATES, settings):
         if (root / name).resolve() != root / name:
             raise UsageError(f"{name} is reached through a symbolic link.", "Remove the link.")
     steps = []
-    if _write(root, WORKFLOW_PATH, filled(*source) if source else template(), force):
+    written = [
+        _write(root, path, filled(*source, path) if source else template(path), force) for path in TEMPLATES
+    ]
+    if any(written):
         steps += _workflow_steps(source)
     if _write(root, settings, _settings(runners), force):
         steps.append(_settings_step(runners, settings))
     steps += [
         "Add the repository secret ANTHROPIC_API_KEY: `gh secret set ANTHROPIC_API_KEY`.",
-        "Run `autoresearch doctor`, then merge both files: settings are read from the base branch.",
+        "Run `autoresearch doctor`, then merge the files: settings are read from the base branch.",
         "In the repository's Settings > Rules > Rulesets, turn on 'Require status checks to pass' for the "
         f"default branch, and add `{REQUIRED_CHECK}`. It is the only check to require.",
         " ".join(TRUST),

@@ -59,7 +59,8 @@ def review_locally(session: Session, base: str | None, head: str | None, options
 
 
 def review_pull_request(session: Session, url: str, post: bool, options: Options) -> int:
-    from autoresearch.flows.pull_request import cached_clone, preview_pull, review_pull
+    from autoresearch.flows.fetching import cached_clone
+    from autoresearch.flows.pull_request import preview_pull, review_pull
     from autoresearch.github.api import Api, Endpoint
     from autoresearch.github.publish import CHECK_RUN
     from autoresearch.github.pulls import PullAddress, read_pull
@@ -72,12 +73,12 @@ def review_pull_request(session: Session, url: str, post: bool, options: Options
     # This is someone else's code, and this process holds the user's credentials.
     options = replace(options, sandbox=True, on_pull_request=True, sarif_root=Path.cwd())
     pull = read_pull(api, address)
-    with cached_clone(session.runtime.cache, pull) as git:
+    with cached_clone(session.runtime.cache, pull.clone_url) as git:
         if not post:
             return session.finish(
                 preview_pull(git, pull, endpoint.token, session.runtime, options), "review", topic, Path.cwd()
             )
-        published = review_pull(git, api, pull, endpoint.token, session.runtime, options)
+        published = review_pull(git, api, pull, session.runtime, options)
     forbidden = published.forbidden
     if forbidden.pop(CHECK_RUN, None):
         session.say("No check run was written: only a GitHub App's token, or a workflow's, may write one.")

@@ -9,6 +9,8 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 WORKFLOW_PATH = ".github/workflows/autoresearch.yml"
+COMMENTS_PATH = ".github/workflows/autoresearch-comments.yml"
+TEMPLATES = {WORKFLOW_PATH: "workflow.yml", COMMENTS_PATH: "comments_workflow.yml"}
 REQUIRED_CHECK = "autoresearch / ship"
 TRUST = (
     "The Action trusts whoever can edit workflows: a pull request can change the job that judges it.",
@@ -47,12 +49,12 @@ class _Workflow(BaseModel):
         return _LEVELS.get(word, 0)
 
 
-def template() -> str:
-    return files("autoresearch.cli").joinpath("workflow.yml").read_text(encoding="utf-8")
+def template(path: str = WORKFLOW_PATH) -> str:
+    return files("autoresearch.cli").joinpath(TEMPLATES[path]).read_text(encoding="utf-8")
 
 
-def filled(repository: str, ref: str) -> str:
-    return _PLACEHOLDERS.sub(rf"\g<1>{repository}\g<2>@{ref}", template())
+def filled(repository: str, ref: str, path: str = WORKFLOW_PATH) -> str:
+    return _PLACEHOLDERS.sub(rf"\g<1>{repository}\g<2>@{ref}", template(path))
 
 
 def _parse(text: str) -> _Workflow:

@@ -17,6 +17,7 @@ UNLIMITED = sys.maxsize
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 # A comma inside braces belongs to the pattern.
 _PATTERN = re.compile(r"(?:[^,{\n]|\{[^{}]*\}|\{)+")
+_QUOTED = re.compile(r"""^(["'])([^"']*)\1$""")
 _KEY = re.compile(r"([A-Za-z][A-Za-z_-]{0,30}):(.*)", re.DOTALL)
 
 
@@ -28,7 +29,12 @@ def _key(text: str, keys: Collection[str]) -> tuple[str, str] | None:
 
 def joined(words: Sequence[str], keys: Collection[str]) -> str:
     """A shell's words as text. Quoted or not, `Scope: src Goal: speed` becomes two lines."""
-    return "".join(("\n" if _key(word, keys) else " ") + word for word in words).strip()
+    text = ""
+    for word in words:
+        pair = _key(word, keys)
+        # A quoted `"Key: value"` is whole, so what follows is not part of its value.
+        text += f"\n{word}\n" if pair and pair[1][:1].isspace() else f"\n{word}" if pair else f" {word}"
+    return text.strip()
 
 
 def split_arguments(text: str, keys: Collection[str]) -> tuple[dict[str, str], str]:
@@ -40,7 +46,7 @@ def split_arguments(text: str, keys: Collection[str]) -> tuple[dict[str, str], s
         if block is not None and line[:1] in " \t-":
             block.append(line)
         elif pair := _key(line, keys):
-            values[pair[0]] = [pair[1].strip()]
+            values[pair[0]] = [_QUOTED.sub(r"\2", pair[1].strip())]
             block = None if pair[1].strip() else values[pair[0]]
         else:
             block = None

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from autoresearch.core.changes import Place
+from autoresearch.core.rulings import Dismissal
 from autoresearch.core.severity import Severity
 from autoresearch.core.threats import Owasp, Stride
 from autoresearch.core.values import Choice, Value, digest
@@ -103,6 +104,8 @@ class Finding(Value):
     late: bool = False
     """Whether it is on code that an earlier review had already passed."""
     status: Status = Status.NEW
+    dismissal: Dismissal | None = None
+    """Set if a maintainer's command dismissed it."""
     gone: bool = False
     """Whether the cited code was missing when it was last looked for."""
     inline: bool = False

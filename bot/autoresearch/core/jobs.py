@@ -1,5 +1,7 @@
 """The App's units of work. They wait in its database, so fields are only ever added, with defaults."""
 
+from datetime import datetime
+
 from autoresearch.core.values import Choice, Value
 
 
@@ -10,6 +12,7 @@ class Remark(Value):
     author: str
     body: str
     on_pull: bool
+    written_at: datetime | None = None
     inline: bool = False
     """Whether it is in a review thread."""
     replies_to: int = 0

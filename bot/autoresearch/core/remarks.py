@@ -3,8 +3,8 @@
 from typing import Any
 
 from autoresearch.core.jobs import Remark
+from autoresearch.core.slash import TRIGGER
 
-TRIGGER = "/autoresearch"
 COMMENT_EVENTS = ("issue_comment", "pull_request_review_comment")
 
 
@@ -14,12 +14,14 @@ def remark_from(event: str, payload: Any) -> Remark | None:
         return None
     comment, inline = payload["comment"], event != "issue_comment"
     user, body = comment.get("user") or {}, comment.get("body") or ""
-    if user.get("type") != "User" or TRIGGER not in body.lower():
+    # With a person's token, our own comments are a person's too.
+    if user.get("type") != "User" or body.startswith("<!-- autoresearch ") or TRIGGER not in body.lower():
         return None
     return Remark(
         id=comment["id"],
         author=user["login"],
         body=body,
+        written_at=comment.get("created_at"),
         on_pull=inline or "pull_request" in payload["issue"],
         inline=inline,
         replies_to=comment.get("in_reply_to_id") or 0,

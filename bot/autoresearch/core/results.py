@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from autoresearch.core.findings import Finding, Status
+from autoresearch.core.rulings import Override
 from autoresearch.core.settings import OnIncomplete, Settings
 from autoresearch.core.stability import StabilityReport
 from autoresearch.core.usage import Usage
@@ -83,10 +84,15 @@ class Review:
     checklist: tuple[Check, ...] = ()
     unposted: str = ""
     """What GitHub would not take. A result that nobody can see is not a pass."""
+    dismissed: tuple[Finding, ...] = ()
+    """Every finding that a command has dismissed."""
+    override: Override | None = None
+    awaited: bool = False
+    """Whether another workflow's test results are still to come."""
 
     @property
     def verdict(self) -> Result:
-        results = [gate.result for gate in self.gates.values() if not gate.advisory]
+        results = [gate.result for gate in self.gates.values() if not (gate.advisory or self.override)]
         return overall([*results, Result.INCOMPLETE] if self.unposted else results)
 
     @property

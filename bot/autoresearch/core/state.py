@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from autoresearch.core.findings import Finding
+from autoresearch.core.rulings import Override
 from autoresearch.core.values import Value
 from autoresearch.core.verdicts import Verdicts
 
@@ -38,3 +39,13 @@ class ReviewState(Value):
     spent_usd: float = 0.0
     analysed_at: datetime | None = None
     """When the oldest judgement still in use may have been made."""
+    commands: tuple[int, ...] = ()
+    """The comments whose commands have taken effect."""
+    arguments: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """By gate, what a command last gave it. Later runs keep to that, so nothing is judged twice."""
+    approved: str = ""
+    """The commit of a fork whose code a maintainer has let the App run."""
+    override: Override | None = None
+
+    def override_of(self, head: str) -> Override | None:
+        return self.override if self.override and self.override.head == head else None

@@ -7,6 +7,10 @@ from autoresearch.core.values import Value
 class Verdicts(Value):
     version: int = 1
     head: str
+    base: str = ""
+    """The merge base."""
+    commands: int = 0
+    """How many slash commands had taken effect."""
     gates: dict[str, GateResult]
     checks: tuple[Check, ...] = ()
     """The warnings that the gates raised, and the results of `ship.commands`."""

@@ -152,6 +152,7 @@ def find_problems(
         closed=tuple(
             finding for finding in findings if not finding.is_open and finding.fingerprint in was_open
         ),
+        dismissed=tuple(f for f in findings if f.dismissal and f.status is Status.DISMISSED),
         files=files,
         notes=tuple(dict.fromkeys(notes)),
         usage=asked.usage,

@@ -8,11 +8,11 @@ from autoresearch.flows.memory import Memory
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
-from autoresearch.flows.subjects import read_subject
+from autoresearch.flows.subjects import read_subject, scoped_subject
 from autoresearch.repo.git import Git
 from autoresearch.repo.history import Remote, merge_base, required_commit, usual_base
 from autoresearch.repo.tree import Tree
-from autoresearch.repo.worktree import empty_tree, snapshot
+from autoresearch.repo.worktree import snapshot
 
 _MOST_NAMED = 10
 
@@ -69,12 +69,7 @@ def _review_scope(
 ) -> Outcome:
     commit = required_commit(git, head or "HEAD")
     tree = Tree(git, commit if head else snapshot(git))
-    subject = read_subject(Change(empty_tree(git), commit, (), scope=scope), tree, tree, "", runtime, options)
-    if not subject.change.files:
-        raise UsageError(
-            f"No file matches {', '.join(scope)}.",
-            "Give patterns from the repository's root, such as 'src/**/*.py'.",
-        )
+    subject = scoped_subject(scope, commit, tree, tree, runtime, options)
     return _run(git, subject, head, scope, runtime, options)
 
 

@@ -6,10 +6,14 @@ from autoresearch.core.changes import FileChange
 from autoresearch.core.manifests import is_lock_file, is_manifest, is_workflow
 from autoresearch.core.settings import Forks, Provider
 from autoresearch.evidence.subject import Subject
+from autoresearch.flows.orders import ASKS_MODEL
+from autoresearch.github.conversation import Conversation
 from autoresearch.github.pulls import Pull
+from autoresearch.github.replies import progress_in
 from autoresearch.model.access import Access
 from autoresearch.model.errors import Cause, ModelError, setting
 
+_ASK = "A maintainer can comment `/autoresearch review`."
 _USES = re.compile(r"\s*(?:- +)?uses: *[\"']?([\w./-]+)@\S+\s*(?:#.*)?")
 
 
@@ -26,26 +30,34 @@ def _lacks_key(subject: Subject, access: Access) -> bool:
     return not access.secret and subject.settings.model.provider is Provider.ANTHROPIC
 
 
-def model_waiver(pull: Pull, subject: Subject, access: Access) -> str:
+def model_waiver(pull: Pull, subject: Subject) -> str:
     """Why the settings let this pull request pass without the model gates, if they do."""
     settings = subject.settings
     listed = pull.author.lower() in map(str.lower, settings.keyless_authors)
     if listed and all(map(_only_versions, subject.change.files)):
         return f"`{pull.author}` is in `keyless_authors`, and only dependency versions change."
-    if pull.from_fork and settings.forks is Forks.KEYLESS and (pull.queued or _lacks_key(subject, access)):
+    if pull.from_fork and settings.forks is Forks.KEYLESS:
         return "It comes from a fork, and `forks` is `keyless`."
     return ""
 
 
-def model_bar(pull: Pull, subject: Subject, access: Access) -> ModelError | None:
-    """Why the model gates, though needed, cannot run."""
+def _cancelled_by(pull: Pull, conversation: Conversation) -> str:
+    orders = [p for _, p in progress_in(conversation.replies) if p.command in ("cancel", *ASKS_MODEL)]
+    return next((p.author for p in orders[-1:] if (p.command, p.head) == ("cancel", pull.head)), "")
+
+
+def model_bar(
+    pull: Pull, subject: Subject, access: Access, conversation: Conversation, *, commanded: bool
+) -> ModelError | None:
+    """Why the model gates, though needed, cannot run. A command runs them only if it asks for them."""
+    if by := _cancelled_by(pull, conversation):
+        return ModelError(Cause.BARRED, f"{by} cancelled the review of this commit.", _ASK)
     if pull.draft and not subject.settings.drafts:
         remedy = f"Mark it ready for review, or turn on {setting('drafts')}."
         return ModelError(Cause.BARRED, "This pull request is a draft.", remedy)
     if pull.from_fork and _lacks_key(subject, access):
-        remedy = (
-            "A maintainer can push it to a branch of this repository, or read its review with "
-            "`autoresearch review --pr URL`; `forks: keyless` lets the scanners and tests decide."
-        )
+        remedy = f"{_ASK} Or `forks: keyless` lets the scanners and tests decide."
         return ModelError(Cause.NO_KEY, "A fork's run has no key, so only the scanners looked.", remedy)
-    return None
+    return (
+        ModelError(Cause.BARRED, "The model has not finished with this commit.", _ASK) if commanded else None
+    )

@@ -1,30 +1,30 @@
 """Reviews a pull request, and brings it into line with the result."""
 
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from autoresearch.core.changes import Change
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.hits import Scan
-from autoresearch.core.values import digest
+from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.core.redaction import redact
+from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
+from autoresearch.flows.amendments import Directive, amended
+from autoresearch.flows.fetching import fetch_subject
 from autoresearch.flows.memory import Memory
+from autoresearch.flows.orders import grammar
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.policy import model_bar, model_waiver
 from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
-from autoresearch.flows.subjects import read_subject
+from autoresearch.flows.watch import Watch
 from autoresearch.github.api import Api, ForbiddenError, GitHubError
 from autoresearch.github.conversation import read_conversation
 from autoresearch.github.dependencies import vulnerable_dependencies
-from autoresearch.github.publish import CHECK_RUN, publish, with_failures
+from autoresearch.github.publish import CHECK_RUN, SUMMARY, publish, with_failures
 from autoresearch.github.pulls import Pull
 from autoresearch.github.recall import dismissals, recall
 from autoresearch.github.stored_state import summary_state
-from autoresearch.repo.git import Git, GitError
-from autoresearch.repo.history import Remote, is_shallow, merge_base
-from autoresearch.repo.tree import Tree
+from autoresearch.repo.git import Git
 
 _ANYTHING = "anything"
 
@@ -35,6 +35,7 @@ class SupersededError(UnavailableError):
             f"The pull request has moved on to {head[:7]}, so nothing was posted.",
             "That commit gets its own review.",
         )
+        self.head = head
 
 
 @dataclass(frozen=True)
@@ -51,34 +52,15 @@ class Published:
     def has_check(self) -> bool:
         return CHECK_RUN not in self.failures and _ANYTHING not in self.failures
 
+    def require_record(self) -> None:
+        """A command has taken effect only if the state was written."""
+        for what in (_ANYTHING, SUMMARY):
+            if what in self.failures:
+                raise self.failures[what]
+
     @property
     def forbidden(self) -> dict[str, GitHubError]:
         return {what: error for what, error in self.failures.items() if isinstance(error, ForbiddenError)}
-
-
-def cached_clone(cache: Path, pull: Pull) -> Git:
-    folder = cache / "clones" / digest(pull.clone_url)
-    folder.mkdir(parents=True, exist_ok=True)
-    git = Git(folder)
-    git.run("init", "--quiet", "--bare", ".")
-    return git
-
-
-def fetch_subject(git: Git, pull: Pull, token: str, runtime: Runtime, options: Options) -> Subject:
-    remote, refs = Remote(pull.clone_url, token), f"refs/autoresearch/{pull.address.number}"
-    depth = ["--depth=50"] if is_shallow(git) or not git.text("for-each-ref", "--count=1") else []
-    base = pull.base
-    if pull.is_open and not pull.queued:
-        # `base.sha` lags behind the branch, and would miss settings that were mended since the last push.
-        with suppress(GitError):
-            remote.fetch(git, *depth, f"+refs/heads/{pull.base_ref}:{refs}/base")
-            base = git.commit(f"{refs}/base") or base
-    if missing := [
-        f"+{sha}:{refs}/{name}" for name, sha in (("base", base), ("head", pull.head)) if not git.commit(sha)
-    ]:
-        remote.fetch(git, *depth, *missing)
-    about = Change(merge_base(git, base, pull.head, remote), pull.head, (), pull.title, pull.description)
-    return read_subject(about, Tree(git, pull.head), Tree(git, base), f"on {pull.base_ref}", runtime, options)
 
 
 def with_advisories(options: Options, api: Api, pull: Pull) -> Options:
@@ -102,18 +84,41 @@ def preview_pull(git: Git, pull: Pull, token: str, runtime: Runtime, options: Op
     return outcome
 
 
-def review_pull(git: Git, api: Api, pull: Pull, token: str, runtime: Runtime, options: Options) -> Published:
+def _as_last_asked(subject: Subject, state: ReviewState) -> tuple[Subject, list[str]]:
+    """The subject with the arguments that commands gave its gates, and a note on each."""
+    notes = []
+    for gate, values in state.arguments.items():
+        subject = replace(subject, settings=grammar(gate)(values).applied_to(subject.settings))
+        listed = clipped(redact(one_line("; ".join(f"{key}: {value}" for key, value in values.items()))), 300)
+        notes.append(
+            f"As a command asked, {gate} runs with {listed}. A bare `/autoresearch {gate}` ends that."
+        )
+    return subject, notes
+
+
+def review_pull(
+    git: Git, api: Api, pull: Pull, runtime: Runtime, options: Options, directive: Directive | None = None
+) -> Published:
     conversation = read_conversation(api, pull.address)
-    subject = fetch_subject(git, pull, token, runtime, options)
-    state, settings = recall(conversation), subject.settings
+    subject = fetch_subject(git, pull, api.token, runtime, options)
+    state = recall(conversation)
+    if directive:
+        state = amended(directive, state, pull, subject, conversation)
+    subject, notes = _as_last_asked(subject, state)
+    settings, asked = subject.settings, bool(directive and directive.asks_model)
+    bar = model_bar(pull, subject, runtime.access, conversation, commanded=directive is not None)
     standing = Standing(
         posts=True,
         dismissed=tuple(dismissals(conversation, state, settings.fail_on.severity)),
         allowance=settings.max_cost_per_pull_request - state.spent_usd,
-        barred=model_bar(pull, subject, runtime.access),
+        barred=None if asked else bar,
+        for_fork=pull.from_fork and not asked,
     )
-    options = replace(options, model_off=options.model_off or model_waiver(pull, subject, runtime.access))
-    outcome = run_gates(subject, state, runtime, with_advisories(options, api, pull), standing)
+    waiver = "" if asked else model_waiver(pull, subject)
+    options = with_advisories(replace(options, model_off=options.model_off or waiver), api, pull)
+    latest = max((reply.id for reply in conversation.replies), default=0)
+    with Watch(api, pull.address, runtime, after=latest, head=pull.head):
+        outcome = run_gates(subject, state, runtime, options, standing).noting(*notes)
     if conversation.summary and summary_state(conversation) is None:
         outcome = outcome.noting(
             "The record in this summary was edited or damaged, so every file was looked at again."
@@ -124,6 +129,7 @@ def review_pull(git: Git, api: Api, pull: Pull, token: str, runtime: Runtime, op
         return Published.of(outcome, {_ANYTHING: error})
     if conversation.head != pull.head:
         raise SupersededError(conversation.head)
-    return Published.of(
-        outcome, publish(api, pull, conversation, subject.change, outcome.review, outcome.state)
+    failures = publish(
+        api, pull, conversation, subject.change, outcome.review, outcome.state, anew=options.anew
     )
+    return Published.of(outcome, failures)

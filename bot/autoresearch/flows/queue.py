@@ -6,7 +6,7 @@ from autoresearch.core.results import GateResult, Result
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.policy import model_waiver
 from autoresearch.flows.pull_request import Published, with_advisories
-from autoresearch.flows.review import run_gates
+from autoresearch.flows.review import run_gates, with_ship
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import read_conversation
@@ -23,12 +23,13 @@ _UNREVIEWED = GateResult(
 def review_queued(api: Api, pull: Pull, subject: Subject, runtime: Runtime, options: Options) -> Published:
     """`subject` is the queue's commit against its parent. Nothing is posted on the pull request."""
     conversation = read_conversation(api, pull.address)
-    state, waiver = recall(conversation), model_waiver(pull, subject, runtime.access)
+    state, waiver = recall(conversation), model_waiver(pull, subject)
     # The group's patches can differ from the head's in their context, and no model is here to ask again.
     findings = (
         f.but(watched={path: subject.change.patch_id(path) for path in f.watched}) for f in state.findings
     )
-    state = state.but(findings=tuple(findings))
+    override = state.override_of(conversation.head)
+    state = state.but(findings=tuple(findings), override=override and override.but(head=pull.head))
     keyless = replace(
         with_advisories(options, api, pull), model_off=waiver or "Carried from the pull request."
     )
@@ -40,5 +41,7 @@ def review_queued(api: Api, pull: Pull, subject: Subject, runtime: Runtime, opti
         if name in gates and gates[name].result in (Result.PASS, Result.SKIPPED):
             earlier = carried.get(name, _UNREVIEWED)
             gates[name] = replace(earlier, reason=f"{earlier.reason} (From {conversation.head[:7]}.)")
-    review = replace(outcome.review, gates=gates)
-    return Published.of(replace(outcome, review=review), write_checks(api, pull, review))
+    outcome = replace(outcome, review=replace(outcome.review, gates=gates))
+    if gates.pop("ship", None) and outcome.state.verdicts:
+        outcome = with_ship(subject, outcome, outcome.state.verdicts.but(gates=gates))
+    return Published.of(outcome, write_checks(api, pull, outcome.review))

@@ -60,6 +60,8 @@ def with_ship(subject: Subject, outcome: Outcome, verdicts: Verdicts, doubts: Se
     if doubts:
         ship = ship if ship.result is Result.FAIL else GateResult(Result.INCOMPLETE, " ".join(doubts))
         review = replace(review, settings=review.settings.but(on_incomplete=OnIncomplete.FAIL))
+    if review.override:
+        ship = GateResult(Result.PASS, str(review.override))
     review = replace(review, gates=verdicts.gates | {"ship": ship})
     return replace(outcome, review=review, documents=(*outcome.documents, ("ship", ship_report.report_files)))
 
@@ -73,7 +75,11 @@ def run_gates(
     scan = _scan(subject, runtime, options)
     jobs: list[Callable[[], Outcome]] = [
         lambda: _findings(subject, state, scan, runtime, options, standing),
-        lambda: run_project_code(subject, runtime, options, with_commands=asked.ship_commands),
+        lambda: (
+            Outcome(options.tester(subject, state, options), state)
+            if options.tester
+            else run_project_code(subject, runtime, options, with_commands=asked.ship_commands)
+        ),
     ]
     found, tested = in_parallel(lambda job: job(), jobs, len(jobs))
     review = replace(
@@ -83,11 +89,16 @@ def run_gates(
         | dict.fromkeys(off, GateResult(Result.SKIPPED, "Turned off in the settings.")),
         stability=tested.review.stability,
         checklist=tested.review.checklist,
+        awaited=tested.review.awaited,
+        override=state.override_of(subject.change.head),
         notes=(*change_notices(subject), *found.review.notes),
     )
     if subject.settings_only and (problem := invalid_settings(subject)):
         review = replace(review, gates=dict.fromkeys(review.gates, GateResult(Result.FAIL, problem)))
-    verdicts = verdicts_of(review)
+    if review.awaited:
+        # No setting lets a change through before its tests have had their time.
+        review = replace(review, settings=review.settings.but(on_incomplete=OnIncomplete.FAIL))
+    verdicts = verdicts_of(review, len(state.commands))
     outcome = Outcome(
         review,
         found.state.but(verdicts=verdicts) if standing.posts else found.state,

@@ -11,13 +11,16 @@ from platformdirs import user_cache_path
 from autoresearch.core.errors import UsageError
 from autoresearch.core.findings import Finding
 from autoresearch.core.hits import Scan
+from autoresearch.core.results import Review
 from autoresearch.core.settings import Settings
+from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
 from autoresearch.model.access import Access
 from autoresearch.model.errors import ModelError
 from autoresearch.model.store import Shelf
 
 GATES = ("predict", "security", "regression", "ship")
+POLL_SECONDS = 15.0
 
 
 def cache_folder(env: Mapping[str, str]) -> Path:
@@ -45,6 +48,8 @@ class Runtime:
     """Where answers are kept, if not in the cache folder."""
     charge: Callable[[float, bool], None] = lambda dollars, for_fork: None
     """Draws on an allowance that runs share. See `Charge`."""
+    poll_seconds: float = field(default_factory=lambda: POLL_SECONDS)
+    """How often a run on GitHub looks for `cancel` and for a push."""
 
 
 @dataclass(frozen=True)
@@ -68,6 +73,10 @@ class Options:
     """Finds vulnerable dependencies, where there is a GitHub to ask."""
     adjust: Callable[[Settings], Settings] = lambda settings: settings
     """Applies the command's own arguments."""
+    tester: Callable[[Subject, ReviewState, "Options"], Review] | None = None
+    """Gives the results of the tests and of ship's commands, where this run does not simply run them."""
+    anew: bool = False
+    """Write the checks even if they would say the same."""
 
     @property
     def ship_commands(self) -> bool:

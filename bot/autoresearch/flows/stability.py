@@ -20,6 +20,8 @@ from autoresearch.execution.unconfined import Unconfined
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.runtime import Options, Runtime
 
+NO_CODE = GateResult(Result.SKIPPED, "No code has changed.")
+
 
 def _executor(runtime: Runtime, options: Options) -> Executor:
     return (Sandbox if options.sandbox else Unconfined)(runtime.env, runtime.interrupt)
@@ -29,7 +31,7 @@ def _measure(
     subject: Subject, runtime: Runtime, options: Options
 ) -> tuple[GateResult, StabilityReport | None]:
     if subject.settings_only or not subject.change.files:
-        return GateResult(Result.SKIPPED, "No code has changed."), None
+        return NO_CODE, None
     settings = subject.settings.regression
     advisory = options.on_pull_request and not is_configured(settings)
     try:

@@ -12,6 +12,7 @@ from autoresearch.repo.changes import read_files
 from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.symbols import SymbolIndex
 from autoresearch.repo.tree import Tree
+from autoresearch.repo.worktree import empty_tree
 
 
 def read_subject(
@@ -35,3 +36,18 @@ def read_subject(
         files = tuple(replace(file, skipped="settings, which are validated instead") for file in files)
     index = SymbolIndex(runtime.cache / "symbols" if options.incremental and runtime.lasting else None)
     return Subject(replace(about, files=files), base, head, rules, settings, index, settings_only)
+
+
+def scoped_subject(
+    scope: tuple[str, ...], commit: str, tree: Tree, rules: Tree, runtime: Runtime, options: Options
+) -> Subject:
+    """Whole files, as if the change had added them."""
+    subject = read_subject(
+        Change(empty_tree(tree.git), commit, (), scope=scope), tree, rules, "", runtime, options
+    )
+    if not subject.change.files:
+        raise UsageError(
+            f"No file matches {', '.join(scope)}.",
+            "Give patterns from the repository's root, such as 'src/**/*.py'.",
+        )
+    return subject

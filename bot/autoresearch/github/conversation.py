@@ -37,6 +37,8 @@ class Conversation:
     reviews: list[Posted]
     threads: dict[str, Thread]
     """By fingerprint."""
+    replies: list[Posted]
+    """To slash commands. They are not among `comments`."""
 
     @property
     def summary(self) -> Posted | None:
@@ -51,7 +53,7 @@ def _login(actor: Any) -> str | None:
     return str(actor["login"]).removesuffix("[bot]") if actor else None
 
 
-def _ours(node: Any) -> Posted | None:
+def ours(node: Any) -> Posted | None:
     if not (node and node["viewerDidAuthor"]):
         return None
     tampered = node["lastEditedAt"] and _login(node["editor"]) != _login(node["author"])
@@ -79,7 +81,7 @@ def read_conversation(api: Api, address: PullAddress) -> Conversation:
             break
     threads: dict[str, Thread] = {}
     for node in nodes["reviewThreads"]:
-        if comment := _ours(next(iter(node["comments"]["nodes"]), None)):
+        if comment := ours(next(iter(node["comments"]["nodes"]), None)):
             thread = Thread(
                 id=node["id"],
                 comment=comment,
@@ -88,5 +90,7 @@ def read_conversation(api: Api, address: PullAddress) -> Conversation:
                 can_toggle=node["viewerCanUnresolve" if node["isResolved"] else "viewerCanResolve"],
             )
             threads.setdefault(comment.marker.key, thread)
-    comments, reviews = (list(filter(None, map(_ours, nodes[key]))) for key in ("comments", "reviews"))
-    return Conversation(pull["headRefOid"], comments, reviews, threads)
+    comments, reviews = (list(filter(None, map(ours, nodes[key]))) for key in ("comments", "reviews"))
+    replies = [comment for comment in comments if comment.marker.kind is Kind.REPLY]
+    others = [comment for comment in comments if comment.marker.kind is not Kind.REPLY]
+    return Conversation(pull["headRefOid"], others, reviews, threads, replies)

@@ -12,7 +12,7 @@ from autoresearch.core.state import ReviewState
 from autoresearch.core.values import Choice
 
 _MARKER = re.compile(
-    r"<!-- autoresearch (summary|part|review|finding|fixed) ([\w.-]+) (?:([A-Za-z0-9+/=]*) -->)?"
+    r"<!-- autoresearch (summary|part|review|finding|fixed|reply) ([\w.-]+) (?:([A-Za-z0-9+/=]*) -->)?"
 )
 
 
@@ -26,6 +26,8 @@ class Kind(Choice):
     FINDING = "finding"
     """Key: the fingerprint. Payload: the finding."""
     FIXED = "fixed"
+    REPLY = "reply"
+    """Key: the comment that it answers. Payload: a `Progress`."""
 
 
 class Marker(NamedTuple):

@@ -16,11 +16,18 @@ from autoresearch.github.stored_state import recorded_findings
 from autoresearch.github.summary import write_summary
 from autoresearch.github.threads import update_thread
 
-CHECK_RUN = "the check run"
+CHECK_RUN, SUMMARY = "the check run", "the summary"
 
 
 def publish(
-    api: Api, pull: Pull, conversation: Conversation, change: Change, review: Review, state: ReviewState
+    api: Api,
+    pull: Pull,
+    conversation: Conversation,
+    change: Change,
+    review: Review,
+    state: ReviewState,
+    *,
+    anew: bool = False,
 ) -> dict[str, GitHubError]:
     """Returns what could not be written. One failure does not stop the other writes.
 
@@ -47,19 +54,19 @@ def publish(
     with writing("the review"):
         threads.update(f.fingerprint for f in post_review(api, pull, review, change, wanted, unrecorded))
         posted.update(finding.fingerprint for finding in wanted)
-    with writing("the summary"):
+    with writing(SUMMARY):
         write_summary(api, pull, conversation, review, state.but(posted=tuple(sorted(posted))), threads)
     with writing("the threads"):
         for finding in state.findings:
             if thread := conversation.threads.get(finding.fingerprint):
                 update_thread(api, pull, review, thread, finding)
-    return failures | write_checks(api, pull, with_failures(review, failures))
+    return failures | write_checks(api, pull, with_failures(review, failures), anew=anew)
 
 
-def write_checks(api: Api, pull: Pull, review: Review) -> dict[str, GitHubError]:
+def write_checks(api: Api, pull: Pull, review: Review, *, anew: bool = False) -> dict[str, GitHubError]:
     try:
         for gate in review.gates:
-            write_check(api, pull, review, gate)
+            write_check(api, pull, review, gate, anew=anew)
     except GitHubError as error:
         return {CHECK_RUN: error}
     return {}

@@ -1,13 +1,15 @@
 """A pull request: its address, and what GitHub says of it now."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 from autoresearch.core.errors import UsageError
 from autoresearch.github.api import Api, Endpoint
 
+_QUEUED = re.compile(r"/pr-(\d+)-([0-9a-f]+)$")
 _PULL_URL = re.compile(r"(?:https?://)?([^/\s]+)/([\w.-]+/[\w.-]+)/pull/(\d+)(?:[/?#].*)?")
 
 
@@ -55,6 +57,8 @@ class Pull:
     author: str
     queued: bool = False
     """Whether `head` and `base` are those of its merge queue group."""
+    pushed_at: datetime | None = None
+    """When any branch of the head's repository last moved."""
 
 
 def read_pull(api: Api, address: PullAddress) -> Pull:
@@ -64,6 +68,7 @@ def read_pull(api: Api, address: PullAddress) -> Pull:
 def pull_from(address: PullAddress, data: Any) -> Pull:
     """`data` is as the API gives it, and as an event does."""
     base, head = data["base"], data["head"]
+    pushed_at = (head["repo"] or {}).get("pushed_at")
     return Pull(
         address=address,
         title=data["title"],
@@ -78,4 +83,18 @@ def pull_from(address: PullAddress, data: Any) -> Pull:
         author=(data["user"] or {}).get("login", ""),
         clone_url=base["repo"]["clone_url"],
         repository_url=data["html_url"].rpartition("/pull/")[0],
+        pushed_at=datetime.fromisoformat(pushed_at) if isinstance(pushed_at, str) else None,
     )
+
+
+def is_queue_branch(ref: str) -> bool:
+    return "gh-readonly-queue/" in ref and bool(_QUEUED.search(ref))
+
+
+def queued_pull(api: Api, repository: str, ref: str, head: str, base: str = "") -> Pull:
+    """The pull request of a merge group. No event has a field for it, but the branch's name says."""
+    found = _QUEUED.search(ref)
+    if not found:
+        raise UsageError("The merge group's branch names no pull request.", "Queue the pull request again.")
+    pull = read_pull(api, PullAddress(repository, int(found[1])))
+    return replace(pull, head=head, base=base or found[2], queued=True)

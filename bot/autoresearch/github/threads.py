@@ -24,11 +24,12 @@ def thread_body(review: Review, finding: Finding, *, suggest: bool) -> str:
 
 
 def _outdated(thread: Thread, finding: Finding) -> bool:
-    if finding.status is Status.DISMISSED:
-        return False
     shown = decode(thread.comment.marker.payload)
+    shown_dismissed = shown is not None and shown.findings[0].status is Status.DISMISSED
+    if finding.status is Status.DISMISSED:
+        return finding.dismissal is not None and not shown_dismissed
     regraded = shown is not None and finding.is_open and shown.findings[0].severity is not finding.severity
-    return regraded or thread.comment.marker.kind is not _kind(finding)
+    return regraded or shown_dismissed or thread.comment.marker.kind is not _kind(finding)
 
 
 def update_thread(api: Api, pull: Pull, review: Review, thread: Thread, finding: Finding) -> None:

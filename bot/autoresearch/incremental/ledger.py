@@ -47,7 +47,12 @@ class Ledger:
 
     def _outgrows(self, finding: Finding, known: Finding) -> bool:
         """Whether it may be a blocker where the known one is not. Only new code overrides a dismissal."""
-        sticks = known.status is Status.DISMISSED and finding.late
+        ruled_on = (
+            known.dismissal
+            and known.severity.reaches(finding.severity)
+            and (known.place.code == finding.place.code or same_problem(known, finding))
+        )
+        sticks = known.status is Status.DISMISSED and (finding.late or ruled_on)
         return finding.severity.reaches(self._threshold) and not sticks and not known.blocks(self._threshold)
 
     def is_unknown(self, finding: Finding) -> bool:

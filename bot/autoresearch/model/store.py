@@ -49,6 +49,22 @@ class Folder:
             (self._path / f"{name}.json").unlink()
 
 
+class Corner:
+    """A part of a shelf that sees nothing of the rest."""
+
+    def __init__(self, shelf: Shelf, name: str) -> None:
+        self._shelf, self._name = shelf, name
+
+    def get(self, name: str) -> str | None:
+        return self._shelf.get(digest(self._name, name))
+
+    def put(self, name: str, text: str) -> None:
+        self._shelf.put(digest(self._name, name), text)
+
+    def drop(self, name: str) -> None:
+        self._shelf.drop(digest(self._name, name))
+
+
 class _Entry(Value):
     version: int
     answer: str

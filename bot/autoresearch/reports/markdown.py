@@ -21,7 +21,12 @@ def _most_that_fits(limit: int, ceiling: int, render: Callable[[int], str]) -> i
 
 
 def summary(
-    review: Review, *, limit: int | None = None, repository_url: str = "", threads: Collection[str] = ()
+    review: Review,
+    *,
+    limit: int | None = None,
+    repository_url: str = "",
+    threads: Collection[str] = (),
+    on_pull: bool = True,
 ) -> str:
     """At most `limit` bytes, cut by rank. Findings whose fingerprint is in `threads` are only listed."""
 
@@ -49,6 +54,8 @@ def summary(
             where=where,
             Shift=Shift,
             threads=threads,
+            dismissible=on_pull and bool(repository_url),
+            blocked=any(map(review.blocks, shown)),
             prominent=[finding for finding in shown if review.prominent(finding)],
             folded=[finding for finding in shown if not review.prominent(finding)],
             cut=by_need[findings:],
@@ -70,7 +77,7 @@ def summary(
 def finding_comment(review: Review, finding: Finding, *, suggest: bool) -> str:
     """`suggest` only if the comment covers exactly the lines that the replacement is for."""
     return _TEMPLATES.render(
-        "fixed.md.j2" if finding.status is Status.FIXED else "comment.md.j2",
+        "comment.md.j2" if finding.is_open else "closed.md.j2",
         review=review,
         finding=finding,
         wording=wording,

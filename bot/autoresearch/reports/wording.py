@@ -6,6 +6,7 @@ from autoresearch.core.findings import Finding, Status, Triage
 from autoresearch.core.plaintext import count
 from autoresearch.core.results import Coverage, GateResult, Result, Review
 from autoresearch.core.stability import ShiftedTest, StabilityReport
+from autoresearch.core.usage import Usage
 
 
 def _told(review: Review, gates: Mapping[str, GateResult]) -> list[str]:
@@ -22,6 +23,8 @@ def _told(review: Review, gates: Mapping[str, GateResult]) -> list[str]:
 
 
 def _leading(review: Review) -> dict[str, GateResult]:
+    if review.override:
+        return {name: gate for name, gate in review.gates.items() if name == "ship"}
     if review.verdict is Result.PASS:
         return review.gates
     return {
@@ -38,7 +41,8 @@ def other_gates(review: Review) -> list[str]:
 
 def headline(review: Review) -> str:
     """The reasons of the gates that decided the verdict."""
-    text = " ".join([review.unposted, *_told(review, _leading(review))]).strip()
+    reasons = [str(review.override)] if review.override else _told(review, _leading(review))
+    text = " ".join([review.unposted, *reasons]).strip()
     if review.verdict is Result.INCOMPLETE and review.exit_status == 0:
         text += " This does not block, because `on_incomplete` is `pass`."
     return text
@@ -94,11 +98,14 @@ def stability_notes(report: StabilityReport) -> list[str]:
     return list(filter(None, notes))
 
 
+def spending(usage: Usage, model: str) -> str:
+    return (
+        f"{count(usage.calls, 'call')} to {model}, ${usage.cost_usd:.2f}" if usage.calls else "no model calls"
+    )
+
+
 def cost(review: Review) -> str:
-    usage = review.usage
-    if not usage.calls:
-        return "no model calls"
-    return f"{count(usage.calls, 'call')} to {review.settings.model.name}, ${usage.cost_usd:.2f}"
+    return spending(review.usage, review.settings.model.name)
 
 
 def standing(finding: Finding) -> str:

@@ -104,7 +104,12 @@ def _matchers(subject: Subject) -> list[Callable[[Finding, Finding], bool]]:
 
     def seen_by_a_model(old: Finding, new: Finding) -> bool:
         alike = old.cwe == new.cwe if old.cwe and new.cwe else old.category is new.category
-        candidate = not old.rule and old.is_open and alike and old.place.path == new.place.path
+        candidate = (
+            not old.rule
+            and (old.is_open or bool(old.dismissal))
+            and alike
+            and old.place.path == new.place.path
+        )
         return candidate and any(place.near(new.place, 0) for place in still_at(old.place))
 
     return [
@@ -121,7 +126,10 @@ def _continued(subject: Subject, old: Finding, new: Finding) -> Finding:
     if not old.rule and old.is_open and old.upheld and old.introduced and worse is old.severity:
         return old  # a model's finding says more than the hit, and only a recheck may close it
     new = new.but(
-        fingerprint=old.fingerprint, inline=old.inline, status=old.status if old.is_open else Status.NEW
+        fingerprint=old.fingerprint,
+        inline=old.inline,
+        dismissal=old.dismissal,
+        status=old.status if old.is_open else Status.NEW,
     )
     as_judged = bool(old.watched) and all(
         subject.change.patch_id(p) == patch for p, patch in old.watched.items()

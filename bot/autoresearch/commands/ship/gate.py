@@ -9,6 +9,7 @@ from autoresearch.core.stability import Shift
 from autoresearch.core.verdicts import Verdicts
 
 GATE = "ship"
+FINDINGS = "findings"
 _WORTH_A_WARNING = {
     Shift.NEW_COVERAGE: "New and failing",
     Shift.FLAKY: "Flaky only with this change",
@@ -22,11 +23,11 @@ def _remarks(review: Review) -> Iterator[Check]:
     notable = sum(f.upheld and f.introduced and f.severity.reaches(Severity.MEDIUM) for f in others)
     if notable:
         yield Check(
-            "findings", Level.WARNING, f"{count(notable, 'verified finding')} below the blocking severity."
+            FINDINGS, Level.WARNING, f"{count(notable, 'verified finding')} below the blocking severity."
         )
     if len(others) > notable:
         yield Check(
-            "findings", Level.INFO, f"{count(len(others) - notable, 'minor, unverified or older finding')}."
+            FINDINGS, Level.INFO, f"{count(len(others) - notable, 'minor, unverified or older finding')}."
         )
     shifted = review.stability.tests if review.stability else ()
     for shift, words in _WORTH_A_WARNING.items():
@@ -38,9 +39,15 @@ def _remarks(review: Review) -> Iterator[Check]:
             )
 
 
-def verdicts_of(review: Review) -> Verdicts:
+def verdicts_of(review: Review, commands: int = 0) -> Verdicts:
     """All that ship needs to know of a review by the other gates."""
-    return Verdicts(head=review.head, gates=review.gates, checks=(*review.checklist, *_remarks(review)))
+    return Verdicts(
+        head=review.head,
+        base=review.base,
+        commands=commands,
+        gates=review.gates,
+        checks=(*review.checklist, *_remarks(review)),
+    )
 
 
 def decide(gates: Mapping[str, GateResult], checks: Sequence[Check]) -> tuple[GateResult, tuple[Check, ...]]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from autoresearch.commands.ship.gate import FINDINGS
 from autoresearch.core.plaintext import one_line
 from autoresearch.core.results import Check, GateResult, Result
 from autoresearch.core.verdicts import Verdicts
@@ -35,13 +36,33 @@ def _weight(gate: GateResult) -> int:
     return 0 if gate.advisory else {Result.FAIL: 2, Result.INCOMPLETE: 1}.get(gate.result, 0)
 
 
+def _updated(job: Verdicts, recorded: Verdicts | None) -> Verdicts:
+    if not recorded or recorded.head != job.head or recorded.base not in ("", job.base):
+        return job
+    commanded = recorded.commands > job.commands
+    later = {
+        name: gate
+        for name, gate in recorded.gates.items()
+        if name in job.gates
+        and (
+            commanded
+            or (job.gates[name].result is Result.INCOMPLETE and gate.result in (Result.PASS, Result.FAIL))
+        )
+    }
+    if not later:
+        return job
+    checks = [check for check in job.checks if check.name != FINDINGS]
+    checks += [check for check in recorded.checks if check.name == FINDINGS]
+    return job.but(gates=job.gates | later, checks=job.checks if "regression" in job.gates else tuple(checks))
+
+
 def gather(
     needs: Mapping[str, Mapping[str, Any]], expected: Mapping[str, str], head: str, recorded: Verdicts | None
 ) -> tuple[Verdicts, list[str]]:
     """The jobs' verdicts on `head`, and each reason to doubt that they are all there are.
 
     `expected` says, for each gate that must report, how to add it. `recorded` is from the pull request,
-    where a later review may have finished what the job could not.
+    where a later command may have changed what a job found, or finished what it could not.
     """
     gates: dict[str, GateResult] = {}
     checks: list[Check] = []
@@ -51,18 +72,12 @@ def gather(
         if doubt := _doubt(one_line(name), one_line(str(job.get("result"))), verdicts, head):
             doubts.append(doubt)
         elif verdicts:
+            verdicts = _updated(verdicts, recorded)
             # The regression job runs the pull request's code, so it must not outvote another job.
             gates |= {
                 g: r for g, r in verdicts.gates.items() if g not in gates or _weight(r) > _weight(gates[g])
             }
             checks += verdicts.checks
-    for name, gate in recorded.gates.items() if recorded and recorded.head == head else ():
-        if (
-            name in gates
-            and gates[name].result is Result.INCOMPLETE
-            and gate.result in (Result.PASS, Result.FAIL)
-        ):
-            gates[name] = gate
     missing = [
         f"No job reported on {gate}. {remedy}" for gate, remedy in expected.items() if gate not in gates
     ]

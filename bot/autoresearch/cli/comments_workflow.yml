@@ -1,0 +1,57 @@
+# Save as .github/workflows/autoresearch-comments.yml. It answers `/autoresearch` commands.
+# Keep it apart from the gates' workflow: there a comment would skip the required job, which counts as a pass.
+name: autoresearch comments
+
+on:
+  issue_comment:
+    types: [created]
+  pull_request_review_comment:
+    types: [created]
+
+permissions: {}
+
+jobs:
+  # It has no concurrency group, so a long `reason` holds nothing up, and `cancel` is heard at once.
+  answer:
+    name: answer
+    # In a fork's review threads a run has no key and cannot reply.
+    if: >-
+      github.event.comment.user.type == 'User' && contains(github.event.comment.body, '/autoresearch')
+      && (github.event_name == 'issue_comment' || github.event.pull_request.head.repo.full_name == github.repository)
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read
+      issues: write # replies in issues
+      pull-requests: write # replies in pull requests
+    outputs:
+      record: ${{ steps.answer.outputs.record }}
+    steps:
+      - id: answer
+        uses: OWNER/autoresearch@COMMIT
+        with:
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          stage: answer
+
+  # For a maintainer's command that changes the review.
+  record:
+    name: record
+    needs: answer
+    if: needs.answer.outputs.record == 'true'
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    permissions:
+      actions: write # to run the ship job again
+      contents: read # `write` also lets it resolve threads
+      issues: write # reactions
+      pull-requests: write # comments
+      checks: write # the check runs
+    # The review job's group: one run at a time writes to a pull request, and none is cancelled half-way.
+    concurrency:
+      group: autoresearch-${{ github.event.issue.number || github.event.pull_request.number }}
+      queue: max
+    steps:
+      - uses: OWNER/autoresearch@COMMIT
+        with:
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          stage: record

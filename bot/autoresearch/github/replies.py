@@ -1,0 +1,103 @@
+"""The one reply to a slash command. Its marker says how far the command has got."""
+
+import base64
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Self
+
+from autoresearch.core.jobs import Remark
+from autoresearch.core.values import Value
+from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.conversation import Posted
+from autoresearch.github.discussion import read_discussion
+from autoresearch.github.markers import Kind, Marker
+from autoresearch.github.pulls import PullAddress
+from autoresearch.github.stored_state import BODY_BYTES
+
+REPLY_BYTES = BODY_BYTES - 1000
+_NOT_FOUND = 404
+
+
+class Progress(Value):
+    """Users keep these in their issues, so fields are only ever added, with defaults."""
+
+    version: int = 1
+    author: str
+    command: str = ""
+    """Empty if it was refused."""
+    head: str = ""
+    """The commit that it was given for."""
+    done: bool = False
+
+    @property
+    def payload(self) -> str:
+        return base64.b64encode(self.model_dump_json().encode()).decode()
+
+    @classmethod
+    def of(cls, posted: Posted) -> Self | None:
+        """None if someone else has edited the reply."""
+        try:
+            return cls.model_validate_json(base64.b64decode(posted.marker.payload))
+        except ValueError:
+            return None
+
+
+def progress_in(replies: Iterable[Posted]) -> Iterator[tuple[Posted, Progress]]:
+    """Oldest first."""
+    return ((posted, progress) for posted in replies if (progress := Progress.of(posted)))
+
+
+def may_write(api: Api, address: PullAddress, login: str) -> bool:
+    """A comment's `author_association` does not say."""
+    try:
+        answer = api.get(f"{address.root}/collaborators/{login}/permission")
+    except GitHubError as error:
+        if error.status != _NOT_FOUND:
+            raise
+        return False
+    return answer["permission"] in ("admin", "write")
+
+
+def react(api: Api, address: PullAddress, remark: Remark, content: str) -> None:
+    """It is a courtesy, so its failure stops nothing."""
+    kind = "pulls" if remark.inline else "issues"
+    with suppress(GitHubError):
+        api.write("POST", f"{address.root}/{kind}/comments/{remark.id}/reactions", {"content": content})
+
+
+class Reply:
+    def __init__(self, address: PullAddress, remark: Remark, replies: Iterable[Posted]) -> None:
+        self._address = address
+        # Review comments and issue comments are numbered apart.
+        self._key = f"r{remark.id}" if remark.inline else str(remark.id)
+        posted = self._among(replies)
+        self.id = posted.id if posted else 0
+        self.progress = (Progress.of(posted) or Progress(author=remark.author, done=True)) if posted else None
+        """None until it is first written. An edited reply counts as finished."""
+
+    def _among(self, replies: Iterable[Posted]) -> Posted | None:
+        return next((posted for posted in replies if posted.marker.key == self._key), None)
+
+    def write(self, api: Api, progress: Progress, text: str) -> None:
+        text = text.encode()[:REPLY_BYTES].decode(errors="ignore")
+        body = {"body": f"{Marker(Kind.REPLY, self._key, progress.payload)}{text}"}
+        if not (self.id and self._edit(api, body)):
+            path = f"{self._address.root}/issues/{self._address.number}/comments"
+            if created := api.write("POST", path, body, landed=lambda: self._landed(api)):
+                self.id = created["id"]
+        self.progress = progress
+
+    def _edit(self, api: Api, body: object) -> bool:
+        """False if someone has deleted it."""
+        try:
+            api.write("PATCH", f"{self._address.root}/issues/comments/{self.id}", body)
+        except GitHubError as error:
+            if error.status != _NOT_FOUND:
+                raise
+            return False
+        return True
+
+    def _landed(self, api: Api) -> bool:
+        posted = self._among(read_discussion(api, self._address).replies)
+        self.id = posted.id if posted else 0
+        return posted is not None

@@ -1,0 +1,57 @@
+"""The words of our replies to slash commands."""
+
+from collections.abc import Sequence
+
+from autoresearch.core.markdown import inline
+from autoresearch.core.results import Review
+from autoresearch.core.templates import Templates
+from autoresearch.core.usage import Usage
+from autoresearch.reports import wording
+
+_TEMPLATES = Templates("autoresearch.reports", "templates")
+TESTS_ELSEWHERE = "The tests run in this repository's own workflow. To run them again, re-run its job."
+NO_ACCESS = "Only people with write access to this repository can give commands, so nothing was run."
+
+
+def manual() -> str:
+    return _TEMPLATES.render("help.md.j2")
+
+
+def working(command: str, step: str = "") -> str:
+    doing = f" {inline(step.rstrip('.'))}." if step else ""
+    return f"Working on `{command}`.{doing} This comment will show the result."
+
+
+def mistake(why: str) -> str:
+    return f"{inline(why)} Nothing was run."
+
+
+def failure(command: str, why: str) -> str:
+    return f"**`{command}` did not finish.** {inline(why)}"
+
+
+def cancelled(by: str) -> str:
+    return f"Cancelled by {inline(by)}."
+
+
+def cancelling(commands: Sequence[str], head: str) -> str:
+    named = ", ".join(f"`{command}`" for command in commands)
+    text = f"Stopping {named}." if commands else "No command is running."
+    review = f" The model will not review more of {head[:7]} until someone comments `/autoresearch review`."
+    return text + (review if head else "")
+
+
+def rerunning(job: str) -> str:
+    return f"`{job}` is running again."
+
+
+def footer(usage: Usage, model: str) -> str:
+    return f"<sub>{inline(wording.spending(usage, model))}</sub>"
+
+
+def recorded(command: str, review: Review, *more: str) -> str:
+    """The reply to a command that changed the review. The summary has the rest."""
+    done = "Dismissed. " if command == "dismiss" else ""
+    lines = [f"{done}**{review.verdict}** at {review.head[:7]}. {inline(wording.headline(review))}"]
+    lines += (inline(text) for text in more if text)
+    return "\n\n".join([*lines, f"<sub>{inline(' · '.join(wording.footer(review)) or 'No files')}</sub>"])

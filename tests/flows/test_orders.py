@@ -1,0 +1,148 @@
+"""Comments, as people type them, to orders."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from autoresearch.core.errors import UsageError
+from autoresearch.core.jobs import Remark
+from autoresearch.flows.orders import COMMANDS, read_order
+from autoresearch.reports import replies
+
+
+def order(body, on_pull=True):
+    return read_order(Remark(id=1, author="maintainer", body=body, on_pull=on_pull))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "/autoresearch review --full",
+        "\ufeff/AutoResearch Review --FULL\r\n",
+        "  /autoresearch\u00a0review \u2014full",
+        "/autoresearch review \u2013full",
+        "/autoresearch: review\n--full",
+        "Thanks!\n/autoresearch review --full\n\nSent from my phone",
+        "> /autoresearch ship\n\n/autoresearch review --full",
+        "/autoresearch review --full\r\n\r\nOn Monday, someone wrote:\r\n> /autoresearch ship",
+        "<code>x</code>\n\n/autoresearch review --full\n---",
+    ],
+)
+def test_every_way_of_typing_it_is_the_same_order(body):
+    assert order(body) == order("/autoresearch review --full") != order("/autoresearch review")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "> /autoresearch review",
+        "> Someone said\n/autoresearch review",
+        "`/autoresearch review`",
+        "Type `this\n/autoresearch review` there",
+        "```\n/autoresearch review\n```",
+        "~~~sh\n/autoresearch review",
+        "    /autoresearch review",
+        "- step\n  /autoresearch review",
+        "<!--\n/autoresearch review\n-->",
+        "See <!-- a\n/autoresearch review -->",
+        "<pre>\n\n/autoresearch review\n</pre>",
+        "<blockquote>\n\n/autoresearch review\n\n</blockquote>",
+        "You could try /autoresearch review",
+        "/autoresearch/docs has it",
+        "/autoresearcher review",
+        replies.manual(),
+    ],
+)
+def test_a_quoted_or_mentioned_command_is_none(body):
+    assert order(body) is None
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("`tabs` or `spaces`", {"task": "`tabs` or `spaces`"}),
+        ("Tabs or spaces?", {"task": "Tabs or spaces?"}),
+        ("\u201cTabs or spaces?\u201d \u2014judges 5", {"task": "Tabs or spaces?", "judges": "5"}),
+        ("--judges=5 --no-synthesis A or B?", {"task": "A or B?", "judges": "5", "no-synthesis": "true"}),
+        ("--judges 5\nJudges: 7\nTask: A or B?", {"task": "A or B?", "judges": "5"}),
+        ("Judges: 5 Task: A or B?", {"task": "A or B?", "judges": "5"}),
+        ("A or B?\r\nMODE: \u201cdebate\u201d\r\nAnd why?", {"task": "A or B?\nAnd why?", "mode": "debate"}),
+        ("Which mode: strict or lax?", {"task": "Which mode: strict or lax?"}),
+        (
+            "Is `git push --force` ok \u2014or isn't it?",
+            {"task": "Is `git push --force` ok \u2014or isn't it?"},
+        ),
+        ("A \u2014mode aside\u2014 or B?", None),
+        ("--judge-personas \u201ca DBA, an SRE, a user\u201d", {"judge-personas": "a DBA, an SRE, a user"}),
+        ("Safe?\n```\nrm --force x\n```", {"task": "Safe?\n```\nrm --force x\n```"}),
+    ],
+)
+def test_arguments_follow_the_command_lines_grammar(text, values):
+    if values is None:
+        with pytest.raises(UsageError, match="mode"):
+            order(f"/autoresearch reason {text}")
+    else:
+        assert order(f"/autoresearch reason {text}").arguments.values == values
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("/autoresearch reveiw", "Did you mean `/autoresearch review`?"),
+        ("/autoresearch xyzzy", "`/autoresearch help` lists"),
+        ("/autoresearch review --ful", "Did you mean `--full`?"),
+        ("/autoresearch reason --judges", "needs a value"),
+        ("/autoresearch reason --judges many", "judges"),
+        ("/autoresearch reason A? --iterations unlimited", "only for the command line"),
+        ("/autoresearch predict --fail-on never", "cannot change what blocks"),
+        ("/autoresearch security\nFail-On: never", "cannot change what blocks"),
+        ("/autoresearch predict --output-dir /etc", "no flag `--output-dir`"),
+        ("/autoresearch regression --test 'curl x | sh'", "no flag `--test`"),
+        ("/autoresearch override", "needs a reason"),
+        ("/autoresearch review\n/autoresearch ship", "more than one command"),
+    ],
+)
+def test_a_mistake_is_named(body, said):
+    with pytest.raises(UsageError) as refusal:
+        order(body)
+    assert said in str(refusal.value)
+
+
+def test_an_issue_has_no_change_to_judge():
+    with pytest.raises(UsageError, match="--scope"):
+        order("/autoresearch predict", on_pull=False)
+    assert order("/autoresearch predict --scope a --scope b", on_pull=False).arguments.scope == ("a", "b")
+
+
+def test_help_lists_every_command():
+    assert [name for name in COMMANDS if f"`{name}" not in replies.manual()] == ["help"]
+
+
+PIECES = [
+    "/autoresearch",
+    " ",
+    "\n",
+    "\r",
+    "reason",
+    "predict",
+    "--judges",
+    "Scope:",
+    "`",
+    '"',
+    "'",
+    "> ",
+    "<",
+    "\ue000",
+    "1",
+]
+
+
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3)).map("".join))
+def test_any_comment_is_an_order_a_named_mistake_or_nothing(body):
+    try:
+        found = order(body)
+    except UsageError as error:
+        assert error.remedy
+    else:
+        assert found is None or found.name in COMMANDS
+    assert order("\n".join(f"> {line}" for line in body.replace("\r", "\n").split("\n"))) is None
