@@ -1,0 +1,60 @@
+"""Decides what a webhook event asks of us."""
+
+import re
+from typing import Any
+
+from autoresearch.core.jobs import Job, Task
+from autoresearch.core.remarks import remark_from
+from autoresearch.server.tenants import Departure
+
+_CHANGES = ("opened", "synchronize", "reopened", "ready_for_review", "edited")
+
+
+def _errand(event: str, payload: Any) -> dict[str, Any] | None:
+    if remark := remark_from(event, payload):
+        number = payload["pull_request" if remark.inline else "issue"]["number"]
+        return {"task": Task.COMMENT, "number": number, "remark": remark}
+    match event, payload.get("action"):
+        case "pull_request", action if action in _CHANGES:
+            return _review(payload["pull_request"])
+        case "pull_request_review_thread", "resolved" | "unresolved" if payload["sender"]["type"] == "User":
+            return _review(payload["pull_request"])
+        case "check_run", "rerequested":
+            run = payload["check_run"]
+            digits = re.match(r"([0-9]{1,10}):", run.get("external_id") or "")
+            return {"task": Task.RERUN, "head": run["head_sha"], "number": digits[1] if digits else 0}
+        case "check_suite", "rerequested":
+            return {"task": Task.RERUN, "head": payload["check_suite"]["head_sha"]}
+        case "merge_group", "checks_requested":
+            group = payload["merge_group"]
+            head, base, ref = group["head_sha"], group["base_sha"], group["head_ref"]
+            return {"task": Task.GROUP, "head": head, "base": base, "ref": ref}
+        case "workflow_run", "completed":
+            run = payload["workflow_run"]
+            if run["event"] in ("pull_request", "merge_group"):
+                ref = run["head_branch"] or ""
+                return {"task": Task.VERDICT, "run": run["id"], "head": run["head_sha"], "ref": ref}
+    return None
+
+
+def _review(pull: Any) -> dict[str, Any]:
+    return {"task": Task.REVIEW, "number": pull["number"], "head": pull["head"]["sha"]}
+
+
+def work_from(event: str, delivery: str, payload: Any) -> Job | Departure | None:
+    """Raises AttributeError, LookupError, TypeError or ValueError for a payload of the wrong shape."""
+    match event, payload.get("action"):
+        case "installation", "deleted" | "suspend":
+            return Departure(installation=payload["installation"]["id"])
+        case "installation_repositories", "removed":
+            removed = tuple(repository["id"] for repository in payload["repositories_removed"])
+            return Departure(installation=payload["installation"]["id"], repository_ids=removed)
+    if not (errand := _errand(event, payload)):
+        return None
+    return Job(
+        delivery=delivery,
+        installation=payload["installation"]["id"],
+        repository=payload["repository"]["full_name"],
+        repository_id=payload["repository"]["id"],
+        **errand,
+    )

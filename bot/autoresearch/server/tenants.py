@@ -1,0 +1,20 @@
+"""A tenant is one repository under one installation. Jobs, answers and clones all belong to one."""
+
+from autoresearch.core.jobs import Job
+from autoresearch.core.values import Value
+
+
+def tenant(installation: int, repository_id: int) -> str:
+    return f"{installation}-{repository_id}"
+
+
+def tenant_of(job: Job) -> str:
+    return tenant(job.installation, job.repository_id)
+
+
+class Departure(Value):
+    """We have lost access, and must not keep what we hold."""
+
+    installation: int
+    repository_ids: tuple[int, ...] | None = None
+    """None for all of them."""

@@ -1,0 +1,71 @@
+"""The App's three routes."""
+
+import logging
+import re
+from collections.abc import Callable
+
+from flask import Flask, Response, request
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from sqlalchemy.exc import SQLAlchemyError
+
+from autoresearch.server.backlog import Backlog
+from autoresearch.server.database import trouble
+from autoresearch.server.deliveries import is_signed, payload_from
+from autoresearch.server.events import work_from
+from autoresearch.server.metrics import ACKNOWLEDGEMENT, DELIVERIES
+
+log = logging.getLogger(__name__)
+
+_NAME = re.compile(r"[\w-]{1,100}", re.ASCII)
+
+
+def _header(name: str) -> str:
+    """Headers are not signed, and go into the log."""
+    value = request.headers.get(name, "")
+    return value if _NAME.fullmatch(value) else ""
+
+
+def _receive(event: str, delivery: str, secret: str, backlog: Backlog) -> tuple[int, str, str]:
+    """The status, the outcome, and a sentence for the log and for GitHub's list of deliveries."""
+    body = request.get_data()
+    if not is_signed(body, request.headers.get("X-Hub-Signature-256", ""), secret):
+        return 401, "unsigned", "The signature does not match the webhook secret."
+    if not event or not delivery:
+        return 400, "malformed", "X-GitHub-Event or X-GitHub-Delivery is missing or not valid."
+    try:
+        work = work_from(event, delivery, payload_from(body, request.mimetype))
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return 400, "malformed", f"This is not a GitHub App's {event} event."
+    if work is None:
+        return 202, "ignored", "There is nothing to do."
+    try:
+        return 202, backlog.accept(delivery, work), "The delivery is stored."
+    except SQLAlchemyError as error:
+        log.error("The database failed: %s.", trouble(error), extra={"delivery": delivery})
+        return 503, "unstored", "The delivery could not be stored. It will be asked for again."
+
+
+def web_app(secret: str, backlog: Backlog, ailment: Callable[[], str]) -> Flask:
+    """`ailment` says what is wrong with this worker, if anything."""
+    app = Flask(__name__, static_folder=None)
+
+    @app.post("/webhook")
+    def webhook() -> tuple[dict[str, str], int]:
+        event, delivery = _header("X-GitHub-Event"), _header("X-GitHub-Delivery")
+        with ACKNOWLEDGEMENT.time():
+            status, outcome, message = _receive(event, delivery, secret, backlog)
+        DELIVERIES.labels(outcome).inc()
+        fields = {"delivery": delivery, "event": event, "outcome": outcome}
+        log.log(logging.INFO if status == 202 else logging.WARNING, message, extra=fields)
+        return {"outcome": outcome, "message": message}, status
+
+    @app.get("/healthz")
+    def health() -> tuple[dict[str, str], int]:
+        wrong = ailment()
+        return {"status": wrong or "ok"}, 503 if wrong else 200
+
+    @app.get("/metrics")
+    def metrics() -> Response:
+        return Response(generate_latest(), content_type=CONTENT_TYPE_LATEST)
+
+    return app

@@ -1,0 +1,21 @@
+-- Rows as version 1 wrote them. Never edit this: every later release must open it whole.
+CREATE TABLE versions (version INTEGER PRIMARY KEY);
+INSERT INTO versions VALUES (1);
+CREATE TABLE repositories ( tenant TEXT PRIMARY KEY, installation BIGINT NOT NULL, used DOUBLE PRECISION NOT NULL );
+CREATE TABLE jobs ( id TEXT PRIMARY KEY, origin TEXT NOT NULL, tenant TEXT NOT NULL REFERENCES repositories ON DELETE CASCADE, installation BIGINT NOT NULL, lane TEXT NOT NULL, turn TEXT, job TEXT NOT NULL, state TEXT NOT NULL, due DOUBLE PRECISION NOT NULL, ticket INTEGER NOT NULL DEFAULT 0, claim TEXT NOT NULL DEFAULT '', failures INTEGER NOT NULL DEFAULT 0, takeovers INTEGER NOT NULL DEFAULT 0, why TEXT NOT NULL DEFAULT '' );
+CREATE INDEX jobs_by_turn ON jobs (turn, state);
+CREATE INDEX jobs_by_state ON jobs (state, due);
+CREATE INDEX jobs_by_origin ON jobs (origin);
+CREATE INDEX jobs_by_tenant ON jobs (tenant);
+CREATE TABLE deliveries ( id TEXT PRIMARY KEY, origin TEXT, received DOUBLE PRECISION NOT NULL );
+CREATE TABLE answers ( tenant TEXT NOT NULL REFERENCES repositories ON DELETE CASCADE, name TEXT NOT NULL, written DOUBLE PRECISION NOT NULL, answer TEXT NOT NULL, PRIMARY KEY (tenant, name) );
+CREATE TABLE spending ( installation BIGINT NOT NULL, day TEXT NOT NULL, purse TEXT NOT NULL, dollars DOUBLE PRECISION NOT NULL, PRIMARY KEY (installation, day, purse) );
+CREATE TABLE workers ( id TEXT PRIMARY KEY, expires DOUBLE PRECISION NOT NULL );
+CREATE TABLE marks ( name TEXT PRIMARY KEY, moment DOUBLE PRECISION NOT NULL );
+INSERT INTO repositories VALUES ('5-6', 5, 1790000000.5);
+INSERT INTO jobs VALUES ('j1', 'j1', '5-6', 5, 'review', '6/7', '{"version":1,"task":"gate command","delivery":"d1","installation":5,"repository":"octo/shop","repository_id":6,"number":7,"head":"aaa","base":"bbb","ref":"topic","run":8,"remark":{"id":9,"author":"ada","body":"/autoresearch review","on_pull":true,"written_at":"2026-09-21T14:13:20Z","inline":true,"replies_to":4},"rewrite":true,"waited":60.0}', 'running', 1790000000.5, 2, 'c1', 1, 0, '');
+INSERT INTO deliveries VALUES ('d1', 'j1', 1790000000.5);
+INSERT INTO answers VALUES ('5-6', 'key', 1790000000.5, 'an answer');
+INSERT INTO spending VALUES (5, '2026-09-21', 'own', 99.5);
+INSERT INTO workers VALUES ('w1', 1790000030.5);
+INSERT INTO marks VALUES ('recovered', 1790000000.5);

@@ -1,0 +1,57 @@
+"""A job's process is stopped, with all that it started, when the job is no longer ours to run."""
+
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from autoresearch.core.jobs import Job, Task
+from autoresearch.server import worker
+from autoresearch.server.backlog import Backlog
+from autoresearch.server.database import Database
+from autoresearch.server.lease import Lease
+from autoresearch.server.settings import ServerSettings
+from tests.support.server import alive, eventually
+
+
+@dataclass
+class StuckKit:
+    settings: ServerSettings
+
+    @property
+    def witness(self):
+        return Path(self.settings.data_dir, "pid")
+
+    def attempt(self, job, why):
+        subprocess.run(
+            f"echo $$ > draft; mv draft {self.witness.name}; exec sleep 300",
+            shell=True,
+            cwd=self.witness.parent,
+        )
+
+
+@pytest.mark.parametrize(
+    ("cause", "why"), [("time", "The job ran past its limit of 60 minutes."), ("lease", "")]
+)
+def test_a_stuck_job_is_stopped(postgres, tmp_path, monkeypatch, cause, why):
+    kit = StuckKit(ServerSettings(data_dir=tmp_path, database_url=postgres.create_database()))
+    database, tickets = Database(kit.settings), []
+    database.migrate()
+    backlog = Backlog(database, lambda _, ticket, *rest: tickets.append(ticket), 0)
+    backlog.accept(
+        "d", Job(task=Task.REVIEW, delivery="d", installation=1, repository="o/r", repository_id=1)
+    )
+    clock = SimpleNamespace(monotonic=lambda: 10**9 if kit.witness.exists() else 0)
+    monkeypatch.setattr(f"autoresearch.server.{'worker' if cause == 'time' else 'lease'}.time", clock)
+    lease = Lease(database, "me", 3000)
+    lease.renew()
+
+    worker.Worker(kit, backlog, lease).serve(tickets.pop())
+
+    pid = int(kit.witness.read_text())
+    eventually(lambda: not any(alive(process) for process in psutil.process_iter() if process.pid == pid))
+    assert backlog.start(tickets.pop()).why == why
+    database.engine.dispose()
