@@ -314,7 +314,7 @@ def test_the_reply_shows_progress_and_a_cancelled_reason_gives_what_it_has(workf
 
     def stall(request):
         hub.before("PATCH", "issues/comments", shown.set)
-        if "Round" in issue.comments[1].body or shown.wait(60):
+        if "first draft" in issue.comments[1].body or shown.wait(60):
             cancel(hub, issue)
         over.wait(60)
         return Hang()
@@ -324,7 +324,7 @@ def test_the_reply_shows_progress_and_a_cancelled_reason_gives_what_it_has(workf
     over.set()
     assert (reply.startswith("Cancelled by maintainer."), "did not converge" in reply.lower()) == (True, True)
     assert any(
-        "Working on `reason`. Round" in request.body["body"]
+        "Working on `reason`. The first draft" in request.body["body"]
         for request in hub.writes
         if request.method == "PATCH"
     )

@@ -31,8 +31,7 @@ def test_one_review_one_summary_and_one_check(workflow, panel, hub, repo):
     assert workflow.places == [("shop/orders.py", 2), ("shop/cart.py", 6), ("shop/orders.py", 7)]
     assert workflow.summary.startswith("## Autoresearch: FAIL\n\n2 blocking findings.")
     assert (
-        "` | **Critical, blocking** | The name is pasted into SQL | [`shop/orders.py:2`]("
-        in workflow.summary
+        "` | **Critical, blocking** | The name is pasted into SQL | [`shop/orders.py:2`](" in workflow.summary
     )
     assert "13 calls to claude-sonnet-5-6, \\$0.0" in workflow.summary
     (check,) = hub.check_runs

@@ -5,7 +5,10 @@ import subprocess
 
 import pytest
 
+from autoresearch.cli.workflow_file import TEMPLATES, template
+from tests.fakes.github import events
 from tests.support.act import ROOT, TEMPLATE, run_template
+from tests.support.harness import reply_to
 from tests.support.shop import AFTER, DIVISION
 
 
@@ -43,6 +46,19 @@ def test_the_templates_three_jobs(workflow, repo, panel, model, hub, tmp_path, c
     assert workflow.places == ([("shop/cart.py", 6)] if case == "blocker" else [])
 
 
+@needs("act")
+@pytest.mark.timeout(300)
+def test_the_comment_templates_two_jobs(workflow, repo, panel, model, hub, tmp_path):
+    repo.commit({"shop/cart.py": AFTER["shop/cart.py"]})
+    panel.claims = [DIVISION]
+    pull = workflow.push(fork=True)
+    comment = pull.comment("/AutoResearch review", "maintainer")
+    event = events.issue_comment(pull, comment)
+    done = run_template(tmp_path / "act", hub, pull, model.url, model.key, install=False, event=event)
+    assert (done.returncode, done.stdout.count("Job succeeded")) == (0, 2), done.stdout + done.stderr
+    assert (reply_to(pull, comment).startswith("**FAIL**"), workflow.places) == (True, [("shop/cart.py", 6)])
+
+
 def test_our_own_workflow_files_pass_zizmor(tmp_path):
     folder = tmp_path / ".github/workflows"
     folder.mkdir(parents=True)
@@ -56,7 +72,8 @@ def test_our_own_workflow_files_pass_zizmor(tmp_path):
 
 
 def test_init_writes_the_published_template():
-    assert (ROOT / "bot/autoresearch/cli/workflow.yml").read_text() == TEMPLATE.read_text()
+    for path in TEMPLATES:
+        assert template(path) == TEMPLATE.with_name(path.rpartition("/")[2]).read_text()
 
 
 @needs("actionlint")

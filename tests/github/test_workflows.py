@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from autoresearch.github import workflows
+from autoresearch.github import uploads
 from autoresearch.github.api import Api, Endpoint, GitHubError
 from autoresearch.github.pulls import PullAddress, pull_from
-from autoresearch.github.workflows import Upload, UploadState, pulls_at, regression_file, rerun_ship
+from autoresearch.github.reruns import rerun_ship
+from autoresearch.github.uploads import Upload, UploadState, regression_file
+from autoresearch.github.workflows import pulls_at
 
 SHIP, REGRESSION, ARTIFACT = "autoresearch / ship", "autoresearch / regression", "autoresearch-regression"
 ENDED = {REGRESSION: "success", SHIP: "failure"}
@@ -129,7 +131,7 @@ def zipped(content, method):
 
 
 def test_an_artifact_that_cannot_be_used_is_missing(api, hub, opened, pull, monkeypatch):
-    monkeypatch.setattr(workflows, "_MOST_BYTES", 1000)
+    monkeypatch.setattr(uploads, "_MOST_BYTES", 1000)
     run = hub.add_run(opened, ENDED)
     for content in [
         b"not a zip",

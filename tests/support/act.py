@@ -34,9 +34,10 @@ def copy_project(folder):
     return folder
 
 
-def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True):
+def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True, event=None):
     """Without `install`, each job finds Autoresearch already in place, which saves half a minute."""
-    workflow = yaml.safe_load(TEMPLATE.read_text())
+    template = TEMPLATE.with_name("autoresearch-comments.yml") if event else TEMPLATE
+    workflow, event = yaml.safe_load(template.read_text()), event or pull.event()
     workflow["on"] = workflow.pop(True)  # YAML reads a bare `on` as true
     for job in workflow["jobs"].values():
         job.pop("concurrency", None)  # act does not know `queue`
@@ -48,7 +49,7 @@ def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True
         (project / "bootstrap.py").write_text(LINK.format(programs=str(Path(sys.executable).parent)))
     (folder / "work").mkdir(parents=True)
     (folder / "workflow.yml").write_text(yaml.safe_dump(workflow))
-    (folder / "event.json").write_text(json.dumps(pull.event()))
+    (folder / "event.json").write_text(json.dumps(event))
     variables = {
         "GITHUB_API_URL": hub.url,
         "GITHUB_GRAPHQL_URL": hub.graphql_url,
@@ -56,7 +57,7 @@ def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True
         "ANTHROPIC_BASE_URL": model_url,
     }
     command = [
-        *("act", "pull_request", "-W", folder / "workflow.yml", "-e", folder / "event.json"),
+        *("act", event.name, "-W", folder / "workflow.yml", "-e", folder / "event.json"),
         *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
         *("--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
         *("--local-repository", f"OWNER/autoresearch@COMMIT={project}"),

@@ -14,8 +14,8 @@ from autoresearch.flows.pull_request import review_pull
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.pulls import Pull, PullAddress
-from autoresearch.github.regression_job import REGRESSION_JOB, SHIP_JOB, rerun_regression
-from autoresearch.github.workflows import rerun_ship
+from autoresearch.github.reruns import rerun_regression, rerun_ship
+from autoresearch.github.workflows import REGRESSION_JOB, SHIP_JOB
 from autoresearch.reports import replies
 
 _STAGES = ("", "answer", "record")

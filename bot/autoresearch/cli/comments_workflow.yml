@@ -2,7 +2,8 @@
 # Keep it apart from the gates' workflow: there a comment would skip the required job, which counts as a pass.
 name: autoresearch comments
 
-on:
+# These runs hold the key. They take commands only from maintainers, and run no pull request's code.
+on: # zizmor: ignore[dangerous-triggers]
   issue_comment:
     types: [created]
   pull_request_review_comment:

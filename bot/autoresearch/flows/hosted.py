@@ -17,8 +17,7 @@ from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.github.api import Api
 from autoresearch.github.checks import write_breakdown
 from autoresearch.github.pulls import Pull, PullAddress, is_queue_branch, queued_pull, read_pull
-from autoresearch.github.regression_job import has_regression_job
-from autoresearch.github.workflows import pulls_at
+from autoresearch.github.workflows import has_regression_job, pulls_at
 from autoresearch.model.store import Corner
 from autoresearch.reports import replies
 

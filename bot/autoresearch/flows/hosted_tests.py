@@ -18,8 +18,8 @@ from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.flows.stability import NO_CODE, run_project_code
 from autoresearch.github.api import Api, ForbiddenError
 from autoresearch.github.pulls import Pull
-from autoresearch.github.regression_job import REGRESSION_JOB
-from autoresearch.github.workflows import UploadState, regression_file
+from autoresearch.github.uploads import UploadState, regression_file
+from autoresearch.github.workflows import REGRESSION_JOB
 
 
 def _untested(subject: Subject, why: str) -> Tested:
