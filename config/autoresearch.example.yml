@@ -10,6 +10,7 @@ drafts: false
 forks: review # or keyless: a fork's pull request may pass without the model
 keyless_authors: ["dependabot[bot]"] # skip the model when they change only dependency versions
 self_dismiss: true # false: the author cannot dismiss blockers or override
+commands: {} # by name, as in `lint: ruff check .`; the only ones that a comment can have run
 
 max_cost: 3 # US dollars for one run
 max_cost_per_pull_request: 15

@@ -62,8 +62,8 @@ def test_the_comment_templates_two_jobs(workflow, repo, panel, model, hub, tmp_p
 def test_our_own_workflow_files_pass_zizmor(tmp_path):
     folder = tmp_path / ".github/workflows"
     folder.mkdir(parents=True)
-    for template in TEMPLATE.parent.glob("*.yml"):
-        (folder / template.name).write_text(template.read_text().replace("@COMMIT", "@" + "0" * 40))
+    for file in TEMPLATE.parent.glob("*.yml"):
+        (folder / file.name).write_text(file.read_text().replace("@COMMIT", "@" + "0" * 40))
     actions = [ROOT / "action.yml", *ROOT.glob("actions/*/action.yml")]
     done = subprocess.run(
         ["zizmor", "--offline", "--no-config", *folder.iterdir(), *actions], capture_output=True, text=True

@@ -5,7 +5,6 @@ import json
 from autoresearch.action.event import read_event
 from autoresearch.action.jobs import connect, repository, show
 from autoresearch.action.runner import Runner
-from autoresearch.commands.regression.plan import is_configured
 from autoresearch.commands.ship.upstream import gather
 from autoresearch.core.errors import UsageError
 from autoresearch.core.results import Review
@@ -16,6 +15,7 @@ from autoresearch.flows.review import with_ship
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.github.conversation import read_conversation
 from autoresearch.github.recall import recall
+from autoresearch.lab.plan import is_configured
 
 
 def _needs(text: str) -> dict[str, dict[str, object]]:

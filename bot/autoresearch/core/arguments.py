@@ -81,6 +81,8 @@ class Arguments(ABC):
     """The key that free text stands for."""
     switches: ClassVar[tuple[str, ...]] = ()
     """The keys whose flag takes no value, and stands for `true`."""
+    scripts: ClassVar[tuple[str, ...]] = ()
+    """The keys whose value is a shell command, or the name of one in the settings' `commands`."""
 
     @classmethod
     def parse(cls, flags: Mapping[str, str | None], words: Sequence[str] = ()) -> Self:

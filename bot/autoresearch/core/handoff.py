@@ -3,6 +3,7 @@
 from datetime import datetime
 
 from autoresearch.core.findings import Category, Confidence, Evidence, Finding, Label
+from autoresearch.core.proofs import Proof
 from autoresearch.core.results import Result, Review
 from autoresearch.core.severity import Severity
 from autoresearch.core.stability import ShiftedTest
@@ -34,6 +35,10 @@ class Hypothesis(Value):
     hypothesis: str
     confidence: Confidence
     location: str
+    detail: str = ""
+    fingerprint: str = ""
+    """Of the finding that it stems from, if any."""
+    proof: Proof | None = None
 
 
 class ConvergedCandidate(Value):
@@ -116,7 +121,15 @@ def handoff_of(
         summary=summary,
         findings=tuple(findings),
         hypotheses=tuple(
-            Hypothesis(rank=rank, id=f.id, hypothesis=f.title, confidence=f.confidence, location=f.location)
+            Hypothesis(
+                rank=rank,
+                id=f.id,
+                hypothesis=f.title,
+                confidence=f.confidence,
+                location=f.location,
+                detail=f.description,
+                fingerprint=f.fingerprint,
+            )
             for rank, f in enumerate(findings, 1)
         ),
     )

@@ -8,6 +8,14 @@ from autoresearch.core.results import EXIT_FAIL, EXIT_INCOMPLETE, EXIT_PASS, Res
 
 
 @dataclass(frozen=True)
+class Proposal:
+    """Commits that no branch points to yet. The flow decides whether they become a branch or a patch."""
+
+    base: str
+    tip: str
+
+
+@dataclass(frozen=True)
 class Product:
     topic: str
     """A few words, for the run folder's name."""
@@ -21,6 +29,7 @@ class Product:
     files: Mapping[str, str]
     """For the run folder, apart from handoff.json."""
     handoff: Handoff
+    proposal: Proposal | None = None
 
     @property
     def exit_status(self) -> int:

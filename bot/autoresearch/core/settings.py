@@ -174,6 +174,8 @@ class Settings(Section):
     """US dollars that one run may spend."""
     max_cost_per_pull_request: Dollars = 15
     """US dollars that all runs on one pull request may spend."""
+    commands: dict[str, str] = Field(default_factory=dict)
+    """Shell commands by name. They are the only ones that a comment can have run."""
     paths: PathSettings = PathSettings()
     instructions: tuple[Instruction, ...] = ()
     """Guidance for the reviewers of particular paths."""

@@ -7,7 +7,6 @@ from pydantic import ValidationError
 
 from autoresearch.commands.regression.commands import command_name
 from autoresearch.commands.regression.gate import GATE
-from autoresearch.commands.regression.plan import is_configured
 from autoresearch.commands.regression.verdict_file import Tested, read_verdict_file
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.results import Check, GateResult, Level, Result, Review
@@ -20,6 +19,7 @@ from autoresearch.github.api import Api, ForbiddenError
 from autoresearch.github.pulls import Pull
 from autoresearch.github.uploads import UploadState, regression_file
 from autoresearch.github.workflows import REGRESSION_JOB
+from autoresearch.lab.plan import is_configured
 
 
 def _untested(subject: Subject, why: str) -> Tested:

@@ -6,7 +6,7 @@ from autoresearch.model.client import Model
 
 
 def model_for(settings: Settings, runtime: Runtime, standing: Standing, *, reuse: bool) -> Model:
-    cap, setting = settings.max_cost, "max_cost"
+    cap, setting = max(settings.max_cost - runtime.spent, 0), "max_cost"
     if standing.allowance < cap:
         cap, setting = max(standing.allowance, 0), "max_cost_per_pull_request"
     return Model(

@@ -48,6 +48,12 @@ class Runtime:
     """Where answers are kept, if not in the cache folder."""
     charge: Callable[[float, bool], None] = lambda dollars, for_fork: None
     """Draws on an allowance that runs share. See `Charge`."""
+    unconfined: bool = False
+    """Whether the user has chosen to run a model's code outside the sandbox."""
+    no_code: tuple[str, str] | None = None
+    """Why a model's code may not run here at all, and the remedy."""
+    spent: float = 0
+    """By the earlier commands of a chain, which share one cap."""
     poll_seconds: float = field(default_factory=lambda: POLL_SECONDS)
     """How often a run on GitHub looks for `cancel` and for a push."""
 

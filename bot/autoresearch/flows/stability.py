@@ -3,10 +3,8 @@
 from dataclasses import replace
 from functools import partial
 
-from autoresearch.commands.regression.checkouts import Checkout, Workshop
 from autoresearch.commands.regression.commands import command_name, run_commands
 from autoresearch.commands.regression.gate import GATE, gate_result, measure_stability
-from autoresearch.commands.regression.plan import is_configured, make_plan
 from autoresearch.commands.regression.report import report_files
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.results import Check, GateResult, Level, Result, Review
@@ -19,6 +17,8 @@ from autoresearch.execution.scratch import scratch_folder
 from autoresearch.execution.unconfined import Unconfined
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.lab.checkouts import Checkout, Workshop
+from autoresearch.lab.plan import is_configured, make_plan
 
 NO_CODE = GateResult(Result.SKIPPED, "No code has changed.")
 

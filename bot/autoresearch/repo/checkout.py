@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
-from autoresearch.repo.git import Git
+from autoresearch.repo.git import Git, path_from
 
 _PLAIN = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
 
@@ -35,7 +35,11 @@ def check_out(git: Git, commit: str, tree: str, folder: Path) -> None:
 
 def tree_with(git: Git, tree: str, blobs: Mapping[str, str]) -> str:
     """The id of `tree` with these blobs at these paths."""
-    entries = "".join(f"100644 {blob}\t{path}\0" for path, blob in blobs.items())
+    listed = git.run("--literal-pathspecs", "ls-tree", "-z", "--full-tree", tree, "--", *blobs).split(b"\0")
+    programs = {path_from(entry.partition(b"\t")[2]) for entry in listed if entry.startswith(b"100755")}
+    entries = "".join(
+        f"{100755 if path in programs else 100644} {blob}\t{path}\0" for path, blob in blobs.items()
+    )
     with tempfile.TemporaryDirectory() as folder:
         env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
         git.run(*_PLAIN, "read-tree", tree, env=env)

@@ -3,9 +3,9 @@
 from autoresearch.commands.reason.panel import GENERAL, PROMPTS
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.redaction import mask_secrets
-from autoresearch.evidence.assignment import Assignment
 from autoresearch.evidence.excerpts import changed_lines, heading
 from autoresearch.evidence.subject import Subject
+from autoresearch.lab.assignment import Assignment
 
 _THREAD_CHARACTERS = 30_000
 _DESCRIPTION_CHARACTERS = 4_000

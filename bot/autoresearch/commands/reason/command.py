@@ -20,7 +20,7 @@ from autoresearch.core.reason_settings import Mode, ReasonSettings
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Result
 from autoresearch.core.settings import Settings
-from autoresearch.evidence.assignment import Assignment
+from autoresearch.lab.assignment import Assignment
 from autoresearch.model.errors import ModelError
 
 

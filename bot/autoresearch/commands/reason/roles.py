@@ -14,8 +14,8 @@ from autoresearch.commands.reason.tournament import Candidate, Name, Vote, shuff
 from autoresearch.core.reason_settings import Mode, ReasonSettings
 from autoresearch.core.redaction import redact
 from autoresearch.core.values import digest
-from autoresearch.evidence.assignment import Assignment
 from autoresearch.evidence.tools import repository_tools
+from autoresearch.lab.assignment import Assignment
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import A, Prefix, Question
 

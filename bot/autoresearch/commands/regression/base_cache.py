@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from autoresearch.commands.regression.checkouts import Workshop
-from autoresearch.commands.regression.suite import SuiteRun
 from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.values import digest
+from autoresearch.lab.checkouts import Workshop
+from autoresearch.lab.suite import SuiteRun
 
 _FORMAT = 1
 # Installed packages change without our knowing, so an entry is not believed for ever.

@@ -4,11 +4,11 @@ import re
 from collections.abc import Collection
 
 from autoresearch.commands.regression.base_cache import BaseCache
-from autoresearch.commands.regression.suite import WHOLE, Suite, SuiteRun
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.redaction import redact
 from autoresearch.execution.runners import Outcome
+from autoresearch.lab.suite import WHOLE, Suite, SuiteRun
 
 _FAILS_FAST = re.compile(r"stopping after \d+ failure|(?<!\S)(?:--bail|--?failfast|--fail-fast)\b")
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
-from autoresearch.commands.regression.checkouts import Checkout
-from autoresearch.commands.regression.suite import Suite, SuiteRun
 from autoresearch.core.changes import Change
 from autoresearch.core.redaction import redact
 from autoresearch.core.stability import Commit
 from autoresearch.execution.runners import CaseResult, Outcome
+from autoresearch.lab.checkouts import Checkout
+from autoresearch.lab.suite import Suite, SuiteRun
 from autoresearch.repo.tree import Tree
 
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from autoresearch.commands.regression.checkouts import Checkout, StoppedError
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Check, Level
+from autoresearch.lab.checkouts import Checkout, StoppedError
 
 
 def command_name(script: str) -> str:

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 from autoresearch.commands.regression.baseline import Baseline, NoBaselineError
 from autoresearch.commands.regression.bisection import bisect
-from autoresearch.commands.regression.checkouts import Checkout, StoppedError
 from autoresearch.commands.regression.old_tests import changed_behaviour
 from autoresearch.commands.regression.removals import Removals
 from autoresearch.commands.regression.reruns import Sides, Suspect, find_regressions, measure_reliability
-from autoresearch.commands.regression.suite import WHOLE, Suite, SuiteRun, shifted
 from autoresearch.core.changes import Change
 from autoresearch.core.plaintext import count
 from autoresearch.core.redaction import redact
 from autoresearch.core.stability import Commit, Shift, ShiftedTest
 from autoresearch.execution.runners import CaseResult, Outcome
+from autoresearch.lab.checkouts import Checkout, StoppedError
+from autoresearch.lab.suite import WHOLE, Suite, SuiteRun, shifted
 
 _FAILURES_TO_BISECT = 3
 _SLOWEST_TO_REPEAT_SECONDS = 60

@@ -6,13 +6,10 @@ from pathlib import Path
 
 from autoresearch.commands.regression.base_cache import BaseCache
 from autoresearch.commands.regression.baseline import Baseline
-from autoresearch.commands.regression.checkouts import Checkout, Workshop
 from autoresearch.commands.regression.comparison import Compared, Comparison
 from autoresearch.commands.regression.dimensions.side import Side
-from autoresearch.commands.regression.plan import OTHER_DIMENSIONS, Plan
 from autoresearch.commands.regression.reruns import blind_spot
 from autoresearch.commands.regression.score import STABLE_FROM, flakiness_score, verdict, weighted_score
-from autoresearch.commands.regression.suite import Suite
 from autoresearch.core.changes import Change
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.plaintext import clipped, count
@@ -21,6 +18,9 @@ from autoresearch.core.results import GateResult, Result
 from autoresearch.core.stability import Dimension, Shift, Stability, StabilityReport
 from autoresearch.execution.commands import Executor
 from autoresearch.execution.scratch import scratch_folder
+from autoresearch.lab.checkouts import Checkout, Workshop
+from autoresearch.lab.plan import OTHER_DIMENSIONS, Plan
+from autoresearch.lab.suite import Suite
 from autoresearch.repo.tree import Tree
 
 GATE = "regression"

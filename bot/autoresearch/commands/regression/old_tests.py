@@ -1,10 +1,10 @@
 """Runs the base's version of edited tests against the change, to show behaviour that it altered."""
 
-from autoresearch.commands.regression.checkouts import Checkout, StoppedError
 from autoresearch.commands.regression.removals import Removals
-from autoresearch.commands.regression.suite import Suite, shifted
 from autoresearch.core.stability import Shift, ShiftedTest
 from autoresearch.execution.runners import CaseResult
+from autoresearch.lab.checkouts import Checkout, StoppedError
+from autoresearch.lab.suite import Suite, shifted
 from autoresearch.repo.checkout import tree_with
 from autoresearch.repo.tree import Tree
 

@@ -3,8 +3,8 @@
 import re
 from functools import cached_property
 
-from autoresearch.commands.regression.suite import SuiteRun
 from autoresearch.execution.runners import CaseResult, Outcome, is_test_file
+from autoresearch.lab.suite import SuiteRun
 from autoresearch.repo.search import lines_with
 from autoresearch.repo.tree import Document, Tree
 

@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import Field, JsonValue, TypeAdapter
 
 from autoresearch.commands.regression.commands import command_name
-from autoresearch.commands.regression.plan import is_configured
 from autoresearch.core.changes import Change
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.plaintext import clipped
@@ -14,6 +13,7 @@ from autoresearch.core.results import Check, GateResult, Level, Result
 from autoresearch.core.settings import Settings
 from autoresearch.core.stability import StabilityReport
 from autoresearch.core.values import Value
+from autoresearch.lab.plan import is_configured
 
 _AGAIN = "Run the regression job again."
 _LONGEST_TEXT = 2000

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from autoresearch.commands.regression.own_code import import_roots, interpreter_of, python_path
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.regression_settings import RegressionSettings
 from autoresearch.execution.commands import Command, Completed, Ending, Executor, Limits
+from autoresearch.lab.own_code import import_roots, interpreter_of, python_path
 from autoresearch.repo.checkout import check_out, common_folder
 from autoresearch.repo.tree import Tree
 

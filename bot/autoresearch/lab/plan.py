@@ -4,11 +4,11 @@ import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from autoresearch.commands.regression.checkouts import users_python
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.regression_settings import RegressionSettings
 from autoresearch.execution.runners import detect
 from autoresearch.execution.screen import screen
+from autoresearch.lab.checkouts import users_python
 from autoresearch.repo.tree import Tree
 
 OTHER_DIMENSIONS = ("api_contract", "data_migration", "performance", "resource", "visual_ui")

@@ -5,13 +5,13 @@ import uuid
 from collections.abc import Sequence
 from copy import copy
 
-from autoresearch.commands.regression.checkouts import Checkout
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.redaction import redact
 from autoresearch.core.stability import Shift, ShiftedTest
 from autoresearch.core.values import Value
 from autoresearch.execution.commands import Completed, Ending
 from autoresearch.execution.runners import CaseResult, Outcome, only, read_results
+from autoresearch.lab.checkouts import Checkout
 
 WHOLE = "(the test command)"
 """Stands for the command as a whole: it passes if it ran to its end, and its report explains its status."""

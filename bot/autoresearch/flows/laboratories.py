@@ -1,0 +1,35 @@
+"""Opens a laboratory, with the regression gate as its guard."""
+
+from dataclasses import replace
+
+from autoresearch.commands.regression.gate import measure_stability
+from autoresearch.core.changes import Change
+from autoresearch.core.errors import UnavailableError
+from autoresearch.core.stability import StabilityReport
+from autoresearch.evidence.subject import Subject
+from autoresearch.execution.commands import Executor
+from autoresearch.execution.sandbox import Sandbox
+from autoresearch.execution.unconfined import Unconfined
+from autoresearch.flows.runtime import Runtime
+from autoresearch.lab.laboratory import Laboratory
+from autoresearch.repo.changes import read_files
+from autoresearch.repo.commits import commit_of
+from autoresearch.repo.tree import Tree
+
+
+def _compare(lab: Laboratory, before: Tree, after: Tree) -> StabilityReport:
+    git, subject = before.git, lab.subject
+    base = commit_of(git, before.oid, subject.change.head)
+    files = read_files(before, after, subject.rules, subject.settings.paths, ())
+    change = Change(base, commit_of(git, after.oid, base), files)
+    plan = replace(lab.plan, settings=lab.plan.settings.but(bisect=False), detected="")
+    return measure_stability(plan, change, after, lab.executor, lab.env, None, lambda _: None)
+
+
+def laboratory(subject: Subject, runtime: Runtime) -> Laboratory:
+    def executor() -> Executor:
+        if runtime.no_code:
+            raise UnavailableError(*runtime.no_code)
+        return (Unconfined if runtime.unconfined else Sandbox)(runtime.env, runtime.interrupt)
+
+    return Laboratory(subject, executor, runtime.env, runtime.progress, _compare)

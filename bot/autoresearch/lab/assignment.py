@@ -1,0 +1,33 @@
+"""What a command that is not a gate is given to work with."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from autoresearch.core.errors import UsageError
+from autoresearch.core.handoff import Handoff
+from autoresearch.evidence.subject import Subject
+from autoresearch.lab.laboratory import Laboratory
+from autoresearch.model.client import Model
+
+
+@dataclass(frozen=True)
+class Assignment:
+    model: Model
+    progress: Callable[[str], None]
+    subject: Subject | None = None
+    """The repository, and on a pull request its change. None outside a repository."""
+    thread: str = ""
+    """What people have said on the issue. Untrusted, with its secrets masked."""
+    lab: Laboratory | None = None
+    """None outside a repository."""
+    handoff: Handoff | None = None
+    """From the command before it in a chain."""
+    from_comment: bool = False
+    """If so, the only commands that it may run are those of the base branch's settings."""
+    checkpoint: Callable[[str, int], None] = lambda table, limit: None
+    """A looping command calls it after each iteration, with its results table so far and its limit."""
+
+    def laboratory(self) -> Laboratory:
+        if self.lab is None:
+            raise UsageError("This command works on a project's files.", "Run it inside a git repository.")
+        return self.lab
