@@ -1,0 +1,46 @@
+"""A script for the fake model that plays `fix`, `loop` and `plan`."""
+
+from tests.support.reasoners import role
+
+
+def revision(path, old, new, description="Change the code", *more):
+    """An answer for fix or loop. `more` are further (path, old, new)."""
+    edits = [dict(zip(("path", "old", "new"), edit, strict=True)) for edit in ((path, old, new), *more)]
+    return {"reasoning": "It should help.", "description": description, "edits": edits}
+
+
+NO_IDEA = {"reasoning": "Nothing more can be done.", "description": "", "edits": []}
+
+
+def setup(verify, guard="", scope=("**",), direction="lower", metric="size"):
+    """An answer for plan."""
+    return {
+        "reasoning": "It follows the goal.",
+        "scope": list(scope),
+        "metric": metric,
+        "direction": direction,
+        "verify": verify,
+        "guard": guard,
+    }
+
+
+class ScriptedEditors:
+    """`model.script = ScriptedEditors(revision("a.py", "1", "2"), setups=[setup("wc -c < a.py")])`
+
+    fix and loop get the revisions in turn, and then NO_IDEA. plan gets the setups in turn, and then the last
+    again. Any of them may be another reply of the fake's, or a function from the request to a reply.
+    Requests of other commands go to `otherwise`.
+    """
+
+    def __init__(self, *revisions, setups=(), otherwise=None):
+        self.revisions, self.setups = list(revisions), list(setups)
+        self._otherwise = otherwise
+
+    def __call__(self, request):
+        if role(request) in ("fixer", "optimiser"):
+            reply = self.revisions.pop(0) if self.revisions else NO_IDEA
+        elif role(request) == "planner":
+            reply = self.setups.pop(0) if self.setups[1:] else self.setups[0]
+        else:
+            reply = self._otherwise
+        return reply(request) if callable(reply) else reply
