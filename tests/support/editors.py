@@ -1,5 +1,15 @@
 """A script for the fake model that plays `fix`, `loop` and `plan`."""
 
+import csv
+import os
+import shutil
+
+import pytest
+
+from autoresearch.flows.errands import run_errand, work_tree_subject
+from autoresearch.flows.runtime import Runtime
+from autoresearch.model.access import Access
+from autoresearch.repo.git import Git
 from tests.support.reasoners import role
 
 
@@ -44,3 +54,41 @@ class ScriptedEditors:
         else:
             reply = self._otherwise
         return reply(request) if callable(reply) else reply
+
+
+needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
+
+
+class Workbench:
+    """Runs a command on a repository's work tree, against the fake model."""
+
+    def __init__(self, repo, model, cache):
+        self.repo, self.model = repo, model
+        self.runtime = Runtime(
+            Access.from_environment(os.environ), cache, lambda _: None, env=dict(os.environ)
+        )
+
+    def run(self, arguments, *revisions, setups=(), **options):
+        self.model.script = ScriptedEditors(*revisions, setups=setups)
+        with Git(self.repo.folder) as git:
+            return run_errand(
+                arguments, work_tree_subject(git, self.runtime), self.runtime, **options
+            ).product
+
+    def kept(self, product):
+        """The subjects of the commits that it hands over, oldest first."""
+        span = product.proposal and f"{product.proposal.base}..{product.proposal.tip}"
+        return self.repo.git("log", "--reverse", "--format=%s", span).split("\n") if span else []
+
+    def users_state(self):
+        asked = ("for-each-ref", "reflog", "worktree list", "ls-files --stage", "status --porcelain", "diff")
+        return [self.repo.git(*words.split()) for words in asked]
+
+
+def rows(product):
+    text = product.files[f"{product.handoff.tool}-results.tsv"]
+    return list(csv.DictReader(text.splitlines(), delimiter="\t"))
+
+
+def statuses(product):
+    return [row["status"] for row in rows(product)[1:]]

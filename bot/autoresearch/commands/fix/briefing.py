@@ -1,0 +1,124 @@
+"""What the model is shown: the request, the error, and the code around it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from autoresearch.commands.fix.arguments import FixArguments
+from autoresearch.commands.fix.faults import Fault, Kind
+from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.templates import Templates
+from autoresearch.evidence.excerpts import changed_lines, heading
+from autoresearch.evidence.subject import Subject
+from autoresearch.execution.runners import is_test_file
+from autoresearch.execution.runners.checkout import FRAME
+from autoresearch.lab.assignment import Assignment
+from autoresearch.lab.listings import file_names, listing, within
+from autoresearch.repo.search import files_using
+from autoresearch.repo.tree import Tree
+
+PROMPTS = Templates("autoresearch.commands.fix", "prompts")
+_TEXT_CHARACTERS, _DIFF_CHARACTERS, _CODE_CHARACTERS = 12_000, 24_000, 36_000
+_WHOLE_LINES, _MARGIN = 150, 25
+_PLACES, _CALLEES, _FILES_PER_NAME, _OTHERS = 8, 12, 30, 20
+
+
+def _shown(text: str) -> str:
+    return clipped(mask_secrets(text), _TEXT_CHARACTERS)
+
+
+def context(arguments: FixArguments, assignment: Assignment) -> str:
+    subject, handoff = assignment.laboratory().subject, assignment.handoff
+    suspicions = handoff.hypotheses if handoff and handoff.regressions else ()
+    given = {
+        "The user's request": arguments.text("target"),
+        "Background": arguments.text("context"),
+        "The approach to take": arguments.text("fix-rationale"),
+        "Files that depend on the faulty code": arguments.text("cascade"),
+        "What an earlier review suspects": "\n".join(f"{h.location}: {h.hypothesis}" for h in suspicions),
+        "The scope: only these paths may be edited": "\n".join(arguments.scope),
+        "The check that reports the errors": arguments.script("check"),
+        "The guard, which must pass": arguments.script("guard"),
+        "The discussion so far": assignment.thread,
+    }
+    files = () if subject.change.scope else subject.change.files
+    diffs = ("\n".join([heading(file), *changed_lines(subject, file)]) for file in files if file.reviewable)
+    return PROMPTS.render(
+        "context.md.j2",
+        given={title: _shown(text) for title, text in given.items()},
+        diff=within(_DIFF_CHARACTERS, diffs),
+        files=file_names(subject.head),
+    )
+
+
+def _span(subject: Subject, path: str, line: int) -> tuple[int, int]:
+    around = subject.outline(path).enclosing(line)
+    if around and around.end - around.start < _WHOLE_LINES:
+        return around.start, around.end
+    return max(line - _MARGIN, 1), line + _MARGIN
+
+
+def _around(subject: Subject, path: str, line: int) -> Iterator[str]:
+    document = subject.head.document(path)
+    if document and len(document.lines) <= _WHOLE_LINES:
+        yield listing(subject.head, path)
+    else:
+        yield listing(subject.head, path, *_span(subject, path, line))
+
+
+def _callees(subject: Subject, path: str, line: int) -> Iterator[str]:
+    """The project's definitions that are used there. An assertion's traceback names none of them."""
+    start, end = _span(subject, path, line)
+    used = dict.fromkeys(r.name for r in subject.outline(path).references if start <= r.line <= end)
+    for name, paths in files_using(subject.head, list(used)[:_CALLEES], _FILES_PER_NAME).items():
+        sources = (other for other in paths if not is_test_file(other))
+        found = ((p, d) for p in sources for d in subject.outline(p).definitions if d.name == name)
+        for source, definition in islice(found, 2):
+            yield listing(
+                subject.head, source, definition.start, min(definition.end, definition.start + _WHOLE_LINES)
+            )
+
+
+def _code(subject: Subject, fault: Fault, output: str) -> str:
+    frames = [
+        (path.removeprefix("./"), int(line)) for path, line in FRAME.findall(f"{fault.message}\n{output}")
+    ]
+    named = dict.fromkeys([*filter(None, [fault.place]), *reversed(frames)])
+    places = [place for place in named if place[0] in subject.head.blobs][:_PLACES]
+    pieces = [piece for place in places for piece in _around(subject, *place)]
+    if places and fault.kind is not Kind.TEST:
+        pieces.append(listing(subject.head, places[0][0], 1, _WHOLE_LINES))
+    pieces += (piece for place in places[:1] for piece in _callees(subject, *place))
+    # A definition is not repeated if its file is already there.
+    bodies = [piece.partition("\n")[2] for piece in pieces]
+    fresh = (p for n, p in enumerate(pieces) if not any(bodies[n] in body for body in bodies[:n]))
+    return within(_CODE_CHARACTERS, fresh)
+
+
+def place_of(location: str) -> tuple[str, int] | None:
+    found = re.match(r"([^:]+)(?::(\d{1,9}))?", location)
+    return (found[1], int(found[2] or 1)) if found else None
+
+
+def task(
+    subject: Subject,
+    tree: Tree,
+    fault: Fault,
+    faults: Sequence[Fault],
+    output: str,
+    *,
+    untested: bool = False,
+) -> str:
+    others = [clipped(one_line(mask_secrets(other.name)), 300) for other in faults if other is not fault]
+    return PROMPTS.render(
+        "task.md.j2",
+        name=_shown(fault.name),
+        message="" if fault.message == fault.name else _shown(fault.message),
+        output=output[-_TEXT_CHARACTERS:],
+        others="\n".join([*others[:_OTHERS], *(["(and more)"] if others[_OTHERS:] else [])]),
+        code=_code(replace(subject, head=tree), fault, output),
+        untested=untested,
+        editable_tests=fault.kind is Kind.DIAGNOSTIC,
+    )

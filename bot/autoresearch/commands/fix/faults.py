@@ -1,0 +1,120 @@
+"""Errors, and the rules for whether a change has made them fewer."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum, auto
+
+from autoresearch.core.redaction import redact
+from autoresearch.execution.runners import CaseResult
+
+_NAMED = 3
+
+
+class Kind(IntEnum):
+    """In the order of mending. One of the first two hides errors, so mending it may raise the count."""
+
+    BREAKDOWN = auto()
+    """The command itself fails, and names no error."""
+    CRASH = auto()
+    """A file cannot be parsed, imported or built."""
+    TEST = auto()
+    DIAGNOSTIC = auto()
+
+
+@dataclass(frozen=True)
+class Fault:
+    name: str
+    kind: Kind
+    message: str = ""
+    place: tuple[str, int] | None = None
+    family: str = ""
+    """Shared by errors that are worth no separate attempts, such as one test's parameters."""
+    case: CaseResult | None = None
+    command: str = ""
+
+    @property
+    def topic(self) -> str:
+        return self.family or self.name
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What the tests, or a checker, say of one tree."""
+
+    faults: tuple[Fault, ...] = ()
+    passed: Mapping[str, str] = field(default_factory=dict)
+    """Each passing test, with its name less any parameters."""
+    skipped: frozenset[str] = frozenset()
+    files: frozenset[str] = frozenset()
+    """Those that define tests."""
+    comparable: bool = False
+    """Whether the regression gate can use it as a base: each command ran to its end, and passed a test."""
+
+    @property
+    def failing(self) -> set[str]:
+        return {fault.name for fault in self.faults}
+
+    @property
+    def ran(self) -> set[str]:
+        return {*self.passed, *(fault.name for fault in self.faults if fault.kind is Kind.TEST)}
+
+    @property
+    def counts(self) -> list[int]:
+        return [sum(fault.kind is kind for fault in self.faults) for kind in Kind]
+
+    def steadied(self, again: "Survey") -> "Survey":
+        """A test that fails only once in two runs is flaky, and any change would seem to mend it."""
+        faults = tuple(fault for fault in self.faults if fault.name not in again.passed)
+        return replace(self, faults=faults, passed={**again.passed, **self.passed})
+
+    def narrowed(self, tests: Collection[str]) -> "Survey":
+        """Only these tests, by their redacted ids. Each is an error until it is seen to pass."""
+        known = {redact(fault.name): fault for fault in self.faults}
+        passed = set(map(redact, self.passed)) - known.keys()
+        cause = next((fault for fault in self.faults if fault.kind < Kind.TEST), None)
+        absent = cause or Fault("", Kind.TEST, "The test did not run: it is skipped or gone.")
+        faults = (
+            replace(known.get(test, absent), name=test, kind=Kind.TEST, family=known.get(test, absent).topic)
+            for test in tests
+            if test not in passed
+        )
+        return Survey(tuple(faults))
+
+
+def some(names: Collection[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return ", ".join(sorted(names)[:_NAMED]) + more
+
+
+def harm(before: Survey, after: Survey) -> str:
+    """What a change did to the tests that rules it out, whatever it mends."""
+    if broken := before.passed.keys() & after.failing:
+        return f"It breaks {some(broken)}."
+    families = {*after.passed.values(), *(fault.topic for fault in after.faults)}
+    # A passing test's parameters may come from the code, or differ from run to run.
+    renamed = {test for test, family in before.passed.items() if family in families} - after.skipped
+    if lost := (before.ran - after.ran - after.failing - renamed) | (before.failing & after.skipped):
+        return f"It stops {some(lost)} from running, and that mends nothing."
+    crashed, crashes = ({f.name for f in side.faults if f.kind < Kind.TEST} for side in (before, after))
+    if crashed and not crashes and len(after.ran) <= len(before.ran):
+        return f"It hides {some(crashed)}: no more tests run than before."
+    return ""
+
+
+def shortfall(before: Survey, after: Survey) -> str:
+    """Why the errors have not fallen, if they have not."""
+    if after.counts < before.counts:
+        return ""
+    new = {fault.topic for fault in after.faults} - {fault.topic for fault in before.faults}
+    return f"The errors did not fall. New: {some(new)}." if new else "The errors did not fall."
+
+
+def next_fault(faults: Sequence[Fault], given_up: Collection[str], target: str) -> Fault | None:
+    """The gravest, and among equals one that the target names."""
+
+    def named(fault: Fault) -> bool:
+        return any(part in target for part in fault.topic.split("::") if part)
+
+    return min(
+        (f for f in faults if f.topic not in given_up), key=lambda f: (f.kind, not named(f)), default=None
+    )

@@ -1,0 +1,67 @@
+"""Asks the model for one change, and tells it how the earlier ones fared."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import ConfigDict
+
+from autoresearch.core.plaintext import clipped
+from autoresearch.core.proofs import Edit
+from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.templates import Templates
+from autoresearch.core.values import Value
+from autoresearch.evidence.tools import repository_tools
+from autoresearch.lab.assignment import Assignment
+from autoresearch.lab.attempts import Attempt, tidy
+from autoresearch.model.prompts import Prefix, Question
+from autoresearch.repo.tree import Tree
+
+_PROMPTS = Templates("autoresearch.lab", "prompts")
+_LISTED, _IN_FULL = 40, 3
+_DETAIL_CHARACTERS = 4_000
+
+
+class Revision(Value):
+    """One change."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+    reasoning: str
+    """Why this change should work, in one to three sentences. With no edits: why you have none to offer."""
+    description: str
+    """What it does, as a commit's subject: imperative, and at most 70 characters."""
+    edits: tuple[Edit, ...]
+
+
+def _detail(text: str) -> str:
+    return clipped(mask_secrets(text), _DETAIL_CHARACTERS)
+
+
+def _check(revision: Revision) -> str | None:
+    return None if revision.description.strip() or not revision.edits else "`description` is empty"
+
+
+def ask_for_revision(
+    assignment: Assignment,
+    tree: Tree,
+    log: Sequence[Attempt],
+    *,
+    role: str,
+    context: str,
+    task: str,
+    topic: str = "",
+) -> Revision:
+    """The tools read `tree`. Of the attempts that failed on this `topic`, the last few are shown in full."""
+    subject = replace(assignment.laboratory().subject, head=tree)
+    failed = [attempt for attempt in log[1:] if attempt.topic == topic and not attempt.kept]
+    history = _PROMPTS.render(
+        "attempts.md.j2", attempts=log[1:][-_LISTED:], failed=failed[-_IN_FULL:], tidy=tidy, detail=_detail
+    )
+    prefix = Prefix(
+        f"{role}\n{_PROMPTS.render('editing.md.j2')}",
+        context,
+        Revision,
+        repository_tools(subject),
+        f"{subject.base.oid}..{tree.oid}",
+    )
+    return assignment.model.ask(prefix, Question(f"revision/{len(log)}", f"{task}\n{history}", _check))

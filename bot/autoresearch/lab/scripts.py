@@ -1,0 +1,44 @@
+"""Runs a user's command, such as a guard, on one tree."""
+
+import shlex
+import uuid
+from dataclasses import replace
+
+from autoresearch.core.plaintext import clipped, one_line, printable
+from autoresearch.core.redaction import mask_secrets, redact
+from autoresearch.execution.commands import Completed
+from autoresearch.execution.runners.checkout import Checkout
+from autoresearch.execution.runners.results import REPORT
+from autoresearch.lab.bench import Bench
+from autoresearch.repo.tree import Tree
+
+SHORTEST_PATIENCE = 30.0
+_TIMES_THE_BASELINE = 5
+_LINE_CHARACTERS = 400
+
+
+def patience(usual_seconds: float) -> float:
+    """How long a command may take before it counts as a hang."""
+    return max(SHORTEST_PATIENCE, _TIMES_THE_BASELINE * usual_seconds)
+
+
+def run_script(bench: Bench, tree: Tree, script: str, seconds: float | None = None) -> Completed:
+    """The output has no colours, and its paths are from the root. A test command may be given as it is."""
+    report = shlex.quote(str(bench.checkout.room / f"report-{uuid.uuid4().hex}.xml"))
+    done = bench.run(tree, script.replace(REPORT, report), seconds)
+    plain = Checkout(bench.checkout.tree).strip
+    return replace(done, stdout=plain(done.stdout), stderr=plain(done.stderr))
+
+
+def transcript(done: Completed, lines: int = 60) -> str:
+    """The end of each stream, for a model. It is masked before it is cut, so no secret is cut in two."""
+    streams = (printable(mask_secrets(text)).strip() for text in (done.stdout, done.stderr))
+    return "\n".join(
+        clipped(line, _LINE_CHARACTERS) for text in streams if text for line in text.split("\n")[-lines:]
+    )
+
+
+def failure(name: str, done: Completed) -> str:
+    """A redacted sentence on how the command ended, with its last line."""
+    last = clipped(one_line(redact(done.last_words).rpartition("\n")[2]), 200).rstrip(".")
+    return f"{name} {done.how}{last and f': {last}'}."

@@ -1,0 +1,204 @@
+from dataclasses import replace
+from datetime import UTC, datetime
+
+import pytest
+
+from autoresearch.commands.fix.arguments import FixArguments
+from autoresearch.core.handoff import Handoff, Hypothesis
+from autoresearch.core.proofs import Edit, Proof
+from autoresearch.core.stability import ShiftedTest
+from autoresearch.lab import scripts
+from tests.fakes.model import HttpError, ToolCall
+from tests.support.calculator import CALCULATOR, HALF, SETTINGS, SOURCE, TESTS
+from tests.support.editors import Workbench, needs_sandbox, revision, rows, statuses
+from tests.support.repository import Repository
+
+pytestmark = needs_sandbox
+
+# Each file in checks/ is a test, reported as TAP. It costs far less than pytest does.
+SHELL = {
+    ".github/autoresearch.yml": "regression:\n  test: sh run.sh\n  reruns: 1\ncommands:\n  tidy: '! grep -q mess app.sh'\n",
+    "run.sh": 'n=0; for t in checks/*; do n=$((n+1)); (. ./app.sh; . "$t") || printf "not "; echo "ok $n - $t"; done; echo 1..$n\n',
+    "app.sh": "a=1\nb=0\nc=0\n",
+    "checks/a": '[ "$a" = 1 ]\n',
+}
+B, C = '[ "$b" = 1 ]\n', '[ "$c" = 1 ]\n'
+MEND_B, MEND_C = revision("app.sh", "b=0", "b=1", "Set b"), revision("app.sh", "c=0", "c=1", "Set c")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """With no Python in it, no checkout needs an environment."""
+    repository = Repository(tmp_path / "repo")
+    repository.commit(SHELL)
+    return repository
+
+
+@pytest.fixture
+def bench(repo, model, tmp_path):
+    return Workbench(repo, model, tmp_path / "cache")
+
+
+def fix(*lines):
+    return FixArguments.parse({}, lines)
+
+
+def handed(**fields):
+    now = datetime.now(UTC)
+    return Handoff(
+        tool="debug", status="complete", generated_at=now, commit_hash="", scope=(), summary={}, **fields
+    )
+
+
+def hypothesis(title, conclusion=None, **proof):
+    proof = conclusion and Proof(conclusion=conclusion, explanation="It was run.", **proof)
+    return Hypothesis(rank=1, id="H", hypothesis=title, confidence="HIGH", location="app.sh:2", proof=proof)
+
+
+def errors(product):
+    return product.handoff.summary["errors_before"], product.handoff.summary["errors_after"]
+
+
+def test_a_pytest_failure_is_fixed_in_the_code_and_not_in_the_test(bench, repo, model):
+    repo.commit({**CALCULATOR, ".github/autoresearch.yml": SETTINGS})
+    repo.write({SOURCE: CALCULATOR[SOURCE].replace("a / 2", "a // 2")})
+    state = bench.users_state()
+    product = bench.run(
+        fix(),
+        revision(TESTS, "1.5", "1"),
+        revision(SOURCE, "a // 2", "a / 2", "Divide exactly for @sam, fixes #7"),
+    )
+    assert (product.result, errors(product), statuses(product)) == ("PASS", (1, 0), ["refused", "keep"])
+    assert bench.kept(product) == ["Divide exactly for @ sam, fixes # 7"]
+    assert "a // 2" in repo.git("show", f"{product.proposal.base}:{SOURCE}")
+    assert bench.users_state() == state
+    first, second = (request.question for request in model.requests)
+    assert all(part in first for part in (HALF, "E       assert 1 == 1.5", "6 |    return a // 2"))
+    assert "it is a test" in second
+    assert "@sam" not in product.reply(60_000)
+    assert [(row["metric"], row["delta"], row["direction"]) for row in rows(product)] == [
+        ("1", "0", "lower"),
+        ("", "", "lower"),
+        ("0", "-1", "lower"),
+    ]
+
+
+def test_skipping_a_module_that_cannot_be_imported_is_no_fix(bench, repo):
+    repo.commit(
+        {**CALCULATOR, SOURCE: f"import nothing\n{CALCULATOR[SOURCE]}", ".github/autoresearch.yml": SETTINGS}
+    )
+    skip = revision(SOURCE, "import nothing", "import pytest; pytest.skip(allow_module_level=True)")
+    product = bench.run(fix("Iterations: 1"), skip)
+    assert (product.result, errors(product), statuses(product)) == ("FAIL", (1, 1), ["discard"])
+
+
+def test_a_fix_that_breaks_another_test_is_reverted_and_the_model_is_told(bench, repo, model):
+    repo.commit({"checks/b": B, "checks/c": C})
+    greedy = revision("app.sh", "a=1\nb=0\nc=0", "a=2\nb=1\nc=1")
+    look = ToolCall("read_lines", {"path": "app.sh", "start": 1, "end": 3})
+    product = bench.run(fix(), greedy, MEND_B, look, MEND_C)
+    assert (statuses(product), bench.kept(product)) == (["discard", "keep", "keep"], ["Set b", "Set c"])
+    assert "It breaks checks/a" in model.requests[1].question
+    assert "1 |a=1\n2 |b=1" in model.requests[-1].tool_results[0]
+
+
+def test_the_gate_and_the_guard_each_have_a_veto(bench, repo):
+    settings = SHELL[".github/autoresearch.yml"].replace(
+        "  reruns", "  api_contract: {command: cut -c1 app.sh}\n  reruns"
+    )
+    repo.commit({"checks/b": B, ".github/autoresearch.yml": settings})
+    attempts = (
+        revision("app.sh", "b=0\nc=0", "b=1"),
+        revision("app.sh", "b=0", "b=1 # mess"),
+        revision("run.sh", "not ", ""),
+    )
+    product = bench.run(fix("Guard: tidy"), *attempts, MEND_B)
+    assert statuses(product) == ["discard", "guard-failed", "refused"]
+    assert "UNSTABLE" in rows(product)[1]["reason"]
+    assert (product.result, errors(product), product.proposal) == ("FAIL", (1, 1), None)
+    assert "Not fixed: checks/b" in product.brief
+
+
+def test_a_fix_that_hangs_is_cut_short(bench, repo, monkeypatch):
+    monkeypatch.setattr(scripts, "SHORTEST_PATIENCE", 1)
+    repo.commit({"checks/b": B})
+    product = bench.run(fix("Iterations: 1"), revision("app.sh", "b=0", "b=1; sleep 600"), MEND_B)
+    assert statuses(product) == ["discard"]
+
+
+def test_a_test_that_fails_only_once_is_not_an_error(bench, repo, model):
+    repo.commit({"checks/b": "[ -e ../seen ] || { touch ../seen; false; }\n"})
+    assert (errors(bench.run(fix())), model.requests) == ((0, 0), [])
+
+
+def test_a_checker_is_satisfied_neither_by_a_suppression_nor_by_its_configuration(bench, repo):
+    repo.commit({"tests/a.pyi": "import os\nimport sys\n"})
+    product = bench.run(
+        fix("Check: `ruff check --no-cache --select F401 tests`"),
+        revision("tests/a.pyi", "import os", "import os  # noqa"),
+        revision("ruff.toml", "", "exclude = ['tests']"),
+        revision("tests/a.pyi", "import os\n", ""),
+        revision("tests/a.pyi", "import sys", "import sys ("),
+        revision("tests/a.pyi", "import sys\n", ""),
+    )
+    assert (errors(product), statuses(product)) == ((2, 0), ["refused", "refused", "keep", "discard", "keep"])
+
+
+def test_a_chain_brings_its_tests_and_hands_over_only_those_that_pass(bench, repo, model):
+    hypotheses = (
+        hypothesis("a is wrong", "disproven"),
+        hypothesis("d is unset", "proven", test_path="checks/d", test_source='[ "$d" = 1 ]\n'),
+        hypothesis(
+            "b is 0",
+            "proven",
+            test_path="checks/b",
+            test_source=B,
+            fix=[Edit(path="app.sh", old="b=0", new="b=1")],
+        ),
+        hypothesis("b is false", "proven", test_path="checks/b2", test_source=B),
+        hypothesis("c is 0"),
+    )
+    futile = [revision("checks/d", '"$d"', "1"), *(revision("app.sh", "c=0", f"d={n}") for n in (2, 3))]
+    product = bench.run(fix(), *futile, MEND_C, handoff=handed(hypotheses=hypotheses))
+    assert bench.kept(product) == [
+        "Add a test: b is 0",
+        "Fix: b is 0",
+        "Add a test: b is false",
+        "Untested: Set c",
+    ]
+    assert repo.git("ls-tree", "--name-only", f"{product.proposal.tip}:checks").split() == ["a", "b", "b2"]
+    assert (product.result, errors(product), len(model.requests)) == ("FAIL", (4, 1), 4)
+    assert "1 of them untested" in product.reason
+
+
+def test_regressions_narrow_the_work(bench, repo):
+    repo.commit({"checks/b": B, "checks/c": C})
+    handoff = handed(regressions=[ShiftedTest(id="checks/c", shift="regression")])
+    product = bench.run(fix(), MEND_B, MEND_C, handoff=handoff)
+    assert (product.result, errors(product), bench.kept(product)) == ("PASS", (1, 0), ["Set c"])
+
+
+def test_a_target_with_nothing_failing_is_kept_only_if_the_tests_hold(bench):
+    product = bench.run(fix("b should be 1", "Scope: app.sh:2"), revision("app.sh", "a=1", "a=2"), MEND_B)
+    assert (statuses(product), bench.kept(product)) == (["discard", "keep"], ["Untested: Set b"])
+    assert "none shows that it is mended" in product.reply(60_000)
+
+
+def test_a_test_command_with_only_an_exit_status_can_be_mended(bench, repo):
+    repo.commit({".github/autoresearch.yml": "regression:\n  test: grep -q b=1 app.sh\n"})
+    product = bench.run(fix(), MEND_B)
+    assert (product.result, errors(product)) == ("PASS", (1, 0))
+
+
+def test_a_model_failure_leaves_what_was_kept(bench, repo):
+    repo.commit({"checks/b": B, "checks/c": C})
+    product = bench.run(fix(), MEND_B, HttpError(401, "authentication_error"))
+    assert (product.result, errors(product), bench.kept(product)) == ("INCOMPLETE", (2, 1), ["Set b"])
+
+
+def test_with_no_sandbox_nothing_is_spent(bench, model):
+    bench.runtime = replace(bench.runtime, env={"PATH": "/nonexistent"})
+    product = bench.run(fix(), handoff=handed(hypotheses=[hypothesis("c is 0")]))
+    assert (product.result, model.requests) == ("INCOMPLETE", [])
+    assert "The sandbox cannot start" in product.reason
+    assert "errors_after" not in product.handoff.summary
