@@ -8,15 +8,14 @@ from pydantic import ConfigDict
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.proofs import Edit
 from autoresearch.core.redaction import mask_secrets
-from autoresearch.core.templates import Templates
 from autoresearch.core.values import Value
 from autoresearch.evidence.tools import repository_tools
 from autoresearch.lab.assignment import Assignment
 from autoresearch.lab.attempts import Attempt, tidy
+from autoresearch.lab.listings import PROMPTS
 from autoresearch.model.prompts import Prefix, Question
 from autoresearch.repo.tree import Tree
 
-_PROMPTS = Templates("autoresearch.lab", "prompts")
 _LISTED, _IN_FULL = 40, 3
 _DETAIL_CHARACTERS = 4_000
 
@@ -54,11 +53,11 @@ def ask_for_revision(
     """The tools read `tree`. Of the attempts that failed on this `topic`, the last few are shown in full."""
     subject = replace(assignment.laboratory().subject, head=tree)
     failed = [attempt for attempt in log[1:] if attempt.topic == topic and not attempt.kept]
-    history = _PROMPTS.render(
+    history = PROMPTS.render(
         "attempts.md.j2", attempts=log[1:][-_LISTED:], failed=failed[-_IN_FULL:], tidy=tidy, detail=_detail
     )
     prefix = Prefix(
-        f"{role}\n{_PROMPTS.render('editing.md.j2')}",
+        f"{role}\n{PROMPTS.render('editing.md.j2')}",
         context,
         Revision,
         repository_tools(subject),

@@ -10,6 +10,8 @@ from itertools import pairwise
 from autoresearch.core import globs
 from autoresearch.execution.runners import is_test_file
 from autoresearch.execution.shell_syntax import Call, TooDeepError, parse
+from autoresearch.lab.edits import is_rule
+from autoresearch.repo.tree import Tree
 
 _CONFIGURATION = re.compile(
     r"""(?:^|/)(?:pyproject\.toml|setup\.(?:cfg|py)|(?:tox|\.?pytest)\.(?:ini|toml)|(?:conftest|noxfile)\.py
@@ -24,7 +26,10 @@ _CONFIGURATION = re.compile(
 )
 _BENCHMARK = re.compile(r"(?:^|/)bench(?:es|marks?)?/")
 # What these are given is the thing measured, as in `wc -c app.js`. They do not run it.
-_READS = re.compile(r"wc|[ef]?grep|rg|du|stat|gzip|cloc|ruff|mypy|pyright|flake8|pylint|radon|eslint|tsc")
+_READS = re.compile(
+    "wc|[ef]?grep|rg|du|stat|gzip|cloc|ruff|mypy|pyright|flake8|pyflakes|pycodestyle|pylint|py_compile|radon"
+    "|eslint|tsc|shellcheck|rubocop|vet"
+)
 _TAKES_RULES = re.compile(r"-f|--(?:file|config|config-file|rcfile)")
 _PATH = re.compile(r"[\w./@+-]+")
 _SUPPRESSION = re.compile(
@@ -99,6 +104,9 @@ class Fence:
         return (
             "it is part of what judges the change" if path in self.judges or _BENCHMARK.search(path) else ""
         )
+
+    def editable(self, tree: Tree) -> list[str]:
+        return [path for path in tree.blobs if not (is_rule(path) or self.objection(path))]
 
     def objection_to_text(self, path: str, before: str, after: str) -> str:
         if Counter(inline_tests(path, before)) - Counter(inline_tests(path, after)):

@@ -1,17 +1,31 @@
-"""Shows a tree's files to a model that is about to edit them."""
+"""Shows a request, and a tree's files, to a model."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 
-from autoresearch.core.plaintext import one_line
+from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.templates import Templates
 from autoresearch.evidence.excerpts import numbered
 from autoresearch.repo.tree import Tree
 
+PROMPTS = Templates("autoresearch.lab", "prompts")
 _FILES_NAMED = 250
+_TEXT_CHARACTERS = 12_000
 
 
-def file_names(tree: Tree, wanted: Callable[[str], bool] = lambda path: True) -> str:
+def shown(text: str) -> str:
+    """Others' text, for a prompt."""
+    return clipped(mask_secrets(text), _TEXT_CHARACTERS)
+
+
+def sections(given: Mapping[str, str]) -> str:
+    """Others' texts under our titles. Those that are empty are left out."""
+    return PROMPTS.render("sections.md.j2", given={title: shown(text) for title, text in given.items()})
+
+
+def file_names(files: Iterable[str]) -> str:
     """The tools cannot list files. If there are too many, the shallowest are named."""
-    paths = sorted(filter(wanted, tree.blobs), key=lambda path: (path.count("/"), path))
+    paths = sorted(files, key=lambda path: (path.count("/"), path))
     more = [f"(and {len(paths) - _FILES_NAMED} more)"] if len(paths) > _FILES_NAMED else []
     return "\n".join([*map(one_line, sorted(paths[:_FILES_NAMED])), *more])
 

@@ -92,6 +92,10 @@ class Ratchet:
         return [attempt for attempt in self.log if attempt.kept]
 
     @property
+    def baseline(self) -> float:
+        return self.log[0].ruling.metric or 0
+
+    @property
     def best(self) -> float:
         return [self.log[0], *self.kept][-1].ruling.metric or 0
 

@@ -1,4 +1,4 @@
-"""What the arguments of the keep-or-revert commands have in common."""
+"""What the arguments of fix, loop and plan have in common."""
 
 import re
 from typing import ClassVar
@@ -10,7 +10,7 @@ _CODE_SPAN = re.compile(r"`([^`]*)`")
 
 
 class RatchetArguments(Arguments):
-    usual_limit: ClassVar[int]
+    usual_limit: ClassVar[int] = 1
 
     def text(self, key: str) -> str:
         return self.values.get(key, "").strip()

@@ -3,10 +3,13 @@ import pytest
 from autoresearch.commands.fix.diagnostics import read_diagnostics
 from autoresearch.commands.fix.faults import Fault, Kind, Survey, harm, next_fault, shortfall
 from autoresearch.commands.fix.stability import instability
+from autoresearch.commands.fix.surveyor import survey_of
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.stability import ShiftedTest, StabilityReport
 from autoresearch.execution.commands import Completed, Ending
+from autoresearch.execution.runners import CaseResult, Outcome
 from autoresearch.lab.fence import Fence, files_named
+from autoresearch.lab.suite import WHOLE, SuiteRun
 
 
 def survey(passed="", failed="", crashed="", skipped=""):
@@ -37,6 +40,14 @@ def survey(passed="", failed="", crashed="", skipped=""):
 def test_what_counts_as_fewer_errors(before, after, objection):
     said = shortfall(before, after) or harm(before, after)
     assert objection in said if objection else not said
+
+
+def test_skipping_a_module_that_cannot_be_imported_is_no_fix():
+    whole, module = CaseResult(id=WHOLE, outcome="pass"), CaseResult(id="test_a.py", outcome="skip")
+    before = survey_of({"pytest": SuiteRun(cases={WHOLE: whole}, errors=[module.but(outcome=Outcome.FAIL)])})
+    after = survey_of({"pytest": SuiteRun(cases={WHOLE: whole, module.id: module})})
+    assert (shortfall(before, after), before.comparable) == ("", False)
+    assert "stops test_a.py from running" in harm(before, after)
 
 
 def test_crashes_come_first_and_then_what_the_target_names():

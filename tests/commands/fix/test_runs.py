@@ -83,23 +83,21 @@ def test_a_pytest_failure_is_fixed_in_the_code_and_not_in_the_test(bench, repo, 
     ]
 
 
-def test_skipping_a_module_that_cannot_be_imported_is_no_fix(bench, repo):
-    repo.commit(
-        {**CALCULATOR, SOURCE: f"import nothing\n{CALCULATOR[SOURCE]}", ".github/autoresearch.yml": SETTINGS}
-    )
-    skip = revision(SOURCE, "import nothing", "import pytest; pytest.skip(allow_module_level=True)")
-    product = bench.run(fix("Iterations: 1"), skip)
-    assert (product.result, errors(product), statuses(product)) == ("FAIL", (1, 1), ["discard"])
-
-
-def test_a_fix_that_breaks_another_test_is_reverted_and_the_model_is_told(bench, repo, model):
+def test_a_fix_that_hangs_or_breaks_another_test_is_reverted_and_the_model_is_told(
+    bench, repo, model, monkeypatch
+):
+    monkeypatch.setattr(scripts, "SHORTEST_PATIENCE", 2)
     repo.commit({"checks/b": B, "checks/c": C})
     greedy = revision("app.sh", "a=1\nb=0\nc=0", "a=2\nb=1\nc=1")
+    hang = revision("app.sh", "b=0", "b=1; sleep 600")
     look = ToolCall("read_lines", {"path": "app.sh", "start": 1, "end": 3})
-    product = bench.run(fix(), greedy, MEND_B, look, MEND_C)
-    assert (statuses(product), bench.kept(product)) == (["discard", "keep", "keep"], ["Set b", "Set c"])
+    product = bench.run(fix(), greedy, hang, MEND_B, look, HttpError(401, "authentication_error"))
+    assert statuses(product) == ["discard", "discard", "keep"]
     assert "It breaks checks/a" in model.requests[1].question
+    assert "passed the time limit" in model.requests[2].question
     assert "1 |a=1\n2 |b=1" in model.requests[-1].tool_results[0]
+    # The model's failure at the end loses nothing that was kept.
+    assert (product.result, errors(product), bench.kept(product)) == ("INCOMPLETE", (2, 1), ["Set b"])
 
 
 def test_the_gate_and_the_guard_each_have_a_veto(bench, repo):
@@ -117,13 +115,6 @@ def test_the_gate_and_the_guard_each_have_a_veto(bench, repo):
     assert "UNSTABLE" in rows(product)[1]["reason"]
     assert (product.result, errors(product), product.proposal) == ("FAIL", (1, 1), None)
     assert "Not fixed: checks/b" in product.brief
-
-
-def test_a_fix_that_hangs_is_cut_short(bench, repo, monkeypatch):
-    monkeypatch.setattr(scripts, "SHORTEST_PATIENCE", 1)
-    repo.commit({"checks/b": B})
-    product = bench.run(fix("Iterations: 1"), revision("app.sh", "b=0", "b=1; sleep 600"), MEND_B)
-    assert statuses(product) == ["discard"]
 
 
 def test_a_test_that_fails_only_once_is_not_an_error(bench, repo, model):
@@ -188,12 +179,6 @@ def test_a_test_command_with_only_an_exit_status_can_be_mended(bench, repo):
     repo.commit({".github/autoresearch.yml": "regression:\n  test: grep -q b=1 app.sh\n"})
     product = bench.run(fix(), MEND_B)
     assert (product.result, errors(product)) == ("PASS", (1, 0))
-
-
-def test_a_model_failure_leaves_what_was_kept(bench, repo):
-    repo.commit({"checks/b": B, "checks/c": C})
-    product = bench.run(fix(), MEND_B, HttpError(401, "authentication_error"))
-    assert (product.result, errors(product), bench.kept(product)) == ("INCOMPLETE", (2, 1), ["Set b"])
 
 
 def test_with_no_sandbox_nothing_is_spent(bench, model):

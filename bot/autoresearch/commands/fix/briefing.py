@@ -15,18 +15,14 @@ from autoresearch.evidence.subject import Subject
 from autoresearch.execution.runners import is_test_file
 from autoresearch.execution.runners.checkout import FRAME
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.listings import file_names, listing, within
+from autoresearch.lab.listings import file_names, listing, sections, shown, within
 from autoresearch.repo.search import files_using
 from autoresearch.repo.tree import Tree
 
 PROMPTS = Templates("autoresearch.commands.fix", "prompts")
-_TEXT_CHARACTERS, _DIFF_CHARACTERS, _CODE_CHARACTERS = 12_000, 24_000, 36_000
+_OUTPUT_CHARACTERS, _DIFF_CHARACTERS, _CODE_CHARACTERS = 12_000, 24_000, 36_000
 _WHOLE_LINES, _MARGIN = 150, 25
 _PLACES, _CALLEES, _FILES_PER_NAME, _OTHERS = 8, 12, 30, 20
-
-
-def _shown(text: str) -> str:
-    return clipped(mask_secrets(text), _TEXT_CHARACTERS)
 
 
 def context(arguments: FixArguments, assignment: Assignment) -> str:
@@ -47,9 +43,9 @@ def context(arguments: FixArguments, assignment: Assignment) -> str:
     diffs = ("\n".join([heading(file), *changed_lines(subject, file)]) for file in files if file.reviewable)
     return PROMPTS.render(
         "context.md.j2",
-        given={title: _shown(text) for title, text in given.items()},
+        given=sections(given),
         diff=within(_DIFF_CHARACTERS, diffs),
-        files=file_names(subject.head),
+        files=file_names(subject.head.blobs),
     )
 
 
@@ -114,9 +110,9 @@ def task(
     others = [clipped(one_line(mask_secrets(other.name)), 300) for other in faults if other is not fault]
     return PROMPTS.render(
         "task.md.j2",
-        name=_shown(fault.name),
-        message="" if fault.message == fault.name else _shown(fault.message),
-        output=output[-_TEXT_CHARACTERS:],
+        name=shown(fault.name),
+        message="" if fault.message == fault.name else shown(fault.message),
+        output=output[-_OUTPUT_CHARACTERS:],
         others="\n".join([*others[:_OTHERS], *(["(and more)"] if others[_OTHERS:] else [])]),
         code=_code(replace(subject, head=tree), fault, output),
         untested=untested,

@@ -51,7 +51,7 @@ def _mend(arguments: FixArguments, handoff: Handoff | None, mender: Mender, ratc
 def _headline(ratchet: Ratchet, mender: Mender) -> str:
     if not ratchet.log:
         return "Nothing was tried."
-    before, kept = int(ratchet.log[0].ruling.metric or 0), len(ratchet.kept)
+    before, kept = int(ratchet.baseline), len(ratchet.kept)
     if not before:
         return "There are no errors to fix."
     untested = f", {len(mender.untested)} of them untested" if mender.untested else ""
@@ -74,7 +74,7 @@ def run(arguments: FixArguments, assignment: Assignment) -> Product:
     summary: Summary = {"untested": len(mender.untested)}
     if ratchet.log:
         summary |= {
-            "errors_before": int(ratchet.log[0].ruling.metric or 0),
+            "errors_before": int(ratchet.baseline),
             "errors_after": len(mender.remaining),
         }
     account = Account(

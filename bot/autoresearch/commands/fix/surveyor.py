@@ -6,21 +6,12 @@ from functools import cache
 from autoresearch.commands.fix.diagnostics import read_diagnostics
 from autoresearch.commands.fix.faults import Fault, Kind, Survey
 from autoresearch.execution.runners import Outcome, only
-from autoresearch.lab.checkouts import Checkout
 from autoresearch.lab.laboratory import Laboratory
 from autoresearch.lab.scripts import patience, run_script, transcript
-from autoresearch.lab.suite import WHOLE, Suite, SuiteRun
+from autoresearch.lab.suite import WHOLE, SuiteRun
 from autoresearch.repo.tree import Tree
 
 _TRACEBACK_LINES = 150
-
-
-class _LimitedSuite(Suite):
-    """An attempt that never ends must not take all the time that the settings allow."""
-
-    def __init__(self, checkout: Checkout, template: str, seconds: float | None) -> None:
-        super().__init__(checkout, template)
-        self._patience = seconds
 
 
 def _faults(command: str, run: SuiteRun) -> Iterator[Fault]:
@@ -73,8 +64,7 @@ class Surveyor:
         )
 
     def _run(self, tree: Tree, command: str) -> SuiteRun:
-        self._lab.bench.hold(tree)
-        run = _LimitedSuite(self._lab.bench.checkout, command, self._seconds.get(command)).run()
+        run = self._lab.bench.test(tree, command, seconds=self._seconds.get(command))
         if run.passed(WHOLE) and not run.errors:
             self._seconds.setdefault(command, patience(run.seconds))
         return run

@@ -1,0 +1,1 @@
+"""loop: improves a metric by changing, measuring, and keeping or reverting."""

@@ -1,0 +1,50 @@
+"""What the model is shown: the goal, how it is measured, and the code that it may change."""
+
+from autoresearch.commands.loop.arguments import LoopArguments
+from autoresearch.core.templates import Templates
+from autoresearch.lab.attempts import tidy
+from autoresearch.lab.fence import Fence
+from autoresearch.lab.listings import file_names, listing, sections, shown, within
+from autoresearch.lab.ratchet import Ratchet
+from autoresearch.repo.symbols import is_source
+from autoresearch.repo.tree import Tree
+
+PROMPTS = Templates("autoresearch.commands.loop", "prompts")
+_EDITABLE_CHARACTERS, _JUDGES_CHARACTERS = 80_000, 16_000
+_FILES_READ = 60
+
+
+def context(arguments: LoopArguments, thread: str, tree: Tree, fence: Fence) -> str:
+    """It changes only when an attempt is kept, so the attempts between share the prompt cache."""
+    given = {
+        "The user's request": arguments.text("goal"),
+        "The metric": arguments.text("metric"),
+        "Verify, which prints it": arguments.script("verify"),
+        "Guard, which must pass": arguments.script("guard"),
+        "Background": arguments.text("context"),
+        "The discussion so far": thread,
+    }
+    editable, request = fence.editable(tree), "\n".join(given.values())
+    likeliest = sorted(
+        editable, key=lambda path: (path.rpartition("/")[2] not in request, not is_source(path))
+    )
+    return PROMPTS.render(
+        "context.md.j2",
+        given=sections(given),
+        scope=shown("\n".join(fence.scope)),
+        editable=file_names(editable),
+        code=within(_EDITABLE_CHARACTERS, (listing(tree, path) for path in likeliest[:_FILES_READ])),
+        judges=within(_JUDGES_CHARACTERS, (listing(tree, path) for path in sorted(fence.judges))),
+        others=file_names(tree.blobs.keys() - editable),
+    )
+
+
+def task(ratchet: Ratchet, output: str, noisy: bool) -> str:
+    return PROMPTS.render(
+        "task.md.j2",
+        direction=ratchet.direction,
+        baseline=tidy(ratchet.baseline),
+        best=tidy(ratchet.best),
+        output=output,
+        noisy=noisy,
+    )

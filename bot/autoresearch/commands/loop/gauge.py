@@ -1,0 +1,54 @@
+"""Measures trees with Verify, and rules on whether one is better than the best so far."""
+
+from statistics import median
+
+from autoresearch.commands.loop.rules import NOISY_SAMPLES, beats
+from autoresearch.core.errors import UnavailableError
+from autoresearch.lab.attempts import Direction, Ruling, Status
+from autoresearch.lab.laboratory import Laboratory
+from autoresearch.lab.readings import HOW, reading
+from autoresearch.lab.scripts import patience, run_script, transcript
+from autoresearch.repo.tree import Tree
+
+
+class Gauge:
+    def __init__(self, lab: Laboratory, verify: str, direction: Direction) -> None:
+        self._lab, self._verify, self._direction = lab, verify, direction
+        self._seconds: float | None = None
+        self._samples: dict[str, list[float]] = {}
+        self.noisy = False
+        self.outputs: dict[str, str] = {}
+        """What Verify printed, by tree."""
+
+    def _sample(self, tree: Tree) -> Ruling | None:
+        """Why there is no number, if there is none."""
+        done = run_script(self._lab.bench, tree, self._verify, self._seconds)
+        if isinstance(found := reading(done), Ruling):
+            return found
+        self._seconds = self._seconds or patience(done.seconds)
+        self._samples.setdefault(tree.oid, []).append(found)
+        self.outputs[tree.oid] = transcript(done)
+        return None
+
+    def baseline(self, tree: Tree) -> float:
+        for _ in range(NOISY_SAMPLES):
+            if failed := self._sample(tree):
+                raise UnavailableError(
+                    f"The baseline could not be measured. {failed.why}",
+                    f"{HOW} `autoresearch plan` can write such a command.",
+                )
+        self.noisy = len(set(self._samples[tree.oid])) > 1
+        return median(self._samples[tree.oid])
+
+    def judge(self, best: Tree, tree: Tree) -> Ruling:
+        old = self._samples[best.oid]
+        new: list[float] = []
+        self._samples[tree.oid] = new
+        while len(new) < (NOISY_SAMPLES if self.noisy else 1):
+            if failed := self._sample(tree):
+                return failed
+            if not beats(new, old, self._direction):
+                within_noise = beats([median(new)], [median(old)], self._direction)
+                why = "The gain is within the noise." if within_noise else ""
+                return Ruling(Status.DISCARD, median(new), why, self.outputs[tree.oid])
+        return Ruling(Status.KEEP, median(new))

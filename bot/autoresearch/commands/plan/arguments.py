@@ -1,0 +1,9 @@
+"""plan's arguments."""
+
+from autoresearch.lab.ratchet_arguments import RatchetArguments
+
+
+class PlanArguments(RatchetArguments):
+    command = "plan"
+    keys = ("goal", "scope", "context")
+    free_text = "goal"

@@ -1,0 +1,108 @@
+import threading
+import time
+from dataclasses import replace
+
+import pytest
+
+from autoresearch.commands.loop.arguments import LoopArguments
+from autoresearch.core.errors import UsageError
+from autoresearch.lab import scripts
+from tests.support.editors import Workbench, needs_sandbox, revision, rows, statuses
+from tests.support.repository import Repository
+
+pytestmark = needs_sandbox
+
+
+@pytest.fixture
+def bench(model, tmp_path):
+    repo = Repository(tmp_path / "repo")
+    repo.commit(
+        {"src/app.sh": "size=9\n", "src/measure.sh": '. src/app.sh; echo "size: $size"\n', "README": "Hi\n"}
+    )
+    return Workbench(repo, model, tmp_path / "cache")
+
+
+def loop(*lines):
+    return LoopArguments.parse({}, ["Reduce the size", "Scope: src", "Verify: sh src/measure.sh", *lines])
+
+
+def size(old, new):
+    return revision("src/app.sh", f"size={old}", f"size={new}", f"Try {new}")
+
+
+def test_each_failure_is_logged_and_the_loop_goes_on(bench, model, monkeypatch):
+    monkeypatch.setattr(scripts, "SHORTEST_PATIENCE", 1)
+    attempts = {
+        "keep": size(9, 7),
+        "discard": size(7, 8),
+        "no-number": size(7, "small"),
+        "crash": size(7, "1; echo 1; echo Boom >&2; exit 3"),
+        "timeout": size(7, "1; sleep 600"),
+        "guard-failed": size(7, 0),
+    }
+    barred = revision("README", "Hi", "Ho"), revision("src/measure.sh", "$size", "0")
+    product = bench.run(loop("Guard: ! grep -q =0 src/app.sh"), *attempts.values(), *barred, size(7, 4))
+    assert statuses(product) == [*attempts, "refused", "refused", "keep", "no-change", "no-change"]
+    assert [row["delta"] for row in rows(product) if row["metric"]] == ["0", "-2", "1", "-7", "-3"]
+    assert (product.result, bench.kept(product)) == ("PASS", ["Try 7", "Try 4"])
+    assert {"baseline": 9, "best": 4, "kept": 2}.items() <= product.handoff.summary.items()
+    assert "size=8" in bench.repo.git("show", f"{rows(product)[2]['commit']}:src/app.sh")
+    assert "Boom" in model.requests[4].question
+    assert "1 |size=7" in model.requests[4].context
+    assert all("4 │" in text and "from 9 to 4" in text for text in (product.brief, product.reply(60_000)))
+    assert all(len(product.reply(limit).encode()) <= limit for limit in (1_000, 50))
+
+
+def test_a_gain_within_the_noise_is_not_kept(bench):
+    noisy = "Verify: echo >> ../runs; echo $(($(grep -o [0-9] src/app.sh) + $(wc -l < ../runs) % 3))"
+    attempts = size(9, 8), size(9, 5)
+    product = bench.run(loop(noisy, "Iterations: 2"), *attempts)
+    assert [(row["status"], row["metric"]) for row in rows(product)] == [
+        ("baseline", "10"),
+        ("discard", "9"),
+        ("keep", "6"),
+    ]
+
+
+def test_an_interrupt_keeps_the_gains_and_leaves_the_users_work_as_it_was(bench, tmp_path):
+    bench.repo.write({"src/app.sh": "size=8\n", "notes": "mine\n"})
+    state = bench.users_state()
+
+    def interrupted(request):
+        threading.Timer(0.5, bench.runtime.interrupt.set).start()
+        return size(7, "1; sleep 600")
+
+    started = time.monotonic()
+    product = bench.run(loop(), size(8, 7), interrupted)
+    assert time.monotonic() - started < scripts.SHORTEST_PATIENCE
+    assert (product.result, bench.kept(product), statuses(product)) == ("INCOMPLETE", ["Try 7"], ["keep"])
+    assert "interrupted" in product.reason
+    assert bench.users_state() == state
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [("Verify: echo 3 of 4", "exactly one number: 3 of 4"), ("Guard: false", "Guard fails before")],
+)
+def test_nothing_is_spent_without_a_sound_baseline(bench, model, line, said):
+    product = bench.run(loop(line))
+    assert (product.result, said in product.reason, model.requests) == ("INCOMPLETE", True, [])
+
+
+def test_with_no_sandbox_nothing_is_spent(bench, model):
+    bench.runtime = replace(bench.runtime, no_code=("No sandbox.", "Install one."))
+    product = bench.run(loop())
+    assert (product.result, "No sandbox." in product.brief, model.requests) == ("INCOMPLETE", True, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "said"),
+    [
+        ("Verify: ``", "autoresearch plan"),
+        ("Scope: src/measure.sh", "No file"),
+        ("Goal: Better size", "which way"),
+    ],
+)
+def test_mistakes(bench, line, said):
+    with pytest.raises(UsageError, match=said):
+        bench.run(loop(line))
