@@ -59,14 +59,6 @@ runs:
         LOCK: ${{ inputs.cloud == 'true' && 'cloud' || 'runtime' }}
       run: python3 -I "$GITHUB_ACTION_PATH/bootstrap.py" install "$RUNNER_TEMP/autoresearch" "$LOCK"
 
-    # This job holds a key, so a pull request's tests run here only in the sandbox.
-    - name: Install the sandbox
-      if: contains(inputs.gates, 'regression') && runner.environment == 'github-hosted' && runner.os == 'Linux'
-      shell: bash
-      run: |
-        sudo apt-get update -qq && sudo apt-get install -qq -y bubblewrap
-        sudo sysctl -q -e -w kernel.apparmor_restrict_unprivileged_userns=0
-
     - id: review
       name: Review
       shell: bash

@@ -2,7 +2,7 @@
 # Keep it apart from the gates' workflow: there a comment would skip the required job, which counts as a pass.
 name: autoresearch comments
 
-# These runs hold the key. They take commands only from maintainers, and run no pull request's code.
+# These runs hold the key. They take commands only from maintainers, and run code only in the sandbox.
 on: # zizmor: ignore[dangerous-triggers]
   issue_comment:
     types: [created]
@@ -22,7 +22,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:
-      contents: read
+      contents: read # `write` allows `--push`
       issues: write # replies in issues
       pull-requests: write # replies in pull requests
     outputs:

@@ -3,6 +3,7 @@
 import json
 import re
 import threading
+import time
 
 import pytest
 import yaml
@@ -14,6 +15,7 @@ from autoresearch.github.api import Api, Endpoint
 from autoresearch.github.markers import Marker, decode
 from autoresearch.github.pulls import PullAddress
 from tests.fakes.github import events
+from tests.fakes.github.values import timestamp
 from tests.fakes.model import Hang
 from tests.support.act import ROOT
 from tests.support.harness import reply_to
@@ -168,6 +170,24 @@ def test_an_override_is_not_carried_to_a_commit_pushed_while_it_waited(workflow,
     workflow.run(event=events.issue_comment(workflow.push(), run.comment), AUTORESEARCH_STAGE="record")
     assert "pushed after this comment" in reply_to(workflow.pull, run.comment)
     assert workflow.run_all().status == 1
+
+
+@pytest.mark.parametrize("status", [1, 0])
+def test_only_a_push_to_this_branch_voids_an_override(workflow, hub, blocked, status):
+    hub.repository.backdate(100)
+    comment = workflow.pull.comment("/autoresearch override fine", "maintainer")
+    comment.created_at = timestamp(time.time() - 50)
+    hub.repository.git("branch", "unrelated", "main") if status == 0 else hub.repository.backdate(-100)
+    workflow.run(event=events.issue_comment(workflow.pull, comment))
+    assert workflow.ship().status == status
+
+
+def test_a_cancel_that_is_heard_first_still_cancels(workflow, repo, model):
+    repo.commit(AFTER)
+    review = workflow.push().comment("/autoresearch review", "maintainer")
+    workflow.say("/autoresearch cancel")
+    workflow.run(event=events.issue_comment(workflow.pull, review))
+    assert (reply_to(workflow.pull, review), model.requests) == ("Cancelled by maintainer.", [])
 
 
 def fork(workflow, repo, hub):

@@ -188,7 +188,7 @@ def test_ctrl_c_keeps_what_was_found(repo, panel, model):
 
 def test_a_terminal_is_asked_for_what_is_missing(repo, model):
     ours, theirs = pty.openpty()
-    os.write(ours, b"shop/tax.py\nshallow\n")
+    os.write(ours, b"shop/tax.py\nshallow\n\n")
     command = [PROGRAM, "predict", "--goal", "rounding", "--format", "json"]
     done = subprocess.run(
         command, cwd=repo.folder, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE, timeout=60

@@ -92,7 +92,7 @@ def test_with_no_key_there_is_no_answer(cli):
         (("Q", "Mode: loud"), "mode"),
         (("Q", "--temperature", "0.7"), "temperature"),
         (("Q", "--judge-personas", "a,b,c,d,e,f,g,h"), "judge-personas"),
-        (("Q", "Chain: plan"), "chain"),
+        (("Q", "Chain: nothing"), "chain"),
         (("Q", "--format", "sarif"), "sarif"),
     ],
 )

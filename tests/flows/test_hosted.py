@@ -72,7 +72,11 @@ class Hosted:
         run = self._hub.add_run(group or self._workflow.pull, {REGRESSION: "success"})
         if (content := edit(file)) is not None:
             run.upload("autoresearch-regression", {"review.json": json.dumps(content)})
-        self.do(self.job(Task.VERDICT, number=0, run=run.id, head=run.head_sha, ref=run.head_branch))
+        self.do(
+            self.job(
+                Task.VERDICT, number=0, run=run.id, head=run.head_sha, ref=run.head_branch if group else ""
+            )
+        )
 
 
 @pytest.fixture
@@ -118,6 +122,37 @@ def test_an_overdue_verdict_is_incomplete(app, repo):
         True,
         [],
     )
+
+
+def test_an_old_deadline_does_not_count_against_a_new_run(app, repo, hub, workflow):
+    repo.configure(TESTED + "on_incomplete: pass")
+    repo.commit({"broken": "x"})
+    app.do()
+    app.test()
+    hub.add_run(workflow.pull, {REGRESSION: "in_progress"})
+    app.do(app.later.pop())
+    assert (app.check()[0], len(app.later)) == ("action_required", 1)
+
+
+def test_a_head_that_github_does_not_show_yet_is_looked_for_again(app, repo):
+    repo.commit(AFTER)
+    app.do(app.job(head="f" * 40))
+    app.do(app.later.pop())
+    assert app.later == []
+
+
+@pytest.mark.parametrize("fork", [False, True])
+def test_a_second_pull_request_with_the_same_head_cannot_change_the_first_ones_check(
+    app, repo, hub, panel, fork
+):
+    repo.commit(AFTER)
+    panel.claims = [] if fork else [DIVISION]
+    app.do()
+    for branch in ("copy", "other"):
+        hub.repository.git("branch", branch, "feature")
+    second = hub.open_pull("copy", "main" if fork else "other", draft=fork, fork=fork)
+    app.do(app.job(number=second.number))
+    assert app.check()[0] == ("success" if fork else "action_required")
 
 
 def test_another_workflows_end_starts_nothing(app, repo, hub, workflow):

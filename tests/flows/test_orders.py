@@ -22,6 +22,11 @@ def order(body, on_pull=True):
         "  /autoresearch\u00a0review \u2014full",
         "/autoresearch review \u2013full",
         "/autoresearch: review\n--full",
+        "/autoresearch review --full, please",
+        "/autoresearch review --full.",
+        "/autoresearch review full",
+        "- fixed a\n- fixed b\n/autoresearch review --full",
+        '<img width="5" src="x">\n/autoresearch review --full',
         "Thanks!\n/autoresearch review --full\n\nSent from my phone",
         "> /autoresearch ship\n\n/autoresearch review --full",
         "/autoresearch review --full\r\n\r\nOn Monday, someone wrote:\r\n> /autoresearch ship",
@@ -99,6 +104,11 @@ def test_arguments_follow_the_command_lines_grammar(text, values):
         ("/autoresearch predict --output-dir /etc", "no flag `--output-dir`"),
         ("/autoresearch regression --test 'curl x | sh'", "no flag `--test`"),
         ("/autoresearch override", "needs a reason"),
+        ("/autoresearch override\r\n\r\nOn Tue, Bob wrote:\r\n> hi", "needs a reason"),
+        ("/autoresearch override? Or do we fix it first?", "Did you mean"),
+        ("/autoresearch reason Domain: software Should we use A?", "part of `domain`"),
+        ("/autoresearch reason A? --push", "no commits to push"),
+        ("/autoresearch predict --chain debgu", "Did you mean `debug`?"),
         ("/autoresearch review\n/autoresearch ship", "more than one command"),
     ],
 )
@@ -106,6 +116,21 @@ def test_a_mistake_is_named(body, said):
     with pytest.raises(UsageError) as refusal:
         order(body)
     assert said in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("body", "same"),
+    [
+        ("override --help", "help"),
+        ("security please", "security"),
+        ("predict\n\nI fixed the rest.", "predict"),
+        ("review --full=false", "review"),
+        ("predict --debug \u2014fix", "predict --chain debug, fix"),
+        ("predict\nChain: debug,fix", "predict --chain debug,fix"),
+    ],
+)
+def test_it_means_what_the_plainer_form_does(body, same):
+    assert order(f"/autoresearch {body}") == order(f"/autoresearch {same}")
 
 
 def test_an_issue_has_no_change_to_judge():

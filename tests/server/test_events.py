@@ -66,7 +66,8 @@ def test_suites_merge_groups_and_workflow_runs(world, work, tenant, pull):
     run = world.hub.add_run(pull, {"test": "success"})
     event = events.workflow_run(run)
     job = work(event)
-    assert (job.task, job.run, job.head, job.ref) == (Task.VERDICT, run.id, pull.head_sha, pull.head)
+    assert (job.task, job.run, job.head, job.ref) == (Task.VERDICT, run.id, pull.head_sha, "")
+    assert "queue" in work(events.workflow_run(world.hub.add_run(group, {"test": "success"}))).ref
     event["workflow_run"]["event"] = "push"
     assert work(event) is None
 

@@ -2,12 +2,14 @@
 
 import tempfile
 from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
 
 from autoresearch.action.comment_job import run_comment
 from autoresearch.action.regression_job import run_regression
 from autoresearch.action.review_job import run_review
 from autoresearch.action.runner import Runner
+from autoresearch.action.sandboxing import prepare_sandbox
 from autoresearch.action.ship_job import run_ship
 from autoresearch.core.errors import ExplainedError, UsageError
 from autoresearch.core.markdown import inline
@@ -34,7 +36,17 @@ def run_action(job: str, env: Mapping[str, str]) -> int:
     scratch = Path(tempfile.mkdtemp(prefix="autoresearch-", dir=env.get("RUNNER_TEMP") or None))
     runner.set_outputs(unfinished)
     try:
-        return run(runner, Runtime(Access.from_environment(env), scratch, runner.log, lasting=False, env=env))
+        return run(
+            runner,
+            Runtime(
+                Access.from_environment(env),
+                scratch,
+                runner.log,
+                lasting=False,
+                env=env,
+                prepare_sandbox=cache(lambda: prepare_sandbox(env)),
+            ),
+        )
     except ExplainedError as error:
         runner.annotate("error", str(error), title="Autoresearch: INCOMPLETE")
         runner.summarise(f"## Autoresearch: INCOMPLETE\n\n{inline(str(error))}\n")

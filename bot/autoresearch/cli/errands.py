@@ -1,26 +1,70 @@
-"""What the commands that are not gates have in common at a terminal."""
+"""Runs a command that is not a gate, at a terminal."""
 
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
+import typer
+
+from autoresearch.cli.catalogue import CATALOGUE
+from autoresearch.cli.origin import origin_issues
 from autoresearch.cli.session import Session
 from autoresearch.core.arguments import Arguments
 from autoresearch.core.errors import UsageError
-from autoresearch.flows.errands import run_errand, work_tree_subject
+from autoresearch.flows.errands import grammar, run_errand, work_tree_subject
+from autoresearch.flows.local import change_subject
+from autoresearch.flows.runtime import Options
+from autoresearch.flows.steps import Step
 from autoresearch.repo.git import Git
 
 
-def run_here(session: Session, arguments: Arguments, *, reuse: bool) -> int:
+def ask_for_the_rest(arguments: Arguments) -> Arguments:
+    entry = CATALOGUE[arguments.command]
+    missing = [key for key in entry.questions if not arguments.values.get(key, "").strip()]
+    if not (missing and missing[0] == entry.questions[0] and sys.stdin.isatty() and sys.stderr.isatty()):
+        return arguments
+    answers = {
+        key: typer.prompt(
+            f"{key.capitalize()} ({entry.flags[key].help.rstrip('.')})",
+            default=None if key == missing[0] else "",
+            show_default=False,
+            err=True,
+        ).strip()
+        for key in missing
+    }
+    given = {key: answer for key, answer in answers.items() if answer}
+    return replace(arguments, values=arguments.parse({**arguments.values, **given}).values)
+
+
+def run_here(
+    session: Session,
+    name: str,
+    flags: Mapping[str, str],
+    words: Sequence[str],
+    base: str | None,
+    *,
+    reuse: bool,
+) -> int:
     """In the repository that holds the current folder, or without one."""
+    arguments = grammar(name).parse(flags, words)
+    arguments = arguments if base else ask_for_the_rest(arguments)
     with session:
         try:
             git = Git.containing(Path.cwd())
         except UsageError as error:
+            if base:
+                raise
             session.say(f"{error.problem} Going on with no files to read, and the default settings.")
-            return session.finish_errand(
-                run_errand(arguments, None, session.runtime, reuse=reuse), Path.cwd()
-            )
+            errand = run_errand(arguments, None, session.runtime, reuse=reuse)
+            return session.finish(Step.of(errand), Path.cwd(), arguments.chain)
         with git:
-            subject = work_tree_subject(git, session.runtime)
-            return session.finish_errand(
-                run_errand(arguments, subject, session.runtime, reuse=reuse), git.folder
+            runtime = session.runtime = replace(session.runtime, issues=lambda: origin_issues(git, os.environ))
+            subject = (
+                change_subject(git, base, None, runtime, Options())
+                if base
+                else work_tree_subject(git, runtime)
             )
+            errand = run_errand(arguments, subject, runtime, reuse=reuse)
+            return session.finish(Step.of(errand), git.folder, arguments.chain)

@@ -7,10 +7,12 @@ from typing import Annotated
 
 import typer
 
+from autoresearch.cli.catalogue import CATALOGUE
+from autoresearch.cli.errand_flags import errand_command
 from autoresearch.cli.flags import (
     AsFormat,
-    AsProduct,
     Base,
+    Chain,
     Depth,
     FailOn,
     Format,
@@ -18,14 +20,15 @@ from autoresearch.cli.flags import (
     Head,
     Job,
     NoModel,
+    NoSandbox,
     OutputDir,
-    ProductFormat,
     Sandboxed,
     Sarif,
     Scope,
     Words,
     valued,
 )
+from autoresearch.core.family import chain_of, gather_chain
 
 app = typer.Typer(
     help="A pull-request gate that shows its evidence, and is never green when it did not look.",
@@ -68,6 +71,8 @@ def review(
     sandbox: Sandboxed = False,
     depth: Depth = None,
     fail_on: FailOn = None,
+    chain: Chain = None,
+    no_sandbox: NoSandbox = False,
     format: AsFormat = Format.TEXT,
     output_dir: OutputDir = None,
 ) -> None:
@@ -78,16 +83,18 @@ def review(
 
     if post and not pr:
         raise UsageError("--post needs a pull request.", "Add --pr URL.")
+    if pr and chain:
+        raise UsageError("A chain works on a checkout.", "Check the pull request out, and leave out --pr.")
     if pr and (base or head):
         raise UsageError("A pull request has its own base and head.", "Leave out --base and --head.")
     options = review_options(
         gates, no_model=no_model, full=full, sandbox=sandbox, sarif=sarif or (), depth=depth, fail_on=fail_on
     )
-    with Session(format, output_dir) as session:
+    with Session(format, output_dir, unconfined=no_sandbox) as session:
         raise typer.Exit(
             review_pull_request(session, pr, post, options)
             if pr
-            else review_locally(session, base, head, options)
+            else review_locally(session, base, head, options, chain_of(chain or ""))
         )
 
 
@@ -106,6 +113,8 @@ def predict(
     incremental: Annotated[bool, typer.Option("--incremental", help="Build on the last run.")] = False,
     base: Base = None,
     head: Head = None,
+    chain: Chain = None,
+    no_sandbox: NoSandbox = False,
     format: AsFormat = Format.TEXT,
     output_dir: OutputDir = None,
 ) -> None:
@@ -123,8 +132,13 @@ def predict(
         "adversarial": "true" if adversarial else None,
         "budget": budget,
         "fail-on": fail_on,
+        "chain": chain,
     }
-    raise typer.Exit(run_predict(Session(format, output_dir), flags, text or [], base, head, incremental))
+    raise typer.Exit(
+        run_predict(
+            Session(format, output_dir, unconfined=no_sandbox), flags, text or [], base, head, incremental
+        )
+    )
 
 
 @app.command()
@@ -146,6 +160,8 @@ def regression(
         bool, typer.Option("--full", help="Run the base even if its results are cached.")
     ] = False,
     sandbox: Sandboxed = False,
+    chain: Chain = None,
+    no_sandbox: NoSandbox = False,
     format: AsFormat = Format.TEXT,
     output_dir: OutputDir = None,
 ) -> None:
@@ -160,9 +176,15 @@ def regression(
         "max_runs": max_runs,
         "bisect": False if no_bisect else None,
     }
-    with Session(format, output_dir) as session:
+    with Session(format, output_dir, unconfined=no_sandbox) as session:
         raise typer.Exit(
-            review_locally(session, base, head, regression_options(sandbox=sandbox, full=full, **overrides))
+            review_locally(
+                session,
+                base,
+                head,
+                regression_options(sandbox=sandbox, full=full, **overrides),
+                chain_of(chain or ""),
+            )
         )
 
 
@@ -180,6 +202,8 @@ def security(
     sarif: Sarif = None,
     base: Base = None,
     head: Head = None,
+    chain: Chain = None,
+    no_sandbox: NoSandbox = False,
     format: AsFormat = Format.TEXT,
     output_dir: OutputDir = None,
 ) -> None:
@@ -193,8 +217,12 @@ def security(
         "focus": focus,
         "iterations": iterations,
         "fail-on": fail_on,
+        "chain": chain,
     }
-    arguments, session = SecurityArguments.parse(flags, text or []), Session(format, output_dir)
+    arguments, session = (
+        SecurityArguments.parse(flags, text or []),
+        Session(format, output_dir, unconfined=no_sandbox),
+    )
     raise typer.Exit(
         run_security(session, arguments, base, head, no_model=no_model, full=full, sarif=sarif or ())
     )
@@ -207,6 +235,8 @@ def ship(
     no_model: NoModel = False,
     sandbox: Sandboxed = False,
     fail_on: FailOn = None,
+    chain: Chain = None,
+    no_sandbox: NoSandbox = False,
     format: AsFormat = Format.TEXT,
     output_dir: OutputDir = None,
 ) -> None:
@@ -219,50 +249,14 @@ def ship(
     options = review_options(
         None, no_model=no_model, full=False, sandbox=sandbox, sarif=(), depth=None, fail_on=fail_on
     )
-    with Session(format, output_dir) as session:
-        raise typer.Exit(review_locally(session, base, head, replace(options, command="ship")))
+    with Session(format, output_dir, unconfined=no_sandbox) as session:
+        raise typer.Exit(
+            review_locally(session, base, head, replace(options, command="ship"), chain_of(chain or ""))
+        )
 
 
-@app.command()
-def reason(
-    text: Annotated[
-        list[str] | None, typer.Argument(help="The task, and lines such as 'Domain: software'.")
-    ] = None,
-    task: Annotated[str | None, valued("The question, proposal or claim.", "TEXT")] = None,
-    domain: Annotated[
-        str | None, valued("software, product, business, security, research, content, or your own.", "NAME")
-    ] = None,
-    mode: Annotated[str | None, valued("convergent (the default), creative or debate.", "NAME")] = None,
-    iterations: Annotated[str | None, valued("The most rounds, or 'unlimited'. Default: 8.", "N")] = None,
-    judges: Annotated[str | None, valued("The number of judges, 3 to 7. Default: 3.", "N")] = None,
-    convergence: Annotated[str | None, valued("Wins in a row to stop at, 2 to 5. Default: 3.", "N")] = None,
-    judge_personas: Annotated[str | None, valued("Judges of your own, with commas.", "LIST")] = None,
-    no_synthesis: Annotated[
-        bool, typer.Option("--no-synthesis", help="Judge two candidates a round, not three.")
-    ] = False,
-    temperature: Annotated[
-        str | None, valued("low: judges keep to the criteria. high: each has its own priorities.", "LEVEL")
-    ] = None,
-    fresh: Annotated[bool, typer.Option("--fresh", help="Do not reuse an earlier run's answers.")] = False,
-    format: AsProduct = ProductFormat.TEXT,
-    output_dir: OutputDir = None,
-) -> None:
-    """Answer a hard question by drafts, critiques and blind votes, until one answer keeps winning."""
-    from autoresearch.cli.reason import run_reason
-    from autoresearch.cli.session import Session
-
-    flags = {
-        "task": task,
-        "domain": domain,
-        "mode": mode,
-        "iterations": iterations,
-        "judges": judges,
-        "convergence": convergence,
-        "judge-personas": judge_personas,
-        "no-synthesis": "true" if no_synthesis else None,
-        "temperature": temperature,
-    }
-    raise typer.Exit(run_reason(Session(format, output_dir), flags, text or [], fresh=fresh))
+for _name in CATALOGUE:
+    app.command(_name)(errand_command(_name))
 
 
 @app.command()
@@ -322,7 +316,7 @@ def main() -> None:
     # Imports and outlines make many objects that last. By default Python would keep scanning them all.
     gc.set_threshold(100_000)
     try:
-        app(prog_name="autoresearch")
+        app(gather_chain(sys.argv[1:]), prog_name="autoresearch")
     except Exception as error:  # noqa: BLE001  (the one error boundary)
         from autoresearch.cli.failures import explain
 

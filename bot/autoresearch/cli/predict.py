@@ -12,6 +12,7 @@ from autoresearch.commands.predict.arguments import PredictArguments
 from autoresearch.core.errors import UsageError
 from autoresearch.flows.local import review_local
 from autoresearch.flows.runtime import Options
+from autoresearch.flows.steps import Step
 from autoresearch.repo.git import Git
 from autoresearch.repo.symbols import is_source
 
@@ -24,13 +25,17 @@ def _ask_for_the_rest(git: Git, arguments: PredictArguments) -> PredictArguments
         "scope": f"Which files? ({examples}. for all; empty for your current change)",
         "goal": "Focus on what? (reliability, security, performance, architecture; empty for all)",
         "depth": "How deep? (shallow: 3 personas, standard: 5, deep: 8; empty for your settings)",
+        "chain": "Then chain to what? (debug, security, fix, ship or scenario; empty for nothing)",
     }
+    given = {**arguments.values, **({"chain": ",".join(arguments.chain)} if arguments.chain else {})}
+    if questions.keys() - given.keys() == {"chain"}:
+        return arguments
     answers = {
         key: typer.prompt(question, default="", show_default=False, err=True).strip() or None
         for key, question in questions.items()
-        if key not in arguments.values
+        if key not in given
     }
-    return PredictArguments.parse({**arguments.values, **answers})
+    return PredictArguments.parse({**given, **answers})
 
 
 def run_predict(
@@ -53,6 +58,5 @@ def run_predict(
             outcome = review_local(git, scope, base, head, session.runtime, options)
             if not (outcome.review.files or base):
                 raise UsageError("There is no change to analyse.", "Name some files, as in --scope 'src/**'.")
-            return session.finish(
-                outcome, "predict", arguments.values.get("goal") or " ".join(scope), git.folder
-            )
+            topic = arguments.values.get("goal") or " ".join(scope)
+            return session.finish(Step("predict", topic, outcome), git.folder, arguments.chain)

@@ -11,6 +11,7 @@ from autoresearch.core.results import EXIT_INCOMPLETE
 from autoresearch.core.settings import Settings
 from autoresearch.flows.local import review_change
 from autoresearch.flows.runtime import Options, chosen_gates
+from autoresearch.flows.steps import Step
 from autoresearch.repo.git import Git
 
 NO_MODEL = "The model was turned off with --no-model."
@@ -50,12 +51,13 @@ def regression_options(*, sandbox: bool, full: bool, **overrides: object) -> Opt
     )
 
 
-def review_locally(session: Session, base: str | None, head: str | None, options: Options) -> int:
+def review_locally(
+    session: Session, base: str | None, head: str | None, options: Options, chain: Sequence[str]
+) -> int:
     with Git.containing(Path.cwd()) as git:
         outcome = review_change(git, base, head, session.runtime, options)
-        return session.finish(
-            outcome, options.command, head or git.text("branch", "--show-current"), git.folder
-        )
+        topic = head or git.text("branch", "--show-current")
+        return session.finish(Step(options.command, topic, outcome), git.folder, chain)
 
 
 def review_pull_request(session: Session, url: str, post: bool, options: Options) -> int:
@@ -75,9 +77,8 @@ def review_pull_request(session: Session, url: str, post: bool, options: Options
     pull = read_pull(api, address)
     with cached_clone(session.runtime.cache, pull.clone_url) as git:
         if not post:
-            return session.finish(
-                preview_pull(git, pull, endpoint.token, session.runtime, options), "review", topic, Path.cwd()
-            )
+            outcome = preview_pull(git, pull, endpoint.token, session.runtime, options)
+            return session.finish(Step("review", topic, outcome), Path.cwd())
         published = review_pull(git, api, pull, session.runtime, options)
     forbidden = published.forbidden
     if forbidden.pop(CHECK_RUN, None):
@@ -85,4 +86,4 @@ def review_pull_request(session: Session, url: str, post: bool, options: Options
     outcome = published.outcome.noting(
         *(f"Could not write {what}. {error}" for what, error in forbidden.items())
     )
-    return session.finish(outcome, "review", topic, Path.cwd()) or (EXIT_INCOMPLETE if forbidden else 0)
+    return session.finish(Step("review", topic, outcome), Path.cwd()) or (EXIT_INCOMPLETE if forbidden else 0)

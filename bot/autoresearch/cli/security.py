@@ -8,6 +8,7 @@ from autoresearch.cli.session import Session
 from autoresearch.commands.security.arguments import SecurityArguments
 from autoresearch.flows.local import review_local
 from autoresearch.flows.runtime import Options
+from autoresearch.flows.steps import Step
 from autoresearch.repo.git import Git
 
 
@@ -32,6 +33,5 @@ def run_security(
     )
     with Git.containing(Path.cwd()) as git, session:
         outcome = review_local(git, arguments.scope, base, head, session.runtime, options)
-        return session.finish(
-            outcome, "security", arguments.values.get("focus") or " ".join(arguments.scope), git.folder
-        )
+        topic = arguments.values.get("focus") or " ".join(arguments.scope)
+        return session.finish(Step("security", topic, outcome), git.folder, arguments.chain)

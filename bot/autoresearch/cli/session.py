@@ -4,6 +4,7 @@ import io
 import os
 import signal
 import sys
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -11,31 +12,38 @@ from typing import Self
 from rich.console import Console
 from rich.text import Text
 
+from autoresearch.cli.results import print_chain
 from autoresearch.core.plaintext import loggable
+from autoresearch.core.product import Proposal
 from autoresearch.core.results import EXIT_INCOMPLETE
+from autoresearch.flows.chain import Chain
 from autoresearch.flows.errands import Errand
-from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.local import change_subject
+from autoresearch.flows.proposals import keep_on_branch
 from autoresearch.flows.run_folder import write_product, write_run_folder
-from autoresearch.flows.runtime import Runtime, cache_folder
+from autoresearch.flows.runtime import Options, Runtime, cache_folder
+from autoresearch.flows.steps import Step
 from autoresearch.model.access import Access
-from autoresearch.reports import terminal
-from autoresearch.reports.json_report import as_json
-from autoresearch.reports.markdown import summary
-from autoresearch.reports.sarif import as_sarif
+from autoresearch.repo.commits import patch_between
+from autoresearch.repo.git import Git
 from autoresearch.reports.wording import spending
-
-_DOCUMENTS = {"markdown": lambda review: loggable(summary(review)), "json": as_json, "sarif": as_sarif}
 
 
 class Session:
-    def __init__(self, format: str = "text", output_dir: Path | None = None) -> None:
+    def __init__(
+        self, format: str = "text", output_dir: Path | None = None, *, unconfined: bool = False
+    ) -> None:
         self._format = format
         self._output_dir = output_dir
         self._errors = Console(stderr=True, highlight=False)
         self._spinner = self._errors.status("Working")
         self._cleanup = ExitStack()
         self.runtime = Runtime(
-            Access.from_environment(os.environ), cache_folder(os.environ), self.say, env=os.environ
+            Access.from_environment(os.environ),
+            cache_folder(os.environ),
+            self.say,
+            env=os.environ,
+            unconfined=unconfined,
         )
 
     def __enter__(self) -> Self:
@@ -59,36 +67,40 @@ class Session:
     def say(self, message: str) -> None:
         self._errors.print(Text(loggable(message), "dim"), soft_wrap=True)
 
-    def finish(self, outcome: Outcome, command: str, topic: str, root: Path) -> int:
-        """Prints the result, then writes the run's folder. Returns the exit status."""
-        self._spinner.stop()
-        if self._format in _DOCUMENTS:
-            sys.stdout.write(_DOCUMENTS[self._format](outcome.review))
-        else:
-            self._errors.print()
-            terminal.show(outcome.review, Console(highlight=False))
-        sys.stdout.flush()
-        self.say(
-            f"Reports: {write_run_folder(self._output_dir or root / 'autoresearch', command, topic, outcome)}"
+    def finish(self, first: Step, root: Path, targets: Sequence[str] = ()) -> int:
+        """Runs the rest of the chain, prints the results and writes the folders. Returns the exit status."""
+        git = first.subject.head.git if first.subject else None
+        chain = Chain(
+            [first],
+            self.runtime,
+            change=(lambda: change_subject(git, None, None, self.runtime, Options())) if git else None,
         )
-        return outcome.review.exit_status
+        chain.follow(targets)
+        return self.conclude(chain, root)
 
-    def finish_errand(self, errand: Errand, root: Path) -> int:
-        """Like `finish`, for a command that is not a gate."""
-        # Rich's Markdown brings in Pygments, which no review needs.
-        from autoresearch.reports.products import product_json, show_product
-
+    def conclude(self, chain: Chain, root: Path) -> int:
         self._spinner.stop()
-        product = errand.product
-        if self._format == "json":
-            sys.stdout.write(product_json(product, errand.usage))
-        elif self._format == "markdown":
-            sys.stdout.write(loggable(product.reply(sys.maxsize)))
+        print_chain(chain, self._format)
+        for note in chain.notes:
+            self.say(note)
+        parent = self._output_dir or root / "autoresearch"
+        folders = [self._write(step, parent) for step in chain.steps]
+        if (proposal := chain.proposal) and (subject := chain.steps[0].subject):
+            folder = next(folder for folder, step in zip(folders, chain.steps, strict=True) if step.proposal)
+            self._keep(subject.head.git, proposal, folder)
+        return chain.exit_status
+
+    def _write(self, step: Step, parent: Path) -> Path:
+        if isinstance(step.done, Errand):
+            for line in (*step.done.notes, f"Cost: {spending(step.usage, step.done.model)}"):
+                self.say(line)
+            folder = write_product(parent, step.done.product)
         else:
-            self._errors.print()
-            show_product(product, Console(highlight=False))
-        sys.stdout.flush()
-        for line in (*errand.notes, f"Cost: {spending(errand.usage, errand.model)}"):
-            self.say(line)
-        self.say(f"Reports: {write_product(self._output_dir or root / 'autoresearch', product)}")
-        return product.exit_status
+            folder = write_run_folder(parent, step.command, step.topic, step.done)
+        self.say(f"Reports: {folder}")
+        return folder
+
+    def _keep(self, git: Git, proposal: Proposal, folder: Path) -> None:
+        (folder / "changes.patch").write_bytes(patch_between(git, proposal.base, proposal.tip))
+        branch = keep_on_branch(git, proposal, folder.name)
+        self.say(f"Your files are unchanged. The commits are on the branch {branch}, and in changes.patch.")

@@ -10,6 +10,7 @@ from typing import ClassVar, Self
 from pydantic import ValidationError
 
 from autoresearch.core.errors import UsageError
+from autoresearch.core.family import chain_of
 from autoresearch.core.globs import checked_glob
 from autoresearch.core.settings import Settings
 
@@ -75,6 +76,8 @@ class Arguments(ABC):
     """Flags beat `Key: value` lines, which beat free text, which beats the settings."""
 
     values: Mapping[str, str]
+    chain: tuple[str, ...] = ()
+    """The commands to run after it."""
     command: ClassVar[str]
     keys: ClassVar[tuple[str, ...]]
     free_text: ClassVar[str]
@@ -91,9 +94,9 @@ class Arguments(ABC):
         given = {key: value for key, value in flags.items() if value is not None}
         if "rounds" in given:
             lines.pop("iterations", None)
-        arguments = cls(({cls.free_text: free} if free else {}) | lines | given)
-        if "chain" in lines:
-            raise arguments._mistake(f"`{lines['chain']}` is not a command that {cls.command} can chain to.")
+        values = ({cls.free_text: free} if free else {}) | lines | given
+        chain = chain_of(values.pop("chain", ""))
+        arguments = cls(values, chain)
         arguments.applied_to(Settings())  # so that a mistake is reported before any work is done
         return arguments
 

@@ -1,5 +1,6 @@
 """handoff.json: what one command tells the next. Users keep run folders, so fields are only ever added."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from autoresearch.core.findings import Category, Confidence, Evidence, Finding, Label
@@ -27,6 +28,10 @@ class HandoffFinding(Value):
     consensus: Label
     personas_agreed: int
     personas_total: int
+
+    @property
+    def upheld(self) -> bool:
+        return self.evidence_level is not Evidence.QUOTED
 
 
 class Hypothesis(Value):
@@ -71,6 +76,8 @@ class Handoff(Value):
     hypotheses: tuple[Hypothesis, ...] = ()
     regressions: tuple[ShiftedTest, ...] = ()
     task: str = ""
+    outcome: str = ""
+    """What it came to, as text for the next command, where there is no converged candidate."""
     domain: str = ""
     mode: str = ""
     converged_candidate: ConvergedCandidate | None = None
@@ -107,14 +114,17 @@ def handoff_of(
     now: datetime,
     summary: Summary,
     unfinished: bool = False,
+    gates: Collection[str] = (),
 ) -> Handoff:
-    """`scope` is empty for a change."""
+    """`scope` is empty for a change. `gates` are those whose findings it hands on, if not only its own."""
     findings = [
-        _handed(f"H-{n:02}", f) for n, f in enumerate((f for f in review.findings if f.gate == gate), 1)
+        _handed(f"H-{n:02}", f)
+        for n, f in enumerate((f for f in review.findings if f.gate in (gates or [gate])), 1)
     ]
+    result = review.gates[gate].result if gate in review.gates else review.verdict
     return Handoff(
         tool=gate,
-        status="incomplete" if unfinished or review.gates[gate].result is Result.INCOMPLETE else "complete",
+        status="incomplete" if unfinished or result is Result.INCOMPLETE else "complete",
         generated_at=now,
         commit_hash=review.head,
         scope=scope or (f"{review.base[:12]}...{review.head[:12]}",),

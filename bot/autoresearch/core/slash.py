@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import takewhile
 
 from markdown_it import MarkdownIt
 
@@ -25,10 +26,13 @@ _AS_TYPED = str.maketrans(
 )
 _COMMAND = re.compile(rf"[ \t]*{TRIGGER}(?:[:,]?\s+|[:,]?$)(\S*)(.*)", re.IGNORECASE)
 _QUOTING = re.compile(r"<(/?)(?:blockquote|code|pre|q)\b", re.IGNORECASE)
+_IMAGE = re.compile(r"<img [^<>]*> *")
+_SIGN_OFF = re.compile(r"On .{5,200} wrote: *|-- |Sent from my .{1,40}")
+_COURTESY = re.compile(r"(?:^|,?\s)(?:please|pls|thanks|thank you)[.!]*$", re.IGNORECASE)
 _WORD = re.compile(r"""(?:`[^`]*`|(?<![^\s=])"[^"]*"|(?<![^\s=])'[^']*'(?!\w)|\S)+""")
 _QUOTED = re.compile(r"""(["'`])(.*)\1""")
 # Phones turn two hyphens into one long dash.
-_FLAG = re.compile(r"(--|[\u2013\u2014]-?|-[\u2013\u2014])([a-z][\w-]*)(?:=(.*))?", re.IGNORECASE)
+_FLAG = re.compile(r"(--|[\u2013\u2014]-?|-[\u2013\u2014])([a-z][\w-]*)(?:=(.*)|[.,;!?]*)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,18 +47,24 @@ def nearest(word: str, choices: Collection[str]) -> str:
 
 
 def _command_lines(lines: list[str]) -> Iterator[int]:
-    """Those that GitHub shows as plain text: outside quotes, lists, code and HTML comments."""
+    """Those that GitHub shows as plain text: outside quotes, list items, code and HTML comments."""
     tagged = (
-        line.replace("/", f"{_TAG}{number}{_TAG}", 1) if _COMMAND.match(line) else line
+        line.replace("/", f"{_TAG}{number}{_TAG}", 1)
+        if _COMMAND.match(line)
+        else ""
+        if _IMAGE.fullmatch(line)
+        else line
         for number, line in enumerate(lines)
     )
-    depth = 0
+    tags = quotes = 0
     for block in _MARKDOWN.parse("\n".join(tagged)):
-        for token in (block.children or ()) if block.level == 1 else (block,):
+        quotes += block.nesting * (block.tag == "blockquote")
+        for token in block.children or (block,):
             if token.type.startswith("html_"):
-                depth = max(depth + sum(-1 if end else 1 for end in _QUOTING.findall(token.content)), 0)
-            elif token.type == "text" and not depth:
-                yield from map(int, token.content.split(_TAG)[1::2])
+                tags = max(tags + sum(-1 if end else 1 for end in _QUOTING.findall(token.content)), 0)
+            elif token.type == "text" and not (tags or quotes):
+                numbers = map(int, token.content.split(_TAG)[1::2])
+                yield from (number for number in numbers if block.level == 1 or lines[number][0] == "/")
 
 
 def find_invocation(body: str) -> Invocation | None:
@@ -65,8 +75,9 @@ def find_invocation(body: str) -> Invocation | None:
     found = _COMMAND.match(lines[numbers[0]]) if numbers else None
     if not found:
         return None
-    text = "\n".join([found[2].strip(), *lines[numbers[0] + 1 :]]).rstrip()
-    return Invocation(found[1].lower().rstrip(".,:!?"), text)
+    rest = takewhile(lambda line: not _SIGN_OFF.fullmatch(line), lines[numbers[0] + 1 :])
+    text = _COURTESY.sub("", "\n".join([_COURTESY.sub("", found[2].strip()), *rest]).rstrip()).rstrip()
+    return Invocation(found[1].lower().rstrip(".,:!"), text)
 
 
 def _unquoted(word: str) -> str:
@@ -92,6 +103,8 @@ def _take_flags(line: str, keys: Collection[str], switches: Collection[str], fla
         value = found[3] if found[3] is not None else "true" if name in switches else next(words, "")
         if not value or _FLAG.fullmatch(value):
             raise UsageError(f"`--{name}` needs a value.", f"Write it as `--{name} VALUE`.")
+        while name == "chain" and value.endswith(",") and (more := next(words, "")):
+            value += more
         earlier = f"{flags[name]}\n" if name == "scope" and name in flags else ""
         flags[name] = earlier + _unquoted(value)
     return " ".join(rest)

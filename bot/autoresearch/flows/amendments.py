@@ -14,6 +14,8 @@ from autoresearch.core.rulings import Dismissal, Override
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.orders import ASKS_MODEL, MODEL_GATES, RULINGS, Order
+from autoresearch.github.api import Api
+from autoresearch.github.checks import first_seen
 from autoresearch.github.conversation import Conversation
 from autoresearch.github.pulls import Pull
 from autoresearch.model.errors import setting
@@ -37,22 +39,26 @@ class Directive:
         return self.order.name in ASKS_MODEL
 
 
-def _pushed_since(moment: datetime | None, pull: Pull, subject: Subject) -> bool:
+def _pushed_since(moment: datetime | None, api: Api, pull: Pull) -> bool:
     if not (moment and pull.pushed_at and pull.pushed_at > moment):
         return False
-    # The push may have been to another branch. A fork's owner could forge the date that would say so.
-    committed = subject.head.git.text("log", "-1", "--no-show-signature", "--format=%ct", pull.head, "--")
-    return pull.from_fork or int(committed) > moment.timestamp()
+    # The push may have been to another branch. A fork gets no such credit: it could bring an old commit back.
+    seen = None if pull.from_fork else first_seen(api, pull)
+    return seen is None or seen > moment
 
 
-def _check_standing(directive: Directive, pull: Pull, subject: Subject) -> None:
-    order, remark = directive.order, directive.remark
-    vouches = order.name == "override" or (pull.from_fork and order.name in (*ASKS_MODEL, "regression"))
-    if vouches and (directive.head != pull.head or _pushed_since(remark.written_at, pull, subject)):
+def require_same_head(api: Api, directive: Directive, pull: Pull) -> None:
+    if directive.head != pull.head or _pushed_since(directive.remark.written_at, api, pull):
         raise UsageError(
-            f"Something was pushed after this comment, and `{order.name}` holds for one commit.",
+            f"Something was pushed after this comment, and `{directive.order.name}` holds for one commit.",
             f"Look at {pull.head[:7]}, then give the command again.",
         )
+
+
+def check_standing(api: Api, directive: Directive, pull: Pull, subject: Subject) -> None:
+    order, remark = directive.order, directive.remark
+    if order.name == "override" or (pull.from_fork and order.name in (*ASKS_MODEL, "regression")):
+        require_same_head(api, directive, pull)
     if (
         order.name in RULINGS
         and not subject.settings.self_dismiss
@@ -108,13 +114,8 @@ def _renewed(order: Order, state: ReviewState) -> ReviewState:
     )
 
 
-def amended(
-    directive: Directive, state: ReviewState, pull: Pull, subject: Subject, conversation: Conversation
-) -> ReviewState:
+def amended(directive: Directive, state: ReviewState, pull: Pull, conversation: Conversation) -> ReviewState:
     order, remark = directive.order, directive.remark
-    if remark.id in state.commands:
-        return state
-    _check_standing(directive, pull, subject)
     if order.name == "dismiss":
         state = _dismiss(directive, state, conversation)
     if order.name == "override":

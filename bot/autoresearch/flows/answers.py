@@ -1,24 +1,42 @@
 """Carries out the orders that only answer, and leave the pull request's review as it is."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from autoresearch.core.arguments import Arguments
-from autoresearch.core.errors import UsageError
+from autoresearch.core.errors import UnavailableError, UsageError
+from autoresearch.core.findings import ranked
+from autoresearch.core.markdown import inline
 from autoresearch.core.plaintext import clipped
-from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.product import Proposal
+from autoresearch.core.redaction import mask_secrets, redact
+from autoresearch.core.results import Review
 from autoresearch.core.state import ReviewState
+from autoresearch.core.usage import Usage
 from autoresearch.evidence.subject import Subject
+from autoresearch.flows.amendments import require_same_head
+from autoresearch.flows.chain import Chain
 from autoresearch.flows.comments import Request
+from autoresearch.flows.conversions import Input, convert
 from autoresearch.flows.errands import run_errand
 from autoresearch.flows.fetching import cached_clone, fetch_branch, fetch_subject
 from autoresearch.flows.orders import ERRANDS
+from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.proposals import push_branch
 from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
+from autoresearch.flows.steps import Step
 from autoresearch.flows.subjects import scoped_subject
 from autoresearch.github.api import Api
+from autoresearch.github.conversation import read_conversation
+from autoresearch.github.issues import open_issues
 from autoresearch.github.markers import Kind, Marker
 from autoresearch.github.pulls import read_pull
+from autoresearch.github.recall import recall
 from autoresearch.github.replies import REPLY_BYTES
+from autoresearch.lab.thread import Post, unsigned
+from autoresearch.repo.commits import patch_between
+from autoresearch.repo.git import Git
 from autoresearch.repo.history import Remote
 from autoresearch.reports import replies
 from autoresearch.reports.markdown import summary
@@ -30,7 +48,7 @@ _TEXT_BYTES = REPLY_BYTES - 1000
 def _thread(request: Request) -> str:
     """Only what was there before our reply, so that a resumed run asks the same questions."""
     discussion = request.discussion
-    opening = f"Title: {discussion.title}\n\n{clipped(discussion.body, 2 * _LONGEST_COMMENT)}"
+    opening = f"Title: {discussion.title}\n\n{unsigned(clipped(discussion.body, 2 * _LONGEST_COMMENT))}"
     kept: list[str] = []
     room = _LONGEST_THREAD
     for said in reversed(discussion.comments):
@@ -42,7 +60,7 @@ def _thread(request: Request) -> str:
         ):
             continue
         body = said.body.removeprefix(str(marker)) if marker else said.body
-        text = f"{said.author} wrote:\n{clipped(body, _LONGEST_COMMENT)}"
+        text = str(Post(said.author, clipped(body, _LONGEST_COMMENT), ours=bool(marker)))
         room -= len(text)
         if room < 0:
             kept.append("(Earlier comments are left out.)")
@@ -51,30 +69,101 @@ def _thread(request: Request) -> str:
     return mask_secrets("\n\n".join([opening, *reversed(kept)]))
 
 
-def _errand(request: Request, arguments: Arguments, subject: Subject, runtime: Runtime) -> str:
-    if not arguments.values.get(arguments.free_text):
-        task = f"{request.discussion.title}\n\n{request.discussion.body}".strip()
-        arguments = replace(arguments, values={**arguments.values, arguments.free_text: task})
-    errand = run_errand(arguments, subject, runtime, thread=_thread(request))
-    return f"{errand.product.reply(_TEXT_BYTES).rstrip()}\n\n{replies.footer(errand.usage, errand.model)}"
+def _open_findings(state: ReviewState, subject: Subject, target: str) -> Input | None:
+    """With no text of their own, debug and fix take up what the pull request's review has found."""
+    findings = tuple(ranked(finding for finding in state.findings if finding.is_open and finding.introduced))
+    review = Review(subject.change.base, subject.change.head, subject.settings, {}, findings)
+    return convert(Step("review", "", Outcome(review, state, subject=subject)).handoff, target, subject)
 
 
-def answer(api: Api, request: Request, runtime: Runtime) -> str:
-    order, arguments = request.order, request.order.arguments
-    if arguments is None:
-        raise UsageError(f"`{order.name}` is not a question.", "Comment on a pull request.")
-    options = Options(gates=(order.name,), command=order.name, adjust=arguments.applied_to)
-    repository = api.get(request.address.root)
-    with cached_clone(runtime.cache, repository["clone_url"]) as git:
-        if request.remark.on_pull:
-            subject = fetch_subject(git, read_pull(api, request.address), api.token, runtime, options)
-        else:
-            remote = Remote(repository["clone_url"], api.token)
-            subject = fetch_branch(git, remote, repository["default_branch"], runtime, options)
-        if order.name in ERRANDS:
-            return _errand(request, arguments, subject, runtime)
-        subject = scoped_subject(
-            arguments.scope, subject.change.head, subject.head, subject.rules, runtime, options
+def _first_step(
+    request: Request, arguments: Arguments, subject: Subject, state: ReviewState, runtime: Runtime
+) -> Step:
+    name = request.order.name
+    if name not in ERRANDS:
+        options = Options(
+            (name,),
+            command=name,
+            sandbox=True,
+            incremental=not request.order.full,
+            adjust=arguments.applied_to,
         )
-        review = run_gates(subject, ReviewState(), runtime, options, Standing()).review
-    return summary(review, limit=_TEXT_BYTES, repository_url=repository["html_url"], on_pull=False)
+        subject = replace(subject, settings=arguments.applied_to(subject.settings))
+        if scope := arguments.scope:
+            subject = scoped_subject(
+                scope, subject.change.head, subject.head, subject.rules, runtime, options
+            )
+        return Step(
+            name, "", run_gates(subject, ReviewState() if scope else state, runtime, options, Standing())
+        )
+    given = None
+    if not arguments.values.get(arguments.free_text):
+        if request.remark.on_pull and name in ("debug", "fix"):
+            given = None if "check" in arguments.values else _open_findings(state, subject, name)
+            values = given.values if given else {}
+        else:
+            values = {arguments.free_text: f"{request.discussion.title}\n\n{request.discussion.body}".strip()}
+        arguments = replace(arguments, values=values | {key: v for key, v in arguments.values.items() if v})
+    return Step.of(
+        run_errand(
+            arguments, subject, runtime, thread=_thread(request), handoff=given.handoff if given else None
+        )
+    )
+
+
+def _pushed(request: Request, git: Git, remote: Callable[[], Remote], proposal: Proposal) -> str:
+    branch = f"autoresearch/{request.order.name}-{request.address.number}-{request.remark.id}"
+    try:
+        push_branch(git, remote(), proposal, branch)
+    except UnavailableError as error:
+        return redact(f"Nothing was pushed. {error}")
+    return f"Pushed to the new branch `{branch}`."
+
+
+def _reply(chain: Chain, patch: str, notes: Sequence[str], repository_url: str) -> str:
+    last = chain.steps[-1].done
+    model = last.review.settings.model.name if isinstance(last, Outcome) else last.model
+    usage = sum((step.usage for step in chain.steps), Usage())
+    ending = [replies.patch(patch, _TEXT_BYTES // 2)] if patch else []
+    ending += [*map(inline, notes), replies.footer(usage, model)]
+    room = (_TEXT_BYTES - len("\n\n".join(ending).encode())) // len(chain.steps) - 10
+    parts = (
+        summary(done.review, limit=room, repository_url=repository_url, on_pull=False)
+        if isinstance(done, Outcome)
+        else done.product.reply(room)
+        for done in (step.done for step in chain.steps)
+    )
+    return "\n\n".join(["\n\n---\n\n".join(part.rstrip() for part in parts), *ending])
+
+
+def answer(api: Api, request: Request, runtime: Runtime, writer: Api | None = None) -> str:
+    """`writer` has the token for `--push`, if that is another."""
+    order, arguments = request.order, request.order.arguments
+    assert arguments
+    repository, state = api.get(request.address.root), ReviewState()
+    url = repository["clone_url"]
+    runtime = replace(runtime, issues=lambda: open_issues(api, request.address.root))
+    with cached_clone(runtime.cache, url) as git:
+        if request.remark.on_pull:
+            pull = read_pull(api, request.address)
+            if order.push and pull.from_fork:
+                # On a branch here, the fork's code would get this repository's secrets.
+                raise UsageError(
+                    "A fork's commits are never pushed to this repository.", "Leave out `--push`."
+                )
+            subject = fetch_subject(git, pull, api.token, runtime, Options())
+            if pull.from_fork and (order.name != "reason" or arguments.chain):
+                require_same_head(api, request.directive, pull)
+            state = recall(read_conversation(api, pull.address))
+        else:
+            subject = fetch_branch(
+                git, Remote(url, api.token), repository["default_branch"], runtime, Options()
+            )
+        chain = Chain([_first_step(request, arguments, subject, state, runtime)], runtime, _thread(request))
+        chain.follow(arguments.chain)
+        patch, notes = "", list(chain.notes)
+        if proposal := chain.proposal:
+            patch = patch_between(git, proposal.base, proposal.tip).decode(errors="replace")
+            if order.push and not runtime.interrupt.is_set():
+                notes.append(_pushed(request, git, lambda: Remote(url, (writer or api).token), proposal))
+    return _reply(chain, patch, notes, repository["html_url"])

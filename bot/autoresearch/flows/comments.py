@@ -52,12 +52,12 @@ def _refuse_stranger(
     react(api, address, remark, "confused")
     refusal = Progress(author=remark.author, done=True)
     # Once is enough, or anyone could make us flood the thread.
-    if refusal not in (progress for _, progress in progress_in(discussion.replies)):
+    if refusal not in progress_in(discussion.replies):
         reply.write(api, refusal, replies.NO_ACCESS)
 
 
 def _cancelled(discussion: Discussion) -> str:
-    running = [progress.command for _, progress in progress_in(discussion.replies) if not progress.done]
+    running = [progress.command for progress in progress_in(discussion.replies) if not progress.done]
     return replies.cancelling(running, discussion.head)
 
 
@@ -81,7 +81,10 @@ def acknowledge(api: Api, address: PullAddress, remark: Remark) -> Request | Non
         reply.write(api, Progress(author=remark.author, done=True), replies.mistake(redact(str(error))))
         return None
     assert order
-    progress = reply.progress or Progress(author=remark.author, command=order.name, head=discussion.head)
+    turn = (remark.written_at.timestamp() if remark.written_at else 0.0, remark.id)
+    progress = reply.progress or Progress(
+        author=remark.author, command=order.name, head=discussion.head, turn=turn
+    )
     request = Request(address, remark, order, discussion, reply, progress)
     if order.name in ("help", "cancel"):
         request.finish(api, replies.manual() if order.name == "help" else _cancelled(discussion))
@@ -100,7 +103,7 @@ def open_pull(api: Api, request: Request) -> Pull:
 
 def carry_out(api: Api, request: Request, runtime: Runtime, work: Callable[[Runtime], str]) -> None:
     """`work` returns the reply's text. If a service fails, the caller tries again or calls `fail`."""
-    if by := canceller(request.discussion.replies, request.reply.id):
+    if by := canceller(request.discussion.replies, request.progress.turn):
         request.finish(api, replies.cancelled(by))
         return
     steps: list[str] = []
@@ -116,7 +119,7 @@ def carry_out(api: Api, request: Request, runtime: Runtime, work: Callable[[Runt
             request.reply.write(own, request.progress, text)
 
     try:
-        with Watch(api, request.address, runtime, after=request.reply.id, tick=show) as watch:
+        with Watch(api, request.address, runtime, after=request.progress.turn, tick=show) as watch:
             text = work(replace(runtime, progress=progress))
     except UsageError as error:
         text = replies.mistake(redact(str(error)))

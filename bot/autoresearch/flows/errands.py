@@ -32,6 +32,13 @@ class Errand:
     usage: Usage
     model: str
     notes: tuple[str, ...] = ()
+    subject: Subject | None = None
+
+
+def grammar(command: str) -> type[Arguments]:
+    module = import_module(f"autoresearch.commands.{command}.arguments")
+    found: type[Arguments] = getattr(module, f"{command.capitalize()}Arguments")
+    return found
 
 
 def work_tree_subject(git: Git, runtime: Runtime) -> Subject:
@@ -47,7 +54,7 @@ def _with_scripts(arguments: Arguments, settings: Settings, *, from_comment: boo
         name = values[key].strip().strip("`")
         if name in settings.commands:
             values[key] = settings.commands[name]
-        elif from_comment:
+        elif from_comment and values[key] not in (*settings.commands.values(), settings.regression.test):
             known = ", ".join(f"`{name}`" for name in settings.commands)
             raise UsageError(
                 f"A comment cannot give a shell command, and `{key}` names none in {setting('commands')}.",
@@ -78,4 +85,4 @@ def run_errand(
             arguments, Assignment(model, runtime.progress, subject, thread, lab, handoff, bool(thread))
         )
     notes = (model.price_note,) if model.price_note and model.usage.calls else ()
-    return Errand(arguments.command, product, model.usage, settings.model.name, notes)
+    return Errand(arguments.command, product, model.usage, settings.model.name, notes, subject)

@@ -16,10 +16,16 @@ from autoresearch.flows.queue import review_queued
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.github.api import Api
 from autoresearch.github.checks import write_breakdown
-from autoresearch.github.pulls import Pull, PullAddress, is_queue_branch, queued_pull, read_pull
+from autoresearch.github.pulls import Pull, PullAddress, queued_pull, read_pull
 from autoresearch.github.workflows import has_regression_job, pulls_at
 from autoresearch.model.store import Corner
 from autoresearch.reports import replies
+
+_LAG_SECONDS = 30
+_UNLISTED = (
+    "This App does not run this repository's code.",
+    "Its operator can list it in AUTORESEARCH_RUN_CODE.",
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,8 @@ class Host:
     """Whether the operator lets this repository's tests run here."""
     patience: float
     """How many seconds to wait for the repository's own regression job."""
+    writer: Api | None = None
+    """Like `api`, but it may push if the installation allows that."""
 
 
 def _pull(job: Job, api: Api) -> Pull:
@@ -48,6 +56,7 @@ def _judge(
         pull,
         runtime,
         runs_code=host.runs_code,
+        patience=host.patience,
         overdue=job.head == pull.head and job.waited >= host.patience,
         afresh=job.rewrite or bool(directive and directive.order.name == "regression"),
     )
@@ -74,7 +83,13 @@ def _review(job: Job, host: Host) -> list[Sequel]:
     if not pull.is_open:
         return []
     try:
-        return _judge(job, host, pull)[1]
+        # The job is stale, or GitHub told us of its head before it would show it.
+        again = (
+            [Sequel(job=job.but(head=pull.head), delay=_LAG_SECONDS)]
+            if job.head != pull.head and not job.waited
+            else []
+        )
+        return _judge(job, host, pull)[1] + again
     except UsageError as error:
         write_breakdown(host.api, pull, redact(str(error)), anew=job.rewrite)
         return []
@@ -90,7 +105,7 @@ def _route(job: Job, host: Host) -> list[Sequel]:
         host.runs_code or not has_regression_job(host.api, job.repository, job.run)
     ):
         return []
-    if is_queue_branch(job.ref):
+    if job.ref:
         return [Sequel(job=job.but(task=Task.GROUP))]
     numbers = [job.number] if job.number else pulls_at(host.api, job.repository, job.head)
     return [Sequel(job=job.but(task=Task.REVIEW, number=n, rewrite=job.task is Task.RERUN)) for n in numbers]
@@ -110,7 +125,7 @@ def _command(job: Job, host: Host) -> list[Sequel]:
 
     def work(runtime: Runtime) -> str:
         if not request.order.records:
-            return answer(api, request, runtime)
+            return answer(api, request, runtime, host.writer)
         review, later = _judge(
             job, replace(host, runtime=runtime), open_pull(api, request), request.directive
         )
@@ -124,6 +139,8 @@ def _command(job: Job, host: Host) -> list[Sequel]:
 
 def attend(job: Job, host: Host) -> list[Sequel]:
     """Safe to repeat. Raises UnavailableError if another try may do better."""
+    if not host.runs_code:
+        host = replace(host, runtime=replace(host.runtime, no_code=_UNLISTED))
     if job.remark:
         return _command(job, host)
     return _review(job, host) if job.task in (Task.REVIEW, Task.GROUP) else _route(job, host)

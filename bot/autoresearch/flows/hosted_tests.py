@@ -1,5 +1,6 @@
 """Regression in the App: run in its sandbox, or taken from the repository's own workflow."""
 
+import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -36,8 +37,9 @@ class Tester:
     pull: Pull
     runtime: Runtime
     runs_code: bool
+    patience: float
     overdue: bool
-    """Whether the workflow has had its time."""
+    """Whether that many seconds have passed since this commit was first seen to lack a verdict."""
     afresh: bool
     """Run the tests even if this commit's results are known."""
 
@@ -95,7 +97,8 @@ class Tester:
             return _untested(subject, "`regression.test` is not set."), False
         if upload.state is UploadState.MISSING:
             return _untested(subject, f"{upload.problem} Run that job again."), False
-        if self.overdue:
+        young = upload.started_at and time.time() - upload.started_at.timestamp() < self.patience
+        if self.overdue and not young:
             return _untested(
                 subject, f"The verdict of the job `{REGRESSION_JOB}` is overdue. Add or re-run it."
             ), False

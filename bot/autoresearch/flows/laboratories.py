@@ -1,15 +1,13 @@
 """Opens a laboratory, with the regression gate as its guard."""
 
 from dataclasses import replace
+from functools import partial
 
 from autoresearch.commands.regression.gate import measure_stability
 from autoresearch.core.changes import Change
-from autoresearch.core.errors import UnavailableError
 from autoresearch.core.stability import StabilityReport
 from autoresearch.evidence.subject import Subject
-from autoresearch.execution.commands import Executor
-from autoresearch.execution.sandbox import Sandbox
-from autoresearch.execution.unconfined import Unconfined
+from autoresearch.flows.executors import executor_for
 from autoresearch.flows.runtime import Runtime
 from autoresearch.lab.laboratory import Laboratory
 from autoresearch.repo.changes import read_files
@@ -27,9 +25,5 @@ def _compare(lab: Laboratory, before: Tree, after: Tree) -> StabilityReport:
 
 
 def laboratory(subject: Subject, runtime: Runtime) -> Laboratory:
-    def executor() -> Executor:
-        if runtime.no_code:
-            raise UnavailableError(*runtime.no_code)
-        return (Unconfined if runtime.unconfined else Sandbox)(runtime.env, runtime.interrupt)
-
+    executor = partial(executor_for, runtime, sandbox=not runtime.unconfined)
     return Laboratory(subject, executor, runtime.env, runtime.progress, _compare)

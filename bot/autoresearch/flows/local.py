@@ -45,10 +45,10 @@ def _run(
     return outcome.noting(*_staleness(git, ref, subject.change.head))
 
 
-def review_change(
+def change_subject(
     git: Git, base: str | None, head: str | None, runtime: Runtime, options: Options
-) -> Outcome:
-    """With no `head`, the work tree is reviewed, uncommitted work included."""
+) -> Subject:
+    """With no `head`, it is the work tree, uncommitted work included."""
     head_commit = required_commit(git, head or "HEAD")
     base = base or usual_base(git)
     base_commit = required_commit(git, base)
@@ -58,7 +58,13 @@ def review_change(
     )
     about = Change(base=fork, head=head_commit, files=(), description=messages)
     tree = Tree(git, head_commit if head else snapshot(git))
-    subject = read_subject(about, tree, Tree(git, base_commit), f"on {base}", runtime, options)
+    return read_subject(about, tree, Tree(git, base_commit), f"on {base}", runtime, options)
+
+
+def review_change(
+    git: Git, base: str | None, head: str | None, runtime: Runtime, options: Options
+) -> Outcome:
+    subject, base = change_subject(git, base, head, runtime, options), base or usual_base(git)
     # A commit id names no lasting line of work, so all such bases share one record.
     against = git.text("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", base, ok=(0, 128))
     return _run(git, subject, head, against, runtime, options)

@@ -1,19 +1,22 @@
 """Turns a comment into an order: a command, with its arguments checked."""
 
 from dataclasses import dataclass
-from importlib import import_module
 
+from autoresearch.core import family
 from autoresearch.core.arguments import Arguments
 from autoresearch.core.errors import UsageError
+from autoresearch.core.family import CHAINABLE, PROPOSERS
 from autoresearch.core.jobs import Remark
 from autoresearch.core.plaintext import clipped, one_line
 from autoresearch.core.slash import SEE_HELP, TRIGGER, Invocation, find_invocation, nearest, split_flags
+from autoresearch.flows.errands import grammar
 
 MODEL_GATES = ("predict", "security")
-ERRANDS = ("reason",)
+ERRANDS = tuple(name for name in family.ERRANDS if name != "loop")
 ASKS_MODEL = ("review", *MODEL_GATES)
 RULINGS = ("dismiss", "override")
 _NEED_A_PULL = ("review", "regression", "ship", *RULINGS)
+_HELP = ("", "help", "--help", "\u2014help", "-h", "?")
 COMMANDS = (*ERRANDS, *MODEL_GATES, *_NEED_A_PULL, "cancel", "help")
 
 
@@ -24,35 +27,56 @@ class Order:
     full: bool = False
     text: str = ""
     """What follows `dismiss` or `override`."""
+    push: bool = False
+    """Whether the commenter has approved a new branch."""
 
     @property
     def records(self) -> bool:
         """Whether it changes the pull request's review. The others only answer."""
-        return self.name in (*MODEL_GATES, *_NEED_A_PULL) and not (self.arguments and self.arguments.scope)
-
-
-def grammar(command: str) -> type[Arguments]:
-    module = import_module(f"autoresearch.commands.{command}.arguments")
-    found: type[Arguments] = getattr(module, f"{command.capitalize()}Arguments")
-    return found
+        asks = self.arguments and (self.arguments.scope or self.arguments.chain)
+        return self.name in (*MODEL_GATES, *_NEED_A_PULL) and not asks
 
 
 def _with_arguments(invocation: Invocation) -> Order:
-    kind, own = grammar(invocation.name), ("full",) if invocation.name in MODEL_GATES else ()
-    flags, words = split_flags(invocation.text, (*kind.keys, *own), (*kind.switches, *own))
-    full = bool(flags.pop("full", ""))
+    kind, is_gate = grammar(invocation.name), invocation.name in MODEL_GATES
+    own = (*["full"] * is_gate, "push", *CHAINABLE)
+    # A gate's arguments last, so a further paragraph of chat must not become one.
+    text = invocation.text.partition("\n\n")[0] if is_gate else invocation.text
+    flags, words = split_flags(text, (*kind.keys, *own, "chain"), (*kind.switches, *own))
+    full, push = (flags.pop(switch, "").lower() == "true" for switch in ("full", "push"))
+    if targets := [
+        flags.pop(key) if key == "chain" else flags.pop(key) and key
+        for key in list(flags)
+        if key in ("chain", *CHAINABLE)
+    ]:
+        flags["chain"] = ",".join(targets)
     arguments = kind.parse(flags, words)
+    if push and not {invocation.name, *arguments.chain}.intersection(PROPOSERS):
+        raise UsageError(f"`{invocation.name}` makes no commits to push.", "Leave out `--push`.")
+    swallowed = (
+        key for key, value in arguments.values.items() if value.endswith("?") and key != kind.free_text
+    )
+    if kind.free_text not in arguments.values and (key := next(swallowed, "")):
+        raise UsageError(f"The question reads as part of `{key}`.", "Put it on a line of its own.")
     if "fail-on" in arguments.values:
         raise UsageError(
             "A comment cannot change what blocks.", "Use `dismiss` or `override`, which are recorded."
         )
     if arguments.values.get("iterations", "").strip().lower() == "unlimited":
         raise UsageError("`unlimited` is only for the command line.", "Give a number of iterations.")
-    return Order(invocation.name, arguments, full)
+    return Order(invocation.name, arguments, full, push=push)
 
 
 def _order(invocation: Invocation) -> Order:
-    name = "help" if invocation.name in ("", "--help", "-h") else invocation.name
+    asks = invocation.name in _HELP or invocation.text.strip().lower() in _HELP[1:]
+    name = "help" if asks else invocation.name
+    if name == "help":
+        return Order(name)
+    if name == "loop":
+        raise UsageError(
+            "`loop` does not start from a comment.",
+            f"Use `{TRIGGER} plan --chain loop`, or the command line.",
+        )
     if name not in COMMANDS:
         guess = nearest(name, COMMANDS)
         advice = f"Did you mean `{TRIGGER} {guess}`?" if guess else SEE_HELP
@@ -60,9 +84,12 @@ def _order(invocation: Invocation) -> Order:
     if name in (*ERRANDS, *MODEL_GATES):
         return _with_arguments(invocation)
     if name in RULINGS:
-        return Order(name, text=one_line(invocation.text))
+        return Order(
+            name, text=one_line(" ".join(line for line in invocation.text.split("\n") if line[:1] != ">"))
+        )
     own = ("full",) if name == "review" else ()
-    return Order(name, full="full" in split_flags(invocation.text, own, own)[0])
+    flags, words = split_flags(invocation.text, own, own)
+    return Order(name, full=bool(own) and (flags.get("full", "").lower() == "true" or words == ["full"]))
 
 
 def read_order(remark: Remark) -> Order | None:
@@ -71,7 +98,8 @@ def read_order(remark: Remark) -> Order | None:
     if invocation is None:
         return None
     order = _order(invocation)
-    if order.records and not remark.on_pull:
+    scoped = order.name in ERRANDS or (order.arguments and order.arguments.scope)
+    if order.name not in ("cancel", "help") and not (scoped or remark.on_pull):
         scope = "Name some files, as in `--scope src/**`, or comment" if order.arguments else "Comment"
         raise UsageError(
             f"`{order.name}` judges a change, and an issue has none.", f"{scope} on a pull request."

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from autoresearch.core.findings import Finding
 from autoresearch.core.results import Review
 from autoresearch.core.state import ReviewState
+from autoresearch.evidence.subject import Subject
 
 Documents = Callable[[Review, datetime], dict[str, str]]
 """A gate's files for the run folder, by name."""
+Revision = Callable[[Finding], Finding]
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,10 @@ class Outcome:
     state: ReviewState
     documents: tuple[tuple[str, Documents], ...] = ()
     """With the name of the gate that each is from."""
+    subject: Subject | None = None
+    """What was looked at, for a command that follows."""
+    revised: Callable[[Revision], "Outcome"] | None = None
+    """Decides everything again, with each finding revised. Nothing is run or asked."""
 
     def noting(self, *notes: str) -> "Outcome":
         return replace(self, review=replace(self.review, notes=(*self.review.notes, *notes)))

@@ -42,7 +42,7 @@ def model_waiver(pull: Pull, subject: Subject) -> str:
 
 
 def _cancelled_by(pull: Pull, conversation: Conversation) -> str:
-    orders = [p for _, p in progress_in(conversation.replies) if p.command in ("cancel", *ASKS_MODEL)]
+    orders = [p for p in progress_in(conversation.replies) if p.command in ("cancel", *ASKS_MODEL)]
     return next((p.author for p in orders[-1:] if (p.command, p.head) == ("cancel", pull.head)), "")
 
 

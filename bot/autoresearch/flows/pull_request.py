@@ -8,10 +8,10 @@ from autoresearch.core.plaintext import clipped, one_line
 from autoresearch.core.redaction import redact
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
-from autoresearch.flows.amendments import Directive, amended
+from autoresearch.flows.amendments import Directive, amended, check_standing
+from autoresearch.flows.errands import grammar
 from autoresearch.flows.fetching import fetch_subject
 from autoresearch.flows.memory import Memory
-from autoresearch.flows.orders import grammar
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.policy import model_bar, model_waiver
 from autoresearch.flows.review import run_gates
@@ -23,9 +23,11 @@ from autoresearch.github.dependencies import vulnerable_dependencies
 from autoresearch.github.publish import CHECK_RUN, SUMMARY, publish, with_failures
 from autoresearch.github.pulls import Pull
 from autoresearch.github.recall import dismissals, recall
+from autoresearch.github.replies import progress_in
 from autoresearch.github.stored_state import summary_state
 from autoresearch.repo.git import Git
 
+_UNAPPROVED = ("A fork's code runs only when asked.", "A maintainer can comment `/autoresearch review`.")
 _ANYTHING = "anything"
 
 
@@ -102,8 +104,12 @@ def review_pull(
     conversation = read_conversation(api, pull.address)
     subject = fetch_subject(git, pull, api.token, runtime, options)
     state = recall(conversation)
-    if directive:
-        state = amended(directive, state, pull, subject, conversation)
+    if directive and directive.remark.id not in state.commands:
+        check_standing(api, directive, pull, subject)
+        state = amended(directive, state, pull, conversation)
+    # Only the App, which has a tester, reviews a stranger's code with a key and without being asked.
+    if options.tester and pull.from_fork and state.approved != pull.head:
+        runtime = replace(runtime, no_code=runtime.no_code or _UNAPPROVED)
     subject, notes = _as_last_asked(subject, state)
     settings, asked = subject.settings, bool(directive and directive.asks_model)
     bar = model_bar(pull, subject, runtime.access, conversation, commanded=directive is not None)
@@ -116,7 +122,7 @@ def review_pull(
     )
     waiver = "" if asked else model_waiver(pull, subject)
     options = with_advisories(replace(options, model_off=options.model_off or waiver), api, pull)
-    latest = max((reply.id for reply in conversation.replies), default=0)
+    latest = max((progress.turn for progress in progress_in(conversation.replies)), default=(0.0, 0))
     with Watch(api, pull.address, runtime, after=latest, head=pull.head):
         outcome = run_gates(subject, state, runtime, options, standing).noting(*notes)
     if conversation.summary and summary_state(conversation) is None:

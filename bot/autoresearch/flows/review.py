@@ -15,7 +15,7 @@ from autoresearch.core.state import ReviewState
 from autoresearch.core.verdicts import Verdicts
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.notices import change_notices, invalid_settings
-from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.outcome import Outcome, Revision
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.stability import run_project_code
 
@@ -66,22 +66,19 @@ def with_ship(subject: Subject, outcome: Outcome, verdicts: Verdicts, doubts: Se
     return replace(outcome, review=review, documents=(*outcome.documents, ("ship", ship_report.report_files)))
 
 
-def run_gates(
-    subject: Subject, state: ReviewState, runtime: Runtime, options: Options, standing: Standing
+def _decided(
+    subject: Subject,
+    state: ReviewState,
+    options: Options,
+    standing: Standing,
+    off: Sequence[str],
+    found: Outcome,
+    tested: Outcome,
 ) -> Outcome:
-    # A gate's own command runs it even where the settings leave it out of reviews.
-    off = [gate for gate in options.gates if gate not in (*subject.settings.gates, "ship", options.command)]
-    asked, options = options, replace(options, gates=tuple(gate for gate in options.gates if gate not in off))
-    scan = _scan(subject, runtime, options)
-    jobs: list[Callable[[], Outcome]] = [
-        lambda: _findings(subject, state, scan, runtime, options, standing),
-        lambda: (
-            Outcome(options.tester(subject, state, options), state)
-            if options.tester
-            else run_project_code(subject, runtime, options, with_commands=asked.ship_commands)
-        ),
-    ]
-    found, tested = in_parallel(lambda job: job(), jobs, len(jobs))
+    def revised(revision: Revision) -> Outcome:
+        assert found.revised
+        return _decided(subject, state, options, standing, off, found.revised(revision), tested)
+
     review = replace(
         found.review,
         gates=found.review.gates
@@ -103,5 +100,26 @@ def run_gates(
         review,
         found.state.but(verdicts=verdicts) if standing.posts else found.state,
         found.documents + tested.documents,
+        subject,
+        revised if found.revised else None,
     )
     return with_ship(subject, outcome, verdicts) if "ship" in options.gates else outcome
+
+
+def run_gates(
+    subject: Subject, state: ReviewState, runtime: Runtime, options: Options, standing: Standing
+) -> Outcome:
+    # A gate's own command runs it even where the settings leave it out of reviews.
+    off = [gate for gate in options.gates if gate not in (*subject.settings.gates, "ship", options.command)]
+    asked, options = options, replace(options, gates=tuple(gate for gate in options.gates if gate not in off))
+    scan = _scan(subject, runtime, options)
+    jobs: list[Callable[[], Outcome]] = [
+        lambda: _findings(subject, state, scan, runtime, options, standing),
+        lambda: (
+            Outcome(options.tester(subject, state, options), state)
+            if options.tester
+            else run_project_code(subject, runtime, options, with_commands=asked.ship_commands)
+        ),
+    ]
+    found, tested = in_parallel(lambda job: job(), jobs, len(jobs))
+    return _decided(subject, state, options, standing, off, found, tested)

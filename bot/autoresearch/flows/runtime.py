@@ -9,8 +9,10 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from autoresearch.core.errors import UsageError
+from autoresearch.core.family import GATES
 from autoresearch.core.findings import Finding
 from autoresearch.core.hits import Scan
+from autoresearch.core.issues import Issues
 from autoresearch.core.results import Review
 from autoresearch.core.settings import Settings
 from autoresearch.core.state import ReviewState
@@ -19,7 +21,6 @@ from autoresearch.model.access import Access
 from autoresearch.model.errors import ModelError
 from autoresearch.model.store import Shelf
 
-GATES = ("predict", "security", "regression", "ship")
 POLL_SECONDS = 15.0
 
 
@@ -51,11 +52,13 @@ class Runtime:
     unconfined: bool = False
     """Whether the user has chosen to run a model's code outside the sandbox."""
     no_code: tuple[str, str] | None = None
-    """Why a model's code may not run here at all, and the remedy."""
+    """Why no code of the repository's or a model's may run here, and the remedy."""
+    prepare_sandbox: Callable[[], None] = lambda: None
     spent: float = 0
     """By the earlier commands of a chain, which share one cap."""
     poll_seconds: float = field(default_factory=lambda: POLL_SECONDS)
     """How often a run on GitHub looks for `cancel` and for a push."""
+    issues: Issues = tuple
 
 
 @dataclass(frozen=True)

@@ -11,20 +11,14 @@ from autoresearch.core.results import Check, GateResult, Level, Result, Review
 from autoresearch.core.stability import StabilityReport
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
-from autoresearch.execution.commands import Executor
-from autoresearch.execution.sandbox import Sandbox
 from autoresearch.execution.scratch import scratch_folder
-from autoresearch.execution.unconfined import Unconfined
+from autoresearch.flows.executors import executor_for
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.lab.checkouts import Checkout, Workshop
 from autoresearch.lab.plan import is_configured, make_plan
 
 NO_CODE = GateResult(Result.SKIPPED, "No code has changed.")
-
-
-def _executor(runtime: Runtime, options: Options) -> Executor:
-    return (Sandbox if options.sandbox else Unconfined)(runtime.env, runtime.interrupt)
 
 
 def _measure(
@@ -40,7 +34,7 @@ def _measure(
             return GateResult(
                 Result.SKIPPED, "No tests were found on the base. To name some, set `regression.test`."
             ), None
-        executor = _executor(runtime, options)
+        executor = executor_for(runtime, sandbox=options.sandbox)
     except UnavailableError as error:
         return GateResult(Result.INCOMPLETE, f"The tests were not run. {error}", advisory), None
     cache = runtime.cache / "baselines" if runtime.lasting and options.incremental else None
@@ -59,7 +53,7 @@ def _ship_commands(subject: Subject, runtime: Runtime, options: Options) -> list
         return []
     try:
         plan = make_plan(subject.settings.regression, subject.base, runtime.env)
-        executor = _executor(runtime, options)
+        executor = executor_for(runtime, sandbox=options.sandbox)
     except UnavailableError as error:
         return [Check(command_name(script), Level.NOT_RUN, str(error)) for script in scripts]
     with scratch_folder() as folder:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from autoresearch.core.changes import Change
 from autoresearch.core.errors import UsageError
+from autoresearch.core.product import Proposal
 from autoresearch.core.settings import Settings
 from autoresearch.core.settings_file import SETTINGS_PATHS
 from autoresearch.evidence.subject import Subject
@@ -51,3 +52,11 @@ def scoped_subject(
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
     return subject
+
+
+def advanced(subject: Subject, proposal: Proposal, runtime: Runtime) -> Subject:
+    """The subject with the proposed commits on top. If it had no change, they are the change."""
+    change = subject.change
+    about = replace(change, base=change.base if change.files else proposal.base, head=proposal.tip, files=())
+    options = Options(adjust=lambda _: subject.settings)
+    return read_subject(about, Tree(subject.head.git, proposal.tip), subject.rules, "", runtime, options)

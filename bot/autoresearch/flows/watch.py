@@ -11,12 +11,12 @@ from autoresearch.github.api import Api
 from autoresearch.github.conversation import Posted
 from autoresearch.github.discussion import read_discussion
 from autoresearch.github.pulls import PullAddress
-from autoresearch.github.replies import progress_in
+from autoresearch.github.replies import Turn, progress_in
 
 
-def canceller(replies: Iterable[Posted], after: int) -> str:
-    """Who has cancelled since the comment with the id `after`, if anyone."""
-    cancels = (p.author for posted, p in progress_in(replies) if p.command == "cancel" and posted.id > after)
+def canceller(replies: Iterable[Posted], after: Turn) -> str:
+    """Who has cancelled since that turn, if anyone."""
+    cancels = (p.author for p in progress_in(replies) if p.command == "cancel" and p.turn > after)
     return next(cancels, "")
 
 
@@ -29,7 +29,7 @@ class Watch:
         address: PullAddress,
         runtime: Runtime,
         *,
-        after: int,
+        after: Turn,
         head: str = "",
         tick: Callable[[Api], None] = lambda _: None,
     ) -> None:

@@ -28,11 +28,11 @@ class GoneError(GitHubError):
     """The App is no longer installed on the repository, or is suspended. Trying again will not help."""
 
 
-def _needed(granted: Mapping[str, str]) -> dict[str, str]:
+def _needed(granted: Mapping[str, str], push: bool) -> dict[str, str]:
     """GitHub gives no token at all if it is asked for more than was granted."""
     return {
         scope: "read" if granted[scope] == "read" else level
-        for scope, level in PERMISSIONS.items()
+        for scope, level in (PERMISSIONS | ({"contents": "write"} if push else {})).items()
         if scope in granted
     }
 
@@ -68,14 +68,15 @@ class App:
         self._own_token = _Token(lambda: (app_token(app_id, private_key), time.time() + _SIGN_EVERY_SECONDS))
         self._endpoint = endpoint
         self._lock = threading.Lock()
-        self._tokens: dict[tuple[int, int], _Token] = {}
+        self._tokens: dict[tuple[int, int, bool], _Token] = {}
 
-    def api_for(self, installation: int, repository_id: int) -> Api:
+    def api_for(self, installation: int, repository_id: int, *, push: bool = False) -> Api:
         """Sends nothing yet: it is the first use that may raise `GoneError`."""
         with self._lock:
             self._tokens = {key: token for key, token in self._tokens.items() if not token.spent}
             token = self._tokens.setdefault(
-                (installation, repository_id), _Token(lambda: self._fetch_token(installation, repository_id))
+                (installation, repository_id, push),
+                _Token(lambda: self._fetch_token(installation, repository_id, push)),
             )
         return Api(self._endpoint, credentials=token.current, rejected=token.discard)
 
@@ -102,11 +103,11 @@ class App:
             missed = (guid for guid in reversed(failed) if guid not in succeeded and not known(guid))
             return sum(_redeliver(api, failed[guid]) for guid in missed)
 
-    def _fetch_token(self, installation: int, repository_id: int) -> tuple[str, float]:
+    def _fetch_token(self, installation: int, repository_id: int, push: bool) -> tuple[str, float]:
         path = f"/app/installations/{installation}"
         try:
             with self._as_itself() as api:
-                permissions = _needed(api.get(path)["permissions"])
+                permissions = _needed(api.get(path)["permissions"], push)
                 answer = api.post(
                     f"{path}/access_tokens", {"repository_ids": [repository_id], "permissions": permissions}
                 )

@@ -1,7 +1,10 @@
 """Writes a gate's check run. It is created complete, so none is ever left in progress."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import NamedTuple
 
 from autoresearch.core.markdown import inline
 from autoresearch.core.plaintext import clipped
@@ -9,7 +12,7 @@ from autoresearch.core.results import GateResult, Result, Review
 from autoresearch.core.settings import OnIncomplete
 from autoresearch.core.values import digest
 from autoresearch.github.api import Api
-from autoresearch.github.pulls import Pull
+from autoresearch.github.pulls import Pull, read_pull
 from autoresearch.github.stored_state import BODY_BYTES
 from autoresearch.reports.annotations import annotations
 from autoresearch.reports.markdown import summary
@@ -17,6 +20,15 @@ from autoresearch.reports.markdown import summary
 # One request takes 50, and a further one that is repeated would append its annotations twice.
 _MOST_ANNOTATIONS = 50
 _CONCLUSIONS = {Result.PASS: "success", Result.FAIL: "failure", Result.SKIPPED: "skipped"}
+_BLOCKING = ("failure", "action_required")
+_IDENTITY = re.compile(r"[0-9]{1,10}:\w+")
+_HELD = "held"
+
+
+class _Run(NamedTuple):
+    identity: str
+    """The pull request's number, a colon, and a hash of what it says."""
+    conclusion: str
 
 
 def _conclusion(review: Review, gate: GateResult) -> str:
@@ -39,24 +51,43 @@ class _Slot:
     def _name(self) -> str:
         return f"autoresearch / {self.gate}"
 
-    def latest(self) -> tuple[str, str] | None:
-        """Its identity and conclusion. A workflow's job may have the same name, and does not count."""
+    def runs(self) -> list[_Run]:
+        """Oldest first. A workflow's job may have the same name, and does not count."""
         path = f"{self.pull.address.root}/commits/{self.pull.head}/check-runs"
-        runs = self.api.get(path, check_name=self._name, per_page=100)["check_runs"]
-        own = [run for run in runs if ":" in (run["external_id"] or "")]
-        run = max(own, key=lambda run: run["id"], default=None)
-        return run and (run["external_id"], run["conclusion"])
+        runs = self.api.get(path, check_name=self._name, filter="all", per_page=100)["check_runs"]
+        return [
+            _Run(run["external_id"], run["conclusion"])
+            for run in sorted(runs, key=lambda run: run["id"])
+            if _IDENTITY.fullmatch(run["external_id"] or "")
+        ]
+
+    def _rivals(self, runs: Sequence[_Run]) -> Iterator[tuple[Pull, _Run]]:
+        """Other open pull requests with this head. A check belongs to the commit, so they share it."""
+        address = self.pull.address
+        for number, run in {int(run.identity.partition(":")[0]): run for run in runs}.items():
+            if number != address.number:
+                other = read_pull(self.api, replace(address, number=number))
+                if other.is_open and other.head == self.pull.head:
+                    yield other, run
 
     def write(
         self, outcome: GateResult, conclusion: str, text: str, marks: Sequence[object], anew: bool
     ) -> None:
-        address = self.pull.address
-        identity = f"{address.number}:{digest(conclusion, outcome.reason, marks, length=12)}"
+        address, runs = self.pull.address, self.runs()
+        mark = digest(conclusion, outcome.reason, marks, length=12)
+        for other, theirs in self._rivals(runs):
+            if self.pull.from_fork and not other.from_fork:
+                return
+            blocked = theirs.conclusion in _BLOCKING and not theirs.identity.endswith(_HELD)
+            if blocked and conclusion not in _BLOCKING and other.from_fork == self.pull.from_fork:
+                why = f"Pull request {other.address.number} has this head too, and does not pass."
+                outcome, conclusion, mark = GateResult(Result.INCOMPLETE, why), "action_required", _HELD
+        identity = f"{address.number}:{mark}"
 
         def written() -> bool:
-            return self.latest() == (identity, conclusion)
+            return self.runs()[-1:] == [(identity, conclusion)]
 
-        if not anew and written():
+        if not anew and runs[-1:] == [(identity, conclusion)]:
             return
         title = clipped(f"{outcome.result}: {outcome.reason}", 200)
         run = {
@@ -78,7 +109,7 @@ def write_check(api: Api, pull: Pull, review: Review, gate: str, *, anew: bool =
         review.awaited
         and outcome.result is Result.INCOMPLETE
         and gate in ("regression", "ship")
-        and not slot.latest()
+        and not slot.runs()
     ):
         return
     if review.unposted and outcome.result is not Result.FAIL:
@@ -87,6 +118,12 @@ def write_check(api: Api, pull: Pull, review: Review, gate: str, *, anew: bool =
     slot.write(
         outcome, _conclusion(review, outcome), text, annotations(review, gate)[:_MOST_ANNOTATIONS], anew
     )
+
+
+def first_seen(api: Api, pull: Pull) -> datetime | None:
+    """When the head was pushed, as its earliest check suite shows. Its own date could be anything."""
+    suites = api.get(f"{pull.address.root}/commits/{pull.head}/check-suites", per_page=100)["check_suites"]
+    return min((datetime.fromisoformat(s["created_at"]) for s in suites if s["created_at"]), default=None)
 
 
 def write_breakdown(api: Api, pull: Pull, why: str, *, anew: bool = False) -> None:

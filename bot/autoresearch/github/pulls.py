@@ -87,10 +87,6 @@ def pull_from(address: PullAddress, data: Any) -> Pull:
     )
 
 
-def is_queue_branch(ref: str) -> bool:
-    return "gh-readonly-queue/" in ref and bool(_QUEUED.search(ref))
-
-
 def queued_pull(api: Api, repository: str, ref: str, head: str, base: str = "") -> Pull:
     """The pull request of a merge group. No event has a field for it, but the branch's name says."""
     found = _QUEUED.search(ref)

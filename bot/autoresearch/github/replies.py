@@ -1,7 +1,7 @@
 """The one reply to a slash command. Its marker says how far the command has got."""
 
 import base64
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
 
@@ -18,6 +18,10 @@ REPLY_BYTES = BODY_BYTES - 1000
 _NOT_FOUND = 404
 
 
+Turn = tuple[float, int]
+"""When a command was written, and its comment's id. Our replies can come in another order."""
+
+
 class Progress(Value):
     """Users keep these in their issues, so fields are only ever added, with defaults."""
 
@@ -28,6 +32,7 @@ class Progress(Value):
     head: str = ""
     """The commit that it was given for."""
     done: bool = False
+    turn: Turn = (0.0, 0)
 
     @property
     def payload(self) -> str:
@@ -42,9 +47,9 @@ class Progress(Value):
             return None
 
 
-def progress_in(replies: Iterable[Posted]) -> Iterator[tuple[Posted, Progress]]:
-    """Oldest first."""
-    return ((posted, progress) for posted in replies if (progress := Progress.of(posted)))
+def progress_in(replies: Iterable[Posted]) -> list[Progress]:
+    """In the order in which the commands were given."""
+    return sorted(filter(None, map(Progress.of, replies)), key=lambda progress: progress.turn)
 
 
 def may_write(api: Api, address: PullAddress, login: str) -> bool:

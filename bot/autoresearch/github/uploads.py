@@ -3,7 +3,8 @@
 import io
 import zipfile
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
 from enum import Enum, auto
 from typing import Any
 
@@ -33,20 +34,27 @@ class Upload:
     """Untrusted: the pull request's own code could have written it."""
     problem: str = ""
     """A sentence on why it is missing."""
+    started_at: datetime | None = field(default=None, compare=False)
+    """When the run that is still to give one began."""
 
 
 def regression_file(api: Api, pull: Pull) -> Upload:
     """What the newest run of the regression job for this head has uploaded."""
-    under_way: dict[int, str] = {}
+    under_way: dict[int, Any] = {}
     for run in runs_of(api, pull, "merge_group" if pull.queued else "pull_request"):
         job, artifact = job_in(api, pull, run, REGRESSION_JOB), _artifact(api, pull, run)
         if (job or artifact) and run["workflow_id"] in under_way:
-            return Upload(UploadState.PENDING, under_way[run["workflow_id"]])
+            return _pending(under_way[run["workflow_id"]])
         if job or artifact:
             return _upload_of(api, pull, run, job, artifact)
         if run["status"] != "completed":
-            under_way.setdefault(run["workflow_id"], run["html_url"])
+            under_way.setdefault(run["workflow_id"], run)
     return Upload(UploadState.PENDING)
+
+
+def _pending(run: Any) -> Upload:
+    started_at = datetime.fromisoformat(run.get("run_started_at") or run["created_at"])
+    return Upload(UploadState.PENDING, run["html_url"], started_at=started_at)
 
 
 def _artifact(api: Api, pull: Pull, run: Any) -> Any:
@@ -63,7 +71,7 @@ def _upload_of(api: Api, pull: Pull, run: Any, job: Any, artifact: Any) -> Uploa
     if artifact and not repeating:
         return _fetch(api, pull, artifact, url)
     if run["status"] != "completed":
-        return Upload(UploadState.PENDING, url)
+        return _pending(run)
     return Upload(UploadState.MISSING, url, problem=f"The job `{REGRESSION_JOB}` ended without a verdict.")
 
 

@@ -47,7 +47,10 @@ class Laboratory:
     @cached_property
     def plan(self) -> Plan:
         """The project's set-up and test commands. `tests` is empty if it has none."""
-        return make_plan(self.subject.settings.regression, self.subject.base, self.env)
+        subject = self.subject
+        return make_plan(
+            subject.settings.regression, subject.head if subject.change.scope else subject.base, self.env
+        )
 
     @cached_property
     def folder(self) -> Path:

@@ -22,6 +22,20 @@ class Remote:
         quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head")
         git.run("fetch", *quietly, *options, "--end-of-options", self.url, *wanted, env=self._credentials())
 
+    def has(self, git: Git, ref: str) -> bool:
+        return bool(git.text("ls-remote", "--end-of-options", self.url, ref, env=self._credentials()))
+
+    def push(self, git: Git, commit: str, ref: str) -> None:
+        git.run(
+            "push",
+            "--quiet",
+            "--no-verify",
+            "--end-of-options",
+            self.url,
+            f"{commit}:{ref}",
+            env=self._credentials(),
+        )
+
     def _credentials(self) -> dict[str, str]:
         """In the environment, so that the token is neither on a command line nor left in .git."""
         if not self.token:

@@ -1,7 +1,6 @@
 """The product of a command that is not a gate, as JSON and for a terminal."""
 
 from rich.console import Console
-from rich.markdown import Markdown
 from rich.text import Text
 
 from autoresearch.core.plaintext import loggable
@@ -28,6 +27,9 @@ def product_json(product: Product, usage: Usage) -> str:
 
 
 def show_product(product: Product, console: Console) -> None:
+    # It brings in Pygments, which no review needs.
+    from rich.markdown import Markdown
+
     options = console.options.update_width(min(console.width, _WIDEST))
     for segments in console.render_lines(Markdown(product.brief, code_theme="ansi_dark"), options, pad=False):
         line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))

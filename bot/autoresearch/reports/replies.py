@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
-from autoresearch.core.markdown import inline
+from autoresearch.core.markdown import fenced, inline
+from autoresearch.core.plaintext import printable
+from autoresearch.core.redaction import redact
 from autoresearch.core.results import Review
 from autoresearch.core.templates import Templates
 from autoresearch.core.usage import Usage
@@ -43,6 +45,20 @@ def cancelling(commands: Sequence[str], head: str) -> str:
 
 def rerunning(job: str) -> str:
     return f"`{job}` is running again."
+
+
+def patch(text: str, limit: int) -> str:
+    """Whole or not at all, since part of a patch would apply and mislead."""
+    shown = printable(redact(text))
+    block = fenced(shown.removesuffix("\n"), "diff")
+    if len(block.encode()) > limit:
+        return "The patch is too long to show. Add `--push`, or use the command line."
+    advice = (
+        "Save it to a file, and run `git apply` on that."
+        if shown == text
+        else "Secrets, addresses or line endings were changed to show it. Apply it by hand, or add `--push`."
+    )
+    return f"{block}\n\n{advice}"
 
 
 def footer(usage: Usage, model: str) -> str:

@@ -50,7 +50,8 @@ def _host(kit: Kit, job: Job, cache: Path) -> Host:
         charge=Allowance(database, settings, job.installation).charge,
     )
     api = kit.app().api_for(job.installation, job.repository_id)
-    return Host(api, runtime, settings.runs_code(job.repository), settings.patience_minutes * 60)
+    writer = kit.app().api_for(job.installation, job.repository_id, push=True)
+    return Host(api, runtime, settings.runs_code(job.repository), settings.patience_minutes * 60, writer)
 
 
 def attempt(kit: Kit, job: Job, why: str) -> Ending:

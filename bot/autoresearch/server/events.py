@@ -32,7 +32,8 @@ def _errand(event: str, payload: Any) -> dict[str, Any] | None:
         case "workflow_run", "completed":
             run = payload["workflow_run"]
             if run["event"] in ("pull_request", "merge_group"):
-                ref = run["head_branch"] or ""
+                # A fork chooses its branch's name, and could pose as the merge queue with it.
+                ref = run["head_branch"] if run["event"] == "merge_group" else ""
                 return {"task": Task.VERDICT, "run": run["id"], "head": run["head_sha"], "ref": ref}
     return None
 

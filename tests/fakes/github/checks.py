@@ -82,6 +82,16 @@ def _check_run(fields):
             _expect(0 < len(action.get(name, "")) <= limit, name, f"takes 1 to {limit} characters")
 
 
+def list_suites(hub, request, sha):
+    """One suite for each branch at the commit, created when that was pushed."""
+    repository = request.repository
+    branches = repository.git(
+        "for-each-ref", f"--points-at={sha}", "--format=%(refname:short)", "refs/heads"
+    ).split()
+    suites = [{"head_sha": sha, "created_at": repository.pushed_at(branch)} for branch in branches]
+    return json_response(200, {"total_count": len(suites), "check_suites": suites})
+
+
 def _check_output(output):
     _require(output, "title", "summary")
     _limit_bytes(output, "summary", "text")
@@ -118,4 +128,5 @@ ROUTES = [
     Route("POST", "/check-runs", create_run, needs=("checks",)),
     Route("PATCH", r"/check-runs/(\d+)", update_run, needs=("checks",)),
     Route("GET", "/commits/(.+)/check-runs", list_runs, reads=("checks",)),
+    Route("GET", "/commits/(.+)/check-suites", list_suites, reads=("checks",)),
 ]

@@ -12,6 +12,7 @@ from autoresearch.cli.session import Session
 from autoresearch.core.settings import Settings
 from autoresearch.flows.local import review_change
 from autoresearch.flows.runtime import Options
+from autoresearch.flows.steps import Step
 from autoresearch.repo.git import Git
 
 _COMMITS = (
@@ -68,7 +69,6 @@ def run_demo() -> None:
             adjust=_with_our_python,
         )
         with Git(folder) as git:
-            status = session.finish(
-                review_change(git, "main", "discounts", session.runtime, options), "review", "demo", folder
-            )
+            outcome = review_change(git, "main", "discounts", session.runtime, options)
+            status = session.finish(Step("review", "demo", outcome), folder)
         session.say(f"`autoresearch review` would exit with status {status}.")

@@ -1,5 +1,7 @@
 """The task with what is needed to understand it, as every role but the critic reads it."""
 
+from collections import Counter
+
 from autoresearch.commands.reason.panel import GENERAL, PROMPTS
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.redaction import mask_secrets
@@ -48,6 +50,5 @@ def background(task: str, domain: str, assignment: Assignment) -> str:
 def file_list(subject: Subject) -> str:
     """The tools cannot list files, so an author needs somewhere to start."""
     paths = sorted(subject.head.blobs, key=lambda path: (path.count("/"), path))
-    return PROMPTS.render(
-        "repository.md.j2", paths=sorted(paths[:_FILES_NAMED]), unnamed=len(paths[_FILES_NAMED:])
-    )
+    folders = Counter(path.rpartition("/")[0] for path in paths[_FILES_NAMED:]).most_common(_FILES_NAMED // 2)
+    return PROMPTS.render("repository.md.j2", paths=sorted(paths[:_FILES_NAMED]), folders=sorted(folders))

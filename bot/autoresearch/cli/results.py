@@ -1,0 +1,53 @@
+"""Prints what a command, or a chain of them, has come to."""
+
+import json
+import sys
+
+from rich.console import Console
+
+from autoresearch.core.plaintext import loggable
+from autoresearch.flows.chain import Chain
+from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.steps import Step
+from autoresearch.reports import terminal
+from autoresearch.reports.json_report import as_json, serialised
+from autoresearch.reports.markdown import summary
+from autoresearch.reports.products import product_json, show_product
+from autoresearch.reports.sarif import as_sarif
+
+
+def _json(step: Step) -> str:
+    done = step.done
+    return as_json(done.review) if isinstance(done, Outcome) else product_json(done.product, done.usage)
+
+
+def _as_json(chain: Chain) -> str:
+    """The first command's document, so that a chain changes nothing for a script that reads it."""
+    first, *later = chain.steps
+    if not (later or chain.notes):
+        return _json(first)
+    document = json.loads(_json(first))
+    notes = [*document.get("notes", []), *chain.notes]
+    links = [{"command": step.command, **json.loads(_json(step))} for step in later]
+    return serialised(document | {"verdict": chain.result, "notes": notes, "chain": links})
+
+
+def print_chain(chain: Chain, format: str) -> None:
+    first = chain.steps[0].done
+    if format == "json":
+        sys.stdout.write(_as_json(chain))
+    elif format == "sarif" and isinstance(first, Outcome):
+        sys.stdout.write(as_sarif(first.review))
+    elif format == "markdown":
+        parts = (s.done for s in chain.steps)
+        texts = (summary(p.review) if isinstance(p, Outcome) else p.product.reply(sys.maxsize) for p in parts)
+        sys.stdout.write(loggable("\n\n---\n\n".join(texts)))
+    else:
+        console = Console(highlight=False)
+        for step in chain.steps:
+            console.rule(step.command) if len(chain.steps) > 1 else print(file=sys.stderr)
+            if isinstance(step.done, Outcome):
+                terminal.show(step.done.review, console)
+            else:
+                show_product(step.done.product, console)
+    sys.stdout.flush()

@@ -1,0 +1,49 @@
+"""The commands that can follow one another in a chain. `--help` reads this, so it imports little."""
+
+from difflib import get_close_matches
+
+from autoresearch.core.errors import UsageError
+
+GATES = ("predict", "security", "regression", "ship")
+ERRANDS = ("reason", "debug", "fix", "loop", "plan")
+"""The commands that are not gates."""
+PROPOSERS = ("fix", "loop")
+"""Those that may propose commits."""
+CHAINABLE = (*GATES, *ERRANDS)
+
+
+def chain_of(text: str) -> tuple[str, ...]:
+    names = text.lower().replace(",", " ").strip("[] ").split()
+    for name in names:
+        if name not in CHAINABLE:
+            guess = get_close_matches(name[:40], CHAINABLE, n=1)
+            advice = f"Did you mean `{guess[0]}`?" if guess else f"Choose from: {', '.join(CHAINABLE)}."
+            raise UsageError(f"`{name[:40]}` is not a command to chain to.", advice)
+    return tuple(names)
+
+
+def gather_chain(words: list[str]) -> list[str]:
+    """The words with `--chain a, b` and each `--a` turned into one `--chain=a,b`."""
+    rest: list[str] = []
+    targets: list[str] = []
+    pending = iter(words)
+    for word in pending:
+        flag, _, value = word.partition("=")
+        if word == "--":
+            return [*rest, *_flag(targets), word, *pending]
+        if flag == "--chain":
+            value = value or next(pending, "")
+            while value.endswith(",") and (more := next(pending, "")):
+                value += more
+            if not chain_of(value):
+                raise UsageError("`--chain` needs a value.", "Write it as `--chain debug,fix`.")
+            targets.append(value)
+        elif word.startswith("--") and word[2:] in CHAINABLE and word != "--evals":
+            targets.append(word[2:])
+        else:
+            rest.append(word)
+    return [*rest, *_flag(targets)]
+
+
+def _flag(targets: list[str]) -> list[str]:
+    return [f"--chain={','.join(targets)}"] if targets else []

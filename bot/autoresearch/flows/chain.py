@@ -1,0 +1,166 @@
+"""Runs commands one after another, each fed by the last, under one spending cap."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from autoresearch.core.errors import ExplainedError, UsageError
+from autoresearch.core.family import GATES
+from autoresearch.core.product import Proposal
+from autoresearch.core.results import EXIT_FAIL, EXIT_INCOMPLETE, EXIT_PASS, Result, overall
+from autoresearch.core.state import ReviewState
+from autoresearch.evidence.subject import Subject
+from autoresearch.flows.conversions import Input, convert
+from autoresearch.flows.errands import Errand, grammar, run_errand
+from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.review import run_gates
+from autoresearch.flows.runtime import Options, Runtime, Standing
+from autoresearch.flows.steps import Step
+from autoresearch.flows.subjects import advanced, scoped_subject
+
+_MOST_CYCLES = 3
+
+
+def _blocking(step: Step) -> set[str]:
+    report = step.done.review.stability if isinstance(step.done, Outcome) else None
+    return {name for dimension in report.dimensions for name in dimension.breaks} if report else set()
+
+
+@dataclass
+class Chain:
+    steps: list[Step]
+    runtime: Runtime
+    thread: str = ""
+    """Set if a comment asked for it."""
+    change: Callable[[], Subject] | None = None
+    """Reads the user's own change, for a gate that follows a command which had none."""
+    notes: list[str] = field(default_factory=list)
+    unfinished: bool = False
+
+    @property
+    def proposal(self) -> Proposal | None:
+        """Each command's commits stand on the last one's."""
+        proposals = [step.proposal for step in self.steps if step.proposal]
+        return Proposal(proposals[0].base, proposals[-1].tip) if proposals else None
+
+    @property
+    def result(self) -> Result:
+        return overall([*(step.result for step in self.steps), *[Result.INCOMPLETE] * self.unfinished])
+
+    @property
+    def exit_status(self) -> int:
+        statuses = {step.exit_status for step in self.steps} | {EXIT_INCOMPLETE * self.unfinished}
+        return next((status for status in (EXIT_FAIL, EXIT_INCOMPLETE) if status in statuses), EXIT_PASS)
+
+    def follow(self, targets: Sequence[str]) -> None:
+        """A failure ends the chain, and keeps the steps so far."""
+        for index, target in enumerate(targets):
+            last = self.steps[-1]
+            if last.result is Result.INCOMPLETE or self.runtime.interrupt.is_set():
+                return self._stop(targets[index:], f"{last.command} did not finish.")
+            try:
+                self._fix_regressions() if (last.command, target) == ("regression", "fix") else self._hop(
+                    target
+                )
+            except ExplainedError as error:
+                return self._stop(targets[index:], str(error))
+        return None
+
+    def _stop(self, targets: Sequence[str], why: str) -> None:
+        self.notes.append(f"Not run: {', '.join(targets)}. {why}")
+        self.unfinished = True
+
+    @property
+    def _runtime(self) -> Runtime:
+        return replace(self.runtime, spent=self.runtime.spent + sum(s.usage.cost_usd for s in self.steps))
+
+    def _subject(self) -> Subject | None:
+        """What the first command looked at, with the commits proposed since."""
+        subject, proposal = self.steps[0].subject, self.proposal
+        return advanced(subject, proposal, self.runtime) if subject and proposal else subject
+
+    def _hop(self, target: str) -> bool:
+        subject = self._subject()
+        given = convert(self.steps[-1].handoff, target, subject)
+        if given is None:
+            self.notes.append(f"{self.steps[-1].command} left nothing for {target} to do.")
+            return False
+        self.runtime.progress(f"Chaining to {target}")
+        self.steps.append(
+            self._gate(target, given, subject) if target in GATES else self._errand(target, given, subject)
+        )
+        self._overrule()
+        return True
+
+    def _errand(self, target: str, given: Input, subject: Subject | None) -> Step:
+        kind = grammar(target)
+        arguments = kind({key: value for key, value in given.values.items() if key in kind.keys})
+        return Step.of(
+            run_errand(arguments, subject, self._runtime, thread=self.thread, handoff=given.handoff)
+        )
+
+    def _gate(self, target: str, given: Input, subject: Subject | None) -> Step:
+        if subject is None:
+            raise UsageError(f"{target} judges a project's files.", "Run it inside a git repository.")
+        runtime, proposal = self._runtime, self.proposal
+        # Once a model has written part of the code, none of it runs unconfined unless the user said so.
+        options = Options(
+            (target,), command=target, sandbox=bool(self.thread or proposal) and not runtime.unconfined
+        )
+        is_change = bool(subject.change.files) and not subject.change.scope
+        earlier = [step.done for step in self.steps if isinstance(step.done, Outcome)]
+        if target in GATES[:2]:
+            arguments = grammar(target)(given.values)
+            options = replace(options, adjust=arguments.applied_to)
+            subject = replace(subject, settings=arguments.applied_to(subject.settings))
+            if not is_change:
+                scope = arguments.scope or subject.change.scope or ("**",)
+                subject = scoped_subject(
+                    scope, subject.change.head, subject.head, subject.rules, runtime, options
+                )
+        elif target == "ship" and subject.change.scope:
+            # There is no change to test, so the findings alone decide.
+            options = replace(
+                options, gates=(*dict.fromkeys(g for e in earlier for g in e.review.gates), "ship")
+            )
+        else:
+            options = replace(options, gates=GATES if target == "ship" else (target,))
+            if not is_change and proposal:
+                subject = advanced(
+                    replace(subject, change=replace(subject.change, scope=(), files=())), proposal, runtime
+                )
+            elif not is_change and self.change:
+                subject = self.change()
+        state = earlier[-1].state if earlier else ReviewState()
+        return Step(target, self.steps[0].topic, run_gates(subject, state, runtime, options, Standing()))
+
+    def _overrule(self) -> None:
+        """What a run has shown beats what an earlier panel believed."""
+        last = self.steps[-1]
+        if not (last.command == "debug" and isinstance(last.done, Errand)) or self.proposal:
+            return
+        from autoresearch.flows.proving import with_proofs
+
+        for index, step in enumerate(self.steps):
+            if isinstance(step.done, Outcome) and step.subject:
+                self.steps[index] = replace(
+                    step, done=with_proofs(step.done, step.subject, last.handoff.hypotheses)
+                )
+
+    def _fix_regressions(self) -> None:
+        """Each cycle must leave fewer of the same regressions, or its commits are dropped."""
+        for _ in range(_MOST_CYCLES):
+            before, kept = _blocking(self.steps[-1]), len(self.steps)
+            if not self._hop("fix") or not self.steps[-1].proposal:
+                return
+            self._hop("regression")
+            after = _blocking(self.steps[-1])
+            if self.steps[-1].result is Result.INCOMPLETE or not after < before:
+                fix = self.steps[kept].done
+                assert isinstance(fix, Errand)
+                self.steps[kept:] = [Step.of(replace(fix, product=replace(fix.product, proposal=None)))]
+                self.notes.append(
+                    "The last fix was not shown to shrink the set of regressions, so it was dropped."
+                )
+                return
+            if not after:
+                return

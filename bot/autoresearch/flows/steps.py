@@ -1,0 +1,55 @@
+"""One command's result, whichever kind of command it is."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from autoresearch.core.family import GATES
+from autoresearch.core.handoff import Handoff, handoff_of
+from autoresearch.core.product import Proposal
+from autoresearch.core.results import Result
+from autoresearch.core.stability import Shift
+from autoresearch.core.usage import Usage
+from autoresearch.evidence.subject import Subject
+from autoresearch.flows.errands import Errand
+from autoresearch.flows.outcome import Outcome
+
+
+@dataclass(frozen=True)
+class Step:
+    command: str
+    topic: str
+    done: Outcome | Errand
+
+    @classmethod
+    def of(cls, errand: Errand) -> "Step":
+        return cls(errand.command, errand.product.topic, errand)
+
+    @property
+    def subject(self) -> Subject | None:
+        return self.done.subject
+
+    @property
+    def result(self) -> Result:
+        return self.done.review.verdict if isinstance(self.done, Outcome) else self.done.product.result
+
+    @property
+    def exit_status(self) -> int:
+        return (self.done.review if isinstance(self.done, Outcome) else self.done.product).exit_status
+
+    @property
+    def usage(self) -> Usage:
+        return self.done.review.usage if isinstance(self.done, Outcome) else self.done.usage
+
+    @property
+    def proposal(self) -> Proposal | None:
+        return None if isinstance(self.done, Outcome) else self.done.product.proposal
+
+    @property
+    def handoff(self) -> Handoff:
+        if isinstance(self.done, Errand):
+            return self.done.product.handoff
+        review, scope = self.done.review, self.subject.change.scope if self.subject else ()
+        broken = review.stability.shifted(Shift.REGRESSION) if review.stability else []
+        gates = (self.command,) if self.command in GATES[:2] else GATES
+        handoff = handoff_of(self.command, review, scope, datetime.now().astimezone(), {}, gates=gates)
+        return handoff.but(regressions=tuple(broken))
