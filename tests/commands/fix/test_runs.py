@@ -74,6 +74,7 @@ def test_a_pytest_failure_is_fixed_in_the_code_and_not_in_the_test(bench, repo, 
     assert bench.users_state() == state
     first, second = (request.question for request in model.requests)
     assert all(part in first for part in (HALF, "E       assert 1 == 1.5", "6 |    return a // 2"))
+    assert "6-|    return a / 2" in model.requests[0].context
     assert "it is a test" in second
     assert "@sam" not in product.reply(60_000)
     assert [(row["metric"], row["delta"], row["direction"]) for row in rows(product)] == [

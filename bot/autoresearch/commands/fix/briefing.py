@@ -16,6 +16,7 @@ from autoresearch.execution.runners import is_test_file
 from autoresearch.execution.runners.checkout import FRAME
 from autoresearch.lab.assignment import Assignment
 from autoresearch.lab.listings import file_names, listing, sections, shown, within
+from autoresearch.repo.changes import read_files
 from autoresearch.repo.search import files_using
 from autoresearch.repo.tree import Tree
 
@@ -25,8 +26,18 @@ _WHOLE_LINES, _MARGIN = 150, 25
 _PLACES, _CALLEES, _FILES_PER_NAME, _OTHERS = 8, 12, 30, 20
 
 
+def _with_recent_change(subject: Subject) -> Subject:
+    """Where no change is under review, uncommitted work is the likeliest source of an error."""
+    change = subject.change
+    if change.files and not change.scope:
+        return subject
+    base = Tree(subject.head.git, change.head or subject.head.oid)
+    files = read_files(base, subject.head, subject.rules, subject.settings.paths, ())
+    return replace(subject, base=base, change=replace(change, files=files))
+
+
 def context(arguments: FixArguments, assignment: Assignment) -> str:
-    subject, handoff = assignment.laboratory().subject, assignment.handoff
+    subject, handoff = _with_recent_change(assignment.laboratory().subject), assignment.handoff
     suspicions = handoff.hypotheses if handoff and handoff.regressions else ()
     given = {
         "The user's request": arguments.text("target"),
@@ -39,7 +50,7 @@ def context(arguments: FixArguments, assignment: Assignment) -> str:
         "The guard, which must pass": arguments.script("guard"),
         "The discussion so far": assignment.thread,
     }
-    files = () if subject.change.scope else subject.change.files
+    files = subject.change.files
     diffs = ("\n".join([heading(file), *changed_lines(subject, file)]) for file in files if file.reviewable)
     return PROMPTS.render(
         "context.md.j2",
