@@ -1,5 +1,7 @@
 """Two real processes that share nothing but a real Postgres."""
 
+from contextlib import ExitStack
+
 import pytest
 
 from tests.support.panel import task
@@ -12,7 +14,9 @@ def pair(world, postgres):
     one, two = (world.server(name, database_url=url, lease_seconds=4) for name in ("one", "two"))
     # Together, so that both find the database empty.
     two.launch()
-    with one, two:
+    with ExitStack() as running:
+        running.push(two)
+        running.enter_context(one)
         yield one, two
     assert "a-database-password" not in one.output + two.output
 
@@ -22,22 +26,27 @@ def workers(pair):
     return [worker.start() for worker in pair]
 
 
-def test_a_delivery_is_acknowledged_only_if_it_is_stored(world, workers, postgres):
+def test_while_the_database_is_down_nothing_is_acknowledged_and_no_job_is_lost(world, workers, postgres):
     one, _ = workers
     pull = world.tenant().open_pull()
+    pause = world.panel.pause(pull)
+    one.deliver(pull.event())
+    one.wait_until(pause.reached.is_set)
 
     postgres.stop()
     try:
-        refused = world.hub.app.send(pull.event())
+        refused = world.hub.app.send(pull.event("edited"))
         health = one.request("GET", "/healthz")
+        pause.over.set()
+        # The job ends, and that cannot be recorded.
+        one.wait_until(lambda: not any(worker.job_processes for worker in workers))
     finally:
         postgres.start()
     assert refused.status_code == 503
     assert health[0] == 503 and "database" in health[1]
 
-    one.start().deliver(pull.event(), guid=refused.guid)
-    one.wait_idle()
-    assert len(pull.threads) == 1
+    one.start().wait_idle()
+    assert len(pull.threads) == len(pull.reviews) == 1
 
 
 def test_a_pull_request_has_one_job_at_a_time_and_a_dead_workers_job_is_taken_over(world, workers):
@@ -56,7 +65,7 @@ def test_a_pull_request_has_one_job_at_a_time_and_a_dead_workers_job_is_taken_ov
 
     doomed.kill()
     pause.over.set()
-    heir.wait_idle()
+    heir.wait_until(lambda: heir.logged(delivery=second.guid, outcome="done"))
 
     assert [line["delivery"] for line in heir.logged(outcome="done")[-2:]] == [first.guid, second.guid]
     assert len(pull.threads) == len(pull.reviews) == len(tenant.ship(pull)) == 1

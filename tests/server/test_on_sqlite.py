@@ -3,7 +3,6 @@
 import json
 import subprocess
 
-import psutil
 import pytest
 
 from tests.fakes.github import events
@@ -124,8 +123,7 @@ def test_a_job_that_keeps_killing_its_process_is_given_up(world, server):
     pull, inherited = tenant.open_pull(), {}
 
     def kill_the_job():
-        helpers = psutil.Process(server.process.pid).children()
-        (job,) = [job for helper in helpers for job in helper.children()]
+        (job,) = server.job_processes
         inherited.update(job.environ())
         job.kill()
 

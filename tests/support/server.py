@@ -68,7 +68,11 @@ class Server:
         folder.mkdir(parents=True, exist_ok=True)
 
     def __enter__(self):
-        return self.start()
+        try:
+            return self.start()
+        except BaseException:
+            self.process.kill()
+            raise
 
     def __exit__(self, *_):
         if self.process.poll() is None:
@@ -111,6 +115,10 @@ class Server:
     @property
     def offspring(self):
         return psutil.Process(self.process.pid).children(recursive=True)
+
+    @property
+    def job_processes(self):
+        return [job for helper in psutil.Process(self.process.pid).children() for job in helper.children()]
 
     def deliver(self, event, **options):
         """Takes the options of the fake App's `send`, and returns the delivery."""
