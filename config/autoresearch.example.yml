@@ -12,6 +12,9 @@ keyless_authors: ["dependabot[bot]"] # skip the model when they change only depe
 self_dismiss: true # false: the author cannot dismiss blockers or override
 commands: {} # by name, as in `lint: ruff check .`; the only ones that a comment can have run
 
+prove: false # true: write a test for each top finding, and run it in the sandbox
+prove_top: 3 # how many findings are tried
+
 max_cost: 3 # US dollars for one run
 max_cost_per_pull_request: 15
 
@@ -56,6 +59,13 @@ ship:
   # Also: description, lock_file, migrations, breaking_changes, tests. Those not listed only warn.
   required: [conflict_markers]
   commands: [] # must succeed on the change, such as ["make lint"]
+  deploy: # for `ship --deploy`, which runs these only after your approval
+    prepare: []
+    dry_run: []
+    ship: []
+    verify: []
+    rollback: []
+    timeout_minutes: 30 # for each command
 
 reason:
   mode: convergent # or debate: no synthesis; or creative: every round is played
@@ -66,6 +76,9 @@ reason:
   judge_personas: [] # such as [a DBA, a frontend engineer]
   no_synthesis: false
   # temperature: low
+
+improve:
+  web_search: false # its queries may quote your code and issues
 
 # Commands run in a shell, in a fresh checkout of each side. With no `test`, the runner is detected.
 regression:

@@ -65,4 +65,8 @@ class ScriptedDebuggers:
         return {"idea": None, "experiment": next(iter(left), None), "why_not": "It cannot be tested."}
 
     def _audit(self, question):
-        return {"explanation": "Traced.", "uses_predicted_input": True, "would_fail_if_true": True} | self.audit
+        return {
+            "explanation": "Traced.",
+            "uses_predicted_input": True,
+            "would_fail_if_true": True,
+        } | self.audit

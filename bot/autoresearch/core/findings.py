@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from autoresearch.core.changes import Place
+from autoresearch.core.proofs import Proof
 from autoresearch.core.rulings import Dismissal
 from autoresearch.core.severity import Severity
 from autoresearch.core.threats import Owasp, Stride
@@ -53,6 +54,8 @@ class Status(Choice):
     OPEN = "open"
     FIXED = "fixed"
     DISMISSED = "dismissed"
+    WITHDRAWN = "withdrawn"
+    """A test disproved it."""
 
 
 class Triage(Choice):
@@ -99,6 +102,10 @@ class Finding(Value):
     evidence: Evidence = Evidence.QUOTED
     verification: str = ""
     """What the latest separate check saw."""
+    proof: Proof | None = None
+    """What came of testing it, on the code as it was last judged. None if that is still to be tried."""
+    tested_fix: str = ""
+    """A diff that passed the proof's test and broke no other. If there is a replacement, it is that fix."""
     introduced: bool = True
     """Whether the change caused it."""
     late: bool = False
@@ -133,6 +140,11 @@ class Finding(Value):
     def priority_score(self) -> float:
         ratio = self.confirmations / self.seats
         return round(self.severity.weight * 0.4 + self.confidence.boost * 0.2 + ratio * 0.4, 3)
+
+    def untested(self) -> "Finding":
+        """Without what was shown about code that has since changed. A proven finding stays upheld."""
+        evidence = Evidence.VERIFIED if self.evidence is Evidence.PROVEN else self.evidence
+        return self.but(proof=None, tested_fix="", evidence=evidence)
 
     def blocks(self, threshold: Severity | None) -> bool:
         return self.is_open and self.upheld and self.introduced and self.severity.reaches(threshold)

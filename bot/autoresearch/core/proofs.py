@@ -22,7 +22,7 @@ class Proof(Value):
     """What was run and what came of it, in our own words. Redacted."""
     test_path: str = ""
     test_source: str = ""
-    """The whole of a new file, exactly as it ran. Redact it before showing it."""
+    """The whole of a new file, exactly as it ran. A test that redaction would alter is never run."""
     output: str = ""
     """The failure. Redacted."""
     fix: tuple[Edit, ...] = ()

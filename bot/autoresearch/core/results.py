@@ -86,6 +86,8 @@ class Review:
     """What GitHub would not take. A result that nobody can see is not a pass."""
     dismissed: tuple[Finding, ...] = ()
     """Every finding that a command has dismissed."""
+    withdrawn: tuple[Finding, ...] = ()
+    """Every finding that a test has disproven."""
     override: Override | None = None
     awaited: bool = False
     """Whether another workflow's test results are still to come."""

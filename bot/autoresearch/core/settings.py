@@ -78,11 +78,34 @@ class SecuritySettings(Section):
     """The most probes of one batch of whole files. A change gets one from each persona."""
 
 
+class DeploySettings(Section):
+    """Shell commands for `ship --deploy`, which runs them only after a person's approval."""
+
+    prepare: Names = ()
+    """Builds what is to be shipped."""
+    dry_run: Names = ()
+    """Tries the deployment without changing the target."""
+    ship: Names = ()
+    """Deploys."""
+    verify: Names = ()
+    """Succeeds if the deployment works."""
+    rollback: Names = ()
+    """Undoes it."""
+    timeout_minutes: float = Field(30, gt=0, le=24 * 60)
+    """How long each command may take."""
+
+
 class ShipSettings(Section):
     required: Annotated[tuple[ChecklistItem, ...], OneOrMany] = (ChecklistItem.CONFLICT_MARKERS,)
     """The checklist's items that block. The others warn."""
     commands: Names = ()
     """Commands that must succeed on the change. They run where the tests do, after `regression.setup`."""
+    deploy: DeploySettings = DeploySettings()
+
+
+class ImproveSettings(Section):
+    web_search: bool = False
+    """Let the model search the web. Its queries may quote your code and issues, and count against the cap."""
 
 
 class Prices(Section):
@@ -170,6 +193,10 @@ class Settings(Section):
     """Their pull requests skip the model, if only manifests, lock files and action versions change."""
     self_dismiss: bool = True
     """Whether a pull request's author, given write access, may dismiss its blockers and override it."""
+    prove: bool = False
+    """Have the model write a test for each top finding, and run it in the sandbox."""
+    prove_top: int = Field(3, ge=1, le=20)
+    """How many findings `prove` tries, blockers first."""
     max_cost: Dollars = 3
     """US dollars that one run may spend."""
     max_cost_per_pull_request: Dollars = 15
@@ -188,6 +215,7 @@ class Settings(Section):
     regression: RegressionSettings = RegressionSettings()
     ship: ShipSettings = ShipSettings()
     reason: ReasonSettings = ReasonSettings()
+    improve: ImproveSettings = ImproveSettings()
 
     @field_validator("model", mode="before", json_schema_input_type=ModelSettings | str)
     @classmethod

@@ -1,7 +1,7 @@
 """Runs the gates that raise findings, one after another, so that each knows what the last has found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
 
@@ -19,7 +19,7 @@ from autoresearch.evidence.subject import Subject
 from autoresearch.flows.gate_results import gate_results
 from autoresearch.flows.models import model_for
 from autoresearch.flows.notices import age_notice
-from autoresearch.flows.outcome import Documents, Outcome
+from autoresearch.flows.outcome import Documents, Outcome, Revision
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.incremental.model_gate import Brought, GateRun
 
@@ -32,6 +32,14 @@ class _Asked:
     runs: dict[str, GateRun] = field(default_factory=dict)
     documents: dict[str, Documents] = field(default_factory=dict)
     usage: Usage = field(default_factory=Usage)
+    notes: Sequence[str] = ()
+
+    def revised(self, revision: Revision) -> "_Asked":
+        runs = {
+            gate: replace(run, provisional=list(map(revision, run.provisional)))
+            for gate, run in self.runs.items()
+        }
+        return replace(self, findings=list(map(revision, self.findings)), runs=runs)
 
 
 def _ask(
@@ -69,6 +77,11 @@ def _ask(
             "predict": partial(predict_report.report_files, prediction, scope),
             **asked.documents,
         }
+    if subject.settings.prove:
+        # Imported late, as most reviews run no code of the model's.
+        from autoresearch.flows.proving import prove
+
+        asked.findings, asked.notes = prove(subject, asked.findings, asked.runs, model, runtime)
     asked.usage = model.usage
     return asked
 
@@ -105,22 +118,18 @@ def _files(subject: Subject, runs: Sequence[GateRun], scanned: bool) -> tuple[Fi
     )
 
 
-def find_problems(
+def _concluded(
     subject: Subject,
     state: ReviewState,
     scan: Scan | None,
-    runtime: Runtime,
     options: Options,
     standing: Standing,
+    asked: _Asked,
 ) -> Outcome:
-    findings = list(
-        {finding.fingerprint: finding for finding in (*state.findings, *standing.dismissed)}.values()
-    )
+    def revised(revision: Revision) -> Outcome:
+        return _concluded(subject, state, scan, options, standing, asked.revised(revision))
+
     was_open = {finding.fingerprint for finding in state.findings if finding.is_open}
-    findings = [finding.but(status=Status.OPEN) if finding.is_open else finding for finding in findings]
-    if scan:
-        findings = join(subject, scan, findings, with_model=not options.model_off)
-    asked = _ask(subject, state, findings, runtime, options, standing)
     # Again, since a hit may have stood behind a model's finding that has now been closed.
     findings = join(subject, scan, asked.findings, with_model=True) if scan and asked.runs else asked.findings
     findings = [
@@ -134,13 +143,15 @@ def find_problems(
         for f in findings
         if (standing.posts and f.gate in subject.settings.gates) or (scan if f.rule else f.gate in asked.runs)
     ]
-    shown = ranked(f for f in (*current, *(f for run in runs for f in run.provisional)) if f.is_open)
+    current += [f for run in runs for f in run.provisional]
+    shown = ranked(f for f in current if f.is_open)
     files, now = _files(subject, runs, scanned=bool(scan)), datetime.now(UTC)
     reused = not runs or any(file.status is Coverage.UNCHANGED for run in runs for file in run.files)
     analysed_at = state.analysed_at if reused else now
     notes = (
         *(scan.notes if scan else ()),
         *(note for run in runs for note in run.notes),
+        *asked.notes,
         *age_notice(analysed_at if runs else None, now),
     )
     review = Review(
@@ -153,16 +164,35 @@ def find_problems(
             finding for finding in findings if not finding.is_open and finding.fingerprint in was_open
         ),
         dismissed=tuple(f for f in findings if f.dismissal and f.status is Status.DISMISSED),
+        withdrawn=tuple(f for f in current if f.status is Status.WITHDRAWN),
         files=files,
         notes=tuple(dict.fromkeys(notes)),
         usage=asked.usage,
         follows_review=bool(state.findings)
         or any(r.identity for some in state.files.values() for r in some.values()),
     )
-    state = state.but(
+    kept = state.but(
         files=state.files | {gate: run.records for gate, run in asked.runs.items()},
         findings=tuple(findings),
         spent_usd=state.spent_usd + asked.usage.cost_usd,
         analysed_at=analysed_at,
     )
-    return Outcome(review, state, tuple(asked.documents.items()))
+    return Outcome(review, kept, tuple(asked.documents.items()), revised=revised)
+
+
+def find_problems(
+    subject: Subject,
+    state: ReviewState,
+    scan: Scan | None,
+    runtime: Runtime,
+    options: Options,
+    standing: Standing,
+) -> Outcome:
+    findings = list(
+        {finding.fingerprint: finding for finding in (*state.findings, *standing.dismissed)}.values()
+    )
+    findings = [finding.but(status=Status.OPEN) if finding.is_open else finding for finding in findings]
+    if scan:
+        findings = join(subject, scan, findings, with_model=not options.model_off)
+    asked = _ask(subject, state, findings, runtime, options, standing)
+    return _concluded(subject, state, scan, options, standing, asked)

@@ -25,5 +25,12 @@ class Outcome:
     revised: Callable[[Revision], "Outcome"] | None = None
     """Decides everything again, with each finding revised. Nothing is run or asked."""
 
+    def table(self, gate: str) -> str:
+        """That gate's results table, or nothing."""
+        files = (
+            write(self.review, datetime.now().astimezone()) for name, write in self.documents if name == gate
+        )
+        return next(filter(None, (some.get(f"{gate}-results.tsv") for some in files)), "")
+
     def noting(self, *notes: str) -> "Outcome":
         return replace(self, review=replace(self.review, notes=(*self.review.notes, *notes)))

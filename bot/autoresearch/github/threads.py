@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from autoresearch.core.findings import Finding, Status
+from autoresearch.core.findings import Evidence, Finding, Status
 from autoresearch.core.results import Review
 from autoresearch.core.state import ReviewState
 from autoresearch.github.api import Api, ForbiddenError
@@ -15,7 +15,14 @@ _TOGGLE = "mutation($id: ID!) {{ {}(input: {{threadId: $id}}) {{ thread {{ id }}
 
 
 def _kind(finding: Finding) -> Kind:
-    return Kind.FIXED if finding.status is Status.FIXED else Kind.FINDING
+    return Kind.FIXED if finding.status in (Status.FIXED, Status.WITHDRAWN) else Kind.FINDING
+
+
+def _grade(finding: Finding) -> tuple[object, ...]:
+    """What a comment must be edited to follow."""
+    if finding.is_open:
+        return finding.severity, finding.evidence is Evidence.PROVEN, finding.tested_fix
+    return (finding.status,)
 
 
 def thread_body(review: Review, finding: Finding, *, suggest: bool) -> str:
@@ -28,7 +35,7 @@ def _outdated(thread: Thread, finding: Finding) -> bool:
     shown_dismissed = shown is not None and shown.findings[0].status is Status.DISMISSED
     if finding.status is Status.DISMISSED:
         return finding.dismissal is not None and not shown_dismissed
-    regraded = shown is not None and finding.is_open and shown.findings[0].severity is not finding.severity
+    regraded = shown is not None and _grade(shown.findings[0]) != _grade(finding)
     return regraded or shown_dismissed or thread.comment.marker.kind is not _kind(finding)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from autoresearch.core.findings import Finding, Status
-from autoresearch.core.sameness import same_problem
+from autoresearch.core.sameness import SIMILAR_TITLES, same_problem, title_similarity
 from autoresearch.core.severity import Severity
 
 
@@ -52,7 +52,12 @@ class Ledger:
             and known.severity.reaches(finding.severity)
             and (known.place.code == finding.place.code or same_problem(known, finding))
         )
-        sticks = known.status is Status.DISMISSED and (finding.late or ruled_on)
+        disproven = (
+            known.status is Status.WITHDRAWN
+            and known.but(status=Status.OPEN).blocks(self._threshold)
+            and title_similarity(known.title, finding.title) >= SIMILAR_TITLES
+        )
+        sticks = disproven or (known.status is Status.DISMISSED and (finding.late or ruled_on))
         return finding.severity.reaches(self._threshold) and not sticks and not known.blocks(self._threshold)
 
     def is_unknown(self, finding: Finding) -> bool:

@@ -60,13 +60,19 @@ def _follow(subject: Subject, novelty: Novelty, earlier: Finding) -> Tracked:
     same_patches = all(subject.change.patch_id(path) == patch for path, patch in watched.items())
     fix_undone = earlier.status is Status.FIXED and bool(found) and (same_patches or earlier.gone)
     as_judged = same_patches and (fix_undone or finding.gone == earlier.gone)
-    if not (earlier.is_open or fix_undone):
+    uses_changed = place.path in novelty.work and bool(novelty.work[place.path].uses)
+    if uses_changed or not as_judged:
+        # A test speaks only for the code that it ran on.
+        finding = finding.untested()
+        if earlier.status is Status.WITHDRAWN:
+            finding = finding.but(status=Status.OPEN)
+    if not (finding.is_open or fix_undone):
         return Tracked(finding)
     if closed := _lapsed(subject, finding):
         return Tracked(closed)
     if fix_undone:
         finding = finding.but(status=Status.NEW, verification="The fix was undone.")
-    if place.path in novelty.work and novelty.work[place.path].uses:
+    if uses_changed:
         return Tracked(finding.but(watched=watched | {place.path: _STALE}), due=True)
     file = subject.change.by_path.get(place.path)
     return Tracked(finding, due=not as_judged and not (file and file.refused))

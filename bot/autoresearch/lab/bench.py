@@ -58,6 +58,8 @@ class Bench:
         self.hold(tree)
         return self.checkout.run_within(script, seconds)
 
-    def test(self, tree: Tree, template: str, cases: Sequence[CaseResult] = ()) -> SuiteRun:
+    def test(
+        self, tree: Tree, template: str, cases: Sequence[CaseResult] = (), seconds: float | None = None
+    ) -> SuiteRun:
         self.hold(tree)
-        return Suite(self.checkout, template).run(cases)
+        return Suite(self.checkout, template, seconds=seconds).run(cases)

@@ -59,12 +59,14 @@ def _with_whole(run: SuiteRun, fault: str) -> SuiteRun:
 
 
 class Suite:
-    def __init__(self, checkout: Checkout, template: str, usual: SuiteRun | None = None) -> None:
-        """`usual` is how the command ran on the base."""
+    def __init__(
+        self, checkout: Checkout, template: str, usual: SuiteRun | None = None, seconds: float | None = None
+    ) -> None:
+        """`usual` is how the command ran on the base. `seconds` shortens the settings' time limit."""
         self.checkout = checkout
         self.template = template
         self._usual = usual or SuiteRun(cases={}, itemised=False)
-        self._patience: float | None = None
+        self._patience = seconds
 
     def on(self, checkout: Checkout) -> "Suite":
         """The same command on another checkout, with what has been learnt about hangs."""

@@ -31,6 +31,8 @@ def _finding(review: Review, finding: Finding) -> dict[str, object]:
         "caused_by_change": finding.introduced,
         "blocking": review.blocks(finding),
         "suggestion": finding.replacement if finding.committable else None,
+        "proof": finding.proof and finding.proof.model_dump(mode="json", exclude={"fix"}),
+        "tested_fix": finding.tested_fix or None,
     }
 
 
@@ -53,6 +55,7 @@ def as_json(review: Review) -> str:
             "gates": {name: _gate(review, name) for name in review.gates},
             "findings": [_finding(review, finding) for finding in review.findings],
             "closed": [_finding(review, finding) for finding in review.closed],
+            "withdrawn": [_finding(review, finding) for finding in review.withdrawn],
             "checklist": [asdict(check) for check in review.checklist],
             "files": [asdict(file) for file in review.files],
             "notes": [*review.notes, *filter(None, [review.unposted])],

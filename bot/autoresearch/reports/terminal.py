@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.text import Text
 
 from autoresearch.core.changes import Side
-from autoresearch.core.findings import Finding, Status
+from autoresearch.core.findings import Evidence, Finding, Status
 from autoresearch.core.plaintext import clipped, loggable, one_line
 from autoresearch.core.results import Coverage, Level, Result, Review
 from autoresearch.core.severity import Severity
@@ -46,6 +46,18 @@ def _code(finding: Finding) -> Iterator[Text]:
         yield _text(f"  {'+':>5} | ", "dim") + _text(clipped(line.expandtabs(4), 200), "green")
 
 
+def _proof(console: Console, finding: Finding) -> Iterator[Text]:
+    if not (proof := finding.proof):
+        return
+    yield from _paragraph(console, f"{proof.conclusion.capitalize()}: {proof.explanation}", "dim")
+    if finding.evidence is Evidence.PROVEN:
+        parts = {proof.test_path: proof.test_source, "Output": proof.output, "Tested fix": finding.tested_fix}
+        for heading, text in parts.items():
+            if text:
+                yield _text(f"  {one_line(heading)}:", "cyan")
+                yield from (_text(f"  | {line}") for line in text.rstrip().split("\n"))
+
+
 def _finding(console: Console, review: Review, finding: Finding) -> Iterator[Text]:
     label = f"{finding.severity}{', blocking' if review.blocks(finding) else ''}"
     removed = " (removed code)" if finding.place.side is Side.OLD else ""
@@ -58,6 +70,7 @@ def _finding(console: Console, review: Review, finding: Finding) -> Iterator[Tex
         yield from _code(finding)
     yield from _paragraph(console, finding.description)
     yield from _paragraph(console, f"Fix: {finding.recommendation}")
+    yield from _proof(console, finding)
     yield Text()
 
 
@@ -91,8 +104,11 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
         yield from _stability(review.stability)
     for finding in sorted(review.findings, key=lambda finding: not review.prominent(finding)):
         yield from _finding(console, review, finding)
-    for finding in review.with_status(Status.FIXED):
-        yield _text("Fixed: ", "green") + _text(finding.title)
+    closed = {
+        "Fixed": review.with_status(Status.FIXED),
+        "Withdrawn, as a test disproved it": review.withdrawn,
+    }
+    yield from (_text(f"{how}: ", "green") + _text(f.title) for how, some in closed.items() for f in some)
     for status, words in ((Coverage.SKIPPED, "Skipped"), (Coverage.UNREVIEWED, "Not reviewed")):
         for reason, paths in wording.files_by_reason(review, status).items():
             more = f" and {len(paths) - _MOST_FILES:,} more" if len(paths) > _MOST_FILES else ""

@@ -65,6 +65,7 @@ def since_last_review(review: Review) -> str:
         Status.OPEN: "still open",
         Status.FIXED: "fixed",
         Status.DISMISSED: "dismissed",
+        Status.WITHDRAWN: "withdrawn",
     }
     parts = [
         f"{number} {word}" for status, word in words.items() if (number := len(review.with_status(status)))

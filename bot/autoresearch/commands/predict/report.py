@@ -60,6 +60,7 @@ def report_files(
         "withdrawn": [
             finding for examination in prediction.examinations for finding in examination.withdrawn
         ],
+        "disproven": [finding for finding in review.withdrawn if finding.gate == GATE],
         "unreviewed": review.covered(Coverage.UNREVIEWED),
         "large": [b.estimate for b in prediction.reconnaissance.briefs if b.tier is not budget.Tier.PROCEED],
     }

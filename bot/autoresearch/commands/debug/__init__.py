@@ -1,0 +1,1 @@
+"""debug: tests one hypothesis at a time by running code."""

@@ -1,0 +1,33 @@
+"""debug's arguments."""
+
+from autoresearch.core.arguments import Arguments, iterations
+from autoresearch.core.settings import Settings
+
+ITERATIONS = 15
+
+
+class DebugArguments(Arguments):
+    command = "debug"
+    keys = ("symptom", "scope", "context", "hypotheses", "iterations")
+    free_text = "symptom"
+
+    @property
+    def symptom(self) -> str:
+        return self.values.get("symptom", "").strip()
+
+    @property
+    def context(self) -> str:
+        return self.values.get("context", "").strip()
+
+    @property
+    def hypotheses(self) -> list[str]:
+        lines = (line.strip().removeprefix("- ") for line in self.values.get("hypotheses", "").split("\n"))
+        return list(filter(None, lines))
+
+    @property
+    def limit(self) -> int:
+        return iterations(self.values.get("iterations", str(ITERATIONS)))
+
+    def applied_to(self, settings: Settings) -> Settings:
+        _ = self.limit, self.scope  # reading them reports a mistake in either
+        return settings
