@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
+from autoresearch.core.redaction import redact
 from autoresearch.model.prompts import A, Question, Tool, ToolError
 from autoresearch.model.reply import Json
 
@@ -22,6 +23,19 @@ def parse_answer(text: str, shape: type[A], question: Question[A]) -> A:
     if question.check and (complaint := question.check(answer)):
         raise UnusableAnswerError(complaint)
     return answer
+
+
+def redacted(answer: A) -> A:
+    """Done on receipt, so that what is judged and counted is the text that will be shown."""
+
+    def clean(value: object) -> object:
+        if isinstance(value, dict):
+            return {key: clean(part) for key, part in value.items()}
+        if isinstance(value, list):
+            return [clean(part) for part in value]
+        return redact(value).rstrip() if isinstance(value, str) else value
+
+    return answer.model_validate(clean(answer.model_dump(mode="json")))
 
 
 def tool_result(call: Json, tools: Sequence[Tool]) -> Json:

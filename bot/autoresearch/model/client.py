@@ -20,6 +20,7 @@ from autoresearch.model.prices import Tariff
 from autoresearch.model.prompts import A, Prefix, Question
 from autoresearch.model.sender import Sender
 from autoresearch.model.store import Folder, Shelf, Store
+from autoresearch.model.trail import Trail
 
 
 class Model:
@@ -86,6 +87,10 @@ class Model:
 
     def ask(self, prefix: Prefix[A], question: Question[A]) -> A:
         """Block until there is a valid answer, or raise ModelError. Safe to call from many threads."""
+        return self.consult(prefix, question)[0]
+
+    def consult(self, prefix: Prefix[A], question: Question[A]) -> tuple[A, Trail]:
+        """As `ask`, with what the model looked at."""
         conversation = Conversation(self._settings, prefix, question)
         key = digest(
             self._settings.provider,
@@ -95,17 +100,18 @@ class Model:
             question.identity,
         )
         if self._store and self._reuse:
-            for text in self._store.read(key, prefix.tools_version):
+            for text, trail in self._store.read(key, prefix.tools_version):
                 with suppress(UnusableAnswerError):
-                    return parse_answer(text, prefix.answer, question)
+                    return parse_answer(text, prefix.answer, question), trail
         self._halt.check()
         answer = None
         while answer is None:
             reply = self._sender.send(conversation.prefix_id, conversation.request())
             answer = conversation.receive(reply)
         if self._store:
-            self._store.write(key, prefix.tools_version if conversation.tool_turns else None, reply.text)
-        return answer
+            version = prefix.tools_version if conversation.tool_turns else None
+            self._store.write(key, version, reply.text, conversation.trail)
+        return answer, conversation.trail
 
     def ask_all(self, prefix: Prefix[A], questions: Sequence[Question[A]]) -> list[A | ModelError]:
         """Ask in parallel. Each question's answer, or its failure, is returned in its place."""

@@ -11,6 +11,7 @@ from autoresearch.model.answers import UnusableAnswerError, parse_answer, sendab
 from autoresearch.model.errors import Cause, ModelError, setting, too_large
 from autoresearch.model.prompts import A, Prefix, Question
 from autoresearch.model.reply import Json, Reply
+from autoresearch.model.trail import Call, Page, Trail
 
 ANSWER_NOW = "You have no tool calls left. Answer now, from what you have read."
 BE_BRIEF = "Your last attempt ran out of room. Be brief: think less, and keep every field short."
@@ -18,6 +19,7 @@ TRY_AGAIN = (
     "Your last answer could not be used: {}\nAnswer again in full, with only JSON that fits the schema."
 )
 COMPLAINT_CHARS = 300
+MOST_PAUSES = 3
 # Each model has one of these limits and rejects a request for more, so a retry must not cross one.
 SMALL_OUTPUT_LIMIT, LARGE_OUTPUT_LIMIT = 64_000, 128_000
 
@@ -38,6 +40,13 @@ class Conversation(Generic[A]):
         self._retried: set[Cause] = set()
         self.prefix_id = digest(self._head, prefix.context)
         self.tool_turns = 0
+        self._pauses = 0
+        self._calls: list[Call] = []
+        self._pages: list[Page] = []
+
+    @property
+    def trail(self) -> Trail:
+        return Trail(calls=tuple(self._calls), pages=tuple(self._pages))
 
     def request(self) -> Json:
         body = self._head | {"messages": self._messages, "max_tokens": self._max_tokens}
@@ -50,6 +59,7 @@ class Conversation(Generic[A]):
 
     def receive(self, reply: Reply) -> A | None:
         """The answer, or None when there is another request to send."""
+        self._pages += reply.pages
         match reply.stop_reason:
             case "end_turn" if reply.text and not reply.tool_calls:
                 try:
@@ -59,6 +69,10 @@ class Conversation(Generic[A]):
                     self._complain(str(error))
             case "tool_use" if reply.tool_calls and self._may_use_tools:
                 self._run_tools(reply)
+            case "pause_turn" if self._prefix.web_searches and reply.content and self._pauses < MOST_PAUSES:
+                # The API has paused its own search, and goes on when it gets the turn back as it is.
+                self._pauses += 1
+                self._append_own(reply)
             case "max_tokens":
                 self._make_room()
             case "refusal":
@@ -84,6 +98,11 @@ class Conversation(Generic[A]):
             if allowed
             else {"type": "tool_result", "tool_use_id": call["id"], "content": "Not run.", "is_error": True}
             for call in reply.tool_calls
+        ]
+        self._calls += [
+            Call(name=call["name"], input=call["input"])
+            for call, result in zip(reply.tool_calls, results, strict=True)
+            if not result.get("is_error")
         ]
         self._append_turn(reply, results)
         self.tool_turns += 1
@@ -115,13 +134,17 @@ class Conversation(Generic[A]):
         self._retried.add(cause)
 
     def _append_turn(self, reply: Reply, response: list[Json]) -> None:
-        self._messages += [
-            {"role": "assistant", "content": reply.content},
-            {"role": "user", "content": response},
-        ]
+        self._append_own(reply)
+        self._messages.append({"role": "user", "content": response})
+
+    def _append_own(self, reply: Reply) -> None:
+        self._messages.append({"role": "assistant", "content": reply.content})
 
     def _say(self, text: str) -> None:
         """Add to the last user turn. A broken reply to it is left out, as the API may not take it back."""
+        while self._messages[-1]["role"] == "assistant":
+            # A paused turn that never ended is part of the broken reply.
+            self._messages.pop()
         self._messages[-1]["content"] += _text(text)
 
 
@@ -137,6 +160,10 @@ def _head(settings: ModelSettings, prefix: Prefix[A]) -> Json:
             {"name": tool.name, "description": tool.description, "input_schema": _schema(tool.parameters)}
             for tool in prefix.tools
         ]
+    if prefix.web_searches:
+        # The plain version: later ones can run code on the results, which is not needed here.
+        search = {"type": "web_search_20250305", "name": "web_search", "max_uses": prefix.web_searches}
+        head["tools"] = [*head.get("tools", ()), search]
     return head
 
 

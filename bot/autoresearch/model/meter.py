@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from autoresearch.core.usage import Usage
 from autoresearch.model.errors import Cause, ModelError, setting
 from autoresearch.model.halt import Halt
-from autoresearch.model.prices import Tariff
+from autoresearch.model.prices import SEARCH_DOLLARS, Tariff
 
 # With less room than this, thinking alone is likely to use it up.
 MIN_OUTPUT_TOKENS = 2_000
@@ -40,10 +40,12 @@ class Meter:
     def remaining(self) -> float:
         return max(0.0, self._cap - self.usage.cost_usd)
 
-    def reserve(self, input_tokens: int, max_tokens: int) -> Reservation:
+    def reserve(self, input_tokens: int, max_tokens: int, searches: int = 0) -> Reservation:
         """Set a request's worst case aside, with less room for output if that is all that is left."""
         quote = self._tariff.quote
-        input_cost = max(quote(written=input_tokens), quote(uncached=input_tokens))
+        input_cost = (
+            max(quote(written=input_tokens), quote(uncached=input_tokens)) + searches * SEARCH_DOLLARS
+        )
         worst_case = input_cost + quote(output=max_tokens)
         with self._changed:
             # Requests in flight mostly cost far less than they reserved, so waiting frees money.
@@ -62,8 +64,8 @@ class Meter:
                     self._in_flight.append(reservation)
                     return reservation
 
-    def settle(self, reservation: Reservation, used: Usage) -> None:
-        cost = self._tariff.quote(
+    def settle(self, reservation: Reservation, used: Usage, searches: int = 0) -> None:
+        cost = searches * SEARCH_DOLLARS + self._tariff.quote(
             written=used.cache_write_tokens,
             read=used.cache_read_tokens,
             uncached=used.input_tokens,

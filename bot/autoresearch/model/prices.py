@@ -18,6 +18,8 @@ _LIST_PRICES = {
     "claude-haiku-5-5": Prices(input=0.5, output=2.5),
     "claude-haiku-4-5": Prices(input=1, output=5),
 }
+# $10 for 1,000 on every model. The results are billed as input besides.
+SEARCH_DOLLARS = 0.01
 _HIGHEST = max(_LIST_PRICES.values(), key=lambda prices: prices.output)
 # Finds the plain id inside one such as us.anthropic.claude-haiku-4-5-20251001-v1:0.
 _PLAIN_ID = re.compile(r"claude-[a-z]+(-\d{1,2})+(?!\d)")

@@ -33,6 +33,8 @@ class Prefix(Generic[A]):
     tools: tuple[Tool, ...] = ()
     tools_version: str = ""
     """Names the tree that the tools read."""
+    web_searches: int = 0
+    """How many times the API may search the web in one request."""
 
 
 @dataclass(frozen=True)

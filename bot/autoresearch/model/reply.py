@@ -8,8 +8,10 @@ from typing import Any
 
 from autoresearch.core.usage import Usage
 from autoresearch.model.prompts import estimate_tokens
+from autoresearch.model.trail import Page
 
 Json = dict[str, Any]
+_SEARCH_RESULT = "web_search_tool_result"
 
 
 class Reply:
@@ -50,7 +52,27 @@ class Reply:
 
     @property
     def text(self) -> str:
-        return "".join(block["text"] for block in self.content if block["type"] == "text")
+        """What follows the last web search. Before one, the model may say what it is about to do."""
+        blocks = self.content
+        start = max((at for at, block in enumerate(blocks) if block["type"] == _SEARCH_RESULT), default=0)
+        return "".join(block["text"] for block in blocks[start:] if block["type"] == "text")
+
+    @property
+    def pages(self) -> list[Page]:
+        """A search that failed has an error in place of its list."""
+        results = (block.get("content") for block in self.content if block["type"] == _SEARCH_RESULT)
+        return [
+            Page(url=page["url"], title=page.get("title") or "")
+            for result in results
+            if isinstance(result, list)
+            for page in result
+        ]
+
+    @property
+    def searches(self) -> int:
+        """Those to pay for. The real count comes only with the last event."""
+        begun = sum(block["type"] == "server_tool_use" for block in self.content)
+        return self._counts.get("web_search_requests", begun) if self.stop_reason else begun
 
     @property
     def tool_calls(self) -> list[Json]:
@@ -72,13 +94,16 @@ class Reply:
 
     def _count(self, usage: Json | None) -> None:
         """Counts are running totals, and any of them may be null."""
-        self._counts |= {name: count for name, count in (usage or {}).items() if isinstance(count, int)}
+        counts = (usage or {}) | ((usage or {}).get("server_tool_use") or {})
+        self._counts |= {name: count for name, count in counts.items() if isinstance(count, int)}
 
     def _extend(self, index: int, delta: Json) -> None:
         block = self._blocks[index]
         match delta:
             case {"signature": str(signature)}:
                 block["signature"] = signature
+            case {"citation": dict(citation)}:
+                block["citations"] = [*(block.get("citations") or ()), citation]
             case {"partial_json": str(piece)}:
                 self._tool_inputs[index] += piece
                 self._streamed.append(piece)

@@ -22,6 +22,8 @@ FIRST_BACKOFF_SECONDS = 0.5
 WORST_BYTES_PER_TOKEN = 2.5
 # The API adds instructions of its own for tools and for the answer's format.
 HIDDEN_TOKENS = 500
+# A generous guess: the API sets no limit on the size of a search's results.
+SEARCH_TOKENS = 15_000
 
 _HALTING = {Cause.AUTH, Cause.QUOTA, Cause.BAD_MODEL, Cause.OUTAGE}
 
@@ -67,14 +69,17 @@ class Sender:
     def _attempt(self, prefix_id: str, body: Json) -> Reply:
         size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
         input_tokens = math.ceil(size / WORST_BYTES_PER_TOKEN) + HIDDEN_TOKENS
+        searches = sum(tool.get("max_uses", 0) for tool in body.get("tools", ()))
+        # After each search the model reads everything again, with the results so far.
+        input_tokens += sum(input_tokens + done * SEARCH_TOKENS for done in range(1, searches + 1))
         reply = Reply(on_content=lambda: self._warmup.mark_warm(prefix_id))
-        reservation = self._meter.reserve(input_tokens, body["max_tokens"])
+        reservation = self._meter.reserve(input_tokens, body["max_tokens"], searches)
         try:
             transport = self._connect()
             self._halt.check()
             transport.send(body | {"max_tokens": reservation.max_tokens}, reply, self._halt)
         finally:
-            self._meter.settle(reservation, reply.usage)
+            self._meter.settle(reservation, reply.usage, reply.searches)
         if reply.stop_reason == "max_tokens" and reservation.max_tokens < body["max_tokens"]:
             # The cap cut this answer off, so there is no more room for a retry.
             raise self._meter.exhausted()

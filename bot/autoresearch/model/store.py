@@ -9,6 +9,7 @@ from typing import Protocol
 from pydantic import ValidationError
 
 from autoresearch.core.values import Value, digest
+from autoresearch.model.trail import Trail
 
 VERSION = 1
 
@@ -69,13 +70,14 @@ class _Entry(Value):
     version: int
     answer: str
     """As the model wrote it, since a parsed answer need not survive being dumped and validated again."""
+    trail: Trail = Trail()
 
 
 class Store:
     def __init__(self, shelf: Shelf) -> None:
         self._shelf = shelf
 
-    def read(self, key: str, tools_version: str) -> Iterator[str]:
+    def read(self, key: str, tools_version: str) -> Iterator[tuple[str, Trail]]:
         """The answers to this request that hold for any tree, or for this one."""
         for version in (None, tools_version):
             try:
@@ -83,11 +85,12 @@ class Store:
             except ValidationError:
                 continue
             if entry.version == VERSION:
-                yield entry.answer
+                yield entry.answer, entry.trail
 
-    def write(self, key: str, tools_version: str | None, answer: str) -> None:
+    def write(self, key: str, tools_version: str | None, answer: str, trail: Trail) -> None:
         """`tools_version` is None for an answer that used no tools."""
-        self._shelf.put(digest(key, tools_version), _Entry(version=VERSION, answer=answer).model_dump_json())
+        entry = _Entry(version=VERSION, answer=answer, trail=trail)
+        self._shelf.put(digest(key, tools_version), entry.model_dump_json())
         if tools_version is not None:
             # An older answer that used no tools would be read first.
             self._shelf.drop(digest(key, None))

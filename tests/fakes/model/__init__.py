@@ -1,6 +1,16 @@
 """A scripted Messages API on loopback, as strict as the real one, with a simulated prompt cache."""
 
-from tests.fakes.model.replies import Hang, HttpError, Raw, Stop, StreamError, ToolCall, Truncated, in_order
+from tests.fakes.model.replies import (
+    Hang,
+    HttpError,
+    Raw,
+    Stop,
+    StreamError,
+    ToolCall,
+    Truncated,
+    WebSearch,
+    in_order,
+)
 from tests.fakes.model.request import Request
 from tests.fakes.model.server import FakeModel
 
@@ -14,5 +24,6 @@ __all__ = [
     "StreamError",
     "ToolCall",
     "Truncated",
+    "WebSearch",
     "in_order",
 ]

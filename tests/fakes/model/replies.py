@@ -27,6 +27,14 @@ class Stop:
 
 
 @dataclass(frozen=True)
+class WebSearch:
+    """The API searches and finds `pages`, titles by URL, or fails if that is None. `then` is any reply."""
+
+    pages: dict | None
+    then: object = Stop("pause_turn")
+
+
+@dataclass(frozen=True)
 class HttpError:
     status: int
     type: str = "api_error"
@@ -70,6 +78,8 @@ def in_order(*replies):
 
 def content_events(reply, body):
     """The events that follow message_start, and the output tokens that they are billed as."""
+    if isinstance(reply, WebSearch):
+        assert any(tool["name"] == "web_search" for tool in body.get("tools", [])), "no search was offered"
     blocks, stop = _content(reply)
     size = len(THINKING) + sum(len(_payload(block).encode()) for block in blocks)
     tokens = math.ceil(size / 4)
@@ -89,7 +99,10 @@ def content_events(reply, body):
                 *events[:-1],
                 {"type": "error", "error": {"type": kind, "message": "Scripted failure"}},
             ], tokens
-    end = {"type": "message_delta", "delta": stop, "usage": {"output_tokens": tokens}}
+    usage = {"output_tokens": tokens}
+    if results := [block["content"] for block in blocks if block["type"] == "web_search_tool_result"]:
+        usage["server_tool_use"] = {"web_search_requests": sum(isinstance(r, list) for r in results)}
+    end = {"type": "message_delta", "delta": stop, "usage": usage}
     return [*events, end, {"type": "message_stop"}], tokens
 
 
@@ -101,6 +114,9 @@ def _content(reply):
             return _content(Stop("end_turn", reply))
         case Truncated() | StreamError():
             return _content('{"unfinished": "answ')
+        case WebSearch(pages, then):
+            blocks, stop = _content(then)
+            return [*_search(pages), *blocks], stop
         case ToolCall():
             return _content([reply])
         case list():
@@ -113,15 +129,38 @@ def _content(reply):
     raise TypeError(f"A script cannot reply with {reply!r}")
 
 
+def _search(pages):
+    name = f"srvtoolu_{uuid.uuid4().hex}"
+    found = [
+        {"type": "web_search_result", "url": url, "title": title, "encrypted_content": "opaque"}
+        for url, title in (pages or {}).items()
+    ]
+    failure = {"type": "web_search_tool_result_error", "error_code": "unavailable"}
+    return [
+        {"type": "text", "text": "I will search."},
+        {"type": "server_tool_use", "id": name, "name": "web_search", "input": {"query": "a query"}},
+        {
+            "type": "web_search_tool_result",
+            "tool_use_id": name,
+            "content": failure if pages is None else found,
+        },
+    ]
+
+
 def _payload(block):
-    return json.dumps(block["input"]) if block["type"] == "tool_use" else block[block["type"]]
+    return json.dumps(block["input"]) if "input" in block else block.get(block["type"], "")
 
 
 def _events(index, block):
+    if block["type"] == "web_search_tool_result":
+        yield {"type": "content_block_start", "index": index, "content_block": block}
+        yield {"type": "content_block_stop", "index": index}
+        return
     empty, kind, key = {
         "thinking": ({"thinking": "", "signature": ""}, "thinking_delta", "thinking"),
         "text": ({"text": ""}, "text_delta", "text"),
         "tool_use": ({"input": {}}, "input_json_delta", "partial_json"),
+        "server_tool_use": ({"input": {}}, "input_json_delta", "partial_json"),
     }[block["type"]]
     payload = _payload(block)
     middle = len(payload) // 2

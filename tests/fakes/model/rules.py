@@ -50,7 +50,8 @@ def _blocks(request):
 
 def _history(body):
     messages = body["messages"]
-    if messages[-1]["role"] != "user":
+    paused = any(block["type"] == "server_tool_use" for block in blocks_of(messages[-1]["content"]))
+    if messages[-1]["role"] != "user" and not paused:
         yield "prefill is not supported"
     awaited = []
     for position, turn in enumerate(messages):

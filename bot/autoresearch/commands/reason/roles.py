@@ -12,10 +12,10 @@ from autoresearch.commands.reason.background import background, file_list
 from autoresearch.commands.reason.panel import PROMPTS, Panel
 from autoresearch.commands.reason.tournament import Candidate, Name, Vote, shuffled_labels
 from autoresearch.core.reason_settings import Mode, ReasonSettings
-from autoresearch.core.redaction import redact
 from autoresearch.core.values import digest
 from autoresearch.evidence.tools import repository_tools
 from autoresearch.lab.assignment import Assignment
+from autoresearch.model.answers import redacted
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import A, Prefix, Question
 
@@ -35,19 +35,6 @@ def _check_ballot(offered: Mapping[Label, Name], ballot: Ballot) -> str | None:
     if ballot.winner is not ballot.runner_up and {ballot.winner, ballot.runner_up} <= offered.keys():
         return None
     return f"the winner and the runner-up must be two of {', '.join(offered)}"
-
-
-def _redacted(answer: A) -> A:
-    """Done on receipt, so that the judges vote on the text that will be shown."""
-
-    def clean(value: object) -> object:
-        if isinstance(value, dict):
-            return {key: clean(part) for key, part in value.items()}
-        if isinstance(value, list):
-            return [clean(part) for part in value]
-        return redact(value).rstrip() if isinstance(value, str) else value
-
-    return answer.model_validate(clean(answer.model_dump(mode="json")))
 
 
 def _material(texts: Mapping[str, str], persona: str = "") -> str:
@@ -107,7 +94,7 @@ class Roles:
         for (judge, labels), ballot in zip(seats, ballots, strict=True):
             if isinstance(ballot, ModelError):
                 raise ballot
-            votes.append(Vote(judge, labels, _redacted(ballot)))
+            votes.append(Vote(judge, labels, redacted(ballot)))
         return tuple(votes)
 
     def _authors(self, *, challenges: bool) -> Prefix[Draft]:
@@ -124,4 +111,4 @@ class Roles:
         )
 
     def _ask(self, prefix: Prefix[A], question: Question[A]) -> A:
-        return _redacted(self._model.ask(prefix, question))
+        return redacted(self._model.ask(prefix, question))
