@@ -6,6 +6,7 @@ from contextlib import suppress
 from urllib.parse import quote, urlsplit
 
 from autoresearch.cli.checkup import Checkup, Health
+from autoresearch.cli.origin import origin_of
 from autoresearch.cli.workflow_file import TRUST, WORKFLOW_PATH, faults
 from autoresearch.core import globs
 from autoresearch.core.settings_file import SETTINGS_PATHS
@@ -15,7 +16,6 @@ from autoresearch.repo.tree import Tree
 
 # GitHub uses the first of these that exists.
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
-_REMOTE = re.compile(r"(?:\w+://)?(?:[^/]*@)?([\w.-]+)(?::\d+/|[:/])([\w.-]+/[\w.-]+?)(?:\.git)?/?")
 
 
 def check_workflow(tree: Tree) -> Checkup:
@@ -92,12 +92,11 @@ def check_token(git: Git, env: Mapping[str, str]) -> Checkup:
         return Checkup(Health.WARNING, "GITHUB_TOKEN is not set.", remedy)
     if not re.fullmatch(r"[!-~]+", endpoint.token):
         return Checkup(Health.BROKEN, "GITHUB_TOKEN holds characters that no token has.", "Paste it again.")
-    # The address is never shown, as it may hold a password.
-    origin = _REMOTE.fullmatch(git.text("remote", "get-url", "origin", ok=(0, 2)))
+    origin = origin_of(git)
     if not origin:
         remedy = "Add the repository on GitHub as the remote `origin`."
         return Checkup(Health.WARNING, "Not tried: `origin` names no repository on GitHub.", remedy)
-    if urlsplit(endpoint.api_url).hostname == "api.github.com" and "github.com" not in origin[1]:
+    if urlsplit(endpoint.api_url).hostname == "api.github.com" and "github.com" not in origin.host:
         remedy = "For GitHub Enterprise Server, set GITHUB_API_URL."
-        return Checkup(Health.WARNING, f"Not tried: `origin` is on {origin[1]}.", remedy)
-    return _rights(Api(endpoint), origin[2])
+        return Checkup(Health.WARNING, f"Not tried: `origin` is on {origin.host}.", remedy)
+    return _rights(Api(endpoint), origin.repository)

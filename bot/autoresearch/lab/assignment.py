@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from autoresearch.core.errors import UsageError
 from autoresearch.core.handoff import Handoff
+from autoresearch.core.issues import Issues
 from autoresearch.evidence.subject import Subject
 from autoresearch.lab.laboratory import Laboratory
 from autoresearch.model.client import Model
@@ -26,6 +27,9 @@ class Assignment:
     """If so, the only commands that it may run are those of the base branch's settings."""
     checkpoint: Callable[[str, int], None] = lambda table, limit: None
     """A looping command calls it after each iteration, with its results table so far and its limit."""
+    table: str = ""
+    """The results table of the command before it in a chain."""
+    issues: Issues = tuple
 
     def laboratory(self) -> Laboratory:
         if self.lab is None:

@@ -4,7 +4,7 @@ import re
 import threading
 import traceback
 
-from . import actions, app_routes, checks, comments, dependencies, pulls, queries, rest, reviews
+from . import actions, app_routes, checks, comments, dependencies, issues, pulls, queries, rest, reviews
 from .app import App
 from .contracts import check_rest, contracts_installed
 from .faults import Failure, Hook, RateLimit
@@ -17,7 +17,9 @@ from .wire import Refusal, Server, Violation, json_response
 from .workflow_runs import WorkflowRun
 
 ROUTES = [
-    route for part in (pulls, reviews, comments, checks, dependencies, actions) for route in part.ROUTES
+    route
+    for part in (pulls, reviews, comments, checks, dependencies, actions, issues)
+    for route in part.ROUTES
 ]
 GIT_PATH = re.compile(r"/[^/]+/[^/]+\.git/")
 OPEN_PATH = re.compile(rf"{actions.STORAGE}|/app-manifests/|(/organizations/[^/]+)?/settings/apps/new")

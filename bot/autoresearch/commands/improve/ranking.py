@@ -1,0 +1,50 @@
+"""Puts improvements in three tiers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from autoresearch.commands.improve.answers import Effort, Impact, Improvement, Sources
+from autoresearch.commands.improve.reading import merged
+from autoresearch.lab.catch import Entry
+
+
+class Tier(StrEnum):
+    NOW = "Build now"
+    NEXT = "Build next"
+    LATER = "Consider later"
+
+
+@dataclass(frozen=True)
+class Ranked:
+    id: str
+    item: Improvement
+    sources: Sources
+    """Its own, and those of its duplicates."""
+
+    @property
+    def support(self) -> int:
+        """Lines of one file are one source."""
+        files = {citation.path for citation in self.sources.code}
+        return len(files) + len(self.sources.issues) + len(self.sources.urls)
+
+    @property
+    def tier(self) -> Tier:
+        impact, effort = self.item.impact, self.item.effort
+        if not self.support or impact is Impact.ANNOYS:
+            return Tier.LATER
+        pressing = impact is Impact.BLOCKS or effort is Effort.SMALL
+        return Tier.NOW if pressing and self.support > 1 else Tier.NEXT
+
+
+def ranked(entries: Sequence[Entry[Improvement]]) -> list[Ranked]:
+    return sorted(
+        (Ranked(e.id, e.item, merged(item.sources for item in (e.item, *e.echoes))) for e in entries),
+        key=lambda r: (
+            list(Tier).index(r.tier),
+            not r.support,
+            list(Impact).index(r.item.impact),
+            -r.support,
+            list(Effort).index(r.item.effort),
+        ),
+    )

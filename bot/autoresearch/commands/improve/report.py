@@ -1,0 +1,84 @@
+"""The ranking and the PRDs as a reply and as files."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from autoresearch.commands.improve.answers import Improvement, Prd
+from autoresearch.commands.improve.arguments import ImproveArguments
+from autoresearch.commands.improve.ranking import Ranked, Tier
+from autoresearch.commands.improve.reading import Reading, merged
+from autoresearch.core.plaintext import clipped, count, one_line
+from autoresearch.core.product import Product
+from autoresearch.core.redaction import redact
+from autoresearch.core.templates import Templates
+from autoresearch.lab.assignment import Assignment
+from autoresearch.lab.saturation import Exploration
+from autoresearch.lab.saturation_report import ending, product
+
+_TEMPLATES = Templates("autoresearch.commands.improve", "templates")
+
+
+@dataclass(frozen=True)
+class Study:
+    exploration: Exploration[Improvement]
+    ranking: Sequence[Ranked]
+    prds: Mapping[str, Prd]
+    """By the improvement's id."""
+    reading: Reading
+    dropped: int
+    notes: tuple[str, ...]
+    """Why a kind of source was not read."""
+
+
+def _fields(choice: Ranked) -> dict[str, object]:
+    own = choice.item.model_dump(exclude={"kind", "of", "sources"})
+    return {"id": choice.id, "tier": choice.tier.name.lower(), **own, "sources": choice.sources.model_dump()}
+
+
+def _line(choice: Ranked) -> str:
+    places = "".join(f" ({citation})" for citation in choice.sources.code[:3])
+    return one_line(f"{choice.tier}: {choice.item.title}. {choice.item.proposal}{places}")
+
+
+def report(arguments: ImproveArguments, assignment: Assignment, study: Study) -> Product:
+    tiers = {tier: [choice for choice in study.ranking if choice.tier is tier] for tier in Tier}
+    headline = f"{count(len(study.ranking), 'improvement')}, {len(tiers[Tier.NOW])} to build now."
+    documents = [
+        (choice, prd, merged([choice.sources, prd.sources]))
+        for choice in study.ranking
+        if (prd := study.prds.get(choice.id))
+    ]
+    render = partial(
+        _TEMPLATES.render,
+        profile=clipped(one_line(redact(arguments.task)), 200),
+        headline=headline,
+        ending=ending(study.exploration),
+        study=study,
+        tiers=tiers,
+        documents=documents,
+        files_read=len({path for path, _ in study.reading.lines}),
+    )
+    prds = {f"prd-{document[0].id}.md": render("prd.md.j2", document=document) for document in documents}
+    return product(
+        arguments,
+        assignment,
+        study.exploration,
+        headline=headline,
+        reply=lambda folds, rows: render("reply.md.j2", folds=folds, rows=rows),
+        files={
+            "improvements.md": render("improvements.md.j2"),
+            "improvements.json": json.dumps([*map(_fields, study.ranking)], indent=2) + "\n",
+            **prds,
+        },
+        counts={
+            "improvements": len(study.ranking),
+            **{f"tier_{tier.name.lower()}": len(choices) for tier, choices in tiers.items()},
+            "prds": len(prds),
+            "issues_read": len(study.reading.issues),
+            "pages_found": len(study.reading.urls),
+            "dropped_citations": study.dropped,
+        },
+        outcome="\n".join(map(_line, study.ranking)),
+    )

@@ -1,0 +1,81 @@
+"""improve's calls to the model. Every source that comes back is checked."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import yaml
+
+from autoresearch.commands.improve.answers import Improvement, Prd, Research
+from autoresearch.commands.improve.arguments import ImproveArguments
+from autoresearch.commands.improve.ranking import Ranked
+from autoresearch.commands.improve.reading import Reading, lines_in
+from autoresearch.core.issues import Issue
+from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.templates import Templates
+from autoresearch.lab.assignment import Assignment
+from autoresearch.lab.dossier import dossier
+from autoresearch.lab.saturation import Batch, Exploration, Rule, most_fruitful
+from autoresearch.model.answers import redacted
+from autoresearch.model.prompts import Question
+
+_PROMPTS = Templates("autoresearch.commands.improve", "prompts")
+_ISSUE_CHARACTERS = 600
+_SEARCHES = 2
+MOST_PRDS = 3
+# What a PRD is expected to take, in tokens.
+_PRD = {"read": 60_000, "written": 8_000, "output": 5_000}
+
+S = TypeVar("S", Improvement, Prd)
+
+
+def _issue_line(issue: Issue) -> str:
+    about = ", ".join([f"{issue.comments} comments", f"{issue.reactions} reactions", *issue.labels])
+    body = clipped(one_line(mask_secrets(issue.body)), _ISSUE_CHARACTERS)
+    return one_line(f"#{issue.number} {issue.title} ({about}) {body}")
+
+
+def _has_prd(answer: Research) -> str | None:
+    return None if answer.prd and answer.prd.requirements else "`prd` must be filled in, with requirements"
+
+
+class Researcher:
+    def __init__(
+        self, arguments: ImproveArguments, assignment: Assignment, issues: Sequence[Issue], *, web: bool
+    ) -> None:
+        self._assignment = assignment
+        shown = dossier(arguments, assignment, {"The open issues": "\n".join(map(_issue_line, issues))})
+        self._prefix = shown.prefix(_PROMPTS.render("role.md.j2", web=web), Research, _SEARCHES * web)
+        self._angles: dict[str, str] = yaml.safe_load(_PROMPTS.source("angles.yml"))
+        self.rule = Rule(after=len(self._angles))
+        self.reading = Reading(frozenset(lines_in(shown.code)), frozenset(issue.number for issue in issues))
+        self.dropped = 0
+
+    def research(self, so_far: Exploration[Improvement]) -> Batch[Improvement]:
+        model = self._assignment.model
+        if so_far.catch.entries and model.remaining < MOST_PRDS * model.quote(**_PRD):
+            # What is left is kept for the PRDs.
+            raise model.out_of_budget()
+        angle, before = most_fruitful(list(self._angles), so_far.rounds)[0], self.dropped
+        text = _PROMPTS.render(
+            "round.md.j2", angle=angle, meaning=self._angles[angle], entries=so_far.catch.entries
+        )
+        found = self._ask(Question(f"improve/{len(so_far.rounds)}", text)).improvements
+        checked = [self._checked(improvement) for improvement in found]
+        return Batch((angle,), checked, self.dropped - before)
+
+    def write_prd(self, choice: Ranked) -> Prd:
+        text = _PROMPTS.render("prd.md.j2", item=choice.item, sources=choice.sources)
+        prd = self._ask(Question("improve/prd", text, _has_prd)).prd
+        assert prd
+        return self._checked(prd)
+
+    def _ask(self, question: Question[Research]) -> Research:
+        answer, trail = self._assignment.model.consult(self._prefix, question)
+        self.reading = self.reading.after(trail, self._prefix.tools)
+        return answer
+
+    def _checked(self, sourced: S) -> S:
+        sources = self.reading.upheld(sourced.sources, self._assignment.subject)
+        self.dropped += sourced.sources.size - sources.size
+        return redacted(sourced.but(sources=sources))

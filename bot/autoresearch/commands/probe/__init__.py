@@ -1,0 +1,1 @@
+"""probe: eight personas question a requirement, until it yields no more constraints."""

@@ -1,0 +1,1 @@
+"""scenario: edge cases over twelve dimensions, until no new ones come."""

@@ -1,0 +1,34 @@
+"""scenario's arguments."""
+
+from collections.abc import Collection
+
+from autoresearch.core.settings import Settings
+from autoresearch.lab.saturation_arguments import SaturationArguments
+
+_ROUNDS = {"shallow": 6, "standard": 20, "deep": 40}
+_STYLES = ("markdown", "json", "gherkin")
+
+
+class ScenarioArguments(SaturationArguments):
+    command = "scenario"
+    keys = ("scenario", "domain", "focus", "depth", "scope", "context", "style", "iterations")
+    free_text = "scenario"
+    example = "A customer pays with a saved card"
+
+    @property
+    def usual_limit(self) -> int:
+        return _ROUNDS[self._choice("depth", _ROUNDS, "standard")]
+
+    @property
+    def style(self) -> str:
+        return self._choice("style", _STYLES, "markdown")
+
+    def applied_to(self, settings: Settings) -> Settings:
+        _ = self.style
+        return super().applied_to(settings)
+
+    def _choice(self, key: str, choices: Collection[str], default: str) -> str:
+        chosen = self.text(key).lower() or default
+        if chosen not in choices:
+            raise self._mistake(f"{key}: choose from {', '.join(choices)}.")
+        return chosen

@@ -1,0 +1,37 @@
+"""What the arguments of the commands that explore have in common."""
+
+from typing import ClassVar
+
+from autoresearch.core.arguments import Arguments, iterations
+from autoresearch.core.errors import UsageError
+from autoresearch.core.settings import Settings
+
+
+class SaturationArguments(Arguments):
+    example: ClassVar[str]
+    """Of its free text."""
+
+    def text(self, key: str) -> str:
+        return self.values.get(key, "").strip()
+
+    @property
+    def task(self) -> str:
+        if not (task := self.text(self.free_text)):
+            raise UsageError(
+                f"`{self.command}` needs a {self.free_text}.",
+                f'Give one, as in `autoresearch {self.command} "{self.example}"`.',
+            )
+        return task
+
+    @property
+    def usual_limit(self) -> int:
+        return 15
+
+    @property
+    def limit(self) -> int:
+        usual = self.usual_limit
+        return iterations(self.values["iterations"]) if "iterations" in self.values else usual
+
+    def applied_to(self, settings: Settings) -> Settings:
+        _ = self.limit, self.scope  # so that a mistake in either is reported now
+        return settings

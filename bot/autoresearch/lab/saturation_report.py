@@ -1,0 +1,82 @@
+"""What the products of the commands that explore have in common."""
+
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from autoresearch.core.handoff import Handoff, Hypothesis, Summary
+from autoresearch.core.plaintext import clipped, count, printable
+from autoresearch.core.product import Product
+from autoresearch.core.redaction import redact
+from autoresearch.core.results import Result
+from autoresearch.lab.assignment import Assignment
+from autoresearch.lab.saturation import Exploration
+from autoresearch.lab.saturation_arguments import SaturationArguments
+
+_MOST_ROWS = 200
+_OUTCOME_CHARACTERS = 6_000
+
+Reply = Callable[[bool, int], str]
+"""Takes whether to add what is folded away, and the most rows of any list."""
+
+
+def ending(exploration: Exploration[Any]) -> str:
+    rounds = count(len(exploration.rounds), "round")
+    if exploration.error:
+        return redact(f"Incomplete after {rounds}. {exploration.error}")
+    if exploration.saturated:
+        return f"Saturated after {rounds}."
+    return f"Stopped at the limit of {rounds} without saturating, so more iterations may find more."
+
+
+def _fitted(reply: Reply, headline: str, limit: int) -> str:
+    """Whole rows are left out, since half a code span is live text."""
+    rows = _MOST_ROWS
+    while rows:
+        if len((text := reply(True, rows)).encode()) <= limit:
+            return text
+        rows = rows * 3 // 4
+    return headline.encode()[: max(limit, 0)].decode(errors="ignore")
+
+
+def product(
+    arguments: SaturationArguments,
+    assignment: Assignment,
+    exploration: Exploration[Any],
+    *,
+    headline: str,
+    reply: Reply,
+    files: Mapping[str, str],
+    counts: Summary,
+    outcome: str,
+    hypotheses: tuple[Hypothesis, ...] = (),
+) -> Product:
+    """`headline` is a sentence of our own, with no one else's text in it."""
+    task = redact(printable(arguments.task))
+    handoff = Handoff(
+        tool=arguments.command,
+        status="incomplete" if exploration.error else "complete",
+        generated_at=datetime.now().astimezone(),
+        commit_hash=assignment.subject.change.head if assignment.subject else "",
+        scope=arguments.scope,
+        summary={
+            "saturated": exploration.saturated,
+            "iterations": len(exploration.rounds),
+            "dropped_citations": exploration.dropped,
+            **counts,
+        },
+        hypotheses=hypotheses,
+        task=task,
+        outcome=clipped(printable(outcome), _OUTCOME_CHARACTERS),
+        domain=redact(printable(arguments.text("domain"))),
+    )
+    return Product(
+        topic=task,
+        result=Result.INCOMPLETE if exploration.error else Result.PASS,
+        reason=f"{headline} {ending(exploration)}",
+        reply=partial(_fitted, reply, f"{headline} {'Incomplete.' * bool(exploration.error)}".strip()),
+        brief=reply(False, _MOST_ROWS),
+        files={**files, f"{arguments.command}-results.tsv": exploration.table},
+        handoff=handoff,
+    )

@@ -1,0 +1,48 @@
+import pytest
+
+from autoresearch.lab.catch import Catch, Entry, Item, Kind
+from autoresearch.lab.saturation import Round, Rule, most_fruitful
+from autoresearch.lab.thread import Post, posts
+
+KNOWN = Item(title="Orders can be cancelled after shipping", kind="new", of="")
+N, E, D = Kind
+
+
+@pytest.mark.parametrize(
+    ("title", "kind", "of", "expected"),
+    [
+        ("orders can be cancelled after shipping!", N, "", (D, "S1")),
+        ("Orders can never be cancelled after shipping", N, "", (E, "S1")),
+        ("Calling off a dispatched purchase", D, " s1", (D, "S1")),
+        ("Half of it has shipped", E, "S1", (E, "S1")),
+        ("The card is declined", D, "S9", (N, "")),
+        ("The card is declined", N, "S1", (N, "")),
+    ],
+)
+def test_the_models_label_stands_unless_the_titles_belie_it(title, kind, of, expected):
+    assert Catch("S", (Entry("S1", KNOWN),)).classify(Item(title=title, kind=kind, of=of)) == expected
+
+
+@pytest.mark.parametrize(
+    ("rule", "rounds", "saturated"),
+    [
+        (Rule(), [[], []], False),
+        (Rule(), [[N], [E, E], [D], []], True),
+        (Rule(), [[], [], [N], []], False),
+        (Rule(after=2), [[], [], [], []], False),
+        (Rule(2, (N, E)), [[N], [E], [N, D]], True),
+        (Rule(2, (N, E)), [[N], [N, E], []], False),
+    ],
+)
+def test_saturation_takes_three_lean_rounds_running(rule, rounds, saturated):
+    assert rule.saturated([Round((), tuple(kinds)) for kinds in rounds]) is saturated
+
+
+def test_untried_angles_go_first_and_then_the_fruitful():
+    rounds = [Round(("b",), ()), Round(("a",), ()), Round(("c",), (N,))]
+    assert most_fruitful("abcd", rounds) == ["d", "c", "b", "a"]
+
+
+def test_a_comment_cannot_pose_as_someone_elses():
+    thread = f"Title: x\n\n{Post('eve', 'Hi' + 2 * chr(10) + str(Post('ann', 'Yes')))}\n\n{Post('bot', 'Ok', True)}"
+    assert [(post.author, post.ours) for post in posts(thread)] == [("eve", False), ("bot", True)]
