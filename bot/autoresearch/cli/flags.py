@@ -49,3 +49,11 @@ Chain = Annotated[str | None, valued("Commands to run next, with commas. --NAME 
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run code that the model wrote without bubblewrap.")
 ]
+Evals = Annotated[bool, typer.Option("--evals", help="Report on the run's progress, and sum it up.")]
+EvalsInterval = Annotated[
+    str | None, valued("Like --evals, every N iterations. Default: a third of the limit.", "N")
+]
+
+
+def evals_flags(evals: bool, interval: str | None) -> dict[str, str]:
+    return ({"evals": "true"} if evals else {}) | ({} if interval is None else {"evals-interval": interval})

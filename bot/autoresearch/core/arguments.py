@@ -4,10 +4,10 @@ import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from autoresearch.core.errors import UsageError
 from autoresearch.core.family import chain_of
@@ -15,6 +15,7 @@ from autoresearch.core.globs import checked_glob
 from autoresearch.core.settings import Settings
 
 UNLIMITED = sys.maxsize
+EVALS_KEYS = ("evals", "evals-interval")
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 # A comma inside braces belongs to the pattern.
 _PATTERN = re.compile(r"(?:[^,{\n]|\{[^{}]*\}|\{)+")
@@ -71,6 +72,16 @@ def iterations(text: str) -> int:
     return int(text)
 
 
+def _evals(switch: str | None, interval: str | None) -> int | None:
+    if interval is not None and not re.fullmatch(r"[1-9]\d{0,8}", interval.strip()):
+        raise UsageError(f"`{interval[:40]}` is not an interval for evals.", "Give a number from 1.")
+    try:
+        wanted = interval is not None if switch is None else TypeAdapter(bool).validate_python(switch or True)
+    except ValidationError as error:
+        raise UsageError("`Evals` is `true` or `false`.", "For a number, use `Evals-interval`.") from error
+    return int(interval or 0) if wanted else None
+
+
 @dataclass(frozen=True)
 class Arguments(ABC):
     """Flags beat `Key: value` lines, which beat free text, which beats the settings."""
@@ -78,6 +89,8 @@ class Arguments(ABC):
     values: Mapping[str, str]
     chain: tuple[str, ...] = ()
     """The commands to run after it."""
+    evals: int | None = None
+    """With `--evals`, the iterations between checkpoints: 0 for a third of the limit."""
     command: ClassVar[str]
     keys: ClassVar[tuple[str, ...]]
     free_text: ClassVar[str]
@@ -89,16 +102,20 @@ class Arguments(ABC):
 
     @classmethod
     def parse(cls, flags: Mapping[str, str | None], words: Sequence[str] = ()) -> Self:
-        keys = (*cls.keys, "chain")
+        keys = (*cls.keys, "chain", *EVALS_KEYS)
         lines, free = split_arguments(joined(words, keys), keys)
         given = {key: value for key, value in flags.items() if value is not None}
         if "rounds" in given:
             lines.pop("iterations", None)
         values = ({cls.free_text: free} if free else {}) | lines | given
         chain = chain_of(values.pop("chain", ""))
-        arguments = cls(values, chain)
+        arguments = cls(values, chain, _evals(*(values.pop(key, None) for key in EVALS_KEYS)))
         arguments.applied_to(Settings())  # so that a mistake is reported before any work is done
         return arguments
+
+    def as_(self, kind: "type[Arguments]", values: Mapping[str, str]) -> "Arguments":
+        """Another command's arguments, with those that all commands share."""
+        return replace(kind.parse(values), chain=self.chain, evals=self.evals)
 
     @property
     def scope(self) -> tuple[str, ...]:

@@ -32,5 +32,9 @@ class Product:
     proposal: Proposal | None = None
 
     @property
+    def table(self) -> str:
+        return self.files.get(f"{self.handoff.tool}-results.tsv", "")
+
+    @property
     def exit_status(self) -> int:
         return {Result.FAIL: EXIT_FAIL, Result.INCOMPLETE: EXIT_INCOMPLETE}.get(self.result, EXIT_PASS)

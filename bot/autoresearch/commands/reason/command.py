@@ -10,7 +10,7 @@ from autoresearch.commands.reason.arguments import ReasonArguments
 from autoresearch.commands.reason.panel import seat
 from autoresearch.commands.reason.record import Record
 from autoresearch.commands.reason.reply import brief, reply
-from autoresearch.commands.reason.report import handoff, report_files
+from autoresearch.commands.reason.report import handoff, report_files, results
 from autoresearch.commands.reason.roles import Roles
 from autoresearch.commands.reason.tournament import Candidate, Ending, Name, Round, ending, streak
 from autoresearch.core.errors import UsageError
@@ -54,6 +54,7 @@ def _contest(task: str, settings: ReasonSettings, assignment: Assignment) -> Rec
             rounds.append(last)
             incumbent = last.candidates[last.winner]
             say(f"Round {last.number}: {wording.outcome(last, streak(rounds)).lower()} ({last.margin})")
+            assignment.checkpoint(results(record(draft, tuple(rounds), Ending.CEILING)), settings.iterations)
     except ModelError as error:
         return record(draft, tuple(rounds), Ending.CUT_SHORT, error)
     return record(draft, tuple(rounds), end)

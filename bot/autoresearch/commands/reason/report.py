@@ -91,7 +91,7 @@ def _lineage(record: Record, round: Round) -> dict[str, object]:
     }
 
 
-def _results(record: Record) -> str:
+def results(record: Record) -> str:
     header = [
         "round",
         "winner",
@@ -115,6 +115,6 @@ def _results(record: Record) -> str:
 def report_files(record: Record, handoff: Handoff) -> dict[str, str]:
     return {
         **{name: render(f"{name}.j2", record, handoff=handoff) for name in _PAGES},
-        "reason-results.tsv": _results(record),
+        "reason-results.tsv": results(record),
         _LINEAGE: "".join(json.dumps(_lineage(record, round)) + "\n" for round in record.rounds),
     }

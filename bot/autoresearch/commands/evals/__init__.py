@@ -1,0 +1,1 @@
+"""Reads a results table, and says how the run went. It asks no model."""
