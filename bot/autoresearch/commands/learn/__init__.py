@@ -1,0 +1,1 @@
+"""Writes documentation, and checks that what it refers to exists."""

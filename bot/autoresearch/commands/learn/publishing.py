@@ -1,0 +1,48 @@
+"""Turns sound pages into a commit. No file of the user's is touched."""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+
+from autoresearch.commands.learn.author import Commission
+from autoresearch.commands.learn.library import Library
+from autoresearch.commands.learn.markers import marked
+from autoresearch.commands.learn.references import title_of
+from autoresearch.commands.learn.validation import MARKDOWN
+from autoresearch.core.markdown import inline
+from autoresearch.core.plaintext import count
+from autoresearch.core.product import Proposal
+from autoresearch.core.redaction import redact
+from autoresearch.lab.edits import apply_edits
+from autoresearch.repo.commits import commit_of, commit_tree
+
+WIKI = "wiki"
+INDEX = f"{WIKI}/index.md"
+
+
+def index_page(library: Library, written: Mapping[str, str]) -> dict[str, str]:
+    """The wiki's index, if it is ours to write and would change."""
+    pages = {**library.pages, **written}
+    lines = [
+        f"- [{inline(redact(title_of(pages[path]) or path))}](<{posixpath.basename(path)}>)\n"
+        for path in sorted(pages)
+        if posixpath.dirname(path) == WIKI and path != INDEX and not set(path) & set("<>\\\n")
+    ]
+    text, earlier = f"# Wiki\n\n{''.join(lines)}", library.own.get(INDEX)
+    return (
+        {} if (earlier.text == text if earlier else not lines) or library.objection(INDEX) else {INDEX: text}
+    )
+
+
+def propose(library: Library, pages: Mapping[str, str], commissions: Sequence[Commission]) -> Proposal | None:
+    """One commit, since the pages link to one another."""
+    tree, planned = library.tree, {page.path: page.sources for page in commissions}
+    edits = []
+    for path, text in pages.items():
+        named = {*planned.get(path, ()), *library.validator.cited(path, text)}
+        sources = sorted(name for name in named if not name.lower().endswith(MARKDOWN))
+        edits.append(library.edit(path, marked(path, text, sources, tree.blobs)))
+    if all(edit.old == edit.new for edit in edits):
+        return None
+    base = commit_of(tree.git, tree.oid, library.subject.change.head)
+    message = f"Write {count(len(pages), 'page')} of documentation\n\n" + "".join(f"{p}\n" for p in pages)
+    return Proposal(base, commit_tree(tree.git, apply_edits(tree, edits).oid, base, redact(message)))

@@ -1,0 +1,105 @@
+"""Finds what a Markdown page refers to: links, paths and symbols."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from urllib.parse import unquote
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from autoresearch.repo.symbols import is_source
+
+_PARSER = MarkdownIt("commonmark").enable("table")
+_IGNORE = re.compile(r"<!--\s*learn:\s*ignore\s*-->")
+_IN_HTML = re.compile(r"""\s(href|src|id|name)\s*=\s*["']([^"']*)["']""", re.IGNORECASE)
+_OWN_ID = re.compile(r"\{\s*#([\w-]+)\s*\}$")
+_PATH = re.compile(r"(?P<path>[\w.][\w./-]*(?:\.[A-Za-z]\w*|/))(?:::?(?P<within>[\w.:-]+)(?:\(\))?)?")
+_SYMBOL = re.compile(r"(?P<name>[A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?P<call>\(.*\))?")
+_LIKE_CODE = re.compile(r"[_.:#]|[a-z][A-Z]")
+_ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"]")
+
+
+class Kind(StrEnum):
+    LINK = auto()
+    PATH = auto()
+    CALL = auto()
+    NAME = auto()
+    """Code that is not written as a call, and so may be anything: a setting, a host, another program."""
+    HTML = auto()
+
+
+@dataclass(frozen=True)
+class Reference:
+    line: int
+    kind: Kind
+    target: str
+    within: str = ""
+    """The line or symbol after a path's colon."""
+
+    @property
+    def shown(self) -> str:
+        return f"{self.target}:{self.within}" if self.within else self.target
+
+
+def _in_code(line: int, text: str) -> Iterator[Reference]:
+    path = _PATH.fullmatch(text)
+    if path and ("/" in path["path"] or is_source(path["path"])):
+        yield Reference(line, Kind.PATH, path["path"], path["within"] or "")
+    elif (symbol := _SYMBOL.fullmatch(text)) and (symbol["call"] or _LIKE_CODE.search(text)):
+        yield Reference(line, Kind.CALL if symbol["call"] else Kind.NAME, symbol["name"])
+
+
+def _in_token(line: int, token: Token) -> Iterator[Reference]:
+    if token.type in ("link_open", "image"):
+        yield Reference(line, Kind.LINK, unquote(str(token.attrs.get("href", token.attrs.get("src")))))
+    elif token.type == "code_inline":
+        yield from _in_code(line, token.content.strip())
+    elif token.type == "text":
+        yield from (Reference(line, Kind.LINK, address) for address in _ADDRESS.findall(token.content))
+    elif token.type.startswith("html_"):
+        yield Reference(line, Kind.HTML, token.content.strip()[:60])
+        if not token.content.lstrip().startswith("<!--"):
+            pairs = _IN_HTML.findall(token.content)
+            yield from (
+                Reference(line, Kind.LINK, unquote(v)) for k, v in pairs if k.lower() in ("href", "src")
+            )
+
+
+def references(text: str) -> list[Reference]:
+    """Fenced code is left out: examples are full of names that exist nowhere."""
+    found: list[Reference] = []
+    lines = text.split("\n")
+    for block in _PARSER.parse(text):
+        line = block.map[0] + 1 if block.map else 1
+        for token in block.children or [block]:
+            ignored = _IGNORE.search(lines[min(line, len(lines)) - 1])
+            found += [one for one in _in_token(line, token) if one.kind is Kind.HTML or not ignored]
+            line += token.type in ("softbreak", "hardbreak")
+    return list(dict.fromkeys(found))
+
+
+def _headings(text: str) -> Iterator[str]:
+    tokens = _PARSER.parse(text)
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open":
+            parts = tokens[index + 1].children or ()
+            yield "".join(part.content for part in parts if part.type in ("text", "code_inline"))
+
+
+def title_of(text: str) -> str:
+    return next(_headings(text), "")
+
+
+def anchors(text: str) -> set[str]:
+    """As GitHub names them, in lower case."""
+    found = {"", "top", "readme"}
+    found |= {value.lower() for key, value in _IN_HTML.findall(text) if key.lower() in ("id", "name")}
+    seen: Counter[str] = Counter()
+    for heading in _headings(text):
+        slug = re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+        found |= {f"{slug}-{seen[slug]}" if seen[slug] else slug, *_OWN_ID.findall(heading.lower())}
+        seen[slug] += 1
+    return found
