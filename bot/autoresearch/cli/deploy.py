@@ -1,0 +1,77 @@
+"""`autoresearch ship --deploy`: the one place where a deployment can be approved."""
+
+import sys
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+
+import typer
+from rich.console import Console
+
+from autoresearch.cli.results import print_chain
+from autoresearch.cli.session import Session
+from autoresearch.commands.ship.deployment import Aim, Plan
+from autoresearch.core.errors import UsageError
+from autoresearch.core.plaintext import loggable
+from autoresearch.core.usage import Usage
+from autoresearch.execution.screen import screen
+from autoresearch.flows.chain import Chain
+from autoresearch.flows.deployment import Deployer, Operator, Wish
+from autoresearch.flows.errands import Errand
+from autoresearch.flows.runtime import Options
+from autoresearch.flows.steps import Step
+from autoresearch.repo.git import Git
+from autoresearch.reports import terminal
+
+_AIMS = {"checklist-only": Aim.CHECKLIST, "dry-run": Aim.DRY_RUN, "rollback": Aim.ROLLBACK}
+_FOR_THE_GATE = ("chain", "head", "format sarif")
+
+
+def wish_from(flags: Mapping[str, object], base: str | None, approve: str | None, options: Options) -> Wish:
+    given = [name for name, value in flags.items() if value]
+    if "deploy" not in given:
+        raise UsageError("That flag is for a deployment.", "Add --deploy.")
+    if unfit := [name for name in given if name in _FOR_THE_GATE]:
+        raise UsageError(f"--deploy does not take --{unfit[0]}.", "Leave it out.")
+    if len(modes := [name for name in given if name in (*_AIMS, "auto-rollback")]) > 1:
+        raise UsageError(f"--{modes[0]} and --{modes[1]} do not go together.", "Give one of them.")
+    aim = next((_AIMS[name] for name in modes if name in _AIMS), Aim.SHIP)
+    return Wish(aim, base, approve, "auto-rollback" in given, options)
+
+
+def _show_plan(session: Session, plan: Plan) -> None:
+    """Escaped but not redacted: a masked address would hide where the command goes."""
+    lines = [f"\nCommit {plan.commit}", "These commands will run in its work tree, with your rights:"]
+    for when, script in (*plan.commands, *(("on failure", script) for script in plan.fallback)):
+        lines += [f"  {when:<10}  {line}" for line in script.strip("\n").split("\n")]
+        if offence := screen(script):
+            lines.append(f"  Take care: that command {offence}.")
+    with session.paused():
+        print(loggable("\n".join(lines)), file=sys.stderr)
+
+
+def _confirms(session: Session, plan: Plan) -> bool:
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return False
+    with session.paused():
+        try:
+            typed = typer.prompt(f'Type "{plan.phrase}" to go on', default="", show_default=False, err=True)
+        except typer.Abort:
+            return False
+    return bool(typed.strip() == plan.phrase)
+
+
+def run_deploy(wish: Wish, format: str, output_dir: Path | None) -> int:
+    session = Session(format, output_dir)
+    with Git.containing(Path.cwd()) as git, session:
+        operator = Operator(
+            partial(terminal.show, console=Console(stderr=True, highlight=False)),
+            partial(_show_plan, session),
+            partial(_confirms, session),
+        )
+        deployer = Deployer(git, wish, operator, session.runtime, output_dir or git.folder / "autoresearch")
+        product = deployer.run()
+    usage = deployer.review.usage if deployer.review else Usage()
+    print_chain(Chain([Step.of(Errand("ship", product, usage, ""))], session.runtime), format)
+    session.say(f"Reports: {deployer.folder}")
+    return product.exit_status

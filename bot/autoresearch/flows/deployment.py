@@ -1,0 +1,256 @@
+"""`ship --deploy`. Only the command line imports this, and only an approved plan's commands run."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from autoresearch.commands.ship.deployment import (
+    SHORT_SHA,
+    Aim,
+    Deployment,
+    Entry,
+    Phase,
+    Plan,
+    names_commit,
+    plan_for,
+    setting_of,
+    unconfigured,
+)
+from autoresearch.commands.ship.deployment_report import product_of
+from autoresearch.core.errors import ExplainedError, UsageError
+from autoresearch.core.plaintext import clipped, count
+from autoresearch.core.product import Product
+from autoresearch.core.redaction import redact
+from autoresearch.core.results import Result, Review
+from autoresearch.core.settings import DeploySettings
+from autoresearch.execution.commands import Command, Ending, Limits
+from autoresearch.execution.unconfined import Unconfined
+from autoresearch.flows.local import change_subject, review_change
+from autoresearch.flows.run_folder import write_product
+from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.model.errors import setting
+from autoresearch.repo.configuration import read_settings
+from autoresearch.repo.git import Git
+from autoresearch.repo.history import required_commit
+from autoresearch.repo.tree import Tree
+from autoresearch.reports.json_report import as_json
+from autoresearch.reports.markdown import summary
+
+# Tests never get these, but publishing a release needs them.
+_TOKENS = ("GITHUB_TOKEN", "GH_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "GH_ENTERPRISE_TOKEN")
+# A deployment that is ended halfway does harm, so these catch only a runaway.
+_LIMITS = Limits(memory_mb=1 << 20, processes=1 << 15)
+_ACTING = (Phase.SHIP, Phase.VERIFY)
+
+
+@dataclass(frozen=True)
+class Wish:
+    aim: Aim
+    base: str | None
+    approve: str | None
+    """The value of `--approve`."""
+    with_rollback: bool
+    options: Options
+
+
+@dataclass(frozen=True)
+class Operator:
+    """The person who runs the command."""
+
+    see_review: Callable[[Review], None]
+    see_plan: Callable[[Plan], None]
+    confirms: Callable[[Plan], bool]
+    """Always false without a terminal."""
+
+
+@dataclass
+class Deployer:
+    git: Git
+    wish: Wish
+    operator: Operator
+    runtime: Runtime
+    parent: Path
+    """Where the run folder goes."""
+    folder: Path | None = None
+    review: Review | None = None
+    _started: datetime = field(default_factory=lambda: datetime.now().astimezone())
+    _settings: DeploySettings = field(default_factory=DeploySettings)
+    _phase: Phase = Phase.IDENTIFY
+    _state: Deployment = field(init=False)
+
+    def run(self) -> Product:
+        self._state = Deployment(self.wish.aim)
+        try:
+            result, reason = self._phases()
+        except ExplainedError as error:
+            acted = any(entry.phase is Phase.SHIP for entry in self._state.entries)
+            self._log(Entry(self._phase, Result.INCOMPLETE, error.problem))
+            result, reason = Result.INCOMPLETE, f"{error}{' Check the target by hand.' * acted}"
+        self._state = replace(self._state, result=result, reason=reason)
+        return self._log(Entry(Phase.LOG, Result.PASS, f"Ended at {datetime.now().astimezone():%F %T %z}."))
+
+    def _write(self, state: Deployment) -> Product:
+        """Again at every step, so that even a killed run leaves its log."""
+        review = self.review
+        reports = {"checklist.md": summary(review), "review.json": as_json(review)} if review else {}
+        product = product_of(state, self._started, reports)
+        if self.folder is None:
+            self.folder = write_product(self.parent, product)
+            return product
+        # A command such as `git clean -x` may have removed it.
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for name, text in {
+            ".gitignore": "*\n",
+            **product.files,
+            "handoff.json": product.handoff.text,
+        }.items():
+            (self.folder / name).write_text(text, encoding="utf-8", newline="\n")
+        return product
+
+    def _log(self, entry: Entry) -> Product:
+        self._state = replace(self._state, entries=(*self._state.entries, entry))
+        return self._write(self._state)
+
+    def _require_unmoved(self) -> None:
+        if self.git.commit("HEAD") != self._state.commit:
+            raise UsageError(
+                f"HEAD has moved from {self._state.commit[:SHORT_SHA]}.", "Nothing more was run. Start again."
+            )
+
+    def _require_clean(self, *, untracked: bool) -> None:
+        flags = (f"--untracked-files={'normal' if untracked else 'no'}", "--ignore-submodules=none")
+        if lines := self.git.text("--no-optional-locks", "status", "--porcelain", *flags):
+            paths = ", ".join(line.split(maxsplit=1)[-1] for line in lines.split("\n"))
+            raise UsageError(
+                f"The work tree differs from the commit: {clipped(paths, 200)}.",
+                "Commit or remove the changes.",
+            )
+
+    def _identify(self) -> None:
+        wish, commit = self.wish, required_commit(self.git, "HEAD")
+        self._state = replace(self._state, commit=commit)
+        self._require_clean(untracked=True)
+        if wish.approve is not None and not names_commit(wish.approve, commit):
+            raise UsageError(
+                f"`--approve` does not name the commit that is checked out, {commit[:SHORT_SHA]}.",
+                f"It takes at least {SHORT_SHA} digits of the hash, and no branch or tag.",
+            )
+        # From the commit itself, so that naming the commit names the commands too.
+        self._settings = read_settings(Tree(self.git, commit)).ship.deploy
+        if missing := unconfigured(wish.aim, self._settings, with_rollback=wish.with_rollback):
+            name = setting(f"ship.deploy.{setting_of(missing)}")
+            raise UsageError(f"There is no {missing} command.", f"Set {name}, and commit it.")
+        title = self.git.text("log", "-1", "--no-show-signature", "--format=%s", commit, "--")
+        self._log(Entry(Phase.IDENTIFY, Result.PASS, f"{commit} {clipped(redact(title), 100)}"))
+
+    def _inventory(self) -> None:
+        self._phase = Phase.INVENTORY
+        subject = change_subject(
+            self.git, self.wish.base, self._state.commit, self.runtime, self.wish.options
+        )
+        change = subject.change
+        if not change.files:
+            raise UsageError(
+                "Nothing differs from the base, so the checklist would look at nothing.",
+                "Name what is deployed now with `--base`, such as the last release's tag.",
+            )
+        commits = int(self.git.text("rev-list", "--count", f"{change.base}..{change.head}", "--"))
+        size = f"{count(commits, 'commit')} and {count(len(change.files), 'file')}"
+        detail = f"{size} since {change.base[:SHORT_SHA]}."
+        if subject.settings.ship.deploy != self._settings:
+            detail += " The commands in `ship.deploy` are among the changes."
+        self.runtime.progress(detail)
+        self._log(Entry(Phase.INVENTORY, Result.PASS, detail))
+
+    def _checklist(self) -> Result:
+        self._phase = Phase.CHECKLIST
+        self.review = review_change(self.git, self.wish.base, "HEAD", self.runtime, self.wish.options).review
+        self.operator.see_review(self.review)
+        self._require_unmoved()
+        # The verdict, since `on_incomplete: pass` can make the exit status 0.
+        verdict = self.review.verdict
+        gates = ", ".join(f"{name} {gate.result}" for name, gate in self.review.gates.items())
+        self._log(Entry(Phase.CHECKLIST, verdict, f"{self.review.gates['ship'].reason} ({gates})"))
+        return verdict
+
+    def _approved(self, plan: Plan, *, by_flag: bool) -> bool:
+        self._phase = Phase.APPROVAL
+        self.operator.see_plan(plan)
+        approved = not self.runtime.interrupt.is_set() and (by_flag or self.operator.confirms(plan))
+        how = "Approved with `--approve`" if by_flag else "Approved at the terminal"
+        result = Result.PASS if approved else Result.INCOMPLETE
+        self._log(Entry(Phase.APPROVAL, result, f"{how if approved else 'Not approved'}: {plan.phrase}."))
+        return approved
+
+    def _execute(self, phase: Phase, script: str) -> Result:
+        self._phase, runtime, root = phase, self.runtime, self.git.folder
+        self._require_unmoved()
+        # What is built may be untracked, and shipping may itself change files.
+        if phase is not Phase.ROLLBACK and self._state.outcome(Phase.SHIP) != Result.PASS:
+            self._require_clean(untracked=False)
+        running = Entry(phase, Result.INCOMPLETE, f"`{script}` was started.")
+        self._write(replace(self._state, entries=(*self._state.entries, running)))
+        runtime.progress(redact(f"{phase.capitalize()}: {script}"))
+        env = {name: runtime.env[name] for name in _TOKENS if name in runtime.env}
+        limits = replace(_LIMITS, seconds=self._settings.timeout_minutes * 60)
+        done = Unconfined(runtime.env, runtime.interrupt).run(
+            Command(script, root, root, limits, env | {"AUTORESEARCH_COMMIT": self._state.commit})
+        )
+        result = (
+            Result.PASS
+            if done.ok
+            else Result.INCOMPLETE
+            if done.ending is Ending.INTERRUPTED
+            else Result.FAIL
+        )
+        self._log(Entry(phase, result, f"`{script}` {done.how}.", done.stdout + done.stderr))
+        return result
+
+    def _carry_out(self, plan: Plan) -> Result:
+        """Stops at the first command that does not succeed."""
+        results = (self._execute(phase, script) for phase, script in plan.commands)
+        return next((result for result in results if result is not Result.PASS), Result.PASS)
+
+    def _offer_rollback(self, plan: Plan) -> str:
+        rollback = plan_for(Aim.ROLLBACK, plan.commit, self._settings)
+        if not rollback.commands:
+            return "No rollback is configured: check the target by hand."
+        if self.runtime.interrupt.is_set() or not (plan.fallback or self._approved(rollback, by_flag=False)):
+            return (
+                f"To roll back: `autoresearch ship --deploy --rollback --approve {plan.commit[:SHORT_SHA]}`."
+            )
+        if self._carry_out(rollback) is Result.PASS:
+            return "It was rolled back."
+        return "The rollback did not succeed either: check the target by hand."
+
+    def _act(self, plan: Plan) -> tuple[Result, str]:
+        if not self._approved(plan, by_flag=self.wish.approve is not None):
+            remedy = f"Confirm it at a terminal, or add `--approve {plan.commit[:SHORT_SHA]}`."
+            return Result.INCOMPLETE, f"Not approved, so none of its commands was run. {remedy}"
+        self._require_clean(untracked=True)
+        result = self._carry_out(plan)
+        if result is not Result.PASS:
+            ending = f"The {self._phase} phase {'failed' if result is Result.FAIL else 'was interrupted'}."
+            if self._phase in _ACTING:
+                return result, f"{ending} {self._offer_rollback(plan)}"
+            state = "Check the target by hand." if plan.aim is Aim.ROLLBACK else "Nothing was shipped."
+            return result, f"{ending} {state}"
+        shipped = (
+            "Shipped and verified." if self._settings.verify else "Shipped. No verify command is configured."
+        )
+        others = {Aim.DRY_RUN: "The dry run passed. Nothing was shipped.", Aim.ROLLBACK: "Rolled back."}
+        return result, others.get(plan.aim, shipped)
+
+    def _phases(self) -> tuple[Result, str]:
+        aim = self.wish.aim
+        self._identify()
+        if aim is not Aim.ROLLBACK:
+            self._inventory()
+            if (verdict := self._checklist()) is not Result.PASS:
+                return verdict, "The checklist did not pass, so none of the deployment's commands was run."
+        if aim is Aim.CHECKLIST:
+            return Result.PASS, "The checklist passed. Nothing was shipped."
+        return self._act(
+            plan_for(aim, self._state.commit, self._settings, with_rollback=self.wish.with_rollback)
+        )
