@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autoresearch.commands.debug import investigator
+from autoresearch.commands.debug import investigator, rules, trial
 from autoresearch.core.errors import UsageError
 from autoresearch.core.handoff import Handoff, Hypothesis
 from tests.fakes.model import HttpError
@@ -26,6 +26,13 @@ def calculator(repo):
     repo.edit(*BREAK_HALF)
 
 
+@pytest.fixture
+def once(monkeypatch):
+    """Saves time where repeating a run is not what is tested."""
+    for module in (rules, trial):
+        monkeypatch.setattr(module, "RUNS", 1)
+
+
 def proofs(product):
     return [hypothesis.proof for hypothesis in product.handoff.hypotheses]
 
@@ -35,13 +42,13 @@ def complaints(model):
     return [part.partition("\n\n")[0] for part in model.requests[-1].question.split("\nWhy:\n")[1:]]
 
 
-def test_a_regression_is_proven_after_a_broken_test_is_mended(calculator, debug, script, model, repo):
+def test_a_regression_is_proven_after_a_broken_test_is_mended(calculator, once, debug, script, model, repo):
     script.ideas = [idea("Half rounds down, @ada")]
     script.experiments["Half"] = [experiment("import halves"), experiment()]
     product = debug()
     (proof,) = proofs(product)
     assert (product.result, product.reason) == ("FAIL", "1 hypothesis: 1 proven.")
-    assert proof.explanation.endswith("3 times of 3. It passes on the base.")
+    assert proof.explanation.endswith("It passes on the base.")
     assert [edit.model_dump() for edit in proof.fix] == [MEND_HALF]
     assert product.files["proofs/1-test_odd_half.py.txt"] == experiment()["test_source"]
     assert product.files["debug-results.tsv"].startswith("iteration\tstatus\t")
@@ -58,7 +65,7 @@ def test_a_regression_is_proven_after_a_broken_test_is_mended(calculator, debug,
     assert repo.git("status", "--porcelain") == ""
 
 
-def test_bogus_proofs_prove_nothing(calculator, debug, script, model, monkeypatch):
+def test_bogus_proofs_prove_nothing(calculator, once, debug, script, model, monkeypatch):
     bogus = [
         (experiment("from calc import third", predicted_failure="cannot import name"), "did not load"),
         (experiment("assert half(5) ==", predicted_failure="SyntaxError"), "did not load"),
@@ -130,9 +137,9 @@ class TestInJavaScript:
         script.experiments["Half"] = [in_node(ODD, fix=[cheat]), in_node(ODD)]
         product = debug("5 / 2 gives 2", "Iterations: 1")
         assert "test/odd.test.js may not be edited" in complaints(model)[0]
-        assert proofs(product)[0].explanation.endswith("It passes once the fix is applied.")
+        assert proofs(product)[0].explanation.endswith("3 times of 3. It passes once the fix is applied.")
 
-    def test_new_code_is_proven_by_its_fix_and_an_older_fault_is_not(self, debug, script, repo):
+    def test_new_code_is_proven_by_its_fix_and_an_older_fault_is_not(self, once, debug, script, repo):
         repo.commit({"calc.js": JS + "exports.third = (a) => a / 4;\n"})
         third = 'assert.equal(calc.third(3), 1, "not a third");'
         mend = {"path": "calc.js", "old": "a / 4", "new": "a / 3"}
@@ -145,8 +152,10 @@ class TestInJavaScript:
         assert "same way on the base" in old.explanation
 
     def test_a_flaky_test_settles_nothing(self, debug, script):
-        once = 'const fs = require("fs"), seen = process.env.HOME + "/seen"; if (fs.existsSync(seen)) return;'
-        script.experiments["Half"] = [in_node(f"{once} fs.mkdirSync(seen); {ODD}")]
+        first = (
+            'const fs = require("fs"), seen = process.env.HOME + "/seen"; if (fs.existsSync(seen)) return;'
+        )
+        script.experiments["Half"] = [in_node(f"{first} fs.mkdirSync(seen); {ODD}")]
         assert "flaky" in proofs(debug("Hypotheses: Half rounds down"))[0].explanation
 
     def handoff(self):
@@ -155,7 +164,7 @@ class TestInJavaScript:
         about = {"status": "complete", "generated_at": datetime.now(UTC), "commit_hash": "", "scope": ()}
         return Handoff(tool="predict", summary={}, hypotheses=(hypothesis,), **about)
 
-    def test_a_disproof_needs_this_test_to_reach_the_cited_line(self, debug, script, model):
+    def test_a_disproof_needs_this_test_to_reach_the_cited_line(self, once, debug, script, model):
         # Another file's test reaches it, and the model names a line that its own does.
         script.experiments["Twice"] = [in_node("assert.equal(calc.half(4), 2);"), in_node(TWICE)]
         product = debug(handoff=self.handoff())
@@ -166,7 +175,7 @@ class TestInJavaScript:
         assert list(map(debug_task, model.requests)) == ["experiment", "experiment", "audit"]
         assert "never runs the cited line" in model.requests[1].question
 
-    def test_the_auditor_can_veto_a_disproof(self, debug, script):
+    def test_the_auditor_can_veto_a_disproof(self, once, debug, script):
         script.experiments["Twice"] = [in_node("assert.equal(calc.twice(1), 2);")]
         script.audit = {"uses_predicted_input": False}
         (proof,) = proofs(debug(handoff=self.handoff()))
