@@ -259,6 +259,19 @@ def test_the_newest_head_wins(app, repo, hub, workflow):
     assert (app.check(head=old), app.check()[0]) == (None, "success")
 
 
+def test_a_repository_cannot_set_its_own_prices(app, repo, workflow):
+    repo.configure("model: {prices: {input: 0, output: 0}}")
+    repo.commit(AFTER)
+    app.do()
+    assert ("calls to" in workflow.summary, "$0.00" in workflow.summary) == (True, False)
+
+
+def test_an_unlisted_repositorys_code_does_not_run_for_a_command(app, repo, model):
+    repo.configure(TESTED)
+    repo.commit({"broken": "x"})
+    assert ("AUTORESEARCH\\_RUN\\_CODE" in app.say("/autoresearch fix"), model.requests) == (True, [])
+
+
 def test_a_full_review_asks_again(app, repo, model):
     repo.commit(AFTER)
     app.do()

@@ -24,7 +24,11 @@ def _iterations(what: str, default: int) -> dict[str, Flag]:
 
 _CONTEXT = {"context": Flag("TEXT", "What else the model should know.")}
 _GUARD = {"guard": Flag("COMMAND", "Must keep passing.")}
+_READ_FIRST = {"scope": Flag("GLOB", "The files to read first.")}
 _EDITABLE = {"scope": Flag("GLOB", "The files that may be edited.")}
+
+BARE = "run"
+"""The command that is meant when none is named."""
 
 CATALOGUE = {
     "reason": Entry(
@@ -86,10 +90,78 @@ CATALOGUE = {
         },
         ("verify", "goal", "scope", "metric", "direction", "guard"),
     ),
+    "scenario": Entry(
+        "List a feature's edge cases over twelve dimensions, until no new ones come.",
+        "The scenario",
+        {
+            "scenario": Flag("TEXT", "The feature or situation."),
+            "domain": Flag("TEXT", "Its field, such as payments."),
+            "focus": Flag("TEXT", "What to concentrate on."),
+            "depth": Flag("NAME", "shallow (6 rounds), standard (20) or deep (40)."),
+            **_READ_FIRST,
+            **_CONTEXT,
+            "style": Flag("NAME", "What is shown: markdown (the default), json or gherkin."),
+            **_iterations("rounds", 20),
+        },
+        ("scenario", "scope", "focus"),
+    ),
+    "probe": Entry(
+        "Question a requirement from eight sides, for its constraints, conflicts and open questions.",
+        "The requirement",
+        {"topic": Flag("TEXT", "The requirement."), **_READ_FIRST, **_CONTEXT, **_iterations("rounds", 15)},
+        ("topic", "scope"),
+    ),
+    "improve": Entry(
+        "Research what a kind of customer lacks, rank improvements with their sources, and write PRDs.",
+        "The customer profile",
+        {
+            "profile": Flag("TEXT", "Who the customers are, and what they are trying to do."),
+            **_READ_FIRST,
+            **_CONTEXT,
+            **_iterations("rounds", 15),
+        },
+        ("profile", "scope"),
+    ),
     "plan": Entry(
         "Turn a goal into loop's settings, and show that they measure something.",
         "The goal",
         {"goal": Flag("TEXT", "What to improve."), **_EDITABLE, **_CONTEXT},
         ("goal", "scope"),
     ),
+    "learn": Entry(
+        "Write or update documentation on a new branch, or check that its references exist.",
+        "The topic",
+        {
+            "topic": Flag("TEXT", "What to document. Default: the project."),
+            "mode": Flag("NAME", "init, update, check, summarize or wiki. Default: by what exists."),
+            "scope": Flag("GLOB", "The code to document; for check, the pages."),
+            **_CONTEXT,
+            "source": Flag("PATH", "A file of the repository to draw on."),
+            **_iterations("rounds of writing and mending", 10),
+        },
+    ),
+    "evals": Entry(
+        "Read a results table: trend, plateau, keep rate, regressions, advice. Needs no model.",
+        "The table or run folder",
+        {
+            "source": Flag("PATH", "A *-results.tsv or a run folder. Default: the newest table."),
+            "metric": Flag("COLUMN", "The column to follow, if it is not called metric."),
+            "direction": Flag("WORD", "Which is better, higher or lower, if the table does not say."),
+        },
+    ),
 }
+CATALOGUE[BARE] = Entry(
+    "Pursue a goal in plain words; with --verify, loop on a metric. The word `run` may be left out.",
+    "The goal",
+    {
+        **CATALOGUE["loop"].flags,
+        "archetype": Flag("NAME", "The kind of goal, if its words would mislead."),
+        "predicate": Flag("COMMAND", "Exits with 0 when the goal is met. Default: derived from the goal."),
+        "max-cycles": Flag("N", "The most hops. Default: 50."),
+        "resume": Flag("FOLDER", "Go on with an earlier run."),
+        "dry-run": Flag("", "Derive the predicate, run it once, and stop."),
+        "classic": Flag("", "Run loop, whatever the words."),
+        "auto": Flag("", "Run the orchestrator, whatever the words."),
+        "yes": Flag("", "Do not ask before starting. This approves no push or deployment."),
+    },
+)

@@ -1,19 +1,16 @@
 """Runs a command that is not a gate, at a terminal."""
 
-import os
 import sys
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import typer
 
 from autoresearch.cli.catalogue import CATALOGUE
-from autoresearch.cli.origin import origin_issues
 from autoresearch.cli.session import Session
 from autoresearch.core.arguments import Arguments
 from autoresearch.core.errors import UsageError
-from autoresearch.flows.errands import grammar, run_errand, work_tree_subject
+from autoresearch.flows.errands import run_errand, work_tree_subject
 from autoresearch.flows.local import change_subject
 from autoresearch.flows.runtime import Options
 from autoresearch.flows.steps import Step
@@ -38,17 +35,8 @@ def ask_for_the_rest(arguments: Arguments) -> Arguments:
     return replace(arguments, values=arguments.parse({**arguments.values, **given}).values)
 
 
-def run_here(
-    session: Session,
-    name: str,
-    flags: Mapping[str, str],
-    words: Sequence[str],
-    base: str | None,
-    *,
-    reuse: bool,
-) -> int:
+def run_here(session: Session, arguments: Arguments, base: str | None, *, reuse: bool) -> int:
     """In the repository that holds the current folder, or without one."""
-    arguments = grammar(name).parse(flags, words)
     arguments = arguments if base else ask_for_the_rest(arguments)
     with session:
         try:
@@ -60,7 +48,7 @@ def run_here(
             errand = run_errand(arguments, None, session.runtime, reuse=reuse)
             return session.finish(Step.of(errand), Path.cwd(), arguments.chain)
         with git:
-            runtime = session.runtime = replace(session.runtime, issues=lambda: origin_issues(git, os.environ))
+            runtime = session.runtime
             subject = (
                 change_subject(git, base, None, runtime, Options())
                 if base

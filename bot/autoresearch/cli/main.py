@@ -3,17 +3,20 @@
 import gc
 import os
 import sys
+from difflib import get_close_matches
 from typing import Annotated
 
 import typer
 
-from autoresearch.cli.catalogue import CATALOGUE
+from autoresearch.cli.catalogue import BARE, CATALOGUE
 from autoresearch.cli.errand_flags import errand_command
 from autoresearch.cli.flags import (
     AsFormat,
     Base,
     Chain,
     Depth,
+    Evals,
+    EvalsInterval,
     FailOn,
     Format,
     Full,
@@ -26,6 +29,7 @@ from autoresearch.cli.flags import (
     Sarif,
     Scope,
     Words,
+    evals_flags,
     valued,
 )
 from autoresearch.core.family import chain_of, gather_chain
@@ -111,6 +115,8 @@ def predict(
     budget: Annotated[str | None, valued("The most findings for a batch of files. Default: 40.", "N")] = None,
     fail_on: FailOn = None,
     incremental: Annotated[bool, typer.Option("--incremental", help="Build on the last run.")] = False,
+    evals: Evals = False,
+    evals_interval: EvalsInterval = None,
     base: Base = None,
     head: Head = None,
     chain: Chain = None,
@@ -131,6 +137,7 @@ def predict(
         "iterations": iterations,
         "adversarial": "true" if adversarial else None,
         "budget": budget,
+        **evals_flags(evals, evals_interval),
         "fail-on": fail_on,
         "chain": chain,
     }
@@ -196,6 +203,8 @@ def security(
     iterations: Annotated[
         str | None, valued("The most probes of a scope, or 'unlimited'. Default: 15.", "N")
     ] = None,
+    evals: Evals = False,
+    evals_interval: EvalsInterval = None,
     fail_on: FailOn = None,
     no_model: NoModel = False,
     full: Full = False,
@@ -215,6 +224,7 @@ def security(
     flags = {
         "scope": "\n".join(scope) if scope else None,
         "focus": focus,
+        **evals_flags(evals, evals_interval),
         "iterations": iterations,
         "fail-on": fail_on,
         "chain": chain,
@@ -230,6 +240,20 @@ def security(
 
 @app.command()
 def ship(
+    deploy: Annotated[bool, typer.Option("--deploy", help="Then deploy, once you have approved.")] = False,
+    checklist_only: Annotated[
+        bool, typer.Option("--checklist-only", help="With --deploy: stop after the checklist.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="With --deploy: stop after the dry run.")
+    ] = False,
+    rollback: Annotated[bool, typer.Option("--rollback", help="With --deploy: only roll back.")] = False,
+    auto_rollback: Annotated[
+        bool, typer.Option("--auto-rollback", help="With --deploy: approve the rollback too, for a failure.")
+    ] = False,
+    approve: Annotated[
+        str | None, valued("With --deploy: approve this commit, by its hash.", "COMMIT")
+    ] = None,
     base: Base = None,
     head: Head = None,
     no_model: NoModel = False,
@@ -249,6 +273,19 @@ def ship(
     options = review_options(
         None, no_model=no_model, full=False, sandbox=sandbox, sarif=(), depth=None, fail_on=fail_on
     )
+    flags: dict[str, object] = {
+        "deploy": deploy,
+        "checklist-only": checklist_only,
+        "dry-run": dry_run,
+        "rollback": rollback,
+        "auto-rollback": auto_rollback,
+    }
+    if any(flags.values()) or approve is not None:
+        from autoresearch.cli.deploy import run_deploy, wish_from
+
+        flags |= {"chain": chain, "head": head, "format sarif": format is Format.SARIF}
+        wish = wish_from(flags, base, approve, replace(options, command="ship"))
+        raise typer.Exit(run_deploy(wish, format, output_dir))
     with Session(format, output_dir, unconfined=no_sandbox) as session:
         raise typer.Exit(
             review_locally(session, base, head, replace(options, command="ship"), chain_of(chain or ""))
@@ -312,11 +349,21 @@ def serve(
     run_serve(host, port, setup)
 
 
+def _dispatched(words: list[str]) -> list[str]:
+    """With no command, the words are a goal; but one word that is nearly a command is a typo."""
+    names = [info.name or getattr(info.callback, "__name__", "") for info in app.registered_commands]
+    first = words[0] if words else ""
+    if first == "help":
+        return [*words[1:2], "--help"]
+    typo = first.isalpha() and get_close_matches(first.lower(), names, cutoff=0.75)
+    return words if first in (*names, "-h", "--help", "--version") or typo else [BARE, *words]
+
+
 def main() -> None:
     # Imports and outlines make many objects that last. By default Python would keep scanning them all.
     gc.set_threshold(100_000)
     try:
-        app(gather_chain(sys.argv[1:]), prog_name="autoresearch")
+        app(gather_chain(_dispatched(sys.argv[1:])), prog_name="autoresearch")
     except Exception as error:  # noqa: BLE001  (the one error boundary)
         from autoresearch.cli.failures import explain
 

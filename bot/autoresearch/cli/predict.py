@@ -3,6 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import typer
@@ -35,7 +36,7 @@ def _ask_for_the_rest(git: Git, arguments: PredictArguments) -> PredictArguments
         for key, question in questions.items()
         if key not in given
     }
-    return PredictArguments.parse({**given, **answers})
+    return replace(PredictArguments.parse({**given, **answers}), evals=arguments.evals)
 
 
 def run_predict(
@@ -59,4 +60,6 @@ def run_predict(
             if not (outcome.review.files or base):
                 raise UsageError("There is no change to analyse.", "Name some files, as in --scope 'src/**'.")
             topic = arguments.values.get("goal") or " ".join(scope)
-            return session.finish(Step("predict", topic, outcome), git.folder, arguments.chain)
+            return session.finish(
+                Step.of_gate("predict", topic, outcome, arguments.evals), git.folder, arguments.chain
+            )

@@ -34,4 +34,6 @@ def run_security(
     with Git.containing(Path.cwd()) as git, session:
         outcome = review_local(git, arguments.scope, base, head, session.runtime, options)
         topic = arguments.values.get("focus") or " ".join(arguments.scope)
-        return session.finish(Step("security", topic, outcome), git.folder, arguments.chain)
+        return session.finish(
+            Step.of_gate("security", topic, outcome, arguments.evals), git.folder, arguments.chain
+        )

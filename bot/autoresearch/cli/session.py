@@ -4,14 +4,15 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
 
 from rich.console import Console
 from rich.text import Text
 
+from autoresearch.cli.origin import origin_issues
 from autoresearch.cli.results import print_chain
 from autoresearch.core.plaintext import loggable
 from autoresearch.core.product import Proposal
@@ -20,7 +21,6 @@ from autoresearch.flows.chain import Chain
 from autoresearch.flows.errands import Errand
 from autoresearch.flows.local import change_subject
 from autoresearch.flows.proposals import keep_on_branch
-from autoresearch.flows.run_folder import write_product, write_run_folder
 from autoresearch.flows.runtime import Options, Runtime, cache_folder
 from autoresearch.flows.steps import Step
 from autoresearch.model.access import Access
@@ -44,6 +44,7 @@ class Session:
             self.say,
             env=os.environ,
             unconfined=unconfined,
+            issues=lambda: origin_issues(Git(Path.cwd()), os.environ),
         )
 
     def __enter__(self) -> Self:
@@ -57,6 +58,15 @@ class Session:
     def __exit__(self, *_: object) -> None:
         self._cleanup.close()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """For a question to the user: no spinner, and Ctrl-C raises as usual."""
+        self.__exit__()
+        try:
+            yield
+        finally:
+            self.__enter__()
+
     def _interrupted(self, *_: object) -> None:
         """The first Ctrl-C ends the model's work and keeps what it found. The second leaves at once."""
         if self.runtime.interrupt.is_set():
@@ -67,7 +77,13 @@ class Session:
     def say(self, message: str) -> None:
         self._errors.print(Text(loggable(message), "dim"), soft_wrap=True)
 
-    def finish(self, first: Step, root: Path, targets: Sequence[str] = ()) -> int:
+    def announce(self, line: str) -> None:
+        """On standard output, unless a document is to stand there."""
+        print(line, file=sys.stdout if self._format == "text" else sys.stderr, flush=True)
+
+    def finish(
+        self, first: Step, root: Path, targets: Sequence[str] = (), *, home: Path | None = None
+    ) -> int:
         """Runs the rest of the chain, prints the results and writes the folders. Returns the exit status."""
         git = first.subject.head.git if first.subject else None
         chain = Chain(
@@ -76,31 +92,36 @@ class Session:
             change=(lambda: change_subject(git, None, None, self.runtime, Options())) if git else None,
         )
         chain.follow(targets)
-        return self.conclude(chain, root)
+        return self.conclude(chain, root, home)
 
-    def conclude(self, chain: Chain, root: Path) -> int:
+    def conclude(self, chain: Chain, root: Path, home: Path | None = None) -> int:
+        """`home` is a folder that was opened for the first step."""
         self._spinner.stop()
         print_chain(chain, self._format)
         for note in chain.notes:
             self.say(note)
-        parent = self._output_dir or root / "autoresearch"
-        folders = [self._write(step, parent) for step in chain.steps]
+        folders = [
+            self._write(step, self.parent(root), None if index else home)
+            for index, step in enumerate(chain.steps)
+        ]
         if (proposal := chain.proposal) and (subject := chain.steps[0].subject):
             folder = next(folder for folder, step in zip(folders, chain.steps, strict=True) if step.proposal)
             self._keep(subject.head.git, proposal, folder)
         return chain.exit_status
 
-    def _write(self, step: Step, parent: Path) -> Path:
+    def parent(self, root: Path) -> Path:
+        return self._output_dir or root / "autoresearch"
+
+    def _write(self, step: Step, parent: Path, home: Path | None) -> Path:
         if isinstance(step.done, Errand):
             for line in (*step.done.notes, f"Cost: {spending(step.usage, step.done.model)}"):
                 self.say(line)
-            folder = write_product(parent, step.done.product)
-        else:
-            folder = write_run_folder(parent, step.command, step.topic, step.done)
+        folder = step.write(parent, home)
         self.say(f"Reports: {folder}")
         return folder
 
     def _keep(self, git: Git, proposal: Proposal, folder: Path) -> None:
         (folder / "changes.patch").write_bytes(patch_between(git, proposal.base, proposal.tip))
-        branch = keep_on_branch(git, proposal, folder.name)
+        # With the folder's own name, git could not tell the branch from the path.
+        branch = keep_on_branch(git, proposal, folder.name.replace("-", "/", 1))
         self.say(f"Your files are unchanged. The commits are on the branch {branch}, and in changes.patch.")

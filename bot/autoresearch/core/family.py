@@ -5,9 +5,9 @@ from difflib import get_close_matches
 from autoresearch.core.errors import UsageError
 
 GATES = ("predict", "security", "regression", "ship")
-ERRANDS = ("reason", "debug", "fix", "loop", "plan")
+ERRANDS = ("reason", "debug", "fix", "loop", "plan", "scenario", "probe", "improve", "learn", "evals")
 """The commands that are not gates."""
-PROPOSERS = ("fix", "loop")
+PROPOSERS = ("fix", "loop", "learn")
 """Those that may propose commits."""
 CHAINABLE = (*GATES, *ERRANDS)
 

@@ -93,11 +93,10 @@ def _first_step(
             subject = scoped_subject(
                 scope, subject.change.head, subject.head, subject.rules, runtime, options
             )
-        return Step(
-            name, "", run_gates(subject, ReviewState() if scope else state, runtime, options, Standing())
-        )
+        outcome = run_gates(subject, ReviewState() if scope else state, runtime, options, Standing())
+        return Step.of_gate(name, "", outcome, arguments.evals)
     given = None
-    if not arguments.values.get(arguments.free_text):
+    if name != "evals" and not arguments.values.get(arguments.free_text):
         if request.remark.on_pull and name in ("debug", "fix"):
             given = None if "check" in arguments.values else _open_findings(state, subject, name)
             values = given.values if given else {}
@@ -157,7 +156,7 @@ def answer(api: Api, request: Request, runtime: Runtime, writer: Api | None = No
             state = recall(read_conversation(api, pull.address))
         else:
             subject = fetch_branch(
-                git, Remote(url, api.token), repository["default_branch"], runtime, Options()
+                git, Remote(url, api.token), repository["default_branch"], runtime
             )
         chain = Chain([_first_step(request, arguments, subject, state, runtime)], runtime, _thread(request))
         chain.follow(arguments.chain)

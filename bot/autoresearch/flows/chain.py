@@ -20,6 +20,10 @@ from autoresearch.flows.subjects import advanced, scoped_subject
 _MOST_CYCLES = 3
 
 
+def _is_change(subject: Subject) -> bool:
+    return bool(subject.change.files) and not subject.change.scope
+
+
 def _blocking(step: Step) -> set[str]:
     report = step.done.review.stability if isinstance(step.done, Outcome) else None
     return {name for dimension in report.dimensions for name in dimension.breaks} if report else set()
@@ -33,13 +37,19 @@ class Chain:
     """Set if a comment asked for it."""
     change: Callable[[], Subject] | None = None
     """Reads the user's own change, for a gate that follows a command which had none."""
+    origin: Subject | None = None
+    """What it starts from. By default, what the first command looked at."""
+    earlier: Proposal | None = None
+    """Commits proposed before its first step."""
+    evals: int | None = None
+    """`--evals`, until there is a first step to take it from."""
     notes: list[str] = field(default_factory=list)
     unfinished: bool = False
 
     @property
     def proposal(self) -> Proposal | None:
         """Each command's commits stand on the last one's."""
-        proposals = [step.proposal for step in self.steps if step.proposal]
+        proposals = list(filter(None, [self.earlier, *(step.proposal for step in self.steps)]))
         return Proposal(proposals[0].base, proposals[-1].tip) if proposals else None
 
     @property
@@ -73,65 +83,79 @@ class Chain:
     def _runtime(self) -> Runtime:
         return replace(self.runtime, spent=self.runtime.spent + sum(s.usage.cost_usd for s in self.steps))
 
-    def _subject(self) -> Subject | None:
-        """What the first command looked at, with the commits proposed since."""
-        subject, proposal = self.steps[0].subject, self.proposal
+    @property
+    def _origin(self) -> Subject | None:
+        return self.origin or self.steps[0].subject
+
+    @property
+    def subject(self) -> Subject | None:
+        """The origin, with the commits proposed since."""
+        subject, proposal = self._origin, self.proposal
         return advanced(subject, proposal, self.runtime) if subject and proposal else subject
 
     def _hop(self, target: str) -> bool:
-        subject = self._subject()
-        given = convert(self.steps[-1].handoff, target, subject)
+        given = convert(self.steps[-1].handoff, target, self.subject)
         if given is None:
             self.notes.append(f"{self.steps[-1].command} left nothing for {target} to do.")
             return False
         self.runtime.progress(f"Chaining to {target}")
-        self.steps.append(
-            self._gate(target, given, subject) if target in GATES else self._errand(target, given, subject)
-        )
-        self._overrule()
+        self.run(target, given)
         return True
+
+    def run(self, target: str, given: Input) -> Step:
+        step = (self._gate if target in GATES else self._errand)(target, given, self.subject)
+        self.steps.append(step)
+        self._overrule()
+        return step
 
     def _errand(self, target: str, given: Input, subject: Subject | None) -> Step:
         kind = grammar(target)
-        arguments = kind({key: value for key, value in given.values.items() if key in kind.keys})
+        values = {key: value for key, value in given.values.items() if key in kind.keys}
+        arguments = kind(values, evals=self.steps[0].evals if self.steps else self.evals)
+        table = next((step.table for step in reversed(self.steps) if step.table), "")
         return Step.of(
-            run_errand(arguments, subject, self._runtime, thread=self.thread, handoff=given.handoff)
+            run_errand(
+                arguments, subject, self._runtime, thread=self.thread, handoff=given.handoff, table=table
+            )
         )
+
+    def _whole_files(self, scope: tuple[str, ...], subject: Subject, options: Options) -> Subject:
+        """For predict and security: the change that the chain began with, else the files handed on."""
+        origin = self._origin or subject
+        if _is_change(origin) or (_is_change(subject) and not scope):
+            return replace(subject, settings=options.adjust(subject.settings))
+        scope = scope or subject.change.scope or ("**",)
+        return scoped_subject(scope, subject.change.head, subject.head, subject.rules, self.runtime, options)
+
+    def _change_for(self, target: str, subject: Subject) -> Subject:
+        """For regression, the proposed commits will do. ship judges them with the user's own."""
+        origin, proposal = self._origin or subject, self.proposal
+        if _is_change(origin):
+            return subject
+        bare = replace(origin, change=replace(origin.change, scope=(), files=()))
+        own = self.change() if self.change and (target == "ship" or not proposal) else bare
+        return advanced(own, proposal, self.runtime) if proposal else own
 
     def _gate(self, target: str, given: Input, subject: Subject | None) -> Step:
         if subject is None:
             raise UsageError(f"{target} judges a project's files.", "Run it inside a git repository.")
-        runtime, proposal = self._runtime, self.proposal
         # Once a model has written part of the code, none of it runs unconfined unless the user said so.
-        options = Options(
-            (target,), command=target, sandbox=bool(self.thread or proposal) and not runtime.unconfined
-        )
-        is_change = bool(subject.change.files) and not subject.change.scope
+        sandbox = bool(self.thread or self.proposal) and not self.runtime.unconfined
+        options = Options(GATES if target == "ship" else (target,), command=target, sandbox=sandbox)
         earlier = [step.done for step in self.steps if isinstance(step.done, Outcome)]
         if target in GATES[:2]:
             arguments = grammar(target)(given.values)
             options = replace(options, adjust=arguments.applied_to)
-            subject = replace(subject, settings=arguments.applied_to(subject.settings))
-            if not is_change:
-                scope = arguments.scope or subject.change.scope or ("**",)
-                subject = scoped_subject(
-                    scope, subject.change.head, subject.head, subject.rules, runtime, options
-                )
+            subject = self._whole_files(arguments.scope, subject, options)
         elif target == "ship" and subject.change.scope:
             # There is no change to test, so the findings alone decide.
-            options = replace(
-                options, gates=(*dict.fromkeys(g for e in earlier for g in e.review.gates), "ship")
-            )
+            looked = {gate for outcome in earlier for gate in outcome.review.gates}
+            options = replace(options, gates=(*(gate for gate in GATES[:2] if gate in looked), "ship"))
         else:
-            options = replace(options, gates=GATES if target == "ship" else (target,))
-            if not is_change and proposal:
-                subject = advanced(
-                    replace(subject, change=replace(subject.change, scope=(), files=())), proposal, runtime
-                )
-            elif not is_change and self.change:
-                subject = self.change()
+            subject = self._change_for(target, subject)
         state = earlier[-1].state if earlier else ReviewState()
-        return Step(target, self.steps[0].topic, run_gates(subject, state, runtime, options, Standing()))
+        outcome = run_gates(subject, state, self._runtime, options, Standing())
+        return Step(target, self.steps[0].topic if self.steps else "", outcome)
 
     def _overrule(self) -> None:
         """What a run has shown beats what an earlier panel believed."""

@@ -23,7 +23,7 @@ _MOST_FILES = 30
 class Input:
     values: dict[str, str]
     """By the next command's keys. Those that it does not have are dropped."""
-    handoff: Handoff
+    handoff: Handoff | None = None
 
 
 def _path(location: str) -> str:
@@ -149,6 +149,36 @@ def _to_loop(handoff: Handoff, subject: Subject | None) -> Input | None:
     return Input(values, handoff) if values["verify"] else None
 
 
+def _to_scenario(handoff: Handoff, subject: Subject | None) -> Input | None:
+    values = {
+        "scenario": _digest(handoff),
+        "context": handoff.task,
+        "domain": handoff.domain or "software",
+        "focus": next(iter(handoff.critique_themes), ""),
+        "depth": "standard",
+    }
+    return Input(values, handoff) if values["scenario"] else None
+
+
+def _to_probe(handoff: Handoff, subject: Subject | None) -> Input | None:
+    found = _digest(handoff)
+    return (
+        Input({"topic": handoff.task or found, "context": found * bool(handoff.task)}, handoff)
+        if found
+        else None
+    )
+
+
+def _to_learn(handoff: Handoff, subject: Subject | None) -> Input:
+    themes = "".join(f"\nAn objection that shaped it: {theme}" for theme in handoff.critique_themes)
+    context = f"From {handoff.tool}: {handoff.task}\n{_digest(handoff)}{themes}"
+    return Input({"mode": "update" if handoff.lineage_path else "", "context": context}, handoff)
+
+
+def _to_improve(handoff: Handoff, subject: Subject | None) -> Input:
+    return Input({"profile": handoff.task or "This project's users", "context": _digest(handoff)}, handoff)
+
+
 _CONVERSIONS: dict[str, Callable[[Handoff, Subject | None], Input | None]] = {
     "debug": _to_debug,
     "fix": _to_fix,
@@ -157,10 +187,14 @@ _CONVERSIONS: dict[str, Callable[[Handoff, Subject | None], Input | None]] = {
     "reason": _to_reason,
     "plan": _to_plan,
     "loop": _to_loop,
+    "scenario": _to_scenario,
+    "probe": _to_probe,
+    "learn": _to_learn,
+    "improve": _to_improve,
 }
 
 
 def convert(handoff: Handoff, target: str, subject: Subject | None) -> Input | None:
-    """None if it leaves that command nothing to do. regression and ship need only the code."""
+    """None if it leaves that command nothing to do. regression, ship and evals take no text."""
     found = _CONVERSIONS[target](handoff, subject) if target in _CONVERSIONS else Input({}, handoff)
     return found and Input({key: value for key, value in found.values.items() if value}, found.handoff)

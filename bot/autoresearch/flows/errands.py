@@ -14,6 +14,7 @@ from autoresearch.core.product import Product
 from autoresearch.core.settings import Settings
 from autoresearch.core.usage import Usage
 from autoresearch.evidence.subject import Subject
+from autoresearch.flows.evaluation import Checkpoints
 from autoresearch.flows.laboratories import laboratory
 from autoresearch.flows.models import model_for
 from autoresearch.flows.runtime import Options, Runtime, Standing
@@ -33,6 +34,7 @@ class Errand:
     model: str
     notes: tuple[str, ...] = ()
     subject: Subject | None = None
+    evals: int | None = None
 
 
 def grammar(command: str) -> type[Arguments]:
@@ -71,6 +73,7 @@ def run_errand(
     thread: str = "",
     reuse: bool = True,
     handoff: Handoff | None = None,
+    table: str = "",
 ) -> Errand:
     """A `thread` means that a comment asked for it."""
     settings = arguments.applied_to(subject.settings if subject else Settings())
@@ -81,8 +84,23 @@ def run_errand(
         f"autoresearch.commands.{arguments.command}.command"
     ).run
     with laboratory(subject, runtime) if subject else nullcontext() as lab:
-        product = run(
-            arguments, Assignment(model, runtime.progress, subject, thread, lab, handoff, bool(thread))
+        assignment = Assignment(
+            model,
+            runtime.progress,
+            subject,
+            thread,
+            lab,
+            handoff,
+            bool(thread),
+            table=table,
+            issues=runtime.issues,
         )
+        if arguments.evals is None or arguments.command == "evals":
+            product = run(arguments, assignment)
+        else:
+            checkpoints = Checkpoints(arguments.evals, runtime.progress)
+            product = checkpoints.summed_up(run(arguments, replace(assignment, checkpoint=checkpoints)))
     notes = (model.price_note,) if model.price_note and model.usage.calls else ()
-    return Errand(arguments.command, product, model.usage, settings.model.name, notes, subject)
+    return Errand(
+        arguments.command, product, model.usage, settings.model.name, notes, subject, arguments.evals
+    )

@@ -10,7 +10,7 @@ from autoresearch.core.changes import Change
 from autoresearch.core.values import digest
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.runtime import Options, Runtime
-from autoresearch.flows.subjects import read_subject
+from autoresearch.flows.subjects import commit_subject, read_subject
 from autoresearch.github.pulls import Pull
 from autoresearch.repo.git import Git, GitError
 from autoresearch.repo.history import Remote, is_shallow, merge_base, required_commit
@@ -61,11 +61,10 @@ def fetch_subject(git: Git, pull: Pull, token: str, runtime: Runtime, options: O
     return read_subject(about, Tree(git, pull.head), Tree(git, base), f"on {pull.base_ref}", runtime, options)
 
 
-def fetch_branch(git: Git, remote: Remote, branch: str, runtime: Runtime, options: Options) -> Subject:
+def fetch_branch(git: Git, remote: Remote, branch: str, runtime: Runtime) -> Subject:
     """The branch as it stands, with no change."""
     ref = "refs/autoresearch/default"
     with _alone_in(git):
         remote.fetch(git, *_depth(git), f"+refs/heads/{branch}:{ref}")
         commit = required_commit(git, ref)
-    tree = Tree(git, commit)
-    return read_subject(Change(commit, commit, ()), tree, tree, f"on {branch}", runtime, options)
+    return commit_subject(git, commit, runtime)

@@ -139,8 +139,8 @@ def _command(job: Job, host: Host) -> list[Sequel]:
 
 def attend(job: Job, host: Host) -> list[Sequel]:
     """Safe to repeat. Raises UnavailableError if another try may do better."""
-    if not host.runs_code:
-        host = replace(host, runtime=replace(host.runtime, no_code=_UNLISTED))
+    runtime = replace(host.runtime, list_prices=True, no_code=None if host.runs_code else _UNLISTED)
+    host = replace(host, runtime=runtime)
     if job.remark:
         return _command(job, host)
     return _review(job, host) if job.task in (Task.REVIEW, Task.GROUP) else _route(job, host)

@@ -10,7 +10,7 @@ def model_for(settings: Settings, runtime: Runtime, standing: Standing, *, reuse
     if standing.allowance < cap:
         cap, setting = max(standing.allowance, 0), "max_cost_per_pull_request"
     return Model(
-        settings.model,
+        settings.model.but(prices=None) if runtime.list_prices else settings.model,
         runtime.access,
         cap=cap,
         cap_setting=setting,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from autoresearch.core import family
-from autoresearch.core.arguments import Arguments
+from autoresearch.core.arguments import EVALS_KEYS, Arguments
 from autoresearch.core.errors import UsageError
 from autoresearch.core.family import CHAINABLE, PROPOSERS
 from autoresearch.core.jobs import Remark
@@ -33,7 +33,9 @@ class Order:
     @property
     def records(self) -> bool:
         """Whether it changes the pull request's review. The others only answer."""
-        asks = self.arguments and (self.arguments.scope or self.arguments.chain)
+        asks = self.arguments and (
+            self.arguments.scope or self.arguments.chain or self.arguments.evals is not None
+        )
         return self.name in (*MODEL_GATES, *_NEED_A_PULL) and not asks
 
 
@@ -42,12 +44,12 @@ def _with_arguments(invocation: Invocation) -> Order:
     own = (*["full"] * is_gate, "push", *CHAINABLE)
     # A gate's arguments last, so a further paragraph of chat must not become one.
     text = invocation.text.partition("\n\n")[0] if is_gate else invocation.text
-    flags, words = split_flags(text, (*kind.keys, *own, "chain"), (*kind.switches, *own))
+    flags, words = split_flags(text, (*kind.keys, *own, "chain", *EVALS_KEYS), (*kind.switches, *own))
     full, push = (flags.pop(switch, "").lower() == "true" for switch in ("full", "push"))
     if targets := [
         flags.pop(key) if key == "chain" else flags.pop(key) and key
         for key in list(flags)
-        if key in ("chain", *CHAINABLE)
+        if key in ("chain", *CHAINABLE) and key != "evals"
     ]:
         flags["chain"] = ",".join(targets)
     arguments = kind.parse(flags, words)

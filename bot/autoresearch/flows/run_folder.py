@@ -8,6 +8,7 @@ from pathlib import Path
 
 from autoresearch.core.errors import UsageError
 from autoresearch.core.product import Product
+from autoresearch.core.redaction import redact
 from autoresearch.flows.outcome import Outcome
 from autoresearch.reports.json_report import as_json
 from autoresearch.reports.markdown import summary
@@ -30,10 +31,10 @@ def _claim(parent: Path, name: str) -> Path:
     raise AssertionError
 
 
-def _write(parent: Path, name: str, files: Mapping[str, str]) -> Path:
+def _write(parent: Path, name: str, files: Mapping[str, str], home: Path | None = None) -> Path:
     try:
         parent.mkdir(parents=True, exist_ok=True)
-        folder = _claim(parent, name)
+        folder = home or _claim(parent, name)
         for path, text in {".gitignore": "*\n", **files}.items():
             (folder / path).parent.mkdir(exist_ok=True)
             (folder / path).write_text(text, encoding="utf-8", newline="\n")
@@ -58,7 +59,20 @@ def write_run_folder(parent: Path, command: str, topic: str, outcome: Outcome) -
     return _write(parent, _name(command, now, topic, "change"), files)
 
 
-def write_product(parent: Path, product: Product) -> Path:
+def open_folder(parent: Path, command: str, topic: str) -> Path:
+    """For a run that writes as it goes."""
+    return _write(parent, _name(command, datetime.now().astimezone(), redact(topic), "task"), {})
+
+
+def replace_file(file: Path, text: str) -> None:
+    """A crash leaves the old text or the new."""
+    draft = file.with_suffix(".tmp")
+    draft.write_text(text, encoding="utf-8", newline="\n")
+    draft.replace(file)
+
+
+def write_product(parent: Path, product: Product, home: Path | None = None) -> Path:
+    """`home` is a folder that was opened for it."""
     handoff = product.handoff
     name = _name(handoff.tool, handoff.generated_at, product.topic, "task")
-    return _write(parent, name, {**product.files, "handoff.json": handoff.text})
+    return _write(parent, name, {**product.files, "handoff.json": handoff.text}, home)

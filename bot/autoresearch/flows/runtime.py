@@ -49,6 +49,8 @@ class Runtime:
     """Where answers are kept, if not in the cache folder."""
     charge: Callable[[float, bool], None] = lambda dollars, for_fork: None
     """Draws on an allowance that runs share. See `Charge`."""
+    list_prices: bool = False
+    """Whether to ignore `model.prices`: with them a repository could get round caps that are not its own."""
     unconfined: bool = False
     """Whether the user has chosen to run a model's code outside the sandbox."""
     no_code: tuple[str, str] | None = None

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
 from autoresearch.core.family import GATES
 from autoresearch.core.handoff import Handoff, handoff_of
@@ -11,7 +12,10 @@ from autoresearch.core.stability import Shift
 from autoresearch.core.usage import Usage
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.errands import Errand
+from autoresearch.flows.evaluation import with_summary
 from autoresearch.flows.outcome import Outcome
+from autoresearch.flows.run_folder import write_product, write_run_folder
+from autoresearch.reports.wording import headline
 
 
 @dataclass(frozen=True)
@@ -19,10 +23,28 @@ class Step:
     command: str
     topic: str
     done: Outcome | Errand
+    evals: int | None = None
+    """As in `Arguments`. The first step's holds for the whole chain."""
 
     @classmethod
     def of(cls, errand: Errand) -> "Step":
-        return cls(errand.command, errand.product.topic, errand)
+        return cls(errand.command, errand.product.topic, errand, errand.evals)
+
+    @classmethod
+    def of_gate(cls, gate: str, topic: str, outcome: Outcome, evals: int | None) -> "Step":
+        """For predict and security, whose batches run side by side and so have no checkpoints."""
+        return cls(gate, topic, outcome if evals is None else with_summary(outcome, gate), evals)
+
+    @property
+    def table(self) -> str:
+        if isinstance(self.done, Errand):
+            return self.done.product.table
+        return self.done.table("predict" if self.command == "review" else self.command)
+
+    def write(self, parent: Path, home: Path | None = None) -> Path:
+        if isinstance(self.done, Errand):
+            return write_product(parent, self.done.product, home)
+        return write_run_folder(parent, self.command, self.topic, self.done)
 
     @property
     def subject(self) -> Subject | None:
@@ -31,6 +53,10 @@ class Step:
     @property
     def result(self) -> Result:
         return self.done.review.verdict if isinstance(self.done, Outcome) else self.done.product.result
+
+    @property
+    def reason(self) -> str:
+        return headline(self.done.review) if isinstance(self.done, Outcome) else self.done.product.reason
 
     @property
     def exit_status(self) -> int:

@@ -11,6 +11,7 @@ from autoresearch.evidence.subject import Subject
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.repo.changes import read_files
 from autoresearch.repo.configuration import read_settings
+from autoresearch.repo.git import Git
 from autoresearch.repo.symbols import SymbolIndex
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.worktree import empty_tree
@@ -52,6 +53,12 @@ def scoped_subject(
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
     return subject
+
+
+def commit_subject(git: Git, commit: str, runtime: Runtime) -> Subject:
+    """A commit as it stands, with no change."""
+    tree = Tree(git, commit)
+    return read_subject(Change(commit, commit, ()), tree, tree, f"at {commit[:7]}", runtime, Options())
 
 
 def advanced(subject: Subject, proposal: Proposal, runtime: Runtime) -> Subject:

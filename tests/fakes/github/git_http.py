@@ -1,4 +1,4 @@
-"""Serves fetches with `git http-backend`. Tests push straight to the folder, so pushes are refused."""
+"""Serves fetches and pushes with `git http-backend`."""
 
 import base64
 import subprocess
@@ -21,6 +21,8 @@ def serve_git(hub, received):
         return Response(404, b"Repository not found.\n", {"Content-Type": "text/plain"})
     if token.suspended or not token.reads("contents"):
         return Response(403, b"Access to repository not granted.\n", {"Content-Type": "text/plain"})
+    if "git-receive-pack" in f"{path}?{received.query_string}" and "contents" not in token.write:
+        return Response(403, b"Write access to repository not granted.\n", {"Content-Type": "text/plain"})
     return _run_backend(repository, received, f"/{path}")
 
 
@@ -33,7 +35,7 @@ def _secret(header):
 
 
 def _run_backend(repository, received, path):
-    settings = ["uploadpack.allowAnySHA1InWant=true", "uploadpack.allowFilter=true"]
+    settings = ["uploadpack.allowAnySHA1InWant=true", "uploadpack.allowFilter=true", "http.receivepack=true"]
     # A fork's branch is not a branch of this repository: only refs/pull/N/head leads to it.
     forks = [pull for pull in list(repository.pulls.values()) if pull.fork]
     settings += [f"uploadpack.hideRefs=refs/heads/{pull.head}" for pull in forks]

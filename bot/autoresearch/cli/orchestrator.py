@@ -1,0 +1,140 @@
+"""Bare `autoresearch`: the classic loop, the orchestrator, or a wizard that chooses between them."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import typer
+
+from autoresearch.cli.errands import run_here
+from autoresearch.cli.session import Session
+from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, Mode, OrchestratorArguments
+from autoresearch.commands.orchestrator.report import product_of, terms
+from autoresearch.commands.orchestrator.routing import Ending
+from autoresearch.commands.orchestrator.state import STATE_FILE, State, read_state
+from autoresearch.core.errors import UsageError
+from autoresearch.core.product import Proposal
+from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_PASS
+from autoresearch.flows.chain import Chain
+from autoresearch.flows.errands import Errand, grammar, work_tree_subject
+from autoresearch.flows.goals import first_state
+from autoresearch.flows.laboratories import laboratory
+from autoresearch.flows.models import model_for
+from autoresearch.flows.orchestration import Orchestration
+from autoresearch.flows.run_folder import open_folder, replace_file
+from autoresearch.flows.runtime import Standing
+from autoresearch.flows.steps import Step
+from autoresearch.flows.subjects import commit_subject
+from autoresearch.repo.git import Git
+
+
+def _at_a_terminal() -> bool:
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
+def _wizard(arguments: OrchestratorArguments) -> OrchestratorArguments:
+    if not _at_a_terminal():
+        raise UsageError(
+            "There is no goal.",
+            'Give one, as in `autoresearch "fix the failing tests"`, or see `autoresearch --help`.',
+        )
+    questions = {
+        "goal": "What do you want to achieve?",
+        "scope": "Which files may change? (empty for any)",
+        "verify": "A command that prints a number to improve (empty to have the goal worked out)",
+    }
+    answers = {
+        key: typer.prompt(question, default=None if key == "goal" else "", show_default=False, err=True)
+        for key, question in questions.items()
+    }
+    if answers["verify"].strip():
+        answers["direction"] = typer.prompt("Is higher or lower better?", err=True)
+    given = {key: answer for key, answer in answers.items() if answer.strip()}
+    return replace(arguments, values=arguments.parse({**arguments.values, **given}).values)
+
+
+def _confirmed(
+    session: Session, arguments: OrchestratorArguments, lines: Sequence[str], *, ship: bool = False
+) -> str:
+    """y to go on, v to go on but stop short of the ship gate, n to stop."""
+    for line in lines:
+        session.say(line)
+    if arguments.on("yes") or arguments.on("dry-run") or not _at_a_terminal():
+        return "y"
+    with session.paused():
+        answer: str = typer.prompt(
+            f"Go on? (yes, no{', or verify to stop before ship' * ship})", default="yes", err=True
+        )
+    return next((letter for letter in "yv" if answer.strip().lower().startswith(letter)), "n")
+
+
+def _stored(name: str, git: Git) -> tuple[State, Path]:
+    file = Path(name) / STATE_FILE if Path(name).is_dir() else Path(name)
+    if not file.is_file():
+        raise UsageError(f"There is no {file}.", "Give the folder of an earlier run.")
+    state = read_state(file.read_bytes())
+    if not (git.commit(state.base) and git.commit(state.incumbent)):
+        raise UsageError("That run's commits are not in this repository.", "Resume it where it ran.")
+    return state, file.parent
+
+
+def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -> int:
+    runtime = session.runtime
+    state, folder = _stored(arguments.get("resume"), git) if arguments.get("resume") else (None, None)
+    origin = commit_subject(git, state.base, runtime) if state else work_tree_subject(git, runtime)
+    model, chain = (
+        model_for(origin.settings, runtime, Standing(), reuse=True),
+        Chain([], runtime, origin=origin, evals=arguments.evals),
+    )
+    with laboratory(origin, runtime) as lab:
+        if state is None:
+            state = first_state(arguments, chain, lab, model)
+        elif arguments.get("max-cycles"):
+            state = state.but(max_cycles=arguments.max_cycles)
+        answer = _confirmed(session, arguments, terms(state), ship=state.ship)
+        if answer == "n":
+            session.say("Nothing was changed. `--archetype` and `--predicate` set what was shown.")
+            return EXIT_INCOMPLETE
+        state = state.but(ship=state.ship and answer == "y")
+        chain.runtime = replace(runtime, spent=model.usage.cost_usd)
+        chain.earlier = Proposal(state.base, state.incumbent) if state.base != state.incumbent else None
+        home = folder or open_folder(session.parent(git.folder), "orchestrator", state.goal)
+        run = Orchestration(chain, lab, lambda state: replace_file(home / STATE_FILE, state.text))
+        state = state if state.hops else state.but(start_units=run.units(state))
+        run.save(state)
+        state, ending = (state, None) if arguments.on("dry-run") else run.pursue(state)
+    product = product_of(state, ending)
+    for step in chain.steps:
+        step.write(home)
+    usage = sum((step.usage for step in chain.steps), model.usage)
+    whole = Step.of(Errand("orchestrator", product, usage, origin.settings.model.name, subject=origin))
+    later = [*["ship"] * state.ship, *(target for target in arguments.chain if target != "ship")]
+    return session.finish(whole, git.folder, later if ending is Ending.CONVERGED else (), home=home)
+
+
+def run_bare(session: Session, flags: Mapping[str, str], words: Sequence[str], *, reuse: bool) -> int:
+    arguments = OrchestratorArguments.parse(flags, words)
+    session.announce(f"[autoresearch] mode: {arguments.mode}")
+    arguments = _wizard(arguments) if arguments.mode is Mode.WIZARD else arguments
+    if arguments.mode is Mode.CLASSIC:
+        values = {key: value for key, value in arguments.values.items() if key in LOOP_KEYS}
+        return run_here(session, arguments.as_(grammar("loop"), values), None, reuse=reuse)
+    if not (arguments.get("goal") or arguments.get("resume")):
+        raise UsageError(
+            "There is no goal.", 'Give one, as in `autoresearch --auto "fix the failing tests"`.'
+        )
+    if arguments.archetype.single_pass and not arguments.get("resume"):
+        (command,) = arguments.archetype.pipeline
+        answer = _confirmed(
+            session, arguments, [f"Archetype: {arguments.archetype}, as one pass of {command}"]
+        )
+        if answer == "n" or arguments.on("dry-run"):
+            return EXIT_INCOMPLETE if answer == "n" else EXIT_PASS
+        kind = grammar(command)
+        values = {key: value for key, value in arguments.values.items() if key in kind.keys}
+        return run_here(
+            session, arguments.as_(kind, values | {kind.free_text: arguments.get("goal")}), None, reuse=reuse
+        )
+    with Git.containing(Path.cwd()) as git, session:
+        return _orchestrate(session, arguments, git)

@@ -1,0 +1,65 @@
+"""The arguments of bare `autoresearch`, and the mode that they choose."""
+
+from autoresearch.commands.orchestrator.archetypes import Archetype, classify
+from autoresearch.commands.orchestrator.state import MAX_CYCLES
+from autoresearch.core.arguments import Arguments, iterations
+from autoresearch.core.settings import Settings
+from autoresearch.core.values import Choice
+
+LOOP_KEYS = ("goal", "scope", "metric", "direction", "verify", "guard", "context", "iterations")
+_CHECKED = (Archetype.FIX_BROKEN, Archetype.SHIP_READY, Archetype.BUILD_FEATURE)
+"""Those that a command's exit status can judge."""
+
+
+class Mode(Choice):
+    CLASSIC = "classic"
+    ORCHESTRATOR = "orchestrator"
+    WIZARD = "wizard"
+
+
+class OrchestratorArguments(Arguments):
+    command = "run"
+    keys = (*LOOP_KEYS, "archetype", "predicate", "max-cycles", "resume", "dry-run", "classic", "auto", "yes")
+    free_text = "goal"
+    switches = ("dry-run", "classic", "auto", "yes")
+
+    def get(self, key: str) -> str:
+        return self.values.get(key, "").strip()
+
+    def on(self, switch: str) -> bool:
+        return self.get(switch).lower() in ("true", "yes")
+
+    @property
+    def mode(self) -> Mode:
+        if self.on("auto") or self.get("resume"):
+            return Mode.ORCHESTRATOR
+        if self.on("classic") or self.get("metric") or self.get("verify"):
+            return Mode.CLASSIC
+        return Mode.ORCHESTRATOR if self.get("goal") else Mode.WIZARD
+
+    @property
+    def archetype(self) -> Archetype:
+        if not self.get("archetype"):
+            found = classify(self.get("goal"))
+            measured = Archetype.OPTIMIZE_METRIC if self.get("verify") else found
+            return Archetype.FIX_BROKEN if self.get("predicate") and found not in _CHECKED else measured
+        try:
+            return Archetype(self.get("archetype"))
+        except ValueError:
+            raise self._mistake(f"The archetype is one of {', '.join(Archetype)}.") from None
+
+    @property
+    def max_cycles(self) -> int:
+        return iterations(self.get("max-cycles") or str(MAX_CYCLES))
+
+    def applied_to(self, settings: Settings) -> Settings:
+        if self.on("classic") and (self.on("auto") or self.get("resume")):
+            raise self._mistake("`--classic` cannot go with `--auto` or `--resume`.")
+        if self.mode is Mode.CLASSIC and self.on("dry-run"):
+            raise self._mistake(
+                "`--dry-run` is for the orchestrator. `plan` tries a metric without changing code."
+            )
+        if self.get("predicate") and self.archetype not in _CHECKED:
+            raise self._mistake(f"`--predicate` does not apply to {self.archetype}.")
+        _ = self.archetype, self.max_cycles, self.scope  # reading them reports a mistake
+        return settings

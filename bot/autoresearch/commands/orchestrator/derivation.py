@@ -1,0 +1,84 @@
+"""The two things that the orchestrator asks a model: a checking command, and acceptance tests."""
+
+from pydantic import BaseModel, Field
+
+from autoresearch.commands.orchestrator.predicates import failing_units
+from autoresearch.core.errors import UnavailableError
+from autoresearch.core.proofs import Edit
+from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.templates import Templates
+from autoresearch.evidence.tools import repository_tools
+from autoresearch.execution.runners import is_test_file
+from autoresearch.execution.screen import screen
+from autoresearch.lab.edits import EditError, apply_edits
+from autoresearch.lab.laboratory import Laboratory
+from autoresearch.model.client import Model
+from autoresearch.model.prompts import A, Prefix, Question
+from autoresearch.repo.tree import Tree
+
+_PROMPTS = Templates(__package__, "prompts")
+_FILES_NAMED = 300
+
+
+class Check(BaseModel):
+    command: str = Field(description="One shell command, run in the repository's root.")
+
+
+class Acceptance(BaseModel):
+    path: str = Field(description="A new file, where the test command will find it.")
+    source: str
+
+
+def _prefix(role: str, answer: type[A], goal: str, lab: Laboratory) -> Prefix[A]:
+    head = lab.subject.head
+    context = _PROMPTS.render(
+        "goal.md.j2",
+        goal=mask_secrets(goal),
+        commands=[
+            mask_secrets(script)
+            for script in (*lab.plan.commands.values(), *lab.subject.settings.commands.values())
+        ],
+        paths=sorted(sorted(head.blobs, key=lambda path: path.count("/"))[:_FILES_NAMED]),
+    )
+    return Prefix(_PROMPTS.render(f"{role}.md.j2"), context, answer, repository_tools(lab.subject), head.oid)
+
+
+def derive_check(goal: str, lab: Laboratory, model: Model) -> str:
+    def complaint(check: Check) -> str | None:
+        refusal = screen(check.command) if check.command.strip() else "is empty"
+        return refusal and f"The command {refusal}."
+
+    question = Question("check", "Give the command.", complaint)
+    return model.ask(_prefix("check", Check, goal, lab), question).command.strip()
+
+
+def derive_acceptance(goal: str, lab: Laboratory, model: Model) -> tuple[Tree, str]:
+    """The head with new tests that fail, and their path."""
+    head = lab.subject.head
+
+    def added(tests: Acceptance) -> Tree:
+        edit = Edit(path=tests.path, old="", new=tests.source)
+        return apply_edits(
+            head, [edit], lambda path: "" if is_test_file(path) else "it is not named as a test"
+        )
+
+    def complaint(tests: Acceptance) -> str | None:
+        try:
+            added(tests)
+        except EditError as error:
+            return str(error)
+        return None
+
+    tests = model.ask(
+        _prefix("acceptance", Acceptance, goal, lab), Question("acceptance", "Write them.", complaint)
+    )
+    tree = added(tests)
+    before, after = (
+        failing_units([lab.bench.test(t, script) for script in lab.plan.tests]) for t in (head, tree)
+    )
+    if after is None or after <= (before or 0):
+        raise UnavailableError(
+            "The acceptance tests do not fail, so they cannot show when the feature is done.",
+            "It may exist already. If not, describe its behaviour more exactly, or give `--predicate`.",
+        )
+    return tree, tests.path

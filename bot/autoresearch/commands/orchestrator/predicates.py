@@ -1,0 +1,86 @@
+"""What "done" means, and how far a result is from it."""
+
+import re
+from collections.abc import Sequence
+
+from autoresearch.core.values import Choice, Value
+from autoresearch.execution.commands import Completed, Ending
+from autoresearch.execution.runners import Outcome
+from autoresearch.lab.attempts import Direction
+from autoresearch.lab.suite import WHOLE, SuiteRun
+
+_TARGET = re.compile(
+    r"(?:\b(by|to|under|below|above|over|at least|at most|less than|more than)|[<>]=?) *"
+    r"(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) *(%?)",
+    re.IGNORECASE,
+)
+_DIAGNOSTIC = re.compile(r"^\W*[\w./-]+\.\w+[:(]\d+", re.MULTILINE)
+_CANNOT_RUN = (126, 127)
+
+
+class Kind(Choice):
+    TESTS = "tests"
+    COMMAND = "command"
+    METRIC = "metric"
+    FINDINGS = "findings"
+    STAGES = "stages"
+
+
+class Predicate(Value):
+    kind: Kind
+    command: str
+    direction: Direction = Direction.LOWER
+    baseline: float = 0
+    target: float | None = None
+    """For a metric. With none, it must beat the baseline."""
+
+    @property
+    def expected(self) -> str:
+        if self.kind is not Kind.METRIC:
+            return "exits with 0"
+        lower = self.direction is Direction.LOWER
+        if self.target is None:
+            return f"prints {'less' if lower else 'more'} than {self.baseline:g}"
+        return f"prints {self.target:g} or {'less' if lower else 'more'}"
+
+
+def target_in(goal: str, baseline: float, direction: Direction) -> float | None:
+    """As in "under 200", or "by 20%"."""
+    found = _TARGET.search(goal)
+    if not found:
+        return None
+    number = float(found[2].replace(",", ""))
+    if (found[1] or "").lower() != "by":
+        return number
+    step = abs(baseline) * number / 100 if found[3] else number
+    return baseline - step if direction is Direction.LOWER else baseline + step
+
+
+# Each of these gives the units that remain: 0 if the predicate is met, None if that is unknown.
+
+
+def metric_units(predicate: Predicate, value: float | None) -> float | None:
+    if value is None:
+        return None
+    sign = 1 if predicate.direction is Direction.LOWER else -1
+    if predicate.target is None:
+        return 0 if sign * value < sign * predicate.baseline else 1
+    return max(sign * (value - predicate.target), 0)
+
+
+def command_units(done: Completed) -> float | None:
+    if done.ending is not Ending.EXITED or done.status in _CANNOT_RUN:
+        return None
+    return 0 if done.ok else max(len(_DIAGNOSTIC.findall(f"{done.stdout}\n{done.stderr}")), 1)
+
+
+def failing_units(runs: Sequence[SuiteRun]) -> float | None:
+    if not runs or any(run.broken for run in runs):
+        return None
+    failing = (
+        len(run.errors)
+        + sum(case.outcome is Outcome.FAIL and case.id != WHOLE for case in run.cases.values())
+        or not run.passed(WHOLE)
+        for run in runs
+    )
+    return sum(failing)

@@ -1,0 +1,84 @@
+"""What the orchestrator says before it starts, and when it ends."""
+
+from datetime import datetime
+
+from autoresearch.commands.orchestrator.routing import PATIENCE, Ending, stages
+from autoresearch.commands.orchestrator.state import Effect, State
+from autoresearch.core.handoff import Handoff, Summary
+from autoresearch.core.markdown import code
+from autoresearch.core.plaintext import count, table
+from autoresearch.core.product import Product, Proposal
+from autoresearch.core.redaction import redact
+from autoresearch.core.results import Result
+from autoresearch.core.templates import Templates
+
+_TEMPLATES = Templates(__package__, "templates")
+_RESULTS = {None: Result.PASS, Ending.CONVERGED: Result.PASS, Ending.BLOCKED: Result.INCOMPLETE}
+_RESUME = "`--resume` with its folder goes on from here."
+
+
+def terms(state: State) -> list[str]:
+    """What the user confirms."""
+    predicate = state.predicate
+    guard = [f"Guard: {code(redact(state.loop['guard']))}"] if state.loop.get("guard") else []
+    return [
+        f"Archetype: {state.archetype}, as a loop over {', '.join(state.archetype.pipeline)}",
+        f"Done when: {code(redact(predicate.command))} {predicate.expected}",
+        *guard,
+        f"Then: {'the ship gate, which deploys nothing' if state.ship else 'stop'}",
+    ]
+
+
+def _reason(state: State, ending: Ending | None) -> str:
+    left = "an unknown number of" if state.units is None else f"{state.units:g}"
+    cycles = count(len(state.hops), "cycle")
+    usual = count(len(stages(state.archetype)), "cycle")
+    stuck = next((hop.note for hop in state.hops[-1:] if hop.effect in (Effect.BLOCKED, Effect.FAILED)), "")
+    return {
+        None: f"Units left: {'unknown' if state.units is None else left}. Expect about {usual}, "
+        f"and at most {state.max_cycles}. Nothing more was run.",
+        Ending.CONVERGED: f"The goal is met after {cycles}." if state.hops else "The goal is met already.",
+        Ending.PLATEAU: f"{PATIENCE} cycles brought no net gain, with {left} units left.",
+        Ending.CEILING: f"It reached the limit of {cycles}, with {left} units left. {_RESUME}",
+        Ending.BLOCKED: f"{stuck or 'What is left cannot be measured.'} {_RESUME}",
+    }[ending]
+
+
+def product_of(state: State, ending: Ending | None) -> Product:
+    """No `ending` is a dry run."""
+    reason = _reason(state, ending)
+    page = _TEMPLATES.render(
+        "summary.md.j2", ending=ending, reason=reason, terms=terms(state), hops=state.hops
+    )
+    rows = [
+        ("iteration", "metric", "direction", "status", "command", "description"),
+        (0, "" if state.start_units is None else state.start_units, "lower", "baseline", "", ""),
+        *(
+            (number, "" if hop.units is None else hop.units, "lower", hop.effect, hop.command, hop.note)
+            for number, hop in enumerate(state.hops, 1)
+        ),
+    ]
+    summary: Summary = {
+        "ending": ending or "DRY_RUN",
+        "archetype": state.archetype,
+        "cycles": len(state.hops),
+    }
+    return Product(
+        topic=redact(state.goal),
+        result=_RESULTS.get(ending, Result.FAIL),
+        reason=f"{ending or 'Dry run'}: {reason}",
+        reply=lambda _: page,
+        brief=page,
+        files={"summary.md": page, "orchestrator-results.tsv": table(rows)},
+        handoff=Handoff(
+            tool="orchestrator",
+            status="incomplete" if ending is Ending.BLOCKED else "complete",
+            generated_at=datetime.now().astimezone(),
+            commit_hash=state.incumbent,
+            scope=tuple(filter(None, state.scope.split("\n"))),
+            summary=summary | {"predicate": redact(state.predicate.command)},
+            task=redact(state.goal),
+            outcome=reason,
+        ),
+        proposal=Proposal(state.base, state.incumbent) if ending and state.base != state.incumbent else None,
+    )

@@ -1,0 +1,86 @@
+"""Which hop comes next, and when to stop."""
+
+from collections.abc import Iterator, Sequence
+from itertools import takewhile
+
+from autoresearch.commands.orchestrator.archetypes import Archetype
+from autoresearch.commands.orchestrator.state import Effect, State
+from autoresearch.core.values import Choice
+
+PATIENCE = 5
+# For these, a met predicate proves little until their stages have looked.
+_THOROUGH = (Archetype.SHIP_READY, Archetype.OPTIMIZE_METRIC, Archetype.EXPLORE)
+# They run once, before the loop or after it.
+_ONCE = ("acceptance", "ship")
+
+
+class Ending(Choice):
+    CONVERGED = "CONVERGED"
+    PLATEAU = "PLATEAU"
+    CEILING = "CEILING"
+    BLOCKED = "BLOCKED"
+
+
+def stages(archetype: Archetype) -> tuple[str, ...]:
+    planned = ("plan",) if archetype is Archetype.OPTIMIZE_METRIC else ()
+    return tuple(stage for stage in archetype.pipeline if stage not in (*_ONCE, *planned))
+
+
+def _wanted(state: State) -> Iterator[str]:
+    signals = {
+        "fix": state.errors,
+        "regression": state.unstable,
+        "debug": state.gaps,
+        "verify": state.pending_verify,
+    }
+    yield from (command for command, raised in signals.items() if raised)
+    own = stages(state.archetype)
+    yield from (own[(state.stage + step) % len(own)] for step in range(len(own)))
+
+
+def next_hop(state: State) -> str | None:
+    """A hop that has just achieved nothing gives way to the next, and one that failed waits for progress."""
+    idle = list(takewhile(lambda hop: hop.effect is not Effect.PROGRESSED, reversed(state.hops)))
+    failed = {hop.command for hop in idle if hop.effect is not Effect.NO_OP}
+    wanted = [command for command in _wanted(state) if command not in failed]
+    return next(
+        (command for command in wanted if not idle or command != idle[0].command), next(iter(wanted), None)
+    )
+
+
+def stage_after(state: State, command: str) -> int:
+    """Stages that failed, and so were passed over, are behind it too."""
+    own = stages(state.archetype)
+    failed = {hop.command for hop in state.hops if hop.effect is Effect.FAILED}
+    for step in range(len(own)):
+        if (stage := own[(state.stage + step) % len(own)]) == command:
+            return state.stage + step + 1
+        if stage not in failed:
+            break
+    return state.stage
+
+
+def plateau(history: Sequence[float | None]) -> bool:
+    """Five counted cycles with no net gain. A cycle whose units are unknown is not counted."""
+    known = [units for units in history if units is not None]
+    return len(known) > PATIENCE and 0 < known[-1] >= known[-1 - PATIENCE]
+
+
+def is_met(state: State) -> bool:
+    unlooked = state.archetype in _THOROUGH and state.stage < len(stages(state.archetype))
+    return state.units == 0 and not (
+        state.proven or state.unstable or state.gaps or state.pending_verify or unlooked
+    )
+
+
+def verdict(state: State) -> Ending | None:
+    if is_met(state):
+        return Ending.CONVERGED
+    recent = state.hops[-PATIENCE:]
+    unknown = len(recent) == PATIENCE and all(hop.units is None for hop in recent)
+    if unknown or (recent and recent[-1].effect is Effect.BLOCKED) or next_hop(state) is None:
+        return Ending.BLOCKED
+    stalled = len(recent) == PATIENCE and all(hop.effect is not Effect.PROGRESSED for hop in recent)
+    if plateau(state.history) or (stalled and state.units == 0):
+        return Ending.PLATEAU
+    return Ending.CEILING if len(state.hops) >= state.max_cycles else None

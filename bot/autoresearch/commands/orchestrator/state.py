@@ -1,0 +1,110 @@
+"""orchestrator-state.json. Users keep it, so fields are only ever added, with defaults."""
+
+import json
+from typing import Literal
+
+from pydantic import Field, ValidationError
+
+from autoresearch.commands.orchestrator.archetypes import Archetype
+from autoresearch.commands.orchestrator.predicates import Kind, Predicate
+from autoresearch.core.errors import UsageError
+from autoresearch.core.handoff import Handoff
+from autoresearch.core.values import Choice, Value, digest
+from autoresearch.execution.screen import screen
+
+STATE_FILE = "orchestrator-state.json"
+MAX_CYCLES = 50
+_COMMIT = r"^[0-9a-f]{40,64}$"
+_START_AGAIN = "Start again from the goal."
+
+
+class Effect(Choice):
+    PROGRESSED = "progressed"
+    NO_OP = "no-op"
+    FAILED = "failed"
+    BLOCKED = "blocked"
+
+
+class Hop(Value):
+    command: str
+    effect: Effect
+    units: float | None
+    """What remained after it. None if that could not be measured."""
+    note: str = ""
+
+
+class State(Value):
+    version: Literal[1] = 1
+    goal: str = Field(min_length=1)
+    archetype: Archetype
+    predicate: Predicate
+    ship: bool = False
+    """Whether to go on to the ship gate."""
+    max_cycles: int = Field(MAX_CYCLES, ge=1)
+    scope: str = ""
+    loop: dict[str, str] = Field(default_factory=dict)
+    """loop's arguments, as plan gave them."""
+    base: str = Field(pattern=_COMMIT)
+    """The commit that it started from."""
+    incumbent: str = Field(pattern=_COMMIT)
+    """The best commit so far."""
+    start_units: float | None = None
+    hops: tuple[Hop, ...] = ()
+    stage: int = Field(0, ge=0)
+    """How many of the pipeline's stages are behind it."""
+    unstable: bool = False
+    proven: int = 0
+    """Bugs that debug has proven, and fix has not had yet."""
+    gaps: int = 0
+    """Suspicions that no test has tried yet."""
+    pending_verify: bool = False
+    handoff: Handoff | None = None
+    """The latest that has work in it for debug or fix."""
+
+    @property
+    def history(self) -> list[float | None]:
+        return [self.start_units, *(hop.units for hop in self.hops)]
+
+    @property
+    def units(self) -> float | None:
+        return self.history[-1]
+
+    @property
+    def errors(self) -> float:
+        counted = self.predicate.kind in (Kind.TESTS, Kind.COMMAND, Kind.FINDINGS)
+        return self.proven + ((self.units or 0) if counted else 0)
+
+    @property
+    def scripts(self) -> list[str]:
+        """Every shell command that it holds."""
+        own = self.predicate.kind not in (Kind.FINDINGS, Kind.STAGES)
+        return [*[self.predicate.command] * own, *(self.loop.get(key, "") for key in ("verify", "guard"))]
+
+    @property
+    def text(self) -> str:
+        data = self.model_dump(mode="json")
+        return json.dumps(data | {"seal": digest(data)}, indent=2) + "\n"
+
+
+def screened(state: State) -> State:
+    for script in state.scripts:
+        if refusal := screen(script):
+            raise UsageError(f"A command that decides this goal {refusal}, so it was refused.", _START_AGAIN)
+    return state
+
+
+def read_state(data: bytes) -> State:
+    """The seal shows an edit. It can be forged, hence the screen and the sandbox."""
+    try:
+        fields = json.loads(data)
+        seal = fields.pop("seal", None)
+        state = screened(State.model_validate(fields))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = ".".join(map(str, first["loc"]))
+        raise UsageError(f"{STATE_FILE} is not valid: {where}: {first['msg']}.", _START_AGAIN) from error
+    except (ValueError, AttributeError, TypeError) as error:
+        raise UsageError(f"{STATE_FILE} is not a JSON object.", _START_AGAIN) from error
+    if seal != digest(fields):
+        raise UsageError(f"{STATE_FILE} was edited after it was written.", _START_AGAIN)
+    return state

@@ -1,0 +1,93 @@
+"""Turns a goal into the orchestrator's first state, with its predicate pinned."""
+
+import re
+
+from autoresearch.commands.orchestrator.archetypes import Archetype
+from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, OrchestratorArguments
+from autoresearch.commands.orchestrator.derivation import derive_acceptance, derive_check
+from autoresearch.commands.orchestrator.predicates import Kind, Predicate, target_in
+from autoresearch.commands.orchestrator.state import State, screened
+from autoresearch.core.errors import UnavailableError
+from autoresearch.core.results import Result
+from autoresearch.flows.chain import Chain
+from autoresearch.flows.conversions import Input
+from autoresearch.flows.errands import Errand
+from autoresearch.lab.attempts import Direction
+from autoresearch.lab.laboratory import Laboratory
+from autoresearch.model.client import Model
+from autoresearch.repo.commits import commit_of, commit_tree
+
+_NOT_TESTS = re.compile(
+    r"\b(?:lint\w*|typ(?:es?|ing|echeck\w*)|mypy|pyright|tsc|ruff|eslint|clippy|vet|warnings?)\b",
+    re.IGNORECASE,
+)
+_UNITS = "If the goal names a target, Verify must print the metric in that target's unit."
+
+
+def _checked(arguments: OrchestratorArguments, lab: Laboratory, model: Model) -> Predicate:
+    goal, named = arguments.get("goal"), lab.subject.settings.commands
+    if given := arguments.get("predicate"):
+        return Predicate(kind=Kind.COMMAND, command=named.get(given, given))
+    if arguments.archetype is Archetype.FIX_BROKEN and not re.search(r"\btests?\b", goal, re.IGNORECASE):
+        words = re.findall(r"[\w-]+", goal.lower())
+        if script := next((script for name, script in named.items() if name.lower() in words), ""):
+            return Predicate(kind=Kind.COMMAND, command=script)
+        if _NOT_TESTS.search(goal):
+            return Predicate(kind=Kind.COMMAND, command=derive_check(goal, lab, model))
+    if not lab.plan.tests:
+        raise UnavailableError(
+            "No tests were found to judge this goal.", "Set `regression.test`, or give `--predicate`."
+        )
+    return Predicate(kind=Kind.TESTS, command="\n".join(lab.plan.tests))
+
+
+def _planned(arguments: OrchestratorArguments, chain: Chain) -> tuple[Predicate, dict[str, str]]:
+    given = {key: arguments.get(key) for key in LOOP_KEYS if arguments.get(key)}
+    wishes = [
+        f"Use this {key}: {given[key]}" for key in ("metric", "direction", "verify", "guard") if key in given
+    ]
+    step = chain.run(
+        "plan", Input(given | {"context": "\n".join([given.get("context", ""), *wishes, _UNITS])})
+    )
+    assert isinstance(step.done, Errand)
+    if step.result is not Result.PASS:
+        raise UnavailableError("No way was found to measure this goal.", step.done.product.reason)
+    summary = step.handoff.summary
+    loop = given | {key: str(summary[key]) for key in LOOP_KEYS if summary.get(key)}
+    baseline, direction = float(summary["baseline"]), Direction(loop["direction"])
+    target = target_in(arguments.get("goal"), baseline, direction)
+    return Predicate(
+        kind=Kind.METRIC, command=loop["verify"], direction=direction, baseline=baseline, target=target
+    ), loop
+
+
+def first_state(arguments: OrchestratorArguments, chain: Chain, lab: Laboratory, model: Model) -> State:
+    archetype, goal, head = arguments.archetype, arguments.get("goal"), lab.subject.head
+    base = incumbent = commit_of(head.git, head.oid, lab.subject.change.head)
+    loop = {"guard": arguments.get("guard"), "iterations": arguments.get("iterations")}
+    if archetype is Archetype.HARDEN:
+        predicate = Predicate(
+            kind=Kind.FINDINGS, command=f"autoresearch security --scope '{','.join(arguments.scope) or '**'}'"
+        )
+    elif archetype is Archetype.EXPLORE:
+        predicate = Predicate(kind=Kind.STAGES, command="autoresearch probe --chain scenario,plan")
+    elif archetype is Archetype.OPTIMIZE_METRIC:
+        predicate, loop = _planned(arguments, chain)
+    else:
+        predicate = _checked(arguments, lab, model)
+    if archetype is Archetype.BUILD_FEATURE and predicate.kind is Kind.TESTS:
+        tree, path = derive_acceptance(goal, lab, model)
+        incumbent = commit_tree(head.git, tree.oid, base, f"Add acceptance tests in {path}")
+        lab.progress(f"Wrote acceptance tests in {path}; `git show {incumbent[:12]}` shows them")
+    state = State(
+        goal=goal,
+        archetype=archetype,
+        predicate=predicate,
+        ship="ship" in (*archetype.pipeline, *arguments.chain),
+        max_cycles=arguments.max_cycles,
+        scope=arguments.get("scope"),
+        loop={key: value for key, value in loop.items() if value},
+        base=base,
+        incumbent=incumbent,
+    )
+    return screened(state)
