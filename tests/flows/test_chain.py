@@ -62,7 +62,13 @@ def test_a_finding_is_proven_and_fixed_and_a_false_one_withdrawn(cli, repo, pane
         claim(SOURCE, "a // 2", "Half rounds down"),
         claim(SOURCE, "a + b", "Adding negatives fails", category="reliability", line=2),
     ]
-    false = experiment('assert add(-1, -1) == -2, "wrong sum"', line=2, predicted_failure="wrong sum", fix=[])
+    false = experiment(
+        'assert add(-1, -1) == -2, "wrong sum"',
+        line=2,
+        predicted_failure="wrong sum",
+        fix=[],
+        test_path="tests/test_negatives.py",
+    )
     model.script = ScriptedDebuggers({"Half": [experiment()], "Adding": [false]}, otherwise=panel)
 
     run = cli("predict", "--chain", "debug,fix", "--format", "json")

@@ -268,6 +268,9 @@ def test_the_run_folder(cli, panel, repo):
         "hypothesis": PAGING["title"],
         "confidence": "HIGH",
         "location": "shop/orders.py:7",
+        "detail": PAGING["description"],
+        "fingerprint": handoff["findings"][1]["fingerprint"],
+        "proof": None,
     }
     assert (handoff["findings"][1]["personas_agreed"], handoff["findings"][1]["evidence"].strip()) == (
         2,
