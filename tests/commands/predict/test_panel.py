@@ -235,6 +235,7 @@ def test_the_run_folder(cli, panel, repo):
             "persona-debates.md",
             "predict-results.tsv",
             "handoff.json",
+            "stages.json",
         ),
         *(
             "codebase-analysis.md",

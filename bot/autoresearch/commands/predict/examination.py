@@ -20,6 +20,8 @@ class Examination:
     panel: Panel
     raised: dict[str, int]
     """How many findings each persona that answered produced."""
+    docket: list[Item]
+    """What went into the debate."""
     debate: Debate
     withdrawn: list[Finding]
 
@@ -59,7 +61,8 @@ def examine(inquiry: Inquiry, panel: Panel, progress: Callable[[str], None]) -> 
         if answer
     }
     news = (finding for some in raised.values() for finding in some if inquiry.ledger.is_news(finding))
-    debate = Debate(panel, draw_up(news, panel.budget))
+    docket = draw_up(news, panel.budget)
+    debate = Debate(panel, docket)
     if debate.items:
         progress(f"Debating {count(len(debate.items), 'finding')}")
         debate.hold([persona for persona in panel.personas if persona.name in raised], inquiry.ask)
@@ -67,4 +70,5 @@ def examine(inquiry: Inquiry, panel: Panel, progress: Callable[[str], None]) -> 
         if verify := _to_verify(inquiry.subject.settings, debate.items, items):
             progress(f"Verifying {count(len(verify), 'finding')}")
         inquiry.settle(items, verify)
-    return Examination(panel, {name: len(some) for name, some in raised.items()}, debate, inquiry.withdrawn)
+    counts = {name: len(some) for name, some in raised.items()}
+    return Examination(panel, counts, docket, debate, inquiry.withdrawn)

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from autoresearch.commands.predict.consensus import predict_score
 from autoresearch.commands.predict.gate import GATE, Prediction
+from autoresearch.commands.predict.stages import stages_of
 from autoresearch.commands.predict.transcript import Transcript
 from autoresearch.core.arguments import UNLIMITED
 from autoresearch.core.findings import Finding, Label
@@ -73,4 +74,5 @@ def report_files(
         **{name: redact(text) for name, text in knowledge.items()},
         "predict-results.tsv": transcript.table(),
         "handoff.json": handoff.text,
+        "stages.json": stages_of(prediction.examinations, findings, review).model_dump_json(indent=2) + "\n",
     }
