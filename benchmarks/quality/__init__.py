@@ -1,0 +1,1 @@
+"""Measures reviews against labelled pull requests."""
