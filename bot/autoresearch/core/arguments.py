@@ -11,14 +11,11 @@ from pydantic import TypeAdapter, ValidationError
 
 from autoresearch.core.errors import UsageError
 from autoresearch.core.family import chain_of
-from autoresearch.core.globs import checked_glob
+from autoresearch.core.globs import globs_of, split_list
 from autoresearch.core.settings import Settings
 
 UNLIMITED = sys.maxsize
 EVALS_KEYS = ("evals", "evals-interval")
-_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
-# A comma inside braces belongs to the pattern.
-_PATTERN = re.compile(r"(?:[^,{\n]|\{[^{}]*\}|\{)+")
 _QUOTED = re.compile(r"""^(["'])([^"']*)\1$""")
 _KEY = re.compile(r"([A-Za-z][A-Za-z_-]{0,30}):(.*)", re.DOTALL)
 
@@ -56,19 +53,13 @@ def split_arguments(text: str, keys: Collection[str]) -> tuple[dict[str, str], s
     return {key: "\n".join(lines).strip("\n") for key, lines in values.items()}, "\n".join(free).strip()
 
 
-def _expanded(pattern: str) -> list[str]:
-    """`*.{js,ts}`, which .gitignore syntax lacks."""
-    found = _BRACES.search(pattern)
-    if not found:
-        return [pattern]
-    return [whole for part in found[1].split(",") for whole in _expanded(pattern.replace(found[0], part, 1))]
-
-
 def iterations(text: str) -> int:
     if text.strip().lower() == "unlimited":
         return UNLIMITED
-    if not text.strip().isdecimal() or int(text) < 1:
-        raise UsageError(f"`{text}` is not a number of iterations.", "Give a number from 1, or `unlimited`.")
+    if not re.fullmatch(r"\d{1,9}", text.strip()) or int(text) < 1:
+        raise UsageError(
+            f"`{text[:40]}` is not a number of iterations.", "Give a number from 1, or `unlimited`."
+        )
     return int(text)
 
 
@@ -119,17 +110,8 @@ class Arguments(ABC):
 
     @property
     def scope(self) -> tuple[str, ...]:
-        parts = (
-            part.strip().removeprefix("- ").strip("\"'")
-            for part in _PATTERN.findall(self.values.get("scope", ""))
-        )
         try:
-            return tuple(
-                checked_glob("**" if p in (".", "./") else p)
-                for part in parts
-                if part
-                for p in _expanded(part)
-            )
+            return globs_of(split_list(self.values.get("scope", "")))
         except ValueError as error:
             raise UsageError(f"{error}.", "Write the scope in .gitignore syntax.") from error
 

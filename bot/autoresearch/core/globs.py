@@ -1,8 +1,16 @@
 """Path patterns, in .gitignore syntax."""
 
+import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 
 from pathspec import GitIgnoreSpec
+
+_LONGEST, _MOST = 1_000, 10_000
+_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+# A comma inside braces belongs to the pattern.
+_ITEM = re.compile(r"(?:[^,{\n]|\{[^{}]*+\}|\{)++")
 
 
 @lru_cache(maxsize=256)
@@ -11,10 +19,35 @@ def _spec(patterns: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines(p[1:] if p.startswith("./") else p for p in patterns)
 
 
-def checked_glob(pattern: str) -> str:
-    """The pattern itself. Raises ValueError if it is malformed."""
-    _spec((pattern,))
-    return pattern
+def split_list(text: str) -> list[str]:
+    """Items with commas or line breaks between them, and perhaps bullets or quotes around."""
+    items = (item.strip().removeprefix("- ").strip("\"'`") for item in _ITEM.findall(text))
+    return [item for item in items if item]
+
+
+def _expanded(pattern: str) -> Iterator[str]:
+    """`*.{js,ts}`, which .gitignore syntax lacks."""
+    if len(pattern) > _LONGEST:
+        raise ValueError(f"A pattern is longer than {_LONGEST:,} characters")
+    if found := _BRACES.search(pattern):
+        for part in found[1].split(","):
+            yield from _expanded(pattern.replace(found[0], part, 1))
+    elif re.search(r"\\\w", pattern.replace("\\\\", "")):
+        raise ValueError(f"`{pattern}` has a backslash; folders are separated by `/`")
+    else:
+        yield "**" if pattern in (".", "./") else pattern
+
+
+def globs_of(written: Iterable[str]) -> tuple[str, ...]:
+    """The patterns that these stand for. Raises ValueError if one is malformed."""
+    patterns = tuple(islice((whole for pattern in written for whole in _expanded(pattern)), _MOST + 1))
+    if len(patterns) > _MOST:
+        raise ValueError(f"There are more than {_MOST:,} patterns")
+    try:
+        _spec(patterns)
+    except re.error as error:
+        raise ValueError(f"A pattern is malformed: {error.msg}") from error
+    return patterns
 
 
 def decide(patterns: tuple[str, ...], path: str) -> bool | None:

@@ -4,22 +4,27 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
-from autoresearch.core.globs import checked_glob
+from autoresearch.core.globs import globs_of, split_list
 from autoresearch.core.values import Value
 
 
 def _listed(value: object) -> object:
+    return split_list(value) if isinstance(value, str) else value
+
+
+def _whole(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
 OneOrMany = BeforeValidator(_listed, json_schema_input_type=str | list[str])
 Names = Annotated[tuple[str, ...], OneOrMany]
-Globs = Annotated[tuple[Annotated[str, AfterValidator(checked_glob)], ...], OneOrMany]
+Scripts = Annotated[tuple[str, ...], BeforeValidator(_whole, json_schema_input_type=str | list[str])]
+Globs = Annotated[Names, AfterValidator(globs_of)]
 Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Section(Value):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod

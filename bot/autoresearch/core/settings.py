@@ -6,7 +6,7 @@ from pydantic import Field, field_validator
 
 from autoresearch.core.reason_settings import ReasonSettings
 from autoresearch.core.regression_settings import RegressionSettings
-from autoresearch.core.sections import Dollars, Globs, Names, OneOrMany, Section
+from autoresearch.core.sections import Dollars, Globs, Names, OneOrMany, Scripts, Section
 from autoresearch.core.severity import Severity
 from autoresearch.core.values import Choice
 
@@ -81,15 +81,15 @@ class SecuritySettings(Section):
 class DeploySettings(Section):
     """Shell commands for `ship --deploy`, which runs them only after a person's approval."""
 
-    prepare: Names = ()
+    prepare: Scripts = ()
     """Builds what is to be shipped."""
-    dry_run: Names = ()
+    dry_run: Scripts = ()
     """Tries the deployment without changing the target."""
-    ship: Names = ()
+    ship: Scripts = ()
     """Deploys."""
-    verify: Names = ()
+    verify: Scripts = ()
     """Succeeds if the deployment works."""
-    rollback: Names = ()
+    rollback: Scripts = ()
     """Undoes it."""
     timeout_minutes: float = Field(30, gt=0, le=24 * 60)
     """How long each command may take."""
@@ -98,7 +98,7 @@ class DeploySettings(Section):
 class ShipSettings(Section):
     required: Annotated[tuple[ChecklistItem, ...], OneOrMany] = (ChecklistItem.CONFLICT_MARKERS,)
     """The checklist's items that block. The others warn."""
-    commands: Names = ()
+    commands: Scripts = ()
     """Commands that must succeed on the change. They run where the tests do, after `regression.setup`."""
     deploy: DeploySettings = DeploySettings()
 
@@ -216,6 +216,16 @@ class Settings(Section):
     ship: ShipSettings = ShipSettings()
     reason: ReasonSettings = ReasonSettings()
     improve: ImproveSettings = ImproveSettings()
+
+    @field_validator("keyless_authors")
+    @classmethod
+    def _logins(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.removeprefix("@") for name in names)
+
+    @field_validator("guidelines")
+    @classmethod
+    def _file_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.removeprefix("./") for name in names)
 
     @field_validator("model", mode="before", json_schema_input_type=ModelSettings | str)
     @classmethod

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from difflib import get_close_matches
-from typing import Any, get_args
+from typing import get_args
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -10,26 +10,12 @@ from pydantic_core import ErrorDetails
 
 from autoresearch.core.errors import UsageError
 from autoresearch.core.settings import Settings
+from autoresearch.core.typed_yaml import read_yaml
 
 SETTINGS_PATHS = (".github/autoresearch.yml", ".github/autoresearch.yaml")
 _REMEDY = "Correct the file; config/autoresearch.example.yml shows every setting."
 
-_MOST_ALIASES = 20
-
 Location = Sequence[int | str]
-
-
-class _Loader(yaml.SafeLoader):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        """Refuses a repeated key, of which YAML would silently keep the last."""
-        seen = set()
-        for key, _ in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise yaml.MarkedYAMLError(problem="a key must be a word", problem_mark=key.start_mark)
-            if str(key.value) in seen:
-                raise yaml.MarkedYAMLError(problem=f"`{key.value}` is set twice", problem_mark=key.start_mark)
-            seen.add(str(key.value))
-        return super().construct_mapping(node, deep)
 
 
 def _line_of(node: yaml.Node, location: Location) -> int:
@@ -62,34 +48,26 @@ def _explain(error: ErrorDetails) -> str:
     *section, key = error["loc"]
     name = ".".join(str(step) for step in error["loc"] if isinstance(step, str))
     if error["type"] == "extra_forbidden":
-        nearest = get_close_matches(str(key).lower(), _keys_at(section), n=1, cutoff=0)[0]
+        nearest = get_close_matches(str(key)[:40].lower(), _keys_at(section), n=1, cutoff=0)[0]
         return f"`{name}` is not a setting; the nearest is `{nearest}`."
-    if error["type"] == "model_type":
+    if error["type"] in ("model_type", "dict_type"):
         return f"`{name}` must hold `key: value` lines."
     if error["type"] == "tuple_type":
-        return f"`{name}` must be a list."
+        return f"`{name}` must be a list, with `- ` before each item."
+    if error["type"] == "string_type":
+        return f"`{name}` must be one text; put it in quotes if it starts with `[` or `{{`, or holds `: `."
     return f"`{name}`: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
 
 
 def parse_settings(text: str, source: str) -> Settings:
     """`source` names the file in messages."""
-    try:
-        # A few nested aliases can stand for billions of values.
-        if sum(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)) > _MOST_ALIASES:
-            raise UsageError(f"{source} has more than {_MOST_ALIASES} aliases.", "Write the values out.")
-        loader = _Loader(text)
-        root = loader.get_single_node()
-        data = loader.construct_document(root) if root else None
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise UsageError(f"{source}, line {line}: {error.problem}.", _REMEDY) from error
-    except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
-        # PyYAML lets these escape for a value that does not fit its tag, such as `!!bool maybe`.
-        raise UsageError(f"{source} is not valid YAML in UTF-8.", _REMEDY) from error
+    root, data = read_yaml(text, source, _REMEDY)
     if root is None or data is None:
         return Settings()
     if not isinstance(data, dict):
-        raise UsageError(f"{source}, line 1: expected `key: value` lines.", _REMEDY)
+        raise UsageError(
+            f"{source}, line 1: expected `key: value` lines, with a plain space after the colon.", _REMEDY
+        )
     try:
         return Settings.model_validate(data)
     except ValidationError as error:

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-import yaml
-
 from autoresearch.core.arguments import Arguments, iterations
 from autoresearch.core.settings import PredictSettings, Settings
+from autoresearch.core.typed_yaml import read_yaml
 
 
 class PredictArguments(Arguments):
@@ -19,10 +18,8 @@ class PredictArguments(Arguments):
             key: value for key, value in self.values.items() if key in PredictSettings.model_fields
         }
         if "\n" in own.get("personas", "") or "name" in own.get("personas", ""):
-            try:
-                own["custom_personas"] = yaml.safe_load(own.pop("personas"))
-            except yaml.YAMLError as error:
-                raise self._mistake("The list under `Personas:` is not YAML.") from error
+            remedy = "Write a list of `- name:` entries."
+            _, own["custom_personas"] = read_yaml(own.pop("personas"), "The list under `Personas:`", remedy)
         settings = self._with(settings, own)
         if "iterations" not in self.values:
             return settings
