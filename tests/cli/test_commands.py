@@ -116,6 +116,12 @@ def test_bad_usage_gets_a_sentence_and_a_remedy(cli, model, arguments, message):
     assert (run.status, message in run.err, model.requests) == (2, True, [])
 
 
+def test_a_scope_that_the_shell_expanded_keeps_every_file(cli, repo, model):
+    repo.commit(dict.fromkeys(("a.py", "b.py", "c.py", "d.py"), "x = 1\n"))
+    run = cli("predict", "--scope", "a.py", "b.py", "c.py", "races", "--depth", "shallow")
+    assert (set(run.files), run.folder.name[-6:]) == ({"a.py", "b.py", "c.py"}, "-races")
+
+
 def test_outside_a_repository_and_before_the_first_commit(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "is not in a git repository" in cli("review").err

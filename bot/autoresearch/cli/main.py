@@ -32,6 +32,7 @@ from autoresearch.cli.flags import (
     evals_flags,
     valued,
 )
+from autoresearch.cli.scopes import gather_scope
 from autoresearch.core.family import chain_of, gather_chain
 
 app = typer.Typer(
@@ -363,7 +364,7 @@ def main() -> None:
     # Imports and outlines make many objects that last. By default Python would keep scanning them all.
     gc.set_threshold(100_000)
     try:
-        app(gather_chain(_dispatched(sys.argv[1:])), prog_name="autoresearch")
+        app(gather_scope(gather_chain(_dispatched(sys.argv[1:]))), prog_name="autoresearch")
     except Exception as error:  # noqa: BLE001  (the one error boundary)
         from autoresearch.cli.failures import explain
 
