@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
-from autoresearch.core.markdown import fenced, spans
+from autoresearch.core.markdown import LONGEST_MARKDOWN, fenced, spans
 from autoresearch.core.plaintext import printable
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["reference", "autolink"])
@@ -124,6 +124,8 @@ def _blocks(parent: SyntaxTreeNode, shift: int) -> str:
 
 def formatted(text: str) -> str:
     """Put it at the start of a line, between blank ones."""
+    if len(text) > LONGEST_MARKDOWN:
+        return fenced(text)
     tokens = _PARSER.parse(printable(text))
     top = min((int(token.tag[1]) for token in tokens if token.type == "heading_open"), default=_TOP_HEADING)
     return _blocks(SyntaxTreeNode(tokens), max(_TOP_HEADING - top, 0))

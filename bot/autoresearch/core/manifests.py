@@ -30,7 +30,7 @@ _LOCK_FILES: dict[str, tuple[str, ...]] = {
 _MANIFESTS = [(re.compile(translate(pattern)), locks) for pattern, locks in _LOCK_FILES.items()]
 _ALL_LOCK_FILES = {name for names in _LOCK_FILES.values() for name in names}
 _REQUIREMENTS = re.compile(
-    r"(?:^|/)(?:[^/]*(?:requirements|constraints)[^/]*|requirements/[^/]+)\.(?:txt|in)$"
+    r"(?:^|/)(?:(?=[^/]*(?:requirements|constraints))[^/]*|requirements/[^/]+)\.(?:txt|in)$"
 )
 _WORKFLOW = re.compile(r"^\.github/workflows/[^/]+\.ya?ml$|(?:^|/)action\.ya?ml$")
 

@@ -12,6 +12,9 @@ from markdown_it.token import Token
 
 from autoresearch.core.plaintext import one_line, printable
 
+LONGEST_MARKDOWN = 65_536
+"""GitHub's limit on a comment. Longer text is never parsed, as markdown-it is quadratic on some."""
+
 _CODE_ONLY = MarkdownIt("zero").enable(["backticks", "fence"])
 _URL = re.compile(r"((?:https?://|ftp://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"])", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[\\`*_\[\]|~$#]|(?<=www)\.")
@@ -69,12 +72,17 @@ def spans(tokens: list[Token], cell: bool) -> str:
 
 def inline(text: str, cell: bool = False) -> str:
     """Text for one line."""
-    parsed = _CODE_ONLY.parseInline(one_line(text))
+    text = one_line(text)
+    if len(text) > LONGEST_MARKDOWN:
+        return code(text, cell)
+    parsed = _CODE_ONLY.parseInline(text)
     return _BLOCK_START.sub(r"\1\\\2", spans(parsed[0].children or [], cell).strip())
 
 
 def prose(text: str) -> str:
     """Paragraphs and fenced code. Put it at the start of a line, after a blank one."""
+    if len(text) > LONGEST_MARKDOWN:
+        return fenced(text)
     blocks = []
     for token in _CODE_ONLY.parse(printable(text)):
         if token.type == "fence":

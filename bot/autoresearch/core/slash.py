@@ -9,6 +9,7 @@ from itertools import takewhile
 from markdown_it import MarkdownIt
 
 from autoresearch.core.errors import UsageError
+from autoresearch.core.markdown import LONGEST_MARKDOWN
 from autoresearch.core.plaintext import clipped
 
 TRIGGER = "/autoresearch"
@@ -69,6 +70,10 @@ def _command_lines(lines: list[str]) -> Iterator[int]:
 
 def find_invocation(body: str) -> Invocation | None:
     lines = re.split(r"\r\n?|\n", body.translate(_AS_TYPED))
+    if not any(map(_COMMAND.match, lines)):
+        return None
+    if len(body) > LONGEST_MARKDOWN:
+        raise UsageError(f"This comment is longer than {LONGEST_MARKDOWN:,} characters.", "Shorten it.")
     numbers = list(_command_lines(lines))
     if len(numbers) > 1:
         raise UsageError("This comment holds more than one command.", "Give each a comment of its own.")
@@ -117,8 +122,9 @@ def split_flags(
     flags: dict[str, str] = {}
     first, *others = text.split("\n")
     first = _take_flags(first, keys, switches, flags)
-    while others and _FLAG.match(others[0].lstrip()):
-        first = f"{first} {_take_flags(others.pop(0), keys, switches, flags)}".strip()
+    if flagged := list(takewhile(lambda line: _FLAG.match(line.lstrip()), others)):
+        left = [first, *(_take_flags(line, keys, switches, flags) for line in flagged)]
+        first, others = " ".join(filter(None, left)), others[len(flagged) :]
     # `Depth: deep Goal: speed` is two keys. A question that has `mode:` in its middle is none.
     keyed = first.partition(":")[0].lower().replace("_", "-") in keys
     *words, last = map(_unquoted, _WORD.findall(first) if keyed else [first])

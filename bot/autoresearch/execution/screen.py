@@ -11,6 +11,7 @@ from itertools import takewhile
 from autoresearch.core.redaction import mask_secrets
 from autoresearch.execution.shell_syntax import SUBSTITUTION, Call, TooDeepError, parse
 
+LONGEST_SCRIPT = 100_000
 _SHELL = re.compile(r"(?:ba|da|z|k|a|fi)?sh")
 _INTERPRETER = re.compile(rf"{_SHELL.pattern}|python[\d.]*|node|perl|ruby|php|eval|source|\.")
 _DOWNLOADERS = {"curl", "wget"}
@@ -142,6 +143,8 @@ def _offences(calls: list[Call], level: int | None, depth: int) -> Iterator[str]
 
 def screen(script: str) -> str | None:
     """Why a command is refused, completing "The command ...". It never quotes the command."""
+    if len(script) > LONGEST_SCRIPT:
+        return "is too long to be checked"
     if mask_secrets(script) != script:
         return "holds a credential"
     if _FORK_BOMB.search(script):

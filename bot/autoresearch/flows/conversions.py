@@ -11,7 +11,7 @@ from autoresearch.core.proofs import Conclusion
 from autoresearch.evidence.subject import Subject
 from autoresearch.repo.search import lines_with
 
-_PATH = re.compile(r"[\w./-]+\.\w+")
+_PATH = re.compile(r"(?<![\w./-])[\w./-]+\.\w+")
 _ABOUT_SECURITY = re.compile(
     r"secur|auth|token|secret|password|credential|inject|privacy|permission|threat|attack|leak|encrypt|personal",
     re.IGNORECASE,

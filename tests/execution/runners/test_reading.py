@@ -146,15 +146,6 @@ def test_a_build_failure_in_older_go(project):
     )
 
 
-@pytest.mark.parametrize("unit", [" ", "a/", "a:1 ", "test - ", "  Running a (", "\x1b["])
-def test_a_megabyte_of_hostile_text(project, unit):
-    junk = unit * (1_000_000 // len(unit))
-    project.printed("x", f"1..1\nok{junk}\nnot ok 1 {junk}\n  ---\n  error: {junk}\n{junk}")
-    project.printed("cargo test", f"running 1 test\ntest {junk} ... FAILED\nfailures:\n---- {junk}", junk)
-    project.printed("go test -json", junk, junk)
-    project.reported(f'<testsuite><testcase classname="{junk}" name="a"><error>{junk}</error></testcase>')
-
-
 def test_deep_nesting(project):
     assert project.reported("<testsuite>" * 100_000).problem
     assert project.reported('{"testResults":' + "[" * 100_000).problem

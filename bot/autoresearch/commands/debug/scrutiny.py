@@ -35,11 +35,11 @@ _REFLECTION = re.compile(
 _READS = re.compile(r"\b(?:[oO]pen|read_text|read_bytes|[rR]eadFile\w*|read_to_string|fs::read)\(")
 _NAMES_SOURCE = re.compile(r"""\.(?:py|[cm]?[jt]sx?|go|rs)["'`]|\w\.__file__|require\.resolve""")
 _IMPORT = re.compile(r"""(?:\bfrom|\bimport\(?|\brequire\()\s*["'][^"'\n]*["']""")
-_VAGUE = re.compile(r"\W*(?:.{0,3}|assert(?:ion)?(?: ?error| failed)?|error|exception|fail\w*|panic\w*)\W*")
+_VAGUE = re.compile(r"\W*+(?:.{0,3}|assert(?:ion)?(?: ?error| failed)?|error|exception|fail\w*|panic\w*)\W*")
 
 
 def _inspects_source(source: str, code: str, functions: Collection[str]) -> bool:
-    printed = re.findall(r"(\w+)\.toString\(\)|\bString\((?:\w+\.)*(\w+)\)", code)
+    printed = re.findall(r"\b(\w+)\.toString\(\)|\bString\((?:\w+\.)*(\w+)\)", code)
     return bool(
         _REFLECTION.search(code)
         or (_READS.search(code) and _NAMES_SOURCE.search(_IMPORT.sub("", source)))

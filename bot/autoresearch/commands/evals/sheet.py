@@ -20,7 +20,7 @@ _ALIASES = {
 _TELLING = {alias for name in ("iteration", "metric", "status") for alias in _ALIASES[name]} - {"#"}
 _DELIMITERS = "\t|;,"
 _LONGEST_NAME = 40
-_DIRECTION = re.compile(r"^\W*(?:metric_)?direction\W+(higher|lower)", re.IGNORECASE | re.MULTILINE)
+_DIRECTION = re.compile(r"^[^\w\n]*+(?:metric_)?direction\W+(higher|lower)", re.IGNORECASE | re.MULTILINE)
 _FENCE = re.compile(r"\s*(?:```|~~~)")
 _RULE = re.compile(r":?-*:?")
 _QUOTED_FOR_SPREADSHEETS = re.compile(r"""^'(?=[-=+@"])""")
@@ -89,6 +89,8 @@ def _names(line: str, delimiter: str) -> list[str]:
 def _headers(lines: list[str], *, pasted: bool) -> Iterator[tuple[int, str]]:
     """The lines that name columns, each with its delimiter."""
     for index, line in enumerate(lines):
+        if not any(map(str.isalpha, line)):
+            continue
         # Among people's sentences, a comma proves nothing.
         for delimiter in sorted(_DELIMITERS[:2] if pasted else _DELIMITERS, key=line.count, reverse=True):
             names = [name for name in _names(line, delimiter) if name]
@@ -120,7 +122,7 @@ def _sheet(lines: list[str], start: int, delimiter: str, *, pasted: bool) -> She
 
 def find_sheet(text: str, *, pasted: bool = False) -> Sheet | None:
     """A file's table, or the last of those `pasted` among other text."""
-    lines = re.split(r"\r*\n|\r", unicodedata.normalize("NFKC", text).replace("\ufeff", ""))
+    lines = re.split(r"(?<!\r)\r*+\n|\r", unicodedata.normalize("NFKC", text).replace("\ufeff", ""))
     headers = list(_headers(lines, pasted=pasted))
     if not headers:
         return None

@@ -13,8 +13,8 @@ from autoresearch.model.prompts import Tool
 from autoresearch.model.trail import Trail
 
 _HEADING = re.compile(r"## (.+?)(?: \(\d+ lines in all\))?")
-_LINE = re.compile(r"(\d+) \|")
-_HIT = re.compile(r"(.+?):(\d+) \|")
+_LINE = re.compile(r"(\d{1,9}) \|")
+_HIT = re.compile(r"(.+?):(\d{1,9}) \|")
 
 
 def lines_in(text: str, path: str = "") -> Iterator[tuple[str, int]]:

@@ -8,11 +8,12 @@ from enum import StrEnum, auto
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
 from autoresearch.repo.symbols import is_source
 
-_PARSER = MarkdownIt("commonmark").enable("table")
+LONGEST_PARAGRAPH = 20_000
 _IGNORE = re.compile(r"<!--\s*learn:\s*ignore\s*-->")
 _IN_HTML = re.compile(r"""\s(href|src|id|name)\s*=\s*["']([^"']*)["']""", re.IGNORECASE)
 _OWN_ID = re.compile(r"\{\s*#([\w-]+)\s*\}$")
@@ -22,6 +23,17 @@ _LIKE_CODE = re.compile(r"[_.:#]|[a-z][A-Z]")
 _ADDRESS = re.compile(r"https?://[^\s<>]*[^\s<>.,;:!?)\]'\"]")
 
 
+def _set_aside_long_paragraphs(state: StateCore) -> None:
+    """markdown-it is quadratic in a paragraph's length."""
+    for token in state.tokens:
+        if token.type == "inline" and len(token.content) > LONGEST_PARAGRAPH:
+            token.type = "overlong"
+
+
+_PARSER = MarkdownIt("commonmark").enable("table")
+_PARSER.core.ruler.before("inline", "overlong", _set_aside_long_paragraphs)
+
+
 class Kind(StrEnum):
     LINK = auto()
     PATH = auto()
@@ -29,6 +41,7 @@ class Kind(StrEnum):
     NAME = auto()
     """Code that is not written as a call, and so may be anything: a setting, a host, another program."""
     HTML = auto()
+    OVERLONG = auto()
 
 
 @dataclass(frozen=True)
@@ -59,6 +72,8 @@ def _in_token(line: int, token: Token) -> Iterator[Reference]:
         yield from _in_code(line, token.content.strip())
     elif token.type == "text":
         yield from (Reference(line, Kind.LINK, address) for address in _ADDRESS.findall(token.content))
+    elif token.type == "overlong":
+        yield Reference(line, Kind.OVERLONG, token.content[:60].partition("\n")[0])
     elif token.type.startswith("html_"):
         yield Reference(line, Kind.HTML, token.content.strip()[:60])
         if not token.content.lstrip().startswith("<!--"):
@@ -71,12 +86,11 @@ def _in_token(line: int, token: Token) -> Iterator[Reference]:
 def references(text: str) -> list[Reference]:
     """Fenced code is left out: examples are full of names that exist nowhere."""
     found: list[Reference] = []
-    lines = text.split("\n")
+    ignored = {number for number, line in enumerate(text.split("\n"), 1) if _IGNORE.search(line)}
     for block in _PARSER.parse(text):
         line = block.map[0] + 1 if block.map else 1
         for token in block.children or [block]:
-            ignored = _IGNORE.search(lines[min(line, len(lines)) - 1])
-            found += [one for one in _in_token(line, token) if one.kind is Kind.HTML or not ignored]
+            found += [one for one in _in_token(line, token) if one.kind is Kind.HTML or line not in ignored]
             line += token.type in ("softbreak", "hardbreak")
     return list(dict.fromkeys(found))
 

@@ -136,6 +136,8 @@ class Validator:
             )
         if one.kind is Kind.LINK:
             return self._link(page, one.target, pages, strict=strict)
+        if one.kind is Kind.OVERLONG:
+            return "starts a paragraph that is too long to check; split it"
         if one.kind is Kind.HTML:
             return "is HTML; write Markdown, or put it in backticks" if strict else ""
         if not strict and (one.kind is Kind.NAME or _HISTORY.search(page)):

@@ -31,7 +31,7 @@ class LoopArguments(RatchetArguments):
             if (direction := _leaning(given)) is None:
                 raise self._mistake(f"`{given[:40]}` is not a direction: give `higher` or `lower`.")
             return direction
-        stated = re.search(r"\w+ is better", self.text("metric"))
+        stated = re.search(r"\b\w+ is better", self.text("metric"))
         first_word = self.text("goal").partition(" ")[0]
         return _leaning(stated[0] if stated else first_word)
 

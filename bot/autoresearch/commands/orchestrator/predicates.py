@@ -14,7 +14,7 @@ _TARGET = re.compile(
     r"(\d{1,3}(?:,\d{3})+|\d+(?:\.\d+)?) *(%?)",
     re.IGNORECASE,
 )
-_DIAGNOSTIC = re.compile(r"^\W*[\w./-]+\.\w+[:(]\d+", re.MULTILINE)
+_DIAGNOSTIC = re.compile(r"^[^\w\n]*+[\w./-]*\.\w++[:(]\d+", re.MULTILINE)
 _CANNOT_RUN = (126, 127)
 
 

@@ -5,12 +5,14 @@ import re
 from autoresearch.core.arguments import Arguments, iterations
 from autoresearch.core.settings import Settings
 
-_BULLET = re.compile(r"^\s*- +", re.MULTILINE)
+_BULLET = re.compile(r"^[^\S\n]*+- +", re.MULTILINE)
 
 
 def _personas(text: str) -> list[str]:
     """A list with commas, or one of `- ` lines, in which a persona may have commas of its own."""
-    parts = _BULLET.split(text) if _BULLET.match(text) else re.split("[,\n]", text.strip().strip("[]"))
+    parts = (
+        _BULLET.split(text) if _BULLET.match(text.lstrip()) else re.split("[,\n]", text.strip().strip("[]"))
+    )
     return [name for part in parts if (name := " ".join(part.split()).strip("\"'"))]
 
 

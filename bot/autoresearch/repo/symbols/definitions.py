@@ -15,7 +15,7 @@ _WRAPPERS = {"decorated_definition", "export_statement", "template_declaration",
 _GROUPS = {"lexical_declaration", "variable_declaration", "type_declaration"}
 _C_DECLARATIONS = {"function_definition", "declaration", "field_declaration", "type_definition"}
 _TYPES = {"class", "interface", "type", "scope"}
-_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(<.*>|\[.+\])")
+_TYPE_ARGUMENTS = re.compile(r"(?<=\w)(?<!operator)(<.{0,1000}>|\[.{1,1000}\])")
 
 
 @dataclass

@@ -74,7 +74,9 @@ def _route(
     target = next((text for text in reversed(rest) if not re.match(r"(?!to:)\w+ ?[=:](?![>:])", text)), "")
     is_inline = bool(re.search(r"^async\b|\b(func|function)\b|\) ?=>|^\w+ ?=>|\|", target))
     # A wrapper guards its handler, but a handler named `authorize` guards nothing.
-    wrappers = [text for text in rest if text != target] + ([] if is_inline else re.findall(r"\w+\(", target))
+    wrappers = [text for text in rest if text != target] + (
+        [] if is_inline else re.findall(r"\b\w+\(", target)
+    )
     listed = _LISTED.search(" ".join([*rest, chained]))
     verbs = listed[1] if listed else target.rpartition("(")[0] if name == "route" else ""
     return Route(

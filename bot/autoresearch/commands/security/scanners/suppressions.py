@@ -11,8 +11,8 @@ SECRET = "secret"
 
 _COMMENT = re.compile(
     r"""(?:\#|//|/\*|<!--|--|;)[ \t]*(?:
-        (?P<ours>autoresearch:\ ?ignore)\b(?:\[(?P<our_names>[^\]]*)\])?
-      | (?:zizmor|ruff):\ ?ignore\[(?P<names>[^\]]*)\]
+        (?P<ours>autoresearch:\ ?ignore)\b(?:\[(?P<our_names>[^\[\]]*+)\])?
+      | (?:zizmor|ruff):\ ?ignore\[(?P<names>[^\[\]]*+)\]
       | (?P<pragma>pragma:\ ?allowlist[ -](?:nextline[ -])?secret)
       | (?P<noqa>noqa)\b(?::\ ?(?P<codes>[A-Z]+\d+(?:[,\ ]+[A-Z]+\d+)*))?
       | \#?nosec\b:?\ ?(?P<tests>B\d+(?:[,\ ]+B\d+)*)?

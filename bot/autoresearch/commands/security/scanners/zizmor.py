@@ -25,7 +25,7 @@ _AUDITED = re.compile(r"completed (\S+)")
 # Free text that someone without write access can choose. Zizmor rates a tag's name or an input as highly.
 _OUTSIDERS_TEXT = re.compile(
     r"""github\.head_ref | tojson\(github(?:\.event)?\)
-      | github\.event\.(?!inputs|release|repository|milestone)\S*
+      | github\.event\.(?!inputs|release|repository|milestone)\S{0,200}
         \b(?:title|body|message|page_name|head_branch|display_title|head\.(?:ref|label)
             |(?:author|committer)\.(?:name|email)|repo\.(?:description|homepage|default_branch))\b""",
     re.VERBOSE | re.IGNORECASE,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from detect_secrets.plugins import (
     aws,
@@ -56,6 +57,8 @@ _CHECKSUM = re.compile(r"sha-?\d|hash|digest|checksum|integrity|base64,|public|h
 _KEYWORDS = keyword.KeywordDetector()
 _RANDOM = high_entropy_strings.Base64HighEntropyString()
 _LONGEST_RANDOM = 200
+# Comparing every pair of one line's secrets would be quadratic.
+_MOST_COMPARED = 100
 
 
 def _known_formats(line: str) -> Iterator[tuple[Kind, str]]:
@@ -97,13 +100,14 @@ def _random_strings(line: str) -> Iterator[tuple[Kind, str]]:
 
 def secrets_in(path: str, line: str) -> list[tuple[Kind, str]]:
     """Each value once, as the most specific kind that it fits."""
-    kept: list[tuple[Kind, str]] = []
+    kept: dict[str, Kind] = {}
     candidates = (
         *_known_formats(line),
         *((kind, value) for kind, value in _passwords(path, line) if could_be_password(value)),
         *_random_strings(line),
     )
     for kind, value in candidates:
-        if not is_placeholder(value) and not any(value in other or other in value for _, other in kept):
-            kept.append((kind, value))
-    return kept
+        overlaps = any(value in other or other in value for other in islice(kept, _MOST_COMPARED))
+        if not (overlaps or is_placeholder(value)):
+            kept.setdefault(value, kind)
+    return [(kind, value) for value, kind in kept.items()]

@@ -23,7 +23,7 @@ _REFERENCE = re.compile(r"""^[$%<{\[/@~!*&^]|^\.|\$[({]|\{\w*\}|\{\{|%[s(]|[\s`"
 _WORDS = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+)\d{0,3}(?:[-_./:]+(?:[A-Z]?[a-z]+\d{0,3}|[A-Z]+\d{0,3}|v?\d{1,2}))+"
 )
-_VERSION = re.compile(r"[=<>v]*\d+(?:\.\d+)+\S*")
+_VERSION = re.compile(r"[=<>v]*\d+\.\d\S*")
 
 
 def is_placeholder(value: str) -> bool:

@@ -15,7 +15,7 @@ _BOUND = re.compile(
     r"@(?:Request(?:Param|Header|Body)|PathVariable|CookieValue|(?:Query|Path|Form|Header)Param"
     r"|Query|Param|Body|Headers)\b"
 )
-_CONSTRAINED = re.compile(r"Depends\(|Security\(|pattern=|regex=|@Pattern|Parse\w+Pipe")
+_CONSTRAINED = re.compile(r"Depends\(|Security\(|pattern=|regex=|@Pattern|Parse\w{1,80}Pipe")
 _ROUTE = re.compile(r"""@[\w.]+\.(?:route|api_route|get|post|put|patch|delete)\(\s*["'](/[^"']*|)["']""")
 
 
@@ -30,7 +30,7 @@ def sketch_parameter(function: SgNode, parameter: SgNode, name: str) -> str:
     routes = _routes(function)
     path = " ".join(routes)
     word = re.escape(name)
-    if _HARMLESS_TYPE.match(kind) or re.search(rf"<(?:int|float|uuid|any\(.*?\)):{word}>", path):
+    if _HARMLESS_TYPE.match(kind) or re.search(rf"<(?:int|float|uuid|any\(.{0, 500}?\)):{word}>", path):
         return "0"
     if _CONSTRAINED.search(parameter.text()) or (kind and not _TEXT_TYPE.search(kind)):
         return UNKNOWN

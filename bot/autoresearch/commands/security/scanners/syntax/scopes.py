@@ -15,7 +15,7 @@ _BRANCH = re.compile(r"(?:if|elif|for|enhanced_for|while|switch|match|except|cat
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _GROWS = r"(^|\.)(append|extend|push|add|WriteString)$"
 _CHECK = re.compile(
-    r"""(?:match|valid|safe|allow|permit|check|verify|ensure)\w*\(
+    r"""(?:match|valid|safe|allow|permit|check|verify|ensure)\w{0,80}+\(
       | \b(?:test|includes|has|contains|indexOf|startswith|hasprefix|is_relative_to|commonpath
             |is_?(?:digit|alnum|alpha|decimal|numeric|identifier|nan|integer|uuid))\(""",
     re.VERBOSE | re.IGNORECASE,
@@ -58,7 +58,7 @@ class Scopes:
         if span(scope) not in self._checks:
             self._checks[span(scope)] = list(self._conditions(scope))
         mention = rf"(?<![\w.]){re.escape(node.text())}(?!\w)"
-        in_list = rf"{mention}[\w.()]* (?:not )?in |\w\[{mention}\]"
+        in_list = rf"{mention}[\w.()]{{0,200}}+ (?:not )?in |\w\[{mention}\]"
         return any(
             re.search(in_list, text) or (_CHECK.search(text) and re.search(mention, text))
             for end, text in self._checks[span(scope)]
