@@ -1,5 +1,6 @@
 """The commands and their flags. Each imports its work late, so that `--help` starts at once."""
 
+import atexit
 import gc
 import os
 import sys
@@ -363,6 +364,8 @@ def _dispatched(words: list[str]) -> list[str]:
 def main() -> None:
     # Imports and outlines make many objects that last. By default Python would keep scanning them all.
     gc.set_threshold(100_000)
+    # Nor need it scan them on the way out, which takes half a second once the model's SDK is loaded.
+    atexit.register(gc.freeze)
     try:
         app(gather_scope(gather_chain(_dispatched(sys.argv[1:]))), prog_name="autoresearch")
     except Exception as error:  # noqa: BLE001  (the one error boundary)

@@ -1,5 +1,6 @@
 """Lays out the sandbox's file system, as arguments for bubblewrap."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ _ETC = """alternatives ld.so.cache ld.so.conf ld.so.conf.d ld-musl-* passwd grou
     ca-certificates pki/ca-trust pki/java pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf"""
 NAME_RESOLUTION = (Path("/etc/resolv.conf"), Path("/etc/host.conf"), Path("/etc/gai.conf"))
 _PRIVATE = (".git", ".env", ".netrc", ".npmrc", ".pypirc", ".git-credentials", "credentials.toml")
-_PRIVATE_BELOW = ("*/.git", "*/etc/npmrc", "*/pip.conf")
+_PRIVATE_ONE_DOWN = (".git", "etc/npmrc", "pip.conf")
 _MOST_LINKS = 40
 """Linux follows no more."""
 
@@ -35,16 +36,27 @@ def _links(path: Path) -> Iterator[tuple[str, str]]:
         path = link.parent / link.readlink() / path.relative_to(link)
 
 
+def _private(folder: Path) -> Iterator[Path]:
+    """Without `glob`, which would take most of the time that a sandbox needs to start."""
+    try:
+        with os.scandir(folder) as entries:
+            below = [entry.path for entry in entries if entry.is_dir(follow_symlinks=False)]
+    except OSError:
+        below = []
+    places = [f"{folder}/{name}" for name in _PRIVATE]
+    places += [f"{child}/{name}" for name in _PRIVATE_ONE_DOWN for child in below]
+    return map(Path, filter(os.path.exists, places))
+
+
 def _masks(folder: Path) -> Iterator[str]:
-    for pattern in (*_PRIVATE, *_PRIVATE_BELOW):
-        for path in folder.glob(pattern):
-            # bubblewrap would follow a link, and what a link names is hidden unless it is shown by itself.
-            if real(path) != path:
-                continue
-            if path.is_dir():
-                yield from ("--tmpfs", str(path), "--remount-ro", str(path))
-            else:
-                yield from ("--ro-bind", "/dev/null", str(path))
+    for path in _private(folder):
+        # bubblewrap would follow a link, and what a link names is hidden unless it is shown by itself.
+        if real(path) != path:
+            continue
+        if path.is_dir():
+            yield from ("--tmpfs", str(path), "--remount-ro", str(path))
+        else:
+            yield from ("--ro-bind", "/dev/null", str(path))
 
 
 @dataclass(frozen=True)
@@ -58,7 +70,8 @@ class View:
 
 
 def view(path: Path) -> View:
-    return View(str(real(path)), tuple(_links(path)), tuple(_masks(real(path))))
+    target = real(path)
+    return View(str(target), () if target == path else tuple(_links(path)), tuple(_masks(target)))
 
 
 def showing(views: Sequence[View], room: Path) -> list[str]:

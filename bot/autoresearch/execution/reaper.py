@@ -8,13 +8,13 @@ Standard input brings the job, and closing it ends the job. This starts once per
 little.
 """
 
+import _signal  # type: ignore[import-not-found]  # `signal` would take a third of the start-up
 import _socket
 import _thread
 import ctypes
 import marshal
 import os
 import resource
-import signal
 import sys
 import time
 
@@ -24,7 +24,7 @@ CANNOT_START = 127
 
 def _kill(pid: int) -> bool:
     try:
-        os.kill(pid, signal.SIGKILL)
+        os.kill(pid, _signal.SIGKILL)
     except (ProcessLookupError, PermissionError):
         return False
     return True
@@ -67,7 +67,7 @@ def _run(arguments: list[str], env: dict[str, str], cwd: str, handshake: bool) -
             file_actions=[(os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0), *files],
             setpgroup=0,
             # Python ignores the first two, and a child would inherit that.
-            setsigdef=(signal.SIGPIPE, signal.SIGXFSZ, signal.SIGINT),
+            setsigdef=(_signal.SIGPIPE, _signal.SIGXFSZ, _signal.SIGINT),
         )
     except (OSError, ValueError) as error:
         print(f"The command could not start: {error}", file=sys.stderr)

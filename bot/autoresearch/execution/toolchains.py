@@ -38,8 +38,8 @@ def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def _is_program(path: Path) -> bool:
-    return os.access(path, os.X_OK) and path.is_file()
+def _is_program(entry: os.DirEntry[str]) -> bool:
+    return os.access(entry, os.X_OK) and entry.is_file()
 
 
 class Toolchains:
@@ -65,14 +65,16 @@ class Toolchains:
         if self._is_personal(real(folder)):
             return
         yield from self._installation(folder) or self._installation(folder.parent)
-        programs = [entry for entry in folder.iterdir() if _is_program(entry)]
+        # /usr/bin has a thousand entries, for which `Path` is slow.
+        with os.scandir(folder) as entries:
+            programs = list(filter(_is_program, entries))
         if programs and not (folder / ".git").exists():
             yield folder
-        for link in filter(Path.is_symlink, programs):
-            target = real(link)
-            if not (str(target).startswith(self._shown) or self._is_personal(target)):
-                yield link
-                yield from next(filter(None, map(self._installation, target.parents)), [])
+        for link in (program.path for program in programs if program.is_symlink()):
+            target = os.path.realpath(link)
+            if not (target.startswith(self._shown) or self._is_personal(Path(target))):
+                yield Path(link)
+                yield from next(filter(None, map(self._installation, Path(target).parents)), [])
 
     def _is_personal(self, path: Path) -> bool:
         holds_home = (self._home / ".local").is_relative_to(path) or path == self._home / ".local/share"
