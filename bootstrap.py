@@ -3,6 +3,7 @@
 
 python3 bootstrap.py demo                   run `autoresearch demo`
 python3 bootstrap.py test [PYTEST ARGS]     run the tests
+python3 bootstrap.py test --cov             also measure branch coverage, and fail under 90%
 python3 bootstrap.py install [DIR [LOCK]]   only install; by default into .venv, for development
 """
 
@@ -36,6 +37,9 @@ def install(folder: Path, lock: str) -> Path:
         "--disable-pip-version-check",
         "--no-deps",
     ]
+    # A workflow's job runs us once, and imports a fraction of the files that pip would compile.
+    if (temporary := os.environ.get("RUNNER_TEMP")) and folder.is_relative_to(temporary):
+        pip.append("--no-compile")
     subprocess.run([*pip, "--require-hashes", "--requirement", str(requirements)], cwd=ROOT, check=True)
     subprocess.run([*pip, "--editable", "."], cwd=ROOT, check=True)
     stamp.write_text(wanted.hexdigest())
@@ -47,9 +51,10 @@ def main(arguments: list[str]) -> int:
     if command == "demo":
         return subprocess.call([install(ROOT / ".venv", "runtime") / "autoresearch", "demo"])
     if command == "test":
-        return subprocess.call(
-            [install(ROOT / ".venv", "dev") / "pytest", "--numprocesses=auto", *rest], cwd=ROOT
-        )
+        programs = install(ROOT / ".venv", "dev")
+        # With PYTHONDONTWRITEBYTECODE set, each process that a test starts would compile the source again.
+        subprocess.call([programs / "python", "-m", "compileall", "-qq", "bot"], cwd=ROOT)
+        return subprocess.call([programs / "pytest", "--numprocesses=auto", *rest], cwd=ROOT)
     if command == "install":
         folder = Path(rest[0]).absolute() if rest else ROOT / ".venv"
         install(folder, rest[1] if rest[1:] else "runtime" if rest else "dev")
