@@ -1,9 +1,13 @@
+import gc
 import os
+import shutil
 import sys
-from functools import partialmethod
+from functools import cache, partialmethod
 from pathlib import Path
 
+import httpcore2
 import pytest
+import typer.main
 from hypothesis import settings
 
 from autoresearch.core import redaction
@@ -30,11 +34,23 @@ OUTSIDE = (
     "RUNNER_",
     "FORCE_COLOR",
 )
+SLOW = ("tests/action/", "tests/server/", "tests/incremental/", "tests/flows/")
 NOWHERE = "http://127.0.0.1:9"
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, which would otherwise idle while a test waits out a lease or a limit."""
+    return (yield) + 1
+
+
+def pytest_collection_modifyitems(items):
+    """Workers take whole files, in this order. A slow one that came last would leave the others idle."""
+    items.sort(key=lambda item: not item.nodeid.startswith(SLOW))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -43,6 +59,17 @@ def pytest_runtest_makereport(item):
     if report.skipped and item.config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"Skipped under --no-skips: {report.longrepr[-1]}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _once_for_all_runs():
+    """A real run builds its parser and reads the system's certificates once. This process makes thousands."""
+    # Collection leaves many objects that last, and the garbage collector would keep scanning them.
+    gc.freeze()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        patch.setattr(httpcore2, "default_ssl_context", cache(httpcore2.default_ssl_context))
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -69,12 +96,14 @@ def _isolated(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def repo(tmp_path):
+def repo(tmp_path, tmp_path_factory):
     """The shop on `main`, with the branch `feature` checked out."""
-    repository = Repository(tmp_path / "repo")
-    repository.commit(BEFORE)
-    repository.git("checkout", "-b", "feature")
-    return repository
+    original = tmp_path_factory.getbasetemp() / "shop"
+    if not original.exists():
+        repository = Repository(original)
+        repository.commit(BEFORE)
+        repository.git("checkout", "-b", "feature")
+    return Repository(shutil.copytree(original, tmp_path / "repo"), create=False)
 
 
 @pytest.fixture

@@ -52,9 +52,8 @@ def for_another_commit(job):
     }
 
 
-@pytest.mark.parametrize(
-    ("mishap", "said"),
-    [
+def test_a_job_that_failed_or_is_missing_never_passes(workflow, repo):
+    mishaps = [
         (lambda job: {"result": "failure", "outputs": {}}, "gave no verdict (failure)"),
         (lambda job: {"result": "skipped", "outputs": {}}, "gave no verdict (skipped)"),
         (lambda job: job | {"result": "cancelled"}, "did not end well (cancelled)"),
@@ -62,13 +61,13 @@ def for_another_commit(job):
         (lambda job: job | {"outputs": {}}, "No job reported on regression"),
         (lambda job: None, "No job reported on regression"),
         (for_another_commit, "judged fffffff"),
-    ],
-)
-def test_a_job_that_failed_or_is_missing_never_passes(workflow, repo, mishap, said):
+    ]
     also(repo, "on_incomplete: pass\n")
     repo.commit(CLEAN)
-    ship = workflow.run_all(after_regression=mishap)
-    assert (ship.status, said in ship.job_summary) == (3, True)
+    assert workflow.run_all().status == 0
+    for mishap, said in mishaps:
+        ship = workflow.ship(after_regression=mishap)
+        assert (ship.status, said in ship.job_summary) == (3, True), said
 
 
 def test_the_regression_job_cannot_speak_for_another(workflow, repo, panel):

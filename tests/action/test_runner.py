@@ -11,6 +11,8 @@ from tests.support.act import ROOT, TEMPLATE, run_template
 from tests.support.harness import reply_to
 from tests.support.shop import AFTER, DIVISION
 
+OWN_WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.yml"))
+
 
 def needs(program):
     return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
@@ -21,7 +23,9 @@ def needs(program):
 @pytest.mark.parametrize("case", ["clean", "blocker", "unstable", "crashed"])
 def test_the_templates_three_jobs(workflow, repo, panel, model, hub, tmp_path, case):
     repo.configure("regression: {test: test ! -e broken, reruns: 1}")
-    repo.commit({"shop/cart.py": AFTER["shop/cart.py"]} | ({"broken": "x"} if case == "unstable" else {}))
+    # An empty file needs no model, whose SDK takes seconds to import.
+    without_model = {"unstable": {"broken": ""}, "crashed": {"harmless": ""}}
+    repo.commit(without_model.get(case, {"shop/cart.py": AFTER["shop/cart.py"]}))
     panel.claims = [DIVISION] if case == "blocker" else []
 
     done = run_template(
@@ -64,9 +68,9 @@ def test_our_own_workflow_files_pass_zizmor(tmp_path):
     folder.mkdir(parents=True)
     for file in TEMPLATE.parent.glob("*.yml"):
         (folder / file.name).write_text(file.read_text().replace("@COMMIT", "@" + "0" * 40))
-    actions = [ROOT / "action.yml", *ROOT.glob("actions/*/action.yml")]
+    ours = [ROOT / "action.yml", *ROOT.glob("actions/*/action.yml"), *OWN_WORKFLOWS]
     done = subprocess.run(
-        ["zizmor", "--offline", "--no-config", *folder.iterdir(), *actions], capture_output=True, text=True
+        ["zizmor", "--offline", "--no-config", *folder.iterdir(), *ours], capture_output=True, text=True
     )
     assert done.returncode == 0, done.stdout + done.stderr
 
@@ -80,7 +84,7 @@ def test_init_writes_the_published_template():
 def test_the_templates_pass_actionlint():
     # `queue` is newer than actionlint.
     done = subprocess.run(
-        ["actionlint", "-ignore", 'unexpected key "queue"', *TEMPLATE.parent.glob("*.yml")],
+        ["actionlint", "-ignore", 'unexpected key "queue"', *TEMPLATE.parent.glob("*.yml"), *OWN_WORKFLOWS],
         capture_output=True,
         text=True,
     )

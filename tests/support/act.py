@@ -11,22 +11,24 @@ import yaml
 
 ROOT = Path(__file__).parents[2]
 TEMPLATE = ROOT / "config/workflows/autoresearch.yml"
-ACTION_FILES = (
-    "action.yml",
-    "actions",
-    "bootstrap.py",
-    "pyproject.toml",
-    "README.md",
-    "LICENSE",
-    "requirements",
-    "bot",
-)
+ACTION_FILES = ("action.yml", "actions")
+SOURCE_FILES = ("bootstrap.py", "pyproject.toml", "README.md", "LICENSE", "requirements", "bot")
 LINK = "import os, sys; os.makedirs(sys.argv[2]); os.symlink({programs!r}, sys.argv[2] + '/bin')"
+INSTALL_ONCE = """\
+import fcntl, os, subprocess, sys
+command, folder, *lock = sys.argv[1:]
+with open({bootstrap!r}) as turn:
+    fcntl.flock(turn, fcntl.LOCK_EX)
+    os.environ["RUNNER_TEMP"] = os.path.dirname({shared!r})
+    subprocess.run([sys.executable, "-I", {bootstrap!r}, command, {shared!r}, *lock], check=True)
+os.makedirs(folder)
+os.symlink({shared!r} + "/bin", folder + "/bin")
+"""
 
 
-def copy_project(folder):
+def copy_project(folder, names):
     folder.mkdir(parents=True)
-    for name in ACTION_FILES:
+    for name in names:
         if (ROOT / name).is_dir():
             shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
         else:
@@ -35,7 +37,7 @@ def copy_project(folder):
 
 
 def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True, event=None):
-    """Without `install`, each job finds Autoresearch already in place, which saves half a minute."""
+    """With `install`, the jobs share one real installation. Without, they use the one that runs the tests."""
     template = TEMPLATE.with_name("autoresearch-comments.yml") if event else TEMPLATE
     workflow, event = yaml.safe_load(template.read_text()), event or pull.event()
     workflow["on"] = workflow.pop(True)  # YAML reads a bare `on` as true
@@ -44,8 +46,12 @@ def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True
         job["steps"] = [step for step in job["steps"] if not step.get("uses", "").startswith("actions/")]
     if crash:
         workflow["jobs"]["regression"]["steps"].insert(0, {"run": "exit 1"})
-    project = copy_project(folder / "action")
-    if not install:
+    project = copy_project(folder / "action", ACTION_FILES)
+    if install:
+        bootstrap = copy_project(folder / "source", SOURCE_FILES) / "bootstrap.py"
+        once = INSTALL_ONCE.format(bootstrap=str(bootstrap), shared=str(folder / "installed"))
+        (project / "bootstrap.py").write_text(once)
+    else:
         (project / "bootstrap.py").write_text(LINK.format(programs=str(Path(sys.executable).parent)))
     (folder / "work").mkdir(parents=True)
     (folder / "workflow.yml").write_text(yaml.safe_dump(workflow))

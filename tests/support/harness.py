@@ -67,6 +67,9 @@ class Cli:
         """`review` runs only predict, unless the test names the gates."""
         if args[0] == "review" and "--gates" not in args:
             args = (*args, "--gates", "predict")
+        return self.as_typed(*args)
+
+    def as_typed(self, *args):
         self.monkeypatch.setattr(sys, "argv", ["autoresearch", *map(str, args)])
         with pytest.raises(SystemExit) as stop:
             main()
@@ -85,7 +88,9 @@ class Workflow:
         folder.mkdir()
 
     def push(self, **about):
-        self._repo.git("push", "--force", self._hub.git_dir, "main", "feature")
+        branches = ("main", "feature")
+        if not self.pull or any(self._repo.tip(name) != self._hub.repository.tip(name) for name in branches):
+            self._repo.git("push", "--force", self._hub.git_dir, *branches)
         self.pull = self.pull or self._hub.open_pull(**{"title": "Add orders", **about})
         return self.pull
 
@@ -119,23 +124,23 @@ class Workflow:
         review = self.run(event=event, **environment | {"AUTORESEARCH_GATES": ""})
         reading = {"ANTHROPIC_API_KEY": "", "GITHUB_TOKEN": self._hub.add_token(write=set())}
         regression = self.run("regression", event=event, **reading)
-        needs = {
+        self._needs = {
             name: {
                 "result": "failure" if run.status else "success",
                 "outputs": {"verdicts": run.outputs.get("verdicts", "")},
             }
             for name, run in (("review", review), ("regression", regression))
         }
-        needs["regression"] = after_regression(needs["regression"])
-        self._needs = json.dumps({k: v for k, v in needs.items() if v})
-        ship = self.ship(event)
+        ship = self.ship(event, after_regression)
         ship.review, ship.regression = review, regression
         return ship
 
-    def ship(self, event=None):
+    def ship(self, event=None, after_regression=lambda job: job):
         """That job alone, with the outputs that the others last gave."""
+        jobs = self._needs | {"regression": after_regression(self._needs["regression"])}
+        needs = json.dumps({name: job for name, job in jobs.items() if job})
         reading = {"ANTHROPIC_API_KEY": "", "GITHUB_TOKEN": self._hub.add_token(write=set())}
-        return self.run("ship", event=event, AUTORESEARCH_NEEDS=self._needs, **reading)
+        return self.run("ship", event=event, AUTORESEARCH_NEEDS=needs, **reading)
 
     def say(self, text, by="maintainer", on=None, **environment):
         """Comments, and runs the Action on that. Returns the run, with the `reply` if there is one."""

@@ -4,6 +4,8 @@ import os
 import subprocess
 
 IDENTITY = ("-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "gc.auto=0")
+# Otherwise each commit starts a second git, to see whether there is anything to tidy.
+NO_MAINTENANCE = ("-c", "maintenance.auto=false")
 
 
 class Repository:
@@ -11,10 +13,11 @@ class Repository:
         self.folder = folder
         if create:
             folder.mkdir(parents=True)
-            self.git("init", "-b", "main")
+            self.git("init", "--template=", "-b", "main")
 
     def git(self, *args):
-        done = subprocess.run(["git", *IDENTITY, *map(str, args)], cwd=self.folder, capture_output=True)
+        command = ["git", *IDENTITY, *NO_MAINTENANCE, *map(str, args)]
+        done = subprocess.run(command, cwd=self.folder, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
         return done.stdout.decode(errors="replace").strip()
 
@@ -52,6 +55,10 @@ class Repository:
 
     def configure(self, settings):
         self.on_main({".github/autoresearch.yml": settings})
+
+    def tip(self, branch):
+        file = self.folder / ".git/refs/heads" / branch
+        return file.read_text().strip() if file.is_file() else self.git("rev-parse", branch)
 
     @property
     def head(self):

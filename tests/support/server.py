@@ -17,9 +17,11 @@ from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
+import coverage
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
+from tests.support.act import ROOT
 from tests.support.harness import PROGRAM
 
 PATIENCE_SECONDS = 120
@@ -45,6 +47,13 @@ def alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def _measuring():
+    """Under --cov, the variables that have a server measured too."""
+    if not coverage.Coverage.current():
+        return {}
+    return {"COVERAGE_PROCESS_START": str(ROOT / "pyproject.toml"), "COVERAGE_FILE": str(ROOT / ".coverage")}
 
 
 class Server:
@@ -84,7 +93,7 @@ class Server:
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(
                 [PROGRAM, "serve", "--host", "127.0.0.1", "--port", str(self.port), *arguments],
-                env=self.environment | settings,
+                env=self.environment | settings | _measuring(),
                 cwd=self.folder,
                 stdout=log,
                 stderr=log,

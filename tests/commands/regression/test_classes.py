@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.support.calculator import ADD, HALF, SETTINGS, SOURCE, TESTS, gate, shifts
+from tests.support.calculator import ADD, HALF, PYTEST, SETTINGS, SOURCE, TESTS, gate, shifts
 
 
 def test_a_regression_leads_with_the_test_its_message_and_the_commit(cli, project):
+    project.configure(f"regression:\n  test: {PYTEST}\n  reruns: 2\n")
     project.commit({"a.txt": "a"})
     project.write({SOURCE: project.read(SOURCE).replace("a + b", "a - b")})
     bad = project.commit(message="Simplify add")
@@ -30,6 +31,7 @@ def test_a_regression_leads_with_the_test_its_message_and_the_commit(cli, projec
 
 
 def test_uncommitted_work_is_the_candidate(cli, project):
+    project.configure(SETTINGS.replace("bisect: false", "bisect: true"))
     project.commit({"a.txt": "a"})
     project.write({SOURCE: project.read(SOURCE).replace("a + b", "a - b")})
     assert "It broke in uncommitted work." in cli("regression").out
@@ -53,7 +55,7 @@ def test_a_runner_that_stops_half_way_with_status_0_is_not_stable(cli, project):
 
 
 def test_a_hang_is_pinned_on_its_test(cli, project):
-    project.configure(SETTINGS.replace("reruns: 2", "reruns: 1\n  timeout_minutes: 0.1"))
+    project.configure(SETTINGS + "  timeout_minutes: 0.1\n")
     project.edit(SOURCE, "return a / 2", "__import__('time').sleep(600)")
     run = cli("regression")
     assert (shifts(run), "time limit" in run.out) == ({HALF: "regression"}, True)
@@ -137,7 +139,7 @@ def test_ordinary_ways_to_turn_a_test_off_only_warn(cli, project, old, new, remo
 def test_deleting_a_test_does_not_excuse_its_namesake(cli, project):
     project.on_main({"tests/test_z.py": "def test_add():\n    pass\n"})
     project.commit({"tests/test_z.py": None, SOURCE: "def broken(:\n"})
-    assert gate(cli("regression", "--reruns", "1"))["regressions"] == [ADD, HALF]
+    assert gate(cli("regression"))["regressions"] == [ADD, HALF]
 
 
 def test_a_base_that_stops_at_an_old_failure_is_not_compared(cli, project):

@@ -17,6 +17,7 @@ from autoresearch.commands.regression.score import flakiness_score, verdict, wei
 from autoresearch.core.stability import Dimension
 from tests.support.calculator import ADD, CALCULATOR, SOURCE, TESTS, gate, shifts
 from tests.support.harness import PROGRAM
+from tests.support.shop import BEFORE
 
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
@@ -34,9 +35,9 @@ def tap(*conditions, names=("steady", "other")):
 @pytest.fixture
 def compare(cli, repo):
     def run(base, candidate, *arguments, settings=""):
-        repo.on_main(
-            {"t.sh": base, ".github/autoresearch.yml": f"regression:\n  test: sh t.sh\n  {settings}"}
-        )
+        # With no Python left in it, no checkout needs an environment.
+        files = dict.fromkeys(BEFORE) | {"t.sh": base}
+        repo.on_main(files | {".github/autoresearch.yml": f"regression:\n  test: sh t.sh\n  {settings}"})
         repo.commit({"t.sh": candidate, "changed": "x"})
         return cli("regression", *arguments)
 
@@ -143,9 +144,8 @@ def test_an_editable_install_cannot_point_both_sides_at_one_tree(
         {source: CALCULATOR[SOURCE], TESTS: CALCULATOR[TESTS].replace("from calc", f"from {namespace}calc")}
     )
     repo.edit(source, "a + b", "a - b")
-    run = cli(
-        "regression", "--reruns", "1", "--test", python.format(outer=outer) + " -m pytest --junitxml={report}"
-    )
+    test = python.format(outer=outer) + " -m pytest --junitxml={report}"
+    run = cli("regression", "--reruns", "1", "--no-bisect", "--test", test)
     assert shifts(run) == {ADD: "regression"}
 
 
