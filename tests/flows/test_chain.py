@@ -132,6 +132,25 @@ def test_regression_fix_keeps_only_what_shrinks_the_blocking_set(cli, repo, mode
     assert (run.status, len(branches(repo))) == (1, mends)
 
 
+@needs_sandbox
+def test_the_sandbox_holds_for_the_whole_chain(cli, repo, model, tmp_path):
+    repo.configure(f"gates: regression\nregression: {{test: 'touch {tmp_path}/out || true'}}")
+    repo.edit("shop/tax.py", "// 5", "// 6")
+    assert (cli("regression", "--sandbox", "--ship").status, (tmp_path / "out").exists()) == (0, False)
+
+
+@needs_sandbox
+def test_commits_are_kept_even_if_no_report_can_be_written(cli, repo, broken):
+    repo.commit({"autoresearch": "a file\n"})
+    assert (cli("fix").status, len(branches(repo))) == (2, 1)
+
+
+@needs_sandbox
+def test_a_branch_with_no_commits_can_be_fixed(cli, repo, broken):
+    repo.git("checkout", "--orphan", "new")
+    assert (cli("fix").status, len(branches(repo))) == (0, 1)
+
+
 @pytest.fixture
 def broken(repo, model):
     repo.configure(TAXED + "commands: {taxed: grep -q '// 5' shop/tax.py}")

@@ -57,7 +57,9 @@ def review_locally(
     with Git.containing(Path.cwd()) as git:
         outcome = review_change(git, base, head, session.runtime, options)
         topic = head or git.text("branch", "--show-current")
-        return session.finish(Step(options.command, topic, outcome), git.folder, chain)
+        return session.finish(
+            Step(options.command, topic, outcome), git.folder, chain, sandbox=options.sandbox
+        )
 
 
 def review_pull_request(session: Session, url: str, post: bool, options: Options) -> int:

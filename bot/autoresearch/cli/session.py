@@ -15,7 +15,6 @@ from rich.text import Text
 from autoresearch.cli.origin import origin_issues
 from autoresearch.cli.results import print_chain
 from autoresearch.core.plaintext import loggable
-from autoresearch.core.product import Proposal
 from autoresearch.core.results import EXIT_INCOMPLETE
 from autoresearch.flows.chain import Chain
 from autoresearch.flows.errands import Errand
@@ -82,13 +81,20 @@ class Session:
         print(line, file=sys.stdout if self._format == "text" else sys.stderr, flush=True)
 
     def finish(
-        self, first: Step, root: Path, targets: Sequence[str] = (), *, home: Path | None = None
+        self,
+        first: Step,
+        root: Path,
+        targets: Sequence[str] = (),
+        *,
+        home: Path | None = None,
+        sandbox: bool = False,
     ) -> int:
         """Runs the rest of the chain, prints the results and writes the folders. Returns the exit status."""
         git = first.subject.head.git if first.subject else None
         chain = Chain(
             [first],
             self.runtime,
+            sandbox=sandbox,
             change=(lambda: change_subject(git, None, None, self.runtime, Options())) if git else None,
         )
         chain.follow(targets)
@@ -100,13 +106,19 @@ class Session:
         print_chain(chain, self._format)
         for note in chain.notes:
             self.say(note)
+        proposal, subject = chain.proposal, chain.steps[0].subject
+        # First, so that the commits are safe even if no report can be written.
+        if proposal and subject:
+            first = next(step for step in chain.steps if step.proposal)
+            branch = keep_on_branch(subject.head.git, proposal, first.command, first.topic)
+            self.say(f"Your files are unchanged. The commits are on the branch {branch}")
         folders = [
             self._write(step, self.parent(root), None if index else home)
             for index, step in enumerate(chain.steps)
         ]
-        if (proposal := chain.proposal) and (subject := chain.steps[0].subject):
-            folder = next(folder for folder, step in zip(folders, chain.steps, strict=True) if step.proposal)
-            self._keep(subject.head.git, proposal, folder)
+        if proposal and subject:
+            patch = patch_between(subject.head.git, proposal.base, proposal.tip)
+            (folders[chain.steps.index(first)] / "changes.patch").write_bytes(patch)
         return chain.exit_status
 
     def parent(self, root: Path) -> Path:
@@ -119,9 +131,3 @@ class Session:
         folder = step.write(parent, home)
         self.say(f"Reports: {folder}")
         return folder
-
-    def _keep(self, git: Git, proposal: Proposal, folder: Path) -> None:
-        (folder / "changes.patch").write_bytes(patch_between(git, proposal.base, proposal.tip))
-        # With the folder's own name, git could not tell the branch from the path.
-        branch = keep_on_branch(git, proposal, folder.name.replace("-", "/", 1))
-        self.say(f"Your files are unchanged. The commits are on the branch {branch}, and in changes.patch.")

@@ -25,8 +25,8 @@ _STRICT_PARSERS: dict[str, Callable[[str], object]] = {
 }
 
 
-def _faults(path: str, lines: Sequence[str]) -> tuple[int, int]:
-    text = "\n".join(lines) + "\n"
+def syntax_faults(path: str, text: str) -> tuple[int, int]:
+    """By a lenient parser, and by a strict one."""
     lenient = syntax_errors(path, text) or 0
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -71,7 +71,9 @@ def applies_cleanly(subject: Subject, finding: Finding) -> bool:
         and all(
             after <= before
             for after, before in zip(
-                _faults(place.path, above + new + below), _faults(place.path, lines), strict=True
+                syntax_faults(place.path, "\n".join([*above, *new, *below, ""])),
+                syntax_faults(place.path, "\n".join([*lines, ""])),
+                strict=True,
             )
         )
     )

@@ -43,6 +43,8 @@ class Chain:
     """Commits proposed before its first step."""
     evals: int | None = None
     """`--evals`, until there is a first step to take it from."""
+    sandbox: bool = False
+    """Whether the user wants even the project's own code confined."""
     notes: list[str] = field(default_factory=list)
     unfinished: bool = False
 
@@ -140,7 +142,7 @@ class Chain:
         if subject is None:
             raise UsageError(f"{target} judges a project's files.", "Run it inside a git repository.")
         # Once a model has written part of the code, none of it runs unconfined unless the user said so.
-        sandbox = bool(self.thread or self.proposal) and not self.runtime.unconfined
+        sandbox = self.sandbox or (bool(self.thread or self.proposal) and not self.runtime.unconfined)
         options = Options(GATES if target == "ship" else (target,), command=target, sandbox=sandbox)
         earlier = [step.done for step in self.steps if isinstance(step.done, Outcome)]
         if target in GATES[:2]:
@@ -176,7 +178,11 @@ class Chain:
             before, kept = _blocking(self.steps[-1]), len(self.steps)
             if not self._hop("fix") or not self.steps[-1].proposal:
                 return
-            self._hop("regression")
+            if not self.runtime.interrupt.is_set():
+                self._hop("regression")
+            if self.runtime.interrupt.is_set():
+                self._stop(["the check of the last fix"], "The run was interrupted.")
+                return
             after = _blocking(self.steps[-1])
             if self.steps[-1].result is Result.INCOMPLETE or not after < before:
                 fix = self.steps[kept].done

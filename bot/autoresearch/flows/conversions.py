@@ -63,7 +63,7 @@ def _standing(handoff: Handoff) -> list[Hypothesis]:
 def _to_debug(handoff: Handoff, subject: Subject | None) -> Input | None:
     values = {"scope": _named_files(handoff, subject), "context": clipped(_text(handoff), 500)}
     if hypotheses := _standing(handoff):
-        symptom = f"{count(len(hypotheses), 'problem')} that {handoff.tool} predicted"
+        symptom = f"{handoff.tool} suspects {count(len(hypotheses), 'problem')}, not yet tested"
         return Input(values | {"symptom": symptom}, handoff.but(hypotheses=tuple(hypotheses)))
     if handoff.regressions:
         failures = (

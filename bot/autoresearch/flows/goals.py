@@ -21,6 +21,7 @@ _NOT_TESTS = re.compile(
     r"\b(?:lint\w*|typ(?:es?|ing|echeck\w*)|mypy|pyright|tsc|ruff|eslint|clippy|vet|warnings?)\b",
     re.IGNORECASE,
 )
+_THE_TESTS = re.compile(r"\b(?:tests?|suite|ci|build|green|red)\b", re.IGNORECASE)
 _UNITS = "If the goal names a target, Verify must print the metric in that target's unit."
 
 
@@ -84,6 +85,10 @@ def first_state(arguments: OrchestratorArguments, chain: Chain, lab: Laboratory,
         archetype=archetype,
         predicate=predicate,
         ship="ship" in (*archetype.pipeline, *arguments.chain),
+        # The tests may pass and the fault that the goal names still be there.
+        gaps=int(
+            archetype is Archetype.FIX_BROKEN and predicate.kind is Kind.TESTS and not _THE_TESTS.search(goal)
+        ),
         max_cycles=arguments.max_cycles,
         scope=arguments.get("scope"),
         loop={key: value for key, value in loop.items() if value},

@@ -4,7 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from autoresearch.commands.orchestrator.predicates import Kind, command_units, failing_units, metric_units
-from autoresearch.commands.orchestrator.routing import Ending, next_hop, stage_after, stages, verdict
+from autoresearch.commands.orchestrator.routing import (
+    Ending,
+    is_unseen,
+    next_hop,
+    stage_after,
+    stages,
+    verdict,
+)
 from autoresearch.commands.orchestrator.state import Effect, Hop, State
 from autoresearch.core.errors import ExplainedError, UnavailableError, UsageError
 from autoresearch.core.handoff import Handoff
@@ -37,11 +44,11 @@ def _folded(state: State, step: Step) -> State:
     match step.command:
         case "debug":
             return state.but(gaps=0, proven=_proven(handoff), handoff=handoff if _proven(handoff) else None)
-        case "fix":
+        case "fix" if step.result is Result.PASS:
             return state.but(
                 proven=0, handoff=state.handoff if state.predicate.kind is Kind.FINDINGS else None
             )
-        case "regression":
+        case "regression" if step.result is not Result.INCOMPLETE:
             return state.but(unstable=step.result is Result.FAIL)
         case "security":
             return state.but(handoff=handoff)
@@ -64,10 +71,8 @@ class Orchestration:
             return max(len(stages(state.archetype)) - state.stage, 0)
         if predicate.kind is Kind.FINDINGS:
             # An audit holds until the code changes.
-            latest = [step.done for step in self.chain.steps if step.proposal or step.command == "security"][
-                -1:
-            ]
-            audits = (done.review for done in latest if isinstance(done, Outcome))
+            events = [step.done for step in self.chain.steps if step.proposal or step.command == "security"]
+            audits = (done.review for done in events[-1:] if isinstance(done, Outcome))
             return next((sum(map(review.blocks, review.findings)) for review in audits), None)
         bench = bench or self.lab.bench
         if predicate.kind is Kind.TESTS:
@@ -99,7 +104,7 @@ class Orchestration:
         values = {key: value for key, value in state.loop.items() if command in ("loop", "fix")}
         values |= {
             "scope": state.scope or ("**" if command == "security" else values.get("scope", "")),
-            "check": state.predicate.command if kind is Kind.COMMAND else "",
+            "check": state.predicate.command if kind is Kind.COMMAND and state.units else "",
         }
         tried = [f"{hop.command}: {hop.note}" for hop in state.hops if hop.command in (command, "probe")]
         values["context"] = "\n".join(
@@ -110,6 +115,10 @@ class Orchestration:
             values[grammar(command).free_text] = state.goal
         return Input({key: value for key, value in values.items() if value} | handed.values, handed.handoff)
 
+    def _unless_interrupted(self) -> None:
+        if self.chain.runtime.interrupt.is_set():
+            raise UnavailableError("The run was interrupted.", "")
+
     def _verify(self, state: State) -> tuple[State, float | None, str]:
         """From a new checkout, and against the start, so that no stale file or slow drift can pass."""
         tree = self._tree(state.incumbent)
@@ -119,6 +128,7 @@ class Orchestration:
             if self.lab.plan.tests and state.base != state.incumbent
             else None
         )
+        self._unless_interrupted()
         unstable = bool(report and report.verdict is Stability.UNSTABLE)
         note = f"Measured afresh{f', and {report.verdict} against the start' if report else ''}."
         return state.but(pending_verify=False, unstable=unstable), units, note
@@ -146,6 +156,9 @@ class Orchestration:
                 return after, Hop(command=command, effect=Effect.BLOCKED, units=units, note=note)
             if last.result is Result.FAIL and state.predicate.kind is Kind.STAGES and command == "plan":
                 return after, Hop(command=command, effect=Effect.FAILED, units=state.units, note=note)
+            if command == "debug" and is_unseen(after):
+                why = "No test could be made to show this fault. Say more of it, or give `--predicate`."
+                return state, Hop(command=command, effect=Effect.BLOCKED, units=state.units, note=why)
             measured = state.predicate.kind in (Kind.STAGES, Kind.FINDINGS) or state.units is None
             units = (
                 self.units(after.but(stage=stage))
@@ -172,8 +185,7 @@ class Orchestration:
             assert command
             self.lab.progress(f"Cycle {len(state.hops) + 1}: {command}")
             try:
-                if self.chain.runtime.interrupt.is_set():
-                    raise UnavailableError("The run was interrupted.", "")
+                self._unless_interrupted()
                 state, hop = self._attempt(state, command)
             except ExplainedError as error:
                 effect = Effect.FAILED if isinstance(error, UsageError) else Effect.BLOCKED

@@ -15,7 +15,7 @@ from autoresearch.reports.markdown import summary
 from autoresearch.reports.sarif import as_sarif
 
 
-def _name(command: str, now: datetime, topic: str, otherwise: str) -> str:
+def run_name(command: str, now: datetime, topic: str, otherwise: str) -> str:
     slug = "-".join(re.findall(r"[a-z0-9]+", topic.lower()))[:40].strip("-")
     return f"{command}-{now:%y%m%d-%H%M}-{slug or otherwise}"
 
@@ -56,12 +56,12 @@ def write_run_folder(parent: Path, command: str, topic: str, outcome: Outcome) -
         # A review's own reports are predict's. Other gates' have names in common with them.
         own = "" if gate == command or (gate, command) == ("predict", "review") else f"{gate}/"
         files |= {own + name: text for name, text in documents(outcome.review, now).items()}
-    return _write(parent, _name(command, now, topic, "change"), files)
+    return _write(parent, run_name(command, now, topic, "change"), files)
 
 
 def open_folder(parent: Path, command: str, topic: str) -> Path:
     """For a run that writes as it goes."""
-    return _write(parent, _name(command, datetime.now().astimezone(), redact(topic), "task"), {})
+    return _write(parent, run_name(command, datetime.now().astimezone(), redact(topic), "task"), {})
 
 
 def replace_file(file: Path, text: str) -> None:
@@ -74,5 +74,5 @@ def replace_file(file: Path, text: str) -> None:
 def write_product(parent: Path, product: Product, home: Path | None = None) -> Path:
     """`home` is a folder that was opened for it."""
     handoff = product.handoff
-    name = _name(handoff.tool, handoff.generated_at, product.topic, "task")
+    name = run_name(handoff.tool, handoff.generated_at, product.topic, "task")
     return _write(parent, name, {**product.files, "handoff.json": handoff.text}, home)

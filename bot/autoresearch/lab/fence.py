@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from autoresearch.core import globs
+from autoresearch.core.manifests import is_lock_file, is_manifest
+from autoresearch.evidence.suggestions import syntax_faults
 from autoresearch.execution.runners import is_test_file
 from autoresearch.execution.shell_syntax import Call, TooDeepError, parse
 from autoresearch.lab.edits import is_rule
@@ -24,6 +26,7 @@ _CONFIGURATION = re.compile(
       |phpunit\.xml[^/]*|pom\.xml|build\.gradle[^/]*|(?:GNU)?[Mm]akefile|[Jj]ustfile|Rakefile)$""",
     re.VERBOSE,
 )
+_MORE_TESTS = re.compile(r"(?:^|/)(?:specs?|e2e|cypress|fixtures)/")
 _BENCHMARK = re.compile(r"(?:^|/)bench(?:es|marks?)?/")
 # What these are given is the thing measured, as in `wc -c app.js`. They do not run it.
 _READS = re.compile(
@@ -41,6 +44,7 @@ _SUPPRESSION = re.compile(
       |\#pragma[ ]warning[ ]disable.*""",
     re.VERBOSE | re.IGNORECASE,
 )
+_ASSERTION = re.compile(r"\b(?:assert|expect|should|require\.|t\.(?:Error|Fatal))")
 _DOCTEST = re.compile(r"^[ \t]*>>> .*(?:\n[ \t]*(?!\"\"\"|''')\S.*)*", re.MULTILINE)
 
 
@@ -97,9 +101,11 @@ class Fence:
             return "it is outside the scope"
         if _CONFIGURATION.search(path) and not (path in self.faulty and path.endswith(".py")):
             return "it configures the tests or the checks"
+        if is_manifest(path) or is_lock_file(path):
+            return "it chooses the dependencies"
         if path in self.faulty:
             return ""
-        if is_test_file(path):
+        if is_test_file(path) or _MORE_TESTS.search(path):
             return "it is a test, or serves one"
         return (
             "it is part of what judges the change" if path in self.judges or _BENCHMARK.search(path) else ""
@@ -111,6 +117,13 @@ class Fence:
     def objection_to_text(self, path: str, before: str, after: str) -> str:
         if Counter(inline_tests(path, before)) - Counter(inline_tests(path, after)):
             return f"It changes the tests within {path}."
+        if is_test_file(path) and len(_ASSERTION.findall(after)) < len(_ASSERTION.findall(before)):
+            return f"It takes an assertion out of {path}."
+        if any(
+            new > old
+            for new, old in zip(syntax_faults(path, after), syntax_faults(path, before), strict=True)
+        ):
+            return f"It leaves a syntax error in {path}."
         added = Counter(_SUPPRESSION.findall(after)) - Counter(_SUPPRESSION.findall(before))
         if added and not self.suppressions:
             return f"It adds a suppression to {path}, which hides a fault and mends nothing."

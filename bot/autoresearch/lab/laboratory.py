@@ -14,6 +14,7 @@ from autoresearch.execution.scratch import scratch_folder
 from autoresearch.lab.bench import Bench
 from autoresearch.lab.checkouts import Checkout, Workshop
 from autoresearch.lab.plan import Plan, make_plan
+from autoresearch.repo.commits import commit_of
 from autoresearch.repo.tree import Tree
 
 Compare = Callable[["Laboratory", Tree, Tree], StabilityReport]
@@ -65,7 +66,11 @@ class Laboratory:
     @cached_property
     def bench(self) -> Bench:
         """Set up from the head."""
-        return self.new_bench("the change", self.subject.change.head, self.subject.head)
+        head = self.subject.head
+        # A branch may have no commits yet.
+        return self.new_bench(
+            "the change", self.subject.change.head or commit_of(head.git, head.oid, ""), head
+        )
 
     def new_bench(self, name: str, commit: str, tree: Tree) -> Bench:
         return Bench(Checkout(self._workshop, name, commit, tree))

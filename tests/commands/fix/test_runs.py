@@ -133,7 +133,7 @@ def test_a_checker_is_satisfied_neither_by_a_suppression_nor_by_its_configuratio
         revision("tests/a.pyi", "import sys", "import sys ("),
         revision("tests/a.pyi", "import sys\n", ""),
     )
-    assert (errors(product), statuses(product)) == ((2, 0), ["refused", "refused", "keep", "discard", "keep"])
+    assert (errors(product), statuses(product)) == ((2, 0), ["refused", "refused", "keep", "refused", "keep"])
 
 
 def test_a_chain_brings_its_tests_and_hands_over_only_those_that_pass(bench, repo, model):

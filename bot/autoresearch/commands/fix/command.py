@@ -45,6 +45,10 @@ def _mend(arguments: FixArguments, handoff: Handoff | None, mender: Mender, ratc
             [Hypothesis(rank=1, id="target", hypothesis=target, confidence=Confidence.LOW, location=location)]
         )
     else:
+        if target:
+            mender.notes.append(
+                "Tests were failing, so they were the errors, and the target only chose their order."
+            )
         mender.mend_errors(surveyor.tests)
 
 

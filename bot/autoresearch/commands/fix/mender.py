@@ -188,4 +188,6 @@ class Mender:
             if (document := tree.document(path)) and not inline_tests(path, document.text)
         }
         faulty = frozenset(fault.place[0] for fault in faults if check and fault.place) - files_named(check)
+        # A check that runs tests names the files of those that fail, and they are its judges.
+        faulty -= {fault.case.file for fault in self.surveyor.tests(tree).faults if fault.case}
         return Fence(self._arguments.scope, named | tests, faulty, suppressions=not check)

@@ -45,15 +45,15 @@ class Predicate(Value):
 
 
 def target_in(goal: str, baseline: float, direction: Direction) -> float | None:
-    """As in "under 200", or "by 20%"."""
-    found = _TARGET.search(goal)
-    if not found:
-        return None
-    number = float(found[2].replace(",", ""))
-    if (found[1] or "").lower() != "by":
-        return number
-    step = abs(baseline) * number / 100 if found[3] else number
-    return baseline - step if direction is Direction.LOWER else baseline + step
+    """As in "by 20%", or "under 200". A number that the baseline already meets is not the target."""
+    sign = 1 if direction is Direction.LOWER else -1
+    for found in sorted(_TARGET.finditer(goal), key=lambda found: (found[1] or "").lower() != "by"):
+        number = float(found[2].replace(",", ""))
+        if (found[1] or "").lower() == "by":
+            number = baseline - sign * (abs(baseline) * number / 100 if found[3] else number)
+        if sign * number < sign * baseline and not re.match("st|nd|rd|th", goal[found.end(2) :][:2]):
+            return number
+    return None
 
 
 # Each of these gives the units that remain: 0 if the predicate is met, None if that is unknown.

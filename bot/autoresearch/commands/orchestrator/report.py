@@ -39,7 +39,8 @@ def _reason(state: State, ending: Ending | None) -> str:
         f"and at most {state.max_cycles}. Nothing more was run.",
         Ending.CONVERGED: f"The goal is met after {cycles}." if state.hops else "The goal is met already.",
         Ending.PLATEAU: f"{PATIENCE} cycles brought no net gain, with {left} units left.",
-        Ending.CEILING: f"It reached the limit of {cycles}, with {left} units left. {_RESUME}",
+        Ending.CEILING: f"It reached the limit of {cycles}, with {left} units left. "
+        f"{_RESUME} Give it a higher `--max-cycles`.",
         Ending.BLOCKED: f"{stuck or 'What is left cannot be measured.'} {_RESUME}",
     }[ending]
 

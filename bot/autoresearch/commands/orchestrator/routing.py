@@ -66,6 +66,12 @@ def plateau(history: Sequence[float | None]) -> bool:
     return len(known) > PATIENCE and 0 < known[-1] >= known[-1 - PATIENCE]
 
 
+def is_unseen(state: State) -> bool:
+    """Whether a fault that is to be fixed has never shown in any test."""
+    untouched = state.start_units == 0 and state.base == state.incumbent
+    return state.archetype is Archetype.FIX_BROKEN and untouched and not state.proven
+
+
 def is_met(state: State) -> bool:
     unlooked = state.archetype in _THOROUGH and state.stage < len(stages(state.archetype))
     return state.units == 0 and not (
@@ -74,11 +80,13 @@ def is_met(state: State) -> bool:
 
 
 def verdict(state: State) -> Ending | None:
+    recent = state.hops[-PATIENCE:]
+    if recent and recent[-1].effect is Effect.BLOCKED:
+        return Ending.BLOCKED
     if is_met(state):
         return Ending.CONVERGED
-    recent = state.hops[-PATIENCE:]
     unknown = len(recent) == PATIENCE and all(hop.units is None for hop in recent)
-    if unknown or (recent and recent[-1].effect is Effect.BLOCKED) or next_hop(state) is None:
+    if unknown or next_hop(state) is None:
         return Ending.BLOCKED
     stalled = len(recent) == PATIENCE and all(hop.effect is not Effect.PROGRESSED for hop in recent)
     if plateau(state.history) or (stalled and state.units == 0):
