@@ -1,0 +1,66 @@
+# The published template, with the Action taken from the default branch: a pull request's copy of it never sees the key.
+# So `uses:` has `./`, the checkout. zizmor would have `$/`, which can be the pull request's own commit.
+name: autoresearch comments
+
+# These runs hold the key. They take commands only from maintainers, and run code only in the sandbox.
+on: # zizmor: ignore[dangerous-triggers]
+  issue_comment:
+    types: [created]
+  pull_request_review_comment:
+    types: [created]
+
+permissions: {}
+
+jobs:
+  # It has no concurrency group, so a long `reason` holds nothing up, and `cancel` is heard at once.
+  answer:
+    name: answer
+    # In a fork's review threads a run has no key and cannot reply.
+    if: >-
+      github.event.comment.user.type == 'User' && contains(github.event.comment.body, '/autoresearch')
+      && (github.event_name == 'issue_comment' || github.event.pull_request.head.repo.full_name == github.repository)
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    permissions:
+      contents: read # `write` allows `--push`
+      issues: write # replies in issues
+      pull-requests: write # replies in pull requests
+    outputs:
+      record: ${{ steps.answer.outputs.record }}
+    steps:
+      - uses: actions/checkout@v5 # zizmor: ignore[unpinned-uses]
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - id: answer
+        uses: ./ # zizmor: ignore[self-repository]
+        with:
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          stage: answer
+
+  # For a maintainer's command that changes the review.
+  record:
+    name: record
+    needs: answer
+    if: needs.answer.outputs.record == 'true'
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    permissions:
+      actions: write # to run the ship job again
+      contents: read # `write` also lets it resolve threads
+      issues: write # reactions
+      pull-requests: write # comments
+      checks: write # the check runs
+    # The review job's group: one run at a time writes to a pull request, and none is cancelled half-way.
+    concurrency:
+      group: autoresearch-${{ github.event.issue.number || github.event.pull_request.number }}
+      queue: max
+    steps:
+      - uses: actions/checkout@v5 # zizmor: ignore[unpinned-uses]
+        with:
+          ref: ${{ github.event.repository.default_branch }}
+          persist-credentials: false
+      - uses: ./ # zizmor: ignore[self-repository]
+        with:
+          anthropic-api-key: ${{ secrets.ANTHROPIC_API_KEY }}
+          stage: record
