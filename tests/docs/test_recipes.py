@@ -1,0 +1,57 @@
+"""Follows CONTRIBUTING.md in a copy of the source."""
+
+import re
+import shutil
+import sys
+from importlib import import_module
+
+import pytest
+
+from tests.docs.manual import BLOCKS, COMMANDS, ROOT, unseen
+from tests.support import harness
+from tests.support.panel import persona, task
+
+PAGE = "CONTRIBUTING.md"
+
+
+def follow(package, language, block):
+    """A block's first line names its file."""
+    name, _, text = block.partition("\n")
+    file = package / name.removeprefix("# ")
+    if language == "python":
+        file.parent.mkdir(exist_ok=True)
+        file.with_name("__init__.py").touch()
+    else:
+        old, new = ("\n".join(re.findall(rf"(?m)^[ {sign}](.*)", text)) for sign in "-+")
+        assert file.read_text().count(old) == 1, block
+        text = file.read_text().replace(old, new)
+    file.write_text(text)
+
+
+def _forget_the_product():
+    return {name: sys.modules.pop(name) for name in list(sys.modules) if name.split(".")[0] == "autoresearch"}
+
+
+@pytest.fixture
+def changed(tmp_path, monkeypatch):
+    """`cli` runs the copy. A process of its own would spend seconds importing the SDK."""
+    package = shutil.copytree(ROOT / "bot/autoresearch", tmp_path / "copy/autoresearch")
+    for page, language, block in BLOCKS:
+        if page == PAGE and language in ("python", "diff"):
+            follow(package, language, block)
+    monkeypatch.syspath_prepend(package.parent)
+    original = _forget_the_product()
+    try:
+        monkeypatch.setattr(harness, "main", import_module("autoresearch.cli.main").main)
+        yield
+    finally:
+        _forget_the_product()
+        sys.modules.update(original)
+
+
+def test_the_recipes_add_a_command_a_persona_and_a_rule(changed, cli, repo, model):
+    repo.commit({"find.py": 'def find():  # FIXME\n    return re.compile(request.args["q"])\n'})
+    for command in (c for c in COMMANDS if (c.page, c.words[0]) == (PAGE, "autoresearch")):
+        run = cli.as_typed(*command.words[1:])
+        assert (run.status, unseen(command, run.out)) == (0, []), run.out + run.err
+    assert "Accessibility Reviewer" in {persona(r) for r in model.requests if task(r) == "analyse"}
