@@ -33,6 +33,21 @@ iteration\tmetric\tstatus\tdescription\tdirection
 5\t950\tdiscard\tInline the sum\tlower
 6\t960\tdiscard\tDrop a copy\tlower
 """
+# A proof takes many runs, and pytest is slow to start.
+RUNNER = """\
+import os
+print("<testsuite>")
+for file in os.listdir("tests"):
+    exec(compile(open(f"tests/{file}").read(), f"tests/{file}", "exec"), found := {})
+    for name in (name for name in found if name.startswith("test_")):
+        print(f'<testcase name="{name}" file="tests/{file}">')
+        try:
+            found[name]()
+        except BaseException as error:
+            print(f"<failure>{error!r}</failure>")
+        print("</testcase>")
+print("</testsuite>")
+"""
 # The reader's own tools, which would take seconds or need the network.
 STAND_INS = {
     "mypy": f"! grep -Hn wrong {APP}",
@@ -82,8 +97,9 @@ class Scenes:
         others = ScriptedDebuggers(otherwise=self.panel)
         self.model.script = ScriptedEditors(revision(APP, ", or wrong", ""), otherwise=others)
 
-    def pytest(self):
-        self.repo.on_main(calculator.CALCULATOR | {".github/autoresearch.yml": calculator.SETTINGS})
+    def calculator(self):
+        settings = "regression: {test: 'python -S run.py > {report}', reruns: 1}"
+        self.repo.on_main(calculator.CALCULATOR | {"run.py": RUNNER, ".github/autoresearch.yml": settings})
         self.repo.edit(*BREAK_HALF)
         self.model.script = ScriptedDebuggers({"Half": [experiment()]}, [idea("Half rounds down")])
 
@@ -144,7 +160,7 @@ RUN = {
     "regression": (Scenes.red, 1, "UNSTABLE"),
     "regression --fix": (Scenes.red, 1, "The commits are on the branch"),
     "ship --deploy": (Scenes.release, 0, "Shipped and verified"),
-    "debug": (Scenes.pytest, 1, "assert half(5) == 2.5"),
+    "debug": (Scenes.calculator, 1, "assert half(5) == 2.5"),
     "fix": (Scenes.red, 0, "1 before, 0 after"),
     "fix An empty cart": (Scenes.green, 0, "Untested"),
     "fix the failing tests": (Scenes.red, 0, "CONVERGED"),
@@ -160,7 +176,7 @@ RUN = {
     "learn": (Scenes.writers, 0, "The commits are on the branch"),
     "evals": (Scenes.results, 0, "Slowing"),
 }
-SANDBOXED = (Scenes.green, Scenes.suspect, Scenes.red, Scenes.pytest, Scenes.explorers_and_tests)
+SANDBOXED = (Scenes.green, Scenes.suspect, Scenes.red, Scenes.calculator, Scenes.explorers_and_tests)
 
 # The files, locks, extras, profiles and arguments that these name are checked below.
 NOT_RUN = {
@@ -170,7 +186,7 @@ NOT_RUN = {
     r"gh secret set ANTHROPIC_API_KEY$": "It needs GitHub.",
     r"(\S+/)?autoresearch serve": "It takes a fixed port, and does not end. tests/server runs it.",
     r"(\S+/)?python -m benchmarks": "It takes minutes, and some need a key or clones.",
-    r"\.venv/bin/python docs/picture\.py": "It would rewrite the picture. test_pages.py compares a fresh drawing.",
+    r"\.venv/bin/python docs/picture\.py": "It would rewrite the picture. The demo's test compares a fresh drawing.",
     r"(alias autoresearch=|cd your/repository|export ANTHROPIC_API_KEY=)": "It only prepares the reader's shell.",
 }
 INLINE = [

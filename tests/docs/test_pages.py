@@ -1,9 +1,7 @@
 """The manual's links, tables, YAML and slash commands, against the product."""
 
-import html
 import os
 import re
-import runpy
 import shutil
 import subprocess
 
@@ -20,7 +18,7 @@ from autoresearch.core.settings import Settings
 from autoresearch.core.settings_file import parse_settings
 from autoresearch.flows import orders
 from autoresearch.server.settings import ServerSettings
-from tests.docs.manual import BLOCKS, PAGES, ROOT, SPANS, gist, table
+from tests.docs.manual import BLOCKS, PAGES, ROOT, SPANS, table
 
 CLI = typer.main.get_command(app).commands
 FLAGS = {
@@ -160,16 +158,6 @@ def test_the_operations_page_has_every_variable_with_its_default():
 def test_the_action_page_has_every_input_and_output(kind):
     listed = {name for row in table("docs/action.md", kind) for name in re.findall("`(.+?)`", row[0])}
     assert listed == yaml.safe_load((ROOT / "action.yml").read_text())[f"{kind.lower()}s"].keys()
-
-
-def test_the_picture_shows_what_the_demo_prints(cli):
-    def words(svg):
-        return gist(html.unescape("".join(re.findall(r'<text class="review-r[^>]*>([^<]*)', svg))))
-
-    script = runpy.run_path(ROOT / "docs/picture.py")
-    fresh = words(script["drawn"](cli("demo").out))
-    assert gist("Blocked by security, regression") in fresh
-    assert words(script["PICTURE"].read_text(encoding="utf-8")) == fresh, "Run docs/picture.py."
 
 
 def test_our_own_workflows_never_run_a_pull_requests_copy_of_the_action():
