@@ -8,6 +8,7 @@ from pathlib import Path
 import typer
 from rich.console import Console
 
+from autoresearch.cli.questions import ask, at_a_terminal
 from autoresearch.cli.results import print_chain
 from autoresearch.cli.session import Session
 from autoresearch.commands.ship.deployment import Aim, Plan
@@ -51,14 +52,13 @@ def _show_plan(session: Session, plan: Plan) -> None:
 
 
 def _confirms(session: Session, plan: Plan) -> bool:
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not at_a_terminal():
         return False
     with session.paused():
         try:
-            typed = typer.prompt(f'Type "{plan.phrase}" to go on', default="", show_default=False, err=True)
+            return ask(f'Type "{plan.phrase}" to go on').strip() == plan.phrase
         except typer.Abort:
             return False
-    return bool(typed.strip() == plan.phrase)
 
 
 def run_deploy(wish: Wish, format: str, output_dir: Path | None) -> int:

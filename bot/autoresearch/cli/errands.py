@@ -1,12 +1,9 @@
 """Runs a command that is not a gate, at a terminal."""
 
-import sys
-from dataclasses import replace
 from pathlib import Path
 
-import typer
-
 from autoresearch.cli.catalogue import CATALOGUE
+from autoresearch.cli.questions import ask, at_a_terminal, with_answers
 from autoresearch.cli.session import Session
 from autoresearch.core.arguments import Arguments
 from autoresearch.core.errors import UsageError
@@ -19,20 +16,12 @@ from autoresearch.repo.git import Git
 
 def ask_for_the_rest(arguments: Arguments) -> Arguments:
     entry = CATALOGUE[arguments.command]
-    missing = [key for key in entry.questions if not arguments.values.get(key, "").strip()]
-    if not (missing and missing[0] == entry.questions[0] and sys.stdin.isatty() and sys.stderr.isatty()):
+    missing = [key for key in entry.questions if not arguments.text(key)]
+    if not (missing and missing[0] == entry.questions[0] and at_a_terminal()):
         return arguments
-    answers = {
-        key: typer.prompt(
-            f"{key.capitalize()} ({entry.flags[key].help.rstrip('.')})",
-            default=None if key == missing[0] else "",
-            show_default=False,
-            err=True,
-        ).strip()
-        for key in missing
-    }
-    given = {key: answer for key, answer in answers.items() if answer}
-    return replace(arguments, values=arguments.parse({**arguments.values, **given}).values)
+    questions = {key: f"{key.capitalize()} ({entry.flags[key].help.rstrip('.')})" for key in missing}
+    answers = {key: ask(question, required=key == missing[0]).strip() for key, question in questions.items()}
+    return with_answers(arguments, answers)
 
 
 def run_here(session: Session, arguments: Arguments, base: str | None, *, reuse: bool) -> int:

@@ -1,6 +1,5 @@
 """Bare `autoresearch`: the classic loop, the orchestrator, or a wizard that chooses between them."""
 
-import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import typer
 
 from autoresearch.cli.errands import run_here
+from autoresearch.cli.questions import ask, at_a_terminal, with_answers
 from autoresearch.cli.session import Session
 from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, Mode, OrchestratorArguments
 from autoresearch.commands.orchestrator.report import product_of, terms
@@ -29,12 +29,8 @@ from autoresearch.flows.subjects import commit_subject
 from autoresearch.repo.git import Git
 
 
-def _at_a_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
-
-
 def _wizard(arguments: OrchestratorArguments) -> OrchestratorArguments:
-    if not _at_a_terminal():
+    if not at_a_terminal():
         raise UsageError(
             "There is no goal.",
             'Give one, as in `autoresearch "fix the failing tests"`, or see `autoresearch --help`.',
@@ -44,14 +40,10 @@ def _wizard(arguments: OrchestratorArguments) -> OrchestratorArguments:
         "scope": "Which files may change? (empty for any)",
         "verify": "A command that prints a number to improve (empty to have the goal worked out)",
     }
-    answers = {
-        key: typer.prompt(question, default=None if key == "goal" else "", show_default=False, err=True)
-        for key, question in questions.items()
-    }
+    answers = {key: ask(question, required=key == "goal") for key, question in questions.items()}
     if answers["verify"].strip():
-        answers["direction"] = typer.prompt("Is higher or lower better?", err=True)
-    given = {key: answer for key, answer in answers.items() if answer.strip()}
-    return replace(arguments, values=arguments.parse({**arguments.values, **given}).values)
+        answers["direction"] = ask("Is higher or lower better?", required=True)
+    return with_answers(arguments, answers)
 
 
 def _confirmed(
@@ -60,12 +52,11 @@ def _confirmed(
     """y to go on, v to go on but stop short of the ship gate, n to stop."""
     for line in lines:
         session.say(line)
-    if arguments.on("yes") or arguments.on("dry-run") or not _at_a_terminal():
+    if arguments.on("yes") or arguments.on("dry-run") or not at_a_terminal():
         return "y"
+    choices = "yes, no, or verify to stop before ship" if ship else "yes, no"
     with session.paused():
-        answer: str = typer.prompt(
-            f"Go on? (yes, no{', or verify to stop before ship' * ship})", default="yes", err=True
-        )
+        answer: str = typer.prompt(f"Go on? ({choices})", default="yes", err=True)
     return next((letter for letter in "yv" if answer.strip().lower().startswith(letter)), "n")
 
 
@@ -81,16 +72,14 @@ def _stored(name: str, git: Git) -> tuple[State, Path]:
 
 def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -> int:
     runtime = session.runtime
-    state, folder = _stored(arguments.get("resume"), git) if arguments.get("resume") else (None, None)
+    state, folder = _stored(arguments.text("resume"), git) if arguments.text("resume") else (None, None)
     origin = commit_subject(git, state.base, runtime) if state else work_tree_subject(git, runtime)
-    model, chain = (
-        model_for(origin.settings, runtime, Standing(), reuse=True),
-        Chain([], runtime, origin=origin, evals=arguments.evals),
-    )
+    model = model_for(origin.settings, runtime, Standing(), reuse=True)
+    chain = Chain([], runtime, origin=origin, evals=arguments.evals)
     with laboratory(origin, runtime) as lab:
         if state is None:
             state = first_state(arguments, chain, lab, model)
-        elif arguments.get("max-cycles"):
+        elif arguments.text("max-cycles"):
             state = state.but(max_cycles=arguments.max_cycles)
         answer = _confirmed(session, arguments, terms(state), ship=state.ship)
         if answer == "n":
@@ -109,7 +98,8 @@ def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -
         step.write(home)
     usage = sum((step.usage for step in chain.steps), model.usage)
     whole = Step.of(Errand("orchestrator", product, usage, origin.settings.model.name, subject=origin))
-    later = [*["ship"] * state.ship, *(target for target in arguments.chain if target != "ship")]
+    later = ["ship"] if state.ship else []
+    later += [target for target in arguments.chain if target != "ship"]
     return session.finish(whole, git.folder, later if ending is Ending.CONVERGED else (), home=home)
 
 
@@ -120,11 +110,11 @@ def run_bare(session: Session, flags: Mapping[str, str], words: Sequence[str], *
     if arguments.mode is Mode.CLASSIC:
         values = {key: value for key, value in arguments.values.items() if key in LOOP_KEYS}
         return run_here(session, arguments.as_(grammar("loop"), values), None, reuse=reuse)
-    if not (arguments.get("goal") or arguments.get("resume")):
+    if not (arguments.text("goal") or arguments.text("resume")):
         raise UsageError(
             "There is no goal.", 'Give one, as in `autoresearch --auto "fix the failing tests"`.'
         )
-    if arguments.archetype.single_pass and not arguments.get("resume"):
+    if arguments.archetype.single_pass and not arguments.text("resume"):
         (command,) = arguments.archetype.pipeline
         answer = _confirmed(
             session, arguments, [f"Archetype: {arguments.archetype}, as one pass of {command}"]
@@ -134,7 +124,7 @@ def run_bare(session: Session, flags: Mapping[str, str], words: Sequence[str], *
         kind = grammar(command)
         values = {key: value for key, value in arguments.values.items() if key in kind.keys}
         return run_here(
-            session, arguments.as_(kind, values | {kind.free_text: arguments.get("goal")}), None, reuse=reuse
+            session, arguments.as_(kind, values | {kind.free_text: arguments.text("goal")}), None, reuse=reuse
         )
     with Git.containing(Path.cwd()) as git, session:
         return _orchestrate(session, arguments, git)

@@ -1,13 +1,11 @@
 """`autoresearch predict`."""
 
-import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import typer
-
+from autoresearch.cli.questions import ask, at_a_terminal
 from autoresearch.cli.session import Session
 from autoresearch.commands.predict.arguments import PredictArguments
 from autoresearch.core.errors import UsageError
@@ -31,11 +29,7 @@ def _ask_for_the_rest(git: Git, arguments: PredictArguments) -> PredictArguments
     given = {**arguments.values, **({"chain": ",".join(arguments.chain)} if arguments.chain else {})}
     if questions.keys() - given.keys() == {"chain"}:
         return arguments
-    answers = {
-        key: typer.prompt(question, default="", show_default=False, err=True).strip() or None
-        for key, question in questions.items()
-        if key not in given
-    }
+    answers = {key: ask(question).strip() or None for key, question in questions.items() if key not in given}
     return replace(PredictArguments.parse({**given, **answers}), evals=arguments.evals)
 
 
@@ -49,7 +43,7 @@ def run_predict(
 ) -> int:
     arguments = PredictArguments.parse(flags, words)
     with Git.containing(Path.cwd()) as git:
-        if sys.stdin.isatty() and sys.stderr.isatty() and not base:
+        if at_a_terminal() and not base:
             arguments = _ask_for_the_rest(git, arguments)
         scope = arguments.scope
         options = Options(

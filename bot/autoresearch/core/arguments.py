@@ -30,9 +30,13 @@ def joined(words: Sequence[str], keys: Collection[str]) -> str:
     """A shell's words as text. Quoted or not, `Scope: src Goal: speed` becomes two lines."""
     text = ""
     for word in words:
-        pair = _key(word, keys)
-        # A quoted `"Key: value"` is whole, so what follows is not part of its value.
-        text += f"\n{word}\n" if pair and pair[1][:1].isspace() else f"\n{word}" if pair else f" {word}"
+        if not (pair := _key(word, keys)):
+            text += f" {word}"
+        elif pair[1][:1].isspace():
+            # A quoted `"Key: value"` is whole, so what follows is not part of its value.
+            text += f"\n{word}\n"
+        else:
+            text += f"\n{word}"
     return text.strip()
 
 
@@ -108,6 +112,9 @@ class Arguments(ABC):
         """Another command's arguments, with those that all commands share."""
         return replace(kind.parse(values), chain=self.chain, evals=self.evals)
 
+    def text(self, key: str) -> str:
+        return self.values.get(key, "").strip()
+
     @property
     def scope(self) -> tuple[str, ...]:
         try:
@@ -117,6 +124,9 @@ class Arguments(ABC):
 
     @abstractmethod
     def applied_to(self, settings: Settings) -> Settings: ...
+
+    def _limit(self, usual: int) -> int:
+        return iterations(self.values["iterations"]) if "iterations" in self.values else usual
 
     def _mistake(self, problem: str) -> UsageError:
         return UsageError(problem, f"See `autoresearch {self.command} --help`.")

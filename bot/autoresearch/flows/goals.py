@@ -26,8 +26,8 @@ _UNITS = "If the goal names a target, Verify must print the metric in that targe
 
 
 def _checked(arguments: OrchestratorArguments, lab: Laboratory, model: Model) -> Predicate:
-    goal, named = arguments.get("goal"), lab.subject.settings.commands
-    if given := arguments.get("predicate"):
+    goal, named = arguments.text("goal"), lab.subject.settings.commands
+    if given := arguments.text("predicate"):
         return Predicate(kind=Kind.COMMAND, command=named.get(given, given))
     if arguments.archetype is Archetype.FIX_BROKEN and not re.search(r"\btests?\b", goal, re.IGNORECASE):
         words = re.findall(r"[\w-]+", goal.lower())
@@ -43,7 +43,7 @@ def _checked(arguments: OrchestratorArguments, lab: Laboratory, model: Model) ->
 
 
 def _planned(arguments: OrchestratorArguments, chain: Chain) -> tuple[Predicate, dict[str, str]]:
-    given = {key: arguments.get(key) for key in LOOP_KEYS if arguments.get(key)}
+    given = {key: arguments.text(key) for key in LOOP_KEYS if arguments.text(key)}
     wishes = [
         f"Use this {key}: {given[key]}" for key in ("metric", "direction", "verify", "guard") if key in given
     ]
@@ -56,16 +56,16 @@ def _planned(arguments: OrchestratorArguments, chain: Chain) -> tuple[Predicate,
     summary = step.handoff.summary
     loop = given | {key: str(summary[key]) for key in LOOP_KEYS if summary.get(key)}
     baseline, direction = float(summary["baseline"]), Direction(loop["direction"])
-    target = target_in(arguments.get("goal"), baseline, direction)
+    target = target_in(arguments.text("goal"), baseline, direction)
     return Predicate(
         kind=Kind.METRIC, command=loop["verify"], direction=direction, baseline=baseline, target=target
     ), loop
 
 
 def first_state(arguments: OrchestratorArguments, chain: Chain, lab: Laboratory, model: Model) -> State:
-    archetype, goal, head = arguments.archetype, arguments.get("goal"), lab.subject.head
+    archetype, goal, head = arguments.archetype, arguments.text("goal"), lab.subject.head
     base = incumbent = commit_of(head.git, head.oid, lab.subject.change.head)
-    loop = {"guard": arguments.get("guard"), "iterations": arguments.get("iterations")}
+    loop = {"guard": arguments.text("guard"), "iterations": arguments.text("iterations")}
     if archetype is Archetype.HARDEN:
         predicate = Predicate(
             kind=Kind.FINDINGS, command=f"autoresearch security --scope '{','.join(arguments.scope) or '**'}'"
@@ -90,7 +90,7 @@ def first_state(arguments: OrchestratorArguments, chain: Chain, lab: Laboratory,
             archetype is Archetype.FIX_BROKEN and predicate.kind is Kind.TESTS and not _THE_TESTS.search(goal)
         ),
         max_cycles=arguments.max_cycles,
-        scope=arguments.get("scope"),
+        scope=arguments.text("scope"),
         loop={key: value for key, value in loop.items() if value},
         base=base,
         incumbent=incumbent,

@@ -64,7 +64,7 @@ def _with_arguments(invocation: Invocation) -> Order:
         raise UsageError(
             "A comment cannot change what blocks.", "Use `dismiss` or `override`, which are recorded."
         )
-    if arguments.values.get("iterations", "").strip().lower() == "unlimited":
+    if arguments.text("iterations").lower() == "unlimited":
         raise UsageError("`unlimited` is only for the command line.", "Give a number of iterations.")
     return Order(invocation.name, arguments, full, push=push)
 

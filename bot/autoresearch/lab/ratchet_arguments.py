@@ -3,7 +3,7 @@
 import re
 from typing import ClassVar
 
-from autoresearch.core.arguments import Arguments, iterations
+from autoresearch.core.arguments import Arguments
 from autoresearch.core.settings import Settings
 
 _CODE_SPAN = re.compile(r"`([^`]*)`")
@@ -12,9 +12,6 @@ _CODE_SPAN = re.compile(r"`([^`]*)`")
 class RatchetArguments(Arguments):
     usual_limit: ClassVar[int] = 1
 
-    def text(self, key: str) -> str:
-        return self.values.get(key, "").strip()
-
     def script(self, key: str) -> str:
         """People write a command as a code span, which a shell would run and then run the output of."""
         span = _CODE_SPAN.fullmatch(self.text(key))
@@ -22,7 +19,7 @@ class RatchetArguments(Arguments):
 
     @property
     def limit(self) -> int:
-        return iterations(self.values["iterations"]) if "iterations" in self.values else self.usual_limit
+        return self._limit(self.usual_limit)
 
     def applied_to(self, settings: Settings) -> Settings:
         """They change no setting. Reading them reports a mistake before any work is done."""

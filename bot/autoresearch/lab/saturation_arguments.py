@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from autoresearch.core.arguments import Arguments, iterations
+from autoresearch.core.arguments import Arguments
 from autoresearch.core.errors import UsageError
 from autoresearch.core.settings import Settings
 
@@ -10,9 +10,6 @@ from autoresearch.core.settings import Settings
 class SaturationArguments(Arguments):
     example: ClassVar[str]
     """Of its free text."""
-
-    def text(self, key: str) -> str:
-        return self.values.get(key, "").strip()
 
     @property
     def task(self) -> str:
@@ -29,8 +26,7 @@ class SaturationArguments(Arguments):
 
     @property
     def limit(self) -> int:
-        usual = self.usual_limit
-        return iterations(self.values["iterations"]) if "iterations" in self.values else usual
+        return self._limit(self.usual_limit)
 
     def applied_to(self, settings: Settings) -> Settings:
         _ = self.limit, self.scope  # so that a mistake in either is reported now

@@ -1,9 +1,9 @@
 """debug's arguments."""
 
-from autoresearch.core.arguments import Arguments, iterations
+from autoresearch.core.arguments import Arguments
 from autoresearch.core.settings import Settings
 
-ITERATIONS = 15
+_USUAL_LIMIT = 15
 
 
 class DebugArguments(Arguments):
@@ -13,11 +13,11 @@ class DebugArguments(Arguments):
 
     @property
     def symptom(self) -> str:
-        return self.values.get("symptom", "").strip()
+        return self.text("symptom")
 
     @property
     def context(self) -> str:
-        return self.values.get("context", "").strip()
+        return self.text("context")
 
     @property
     def hypotheses(self) -> list[str]:
@@ -26,7 +26,7 @@ class DebugArguments(Arguments):
 
     @property
     def limit(self) -> int:
-        return iterations(self.values.get("iterations", str(ITERATIONS)))
+        return self._limit(_USUAL_LIMIT)
 
     def applied_to(self, settings: Settings) -> Settings:
         _ = self.limit, self.scope  # reading them reports a mistake in either

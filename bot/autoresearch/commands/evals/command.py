@@ -10,7 +10,7 @@ from autoresearch.lab.assignment import Assignment
 
 
 def run(arguments: EvalsArguments, assignment: Assignment) -> Product:
-    name, sheet = find_table(arguments.values.get("source", "").strip(), assignment)
+    name, sheet = find_table(arguments.text("source"), assignment)
     series = series_of(sheet, arguments.values.get("metric", ""), arguments.direction)
     subject, handoff = assignment.subject, assignment.handoff
     return product_of(

@@ -1,8 +1,10 @@
 """learn's arguments."""
 
-from autoresearch.core.arguments import Arguments, iterations
+from autoresearch.core.arguments import Arguments
 from autoresearch.core.settings import Settings
 from autoresearch.core.values import Choice
+
+_USUAL_LIMIT = 10
 
 
 class Mode(Choice):
@@ -17,9 +19,6 @@ class LearnArguments(Arguments):
     command = "learn"
     keys = ("topic", "mode", "scope", "context", "source", "iterations")
     free_text = "topic"
-
-    def text(self, key: str) -> str:
-        return self.values.get(key, "").strip()
 
     @property
     def _mode_as_topic(self) -> bool:
@@ -40,7 +39,7 @@ class LearnArguments(Arguments):
 
     @property
     def limit(self) -> int:
-        return iterations(self.values.get("iterations", "10"))
+        return self._limit(_USUAL_LIMIT)
 
     def applied_to(self, settings: Settings) -> Settings:
         _ = self.mode, self.limit, self.scope

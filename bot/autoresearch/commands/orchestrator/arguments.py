@@ -23,43 +23,40 @@ class OrchestratorArguments(Arguments):
     free_text = "goal"
     switches = ("dry-run", "classic", "auto", "yes")
 
-    def get(self, key: str) -> str:
-        return self.values.get(key, "").strip()
-
     def on(self, switch: str) -> bool:
-        return self.get(switch).lower() in ("true", "yes")
+        return self.text(switch).lower() in ("true", "yes")
 
     @property
     def mode(self) -> Mode:
-        if self.on("auto") or self.get("resume"):
+        if self.on("auto") or self.text("resume"):
             return Mode.ORCHESTRATOR
-        if self.on("classic") or self.get("metric") or self.get("verify"):
+        if self.on("classic") or self.text("metric") or self.text("verify"):
             return Mode.CLASSIC
-        return Mode.ORCHESTRATOR if self.get("goal") else Mode.WIZARD
+        return Mode.ORCHESTRATOR if self.text("goal") else Mode.WIZARD
 
     @property
     def archetype(self) -> Archetype:
-        if not self.get("archetype"):
-            found = classify(self.get("goal"))
-            measured = Archetype.OPTIMIZE_METRIC if self.get("verify") else found
-            return Archetype.FIX_BROKEN if self.get("predicate") and found not in _CHECKED else measured
+        if not self.text("archetype"):
+            found = classify(self.text("goal"))
+            measured = Archetype.OPTIMIZE_METRIC if self.text("verify") else found
+            return Archetype.FIX_BROKEN if self.text("predicate") and found not in _CHECKED else measured
         try:
-            return Archetype(self.get("archetype"))
+            return Archetype(self.text("archetype"))
         except ValueError:
             raise self._mistake(f"The archetype is one of {', '.join(Archetype)}.") from None
 
     @property
     def max_cycles(self) -> int:
-        return iterations(self.get("max-cycles") or str(MAX_CYCLES))
+        return iterations(self.text("max-cycles") or str(MAX_CYCLES))
 
     def applied_to(self, settings: Settings) -> Settings:
-        if self.on("classic") and (self.on("auto") or self.get("resume")):
+        if self.on("classic") and (self.on("auto") or self.text("resume")):
             raise self._mistake("`--classic` cannot go with `--auto` or `--resume`.")
         if self.mode is Mode.CLASSIC and self.on("dry-run"):
             raise self._mistake(
                 "`--dry-run` is for the orchestrator. `plan` tries a metric without changing code."
             )
-        if self.get("predicate") and self.archetype not in _CHECKED:
+        if self.text("predicate") and self.archetype not in _CHECKED:
             raise self._mistake(f"`--predicate` does not apply to {self.archetype}.")
         _ = self.archetype, self.max_cycles, self.scope  # reading them reports a mistake
         return settings

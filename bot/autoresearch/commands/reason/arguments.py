@@ -34,7 +34,7 @@ class ReasonArguments(Arguments):
 
     @property
     def task(self) -> str:
-        return self.values.get("task", "").strip()
+        return self.text("task")
 
     def applied_to(self, settings: Settings) -> Settings:
         own: dict[str, object] = {
