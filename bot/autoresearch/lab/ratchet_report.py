@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
+from autoresearch.core.fitting import dwindling, first_that_fits
 from autoresearch.core.handoff import Handoff, Summary
 from autoresearch.core.plaintext import one_line
 from autoresearch.core.product import Product
@@ -48,19 +49,16 @@ def _page(ratchet: Ratchet, account: Account, rows: int) -> str:
 
 def _reply(ratchet: Ratchet, account: Account, limit: int) -> str:
     """Whole rows are dropped, the oldest first: text that is cut after it is escaped can come alive."""
-    rows = len(ratchet.log)
-    while len((text := _page(ratchet, account, rows)).encode()) > limit:
-        if not rows:
-            return f"{len(ratchet.kept)} kept."[:limit]
-        rows = rows * 3 // 4
-    return text
+    pages = (_page(ratchet, account, rows) for rows in dwindling(len(ratchet.log)))
+    return first_that_fits(pages, limit) or f"{len(ratchet.kept)} kept."[:limit]
 
 
 def product_of(ratchet: Ratchet, account: Account) -> Product:
     task, error = redact(account.task), ratchet.error
+    reached = Result.PASS if account.succeeded else Result.FAIL
     return Product(
         topic=task,
-        result=Result.INCOMPLETE if error else Result.PASS if account.succeeded else Result.FAIL,
+        result=Result.INCOMPLETE if error else reached,
         reason=one_line(redact(f"{account.headline} {error or ''}")),
         reply=partial(_reply, ratchet, account),
         brief=_page(ratchet, account, _ROWS_IN_BRIEF),

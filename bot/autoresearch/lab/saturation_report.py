@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
+from autoresearch.core.fitting import dwindling, first_that_fits
 from autoresearch.core.handoff import Handoff, Hypothesis, Summary
 from autoresearch.core.plaintext import clipped, count, printable
 from autoresearch.core.product import Product
@@ -32,12 +33,8 @@ def ending(exploration: Exploration[Any]) -> str:
 
 def _fitted(reply: Reply, headline: str, limit: int) -> str:
     """Whole rows are left out, since half a code span is live text."""
-    rows = _MOST_ROWS
-    while rows:
-        if len((text := reply(True, rows)).encode()) <= limit:
-            return text
-        rows = rows * 3 // 4
-    return headline.encode()[: max(limit, 0)].decode(errors="ignore")
+    pages = (reply(True, rows) for rows in dwindling(_MOST_ROWS) if rows)
+    return first_that_fits(pages, limit) or headline.encode()[: max(limit, 0)].decode(errors="ignore")
 
 
 def product(
@@ -71,11 +68,12 @@ def product(
         outcome=clipped(printable(outcome), _OUTCOME_CHARACTERS),
         domain=redact(printable(arguments.text("domain"))),
     )
+    shortest = f"{headline} Incomplete." if exploration.error else headline
     return Product(
         topic=task,
         result=Result.INCOMPLETE if exploration.error else Result.PASS,
         reason=f"{headline} {ending(exploration)}",
-        reply=partial(_fitted, reply, f"{headline} {'Incomplete.' * bool(exploration.error)}".strip()),
+        reply=partial(_fitted, reply, shortest.strip()),
         brief=reply(False, _MOST_ROWS),
         files={**files, f"{arguments.command}-results.tsv": exploration.table},
         handoff=handoff,

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from autoresearch.core.changes import Side
 from autoresearch.core.findings import Finding, Status
+from autoresearch.core.fitting import fits
 from autoresearch.core.markdown import code
 from autoresearch.core.results import Coverage, Review
 from autoresearch.core.stability import Shift
@@ -17,7 +18,7 @@ _FEWEST_FILES, _MANY_FILES = 10, 200
 
 
 def _most_that_fits(limit: int, ceiling: int, render: Callable[[int], str]) -> int:
-    return max(bisect_left(range(ceiling + 1), True, key=lambda n: len(render(n).encode()) > limit) - 1, 0)
+    return max(bisect_left(range(ceiling + 1), True, key=lambda n: not fits(render(n), limit)) - 1, 0)
 
 
 def summary(
@@ -67,7 +68,7 @@ def summary(
 
     findings, files = len(by_need), max(len(review.files), len(review.closed), _MANY_FILES)
     whole = render(findings, files)
-    if limit is None or len(whole.encode()) <= limit:
+    if limit is None or fits(whole, limit):
         return whole
     findings = _most_that_fits(limit, findings, lambda n: render(n, _FEWEST_FILES))
     files = _most_that_fits(limit, files, lambda n: render(findings, n))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from autoresearch.core.fitting import fits
 from autoresearch.core.markdown import fenced, inline
 from autoresearch.core.plaintext import printable
 from autoresearch.core.redaction import redact
@@ -51,7 +52,7 @@ def patch(text: str, limit: int) -> str:
     """Whole or not at all, since part of a patch would apply and mislead."""
     shown = printable(redact(text))
     block = fenced(shown.removesuffix("\n"), "diff")
-    if len(block.encode()) > limit:
+    if not fits(block, limit):
         return "The patch is too long to show. Add `--push`, or use the command line."
     advice = (
         "Save it to a file, and run `git apply` on that."

@@ -2,10 +2,12 @@
 
 from datetime import datetime
 from functools import partial
+from itertools import zip_longest
 
 from autoresearch.commands.learn.drafting import results_table
 from autoresearch.commands.learn.record import Record
 from autoresearch.commands.learn.references import title_of
+from autoresearch.core.fitting import dwindling, first_that_fits
 from autoresearch.core.formatted import formatted
 from autoresearch.core.handoff import Handoff
 from autoresearch.core.plaintext import clipped, one_line, printable
@@ -31,12 +33,10 @@ def _page(record: Record, rows: int = _ALL, characters: int = _ALL) -> str:
 
 def _reply(record: Record, limit: int) -> str:
     """Text is cut before it is escaped, since half a code span is live text."""
-    rows, characters = max(map(len, (record.flaws, record.pages, record.notes))), len(record.summary)
-    while len((text := _page(record, rows, max(characters, 1))).encode()) > limit:
-        if not (rows or characters):
-            return record.headline[:limit]
-        rows, characters = rows * 3 // 4, characters * 3 // 4
-    return text
+    longest = max(map(len, (record.flaws, record.pages, record.notes)))
+    sizes = zip_longest(dwindling(longest), dwindling(len(record.summary)), fillvalue=0)
+    pages = (_page(record, rows, max(characters, 1)) for rows, characters in sizes)
+    return first_that_fits(pages, limit) or record.headline[:limit]
 
 
 def _outcome(record: Record) -> str:

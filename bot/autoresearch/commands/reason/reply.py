@@ -2,6 +2,7 @@
 
 from autoresearch.commands.reason import wording
 from autoresearch.commands.reason.record import Record, gravest
+from autoresearch.core.fitting import fits
 from autoresearch.core.formatted import formatted
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.templates import Templates
@@ -41,7 +42,7 @@ def reply(record: Record, limit: int) -> str:
     text = _reply(record, folds=True, lineage=True)
     longest = max((len(c.text) for c in (record.best, *record.alternatives) if c), default=0)
     room = min(longest, limit)
-    while len(text.encode()) > limit and room > 0:
+    while not fits(text, limit) and room > 0:
         text = _reply(record, folds=True, room=room)
         room = int(room * _SHRINKING)
-    return text if len(text.encode()) <= limit else wording.headline(record)[:limit]
+    return text if fits(text, limit) else wording.headline(record)[:limit]

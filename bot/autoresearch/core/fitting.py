@@ -1,0 +1,19 @@
+"""Fits a reply to a limit in bytes, by rendering it again with less in it."""
+
+from collections.abc import Iterable, Iterator
+
+
+def fits(text: str, limit: int) -> bool:
+    return len(text.encode()) <= limit
+
+
+def first_that_fits(pages: Iterable[str], limit: int) -> str | None:
+    return next((page for page in pages if fits(page, limit)), None)
+
+
+def dwindling(size: int) -> Iterator[int]:
+    """From `size` down to 0, by a quarter each time."""
+    while size:
+        yield size
+        size = size * 3 // 4
+    yield 0
