@@ -1,0 +1,59 @@
+"""The commands that set the gate up, or host it. Each imports its work late, for the sake of `--help`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from autoresearch.cli.flags import (
+    Job,
+    valued,
+)
+
+
+def init(
+    action: Annotated[
+        str | None, valued("Where workflows are to get Autoresearch.", "OWNER/REPO@REF")
+    ] = None,
+    force: Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")] = False,
+) -> None:
+    """Write the workflow and the settings for this repository."""
+    from autoresearch.cli.init import run_init
+
+    raise typer.Exit(run_init(force=force, action=action))
+
+
+def doctor() -> None:
+    """Check the settings, workflow, key, model, token and sandbox."""
+    from autoresearch.cli.doctor import run_doctor
+
+    raise typer.Exit(run_doctor())
+
+
+def demo() -> None:
+    """Build a small repository with real faults, and review it."""
+    from autoresearch.cli.demo import run_demo
+
+    run_demo()
+
+
+def action(
+    job: Annotated[Job, typer.Argument(help="Which of the workflow's jobs this is.")] = Job.REVIEW,
+) -> None:
+    """What action.yml runs. Reads the GITHUB_* variables."""
+    from autoresearch.action.main import run_action
+
+    raise typer.Exit(run_action(job, os.environ))
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.", metavar="H")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.", metavar="P")] = 8080,
+    setup: Annotated[
+        str | None, valued("With no credentials yet, create the App for this address.", "PUBLIC_URL")
+    ] = None,
+) -> None:
+    """Run the GitHub App: POST /webhook, GET /healthz, GET /metrics."""
+    from autoresearch.cli.serve import run_serve
+
+    run_serve(host, port, setup)
