@@ -2,7 +2,7 @@
 
 # Loading this environment's plugins would double the time of each run.
 PYTEST = "python -m pytest --disable-plugin-autoload -p no:cacheprovider --junitxml={report}"
-SETTINGS = f"regression:\n  test: {PYTEST}\n  reruns: 1\n  bisect: false\n"
+SETTINGS = f"regression:\n  test: {PYTEST}\n  reruns: 1\n"
 CALCULATOR = {
     "src/calc/__init__.py": "def add(a, b):\n    return a + b\n\n\ndef half(a):\n    return a / 2\n",
     "tests/test_calc.py": """\

@@ -1,12 +1,19 @@
 """Each way that a test's result can differ, with real runs of pytest."""
 
+import time
+from types import SimpleNamespace
+
 import pytest
 
-from tests.support.calculator import ADD, HALF, PYTEST, SETTINGS, SOURCE, TESTS, gate, shifts
+from autoresearch.execution import supervision
+from tests.support.calculator import ADD, HALF, SETTINGS, SOURCE, TESTS, gate, shifts
+
+# After a single rerun there is no bisection.
+BISECTING = SETTINGS.replace("reruns: 1", "reruns: 2")
 
 
 def test_a_regression_leads_with_the_test_its_message_and_the_commit(cli, project):
-    project.configure(f"regression:\n  test: {PYTEST}\n  reruns: 2\n")
+    project.configure(BISECTING)
     project.commit({"a.txt": "a"})
     project.write({SOURCE: project.read(SOURCE).replace("a + b", "a - b")})
     bad = project.commit(message="Simplify add")
@@ -31,7 +38,7 @@ def test_a_regression_leads_with_the_test_its_message_and_the_commit(cli, projec
 
 
 def test_uncommitted_work_is_the_candidate(cli, project):
-    project.configure(SETTINGS.replace("bisect: false", "bisect: true"))
+    project.configure(BISECTING)
     project.commit({"a.txt": "a"})
     project.write({SOURCE: project.read(SOURCE).replace("a + b", "a - b")})
     assert "It broke in uncommitted work." in cli("regression").out
@@ -54,9 +61,14 @@ def test_a_runner_that_stops_half_way_with_status_0_is_not_stable(cli, project):
     assert gate(cli("regression"))["regressions"] == [HALF]
 
 
-def test_a_hang_is_pinned_on_its_test(cli, project):
-    project.configure(SETTINGS + "  timeout_minutes: 0.1\n")
-    project.edit(SOURCE, "return a / 2", "__import__('time').sleep(600)")
+def test_a_hang_is_pinned_on_its_test(cli, project, monkeypatch, tmp_path):
+    # Each hang moves the clock on by a day. A short limit would also stop sound runs on a busy machine.
+    hangs = tmp_path / "hangs"
+    hangs.touch()
+    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + 86_400 * hangs.stat().st_size)
+    monkeypatch.setattr(supervision, "time", clock)
+    hang = f"open('{hangs}', 'ab', buffering=0).write(b'x'); __import__('time').sleep(600)"
+    project.edit(SOURCE, "return a / 2", hang)
     run = cli("regression")
     assert (shifts(run), "time limit" in run.out) == ({HALF: "regression"}, True)
 

@@ -145,7 +145,7 @@ def test_an_editable_install_cannot_point_both_sides_at_one_tree(
     )
     repo.edit(source, "a + b", "a - b")
     test = python.format(outer=outer) + " -m pytest --junitxml={report}"
-    run = cli("regression", "--reruns", "1", "--no-bisect", "--test", test)
+    run = cli("regression", "--reruns", "1", "--test", test)
     assert shifts(run) == {ADD: "regression"}
 
 
