@@ -5,12 +5,22 @@ import posixpath
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import TypeVar
 from urllib.parse import unquote
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from pydantic.alias_generators import to_camel
+from pydantic import ValidationError
 
+from autoresearch.commands.security.sarif_format import (
+    Address,
+    Location,
+    Log,
+    Message,
+    Result,
+    Rule,
+    Run,
+    Suppression,
+    Tool,
+)
 from autoresearch.core.changes import Change
 from autoresearch.core.hits import Hit, Scan
 from autoresearch.core.plaintext import clipped, count, one_line
@@ -25,129 +35,20 @@ _LINK_TO_LOCATION = re.compile(r"\[([^\[\]]*)\]\(\d+\)")
 _T = TypeVar("_T")
 
 
-class _Part(BaseModel):
-    """The parts of the format that we read. Where there is no index, it writes -1."""
-
-    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
-
-
-class _Message(_Part):
-    text: str = ""
-    id: str = ""
-    arguments: list[str] = []
-
-
-class _Properties(_Part):
-    score: str | None = Field(None, validation_alias="security-severity")
-    tags: list[str] = []
-
-
-class _Reference(_Part):
-    id: str = ""
-    name: str = ""
-    index: int = -1
-    tool_component: "_Reference | None" = None
-
-
-class _Relationship(_Part):
-    target: _Reference
-
-
-class _Rule(_Part):
-    id: str = ""
-    help_uri: str | None = None
-    short_description: _Message = _Message()
-    message_strings: dict[str, _Message] = {}
-    default_configuration: dict[str, object] = {}
-    relationships: list[_Relationship] = []
-    properties: _Properties = _Properties()
-
-
-class _Component(_Part):
-    name: str
-    rules: list[_Rule] = []
-    global_message_strings: dict[str, _Message] = {}
-
-
-class _Tool(_Part):
-    driver: _Component
-    extensions: list[_Component] = []
-
-
-class _Address(_Part):
-    uri: str = ""
-    uri_base_id: str = ""
-    index: int = -1
-
-
-class _Artifact(_Part):
-    location: _Address = _Address()
-
-
-class _Region(_Part):
-    start_line: int | None = None
-    end_line: int | None = None
-
-
-class _Physical(_Part):
-    artifact_location: _Address = _Address()
-    region: _Region = _Region()
-
-
-class _Location(_Part):
-    physical_location: _Physical = _Physical()
-
-
-class _Suppression(_Part):
-    kind: str
-    status: str = "accepted"
-    location: _Location = _Location()
-
-
-class _Result(_Part):
-    message: _Message
-    rule_id: str | None = None
-    rule_index: int = -1
-    rule: _Reference = _Reference()
-    kind: str = "fail"
-    level: str | None = None
-    baseline_state: str = "new"
-    locations: list[_Location] = []
-    suppressions: list[_Suppression] | None = None
-    properties: _Properties = _Properties()
-
-
-class _Invocation(_Part):
-    execution_successful: bool = True
-
-
-class _Run(_Part):
-    tool: _Tool
-    results: list[_Result] | None = None
-    invocations: list[_Invocation] = []
-    artifacts: list[_Artifact] = []
-    original_uri_base_ids: dict[str, _Address] = {}
-
-
-class _Log(_Part):
-    version: Literal["2.1.0"]
-    runs: list[_Run]
-
-
 def _at(items: Sequence[_T], index: int) -> _T | None:
     return items[index] if 0 <= index < len(items) else None
 
 
-def _rule(tool: _Tool, result: _Result) -> _Rule:
+def _rule(tool: Tool, result: Result) -> Rule:
     owner = result.rule.tool_component
     rules = ((owner and _at(tool.extensions, owner.index)) or tool.driver).rules
     name = result.rule_id or result.rule.id
     everywhere = (rule for component in (tool.driver, *tool.extensions) for rule in component.rules)
     indexed = _at(rules, max(result.rule_index, result.rule.index))
-    return indexed or next((rule for rule in everywhere if rule.id == name), _Rule())
+    return indexed or next((rule for rule in everywhere if rule.id == name), Rule())
 
 
-def _text(message: _Message, strings: dict[str, _Message]) -> str:
+def _text(message: Message, strings: dict[str, Message]) -> str:
     def plain(found: re.Match[str]) -> str:
         if found[1]:
             argument = _at(message.arguments, int(found[1]))
@@ -159,7 +60,7 @@ def _text(message: _Message, strings: dict[str, _Message]) -> str:
     return _ESCAPE.sub(plain, _LINK_TO_LOCATION.sub(r"\1", template)).strip()
 
 
-def _severity(result: _Result, rule: _Rule) -> Severity:
+def _severity(result: Result, rule: Rule) -> Severity:
     for score in (result.properties.score, rule.properties.score):
         if score and re.fullmatch(r"\d+(\.\d*)?", score):
             return next(severity for floor, severity in _SCORES if float(score) >= floor)
@@ -167,19 +68,19 @@ def _severity(result: _Result, rule: _Rule) -> Severity:
     return Severity.MEDIUM if level == "error" else Severity.LOW
 
 
-def _cwe(result: _Result, rule: _Rule) -> int | None:
+def _cwe(result: Result, rule: Rule) -> int | None:
     targets = (relationship.target for relationship in rule.relationships)
     related = [f"{t.tool_component.name}-{t.id}" if t.tool_component else t.id for t in targets]
     found = _CWE.search("\n".join([*result.properties.tags, *rule.properties.tags, *related]))
     return int(found[1]) if found else None
 
 
-def _path(run: _Run, address: _Address, root: Path) -> str | None:
+def _path(run: Run, address: Address, root: Path) -> str | None:
     """The path from the repository's root, or None if it is elsewhere."""
     if not address.uri and (artifact := _at(run.artifacts, address.index)):
         address = artifact.location
     bases, relative, path = dict(run.original_uri_base_ids), None, ""
-    step: _Address | None = address
+    step: Address | None = address
     while step:
         part = unquote(re.sub(r"^file:(//[^/]*)?", "", step.uri))
         path = posixpath.normpath(posixpath.join(part, path))
@@ -191,7 +92,7 @@ def _path(run: _Run, address: _Address, root: Path) -> str | None:
     return None if path.startswith("../") else path
 
 
-def _hit(tool: _Tool, result: _Result, path: str, lines: range, suppressed: bool) -> Hit:
+def _hit(tool: Tool, result: Result, path: str, lines: range, suppressed: bool) -> Hit:
     rule = _rule(tool, result)
     name = result.rule_id or result.rule.id or rule.id or tool.driver.name
     text = _text(result.message, tool.driver.global_message_strings | rule.message_strings)
@@ -219,7 +120,7 @@ class _Selection:
         self._change, self._root = change, root
         self._added = {file.path: {line.new for line in file.lines("+")} for file in change.files}
 
-    def _added_at(self, run: _Run, location: _Location) -> tuple[str, range] | None:
+    def _added_at(self, run: Run, location: Location) -> tuple[str, range] | None:
         """The location's path and lines, if the change adds any of them."""
         region = location.physical_location.region
         path = _path(run, location.physical_location.artifact_location, self._root)
@@ -231,14 +132,14 @@ class _Selection:
         lines = range(region.start_line, max(region.start_line, region.end_line or 0) + 1)
         return (path, lines) if any(line in lines for line in added) else None
 
-    def _is_new(self, run: _Run, suppression: _Suppression) -> bool:
+    def _is_new(self, run: Run, suppression: Suppression) -> bool:
         """Most tools do not say where the comment is. It is then taken to be on the result's lines."""
         if suppression.kind != "inSource" or self._change.scope:
             return False
         located = suppression.location.physical_location.region.start_line
         return not located or self._added_at(run, suppression.location) is not None
 
-    def scan(self, run: _Run, file: Path) -> Scan:
+    def scan(self, run: Run, file: Path) -> Scan:
         hits, outside = [], 0
         for result in run.results or ():
             if result.kind != "fail" or result.baseline_state in ("absent", "unchanged"):
@@ -268,7 +169,7 @@ class _Selection:
 
 def _read(file: Path, selection: _Selection) -> Scan:
     try:
-        log = _Log.model_validate_json(file.read_bytes().removeprefix(codecs.BOM_UTF8))
+        log = Log.model_validate_json(file.read_bytes().removeprefix(codecs.BOM_UTF8))
     except OSError as error:
         return Scan(problems=(f"{file} cannot be read: {error.strerror}. Run its tool before the review.",))
     except ValidationError as error:
