@@ -4,12 +4,12 @@ from autoresearch.action.event import read_payload
 from autoresearch.action.jobs import connect, show
 from autoresearch.action.runner import Runner
 from autoresearch.core.errors import UnavailableError, UsageError
+from autoresearch.core.family import MODEL_GATES
 from autoresearch.core.remarks import remark_from
 from autoresearch.core.results import EXIT_PASS
 from autoresearch.flows.answers import answer
 from autoresearch.flows.comments import Request, acknowledge, carry_out, open_pull
 from autoresearch.flows.fetching import cached_clone
-from autoresearch.flows.orders import MODEL_GATES
 from autoresearch.flows.pull_request import review_pull
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.github.api import Api, GitHubError

@@ -3,6 +3,7 @@
 from autoresearch.action.event import read_event
 from autoresearch.action.jobs import connect, handover, repository, show, workspace
 from autoresearch.action.runner import Runner
+from autoresearch.core.family import MODEL_GATES
 from autoresearch.flows.fetching import fetch_subject
 from autoresearch.flows.pull_request import SupersededError, review_pull
 from autoresearch.flows.queue import review_queued
@@ -15,7 +16,7 @@ def run_review(runner: Runner, runtime: Runtime) -> int:
     api, token = connect(runtime)
     event = read_event(runtime.env, api)
     options = Options(
-        gates=chosen_gates(runtime.env.get("AUTORESEARCH_GATES"), default=("predict", "security")),
+        gates=chosen_gates(runtime.env.get("AUTORESEARCH_GATES"), default=MODEL_GATES),
         sandbox=True,
         on_pull_request=True,
         for_ship=True,

@@ -7,6 +7,7 @@ from autoresearch.action.jobs import connect, repository, show
 from autoresearch.action.runner import Runner
 from autoresearch.commands.ship.upstream import gather
 from autoresearch.core.errors import UsageError
+from autoresearch.core.family import MODEL_GATES
 from autoresearch.core.results import Review
 from autoresearch.core.state import ReviewState
 from autoresearch.flows.fetching import fetch_subject
@@ -40,9 +41,7 @@ def run_ship(runner: Runner, runtime: Runtime) -> int:
     with repository(runtime, pull) as git:
         subject = fetch_subject(git, pull, token, runtime, Options())
         settings = subject.settings
-        expected = dict.fromkeys(
-            ("predict", "security"), "Put the review job in `needs`, with its `verdicts` output."
-        )
+        expected = dict.fromkeys(MODEL_GATES, "Put the review job in `needs`, with its `verdicts` output.")
         expected = {gate: remedy for gate, remedy in expected.items() if gate in settings.gates}
         if (is_configured(settings.regression) and "regression" in settings.gates) or settings.ship.commands:
             expected["regression"] = "Put the regression job in `needs`, with its `verdicts` output."

@@ -45,7 +45,10 @@ def print_chain(chain: Chain, format: str) -> None:
     else:
         console = Console(highlight=False)
         for step in chain.steps:
-            console.rule(step.command) if len(chain.steps) > 1 else print(file=sys.stderr)
+            if len(chain.steps) > 1:
+                console.rule(step.command)
+            else:
+                print(file=sys.stderr)
             if isinstance(step.done, Outcome):
                 terminal.show(step.done.review, console)
             else:

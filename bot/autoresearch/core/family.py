@@ -4,7 +4,8 @@ from difflib import get_close_matches
 
 from autoresearch.core.errors import UsageError
 
-GATES = ("predict", "security", "regression", "ship")
+MODEL_GATES = ("predict", "security")
+GATES = (*MODEL_GATES, "regression", "ship")
 ERRANDS = ("reason", "debug", "fix", "loop", "plan", "scenario", "probe", "improve", "learn", "evals")
 """The commands that are not gates."""
 PROPOSERS = ("fix", "loop", "learn")

@@ -47,16 +47,15 @@ def nearest(word: str, choices: Collection[str]) -> str:
     return next(iter(get_close_matches(word[:40], list(choices), n=1)), "")
 
 
+def _tagged(number: int, line: str) -> str:
+    if _COMMAND.match(line):
+        return line.replace("/", f"{_TAG}{number}{_TAG}", 1)
+    return "" if _IMAGE.fullmatch(line) else line
+
+
 def _command_lines(lines: list[str]) -> Iterator[int]:
     """Those that GitHub shows as plain text: outside quotes, list items, code and HTML comments."""
-    tagged = (
-        line.replace("/", f"{_TAG}{number}{_TAG}", 1)
-        if _COMMAND.match(line)
-        else ""
-        if _IMAGE.fullmatch(line)
-        else line
-        for number, line in enumerate(lines)
-    )
+    tagged = (_tagged(number, line) for number, line in enumerate(lines))
     tags = quotes = 0
     for block in _MARKDOWN.parse("\n".join(tagged)):
         quotes += block.nesting * (block.tag == "blockquote")

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from autoresearch.core.errors import UsageError
+from autoresearch.core.family import MODEL_GATES
 from autoresearch.core.findings import Finding, Status
 from autoresearch.core.jobs import Remark
 from autoresearch.core.plaintext import clipped
@@ -13,7 +14,7 @@ from autoresearch.core.redaction import redact
 from autoresearch.core.rulings import Dismissal, Override
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
-from autoresearch.flows.orders import ASKS_MODEL, MODEL_GATES, RULINGS, Order
+from autoresearch.flows.orders import ASKS_MODEL, RULINGS, Order
 from autoresearch.github.api import Api
 from autoresearch.github.checks import first_seen
 from autoresearch.github.conversation import Conversation

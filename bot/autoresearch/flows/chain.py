@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from autoresearch.core.errors import ExplainedError, UsageError
-from autoresearch.core.family import GATES
+from autoresearch.core.family import GATES, MODEL_GATES
 from autoresearch.core.product import Proposal
 from autoresearch.core.results import EXIT_FAIL, EXIT_INCOMPLETE, EXIT_PASS, Result, overall
 from autoresearch.core.state import ReviewState
@@ -56,11 +56,14 @@ class Chain:
 
     @property
     def result(self) -> Result:
-        return overall([*(step.result for step in self.steps), *[Result.INCOMPLETE] * self.unfinished])
+        results = [step.result for step in self.steps]
+        return overall([*results, Result.INCOMPLETE] if self.unfinished else results)
 
     @property
     def exit_status(self) -> int:
-        statuses = {step.exit_status for step in self.steps} | {EXIT_INCOMPLETE * self.unfinished}
+        statuses = {step.exit_status for step in self.steps}
+        if self.unfinished:
+            statuses.add(EXIT_INCOMPLETE)
         return next((status for status in (EXIT_FAIL, EXIT_INCOMPLETE) if status in statuses), EXIT_PASS)
 
     def follow(self, targets: Sequence[str]) -> None:
@@ -70,9 +73,10 @@ class Chain:
             if last.result is Result.INCOMPLETE or self.runtime.interrupt.is_set():
                 return self._stop(targets[index:], f"{last.command} did not finish.")
             try:
-                self._fix_regressions() if (last.command, target) == ("regression", "fix") else self._hop(
-                    target
-                )
+                if (last.command, target) == ("regression", "fix"):
+                    self._fix_regressions()
+                else:
+                    self._hop(target)
             except ExplainedError as error:
                 return self._stop(targets[index:], str(error))
         return None
@@ -145,14 +149,14 @@ class Chain:
         sandbox = self.sandbox or (bool(self.thread or self.proposal) and not self.runtime.unconfined)
         options = Options(GATES if target == "ship" else (target,), command=target, sandbox=sandbox)
         earlier = [step.done for step in self.steps if isinstance(step.done, Outcome)]
-        if target in GATES[:2]:
+        if target in MODEL_GATES:
             arguments = grammar(target)(given.values)
             options = replace(options, adjust=arguments.applied_to)
             subject = self._whole_files(arguments.scope, subject, options)
         elif target == "ship" and subject.change.scope:
             # There is no change to test, so the findings alone decide.
             looked = {gate for outcome in earlier for gate in outcome.review.gates}
-            options = replace(options, gates=(*(gate for gate in GATES[:2] if gate in looked), "ship"))
+            options = replace(options, gates=(*(gate for gate in MODEL_GATES if gate in looked), "ship"))
         else:
             subject = self._change_for(target, subject)
         state = earlier[-1].state if earlier else ReviewState()

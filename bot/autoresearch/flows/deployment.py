@@ -24,7 +24,7 @@ from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Result, Review
 from autoresearch.core.settings import DeploySettings
-from autoresearch.execution.commands import Command, Ending, Limits
+from autoresearch.execution.commands import Command, Completed, Ending, Limits
 from autoresearch.execution.unconfined import Unconfined
 from autoresearch.flows.local import change_subject, review_change
 from autoresearch.flows.run_folder import write_product
@@ -64,6 +64,12 @@ class Operator:
     """Always false without a terminal."""
 
 
+def _result_of(done: Completed) -> Result:
+    if done.ok:
+        return Result.PASS
+    return Result.INCOMPLETE if done.ending is Ending.INTERRUPTED else Result.FAIL
+
+
 @dataclass
 class Deployer:
     git: Git
@@ -86,7 +92,8 @@ class Deployer:
         except ExplainedError as error:
             acted = any(entry.phase is Phase.SHIP for entry in self._state.entries)
             self._log(Entry(self._phase, Result.INCOMPLETE, error.problem))
-            result, reason = Result.INCOMPLETE, f"{error}{' Check the target by hand.' * acted}"
+            result = Result.INCOMPLETE
+            reason = f"{error} Check the target by hand." if acted else str(error)
         self._state = replace(self._state, result=result, reason=reason)
         return self._log(Entry(Phase.LOG, Result.PASS, f"Ended at {datetime.now().astimezone():%F %T %z}."))
 
@@ -100,11 +107,8 @@ class Deployer:
             return product
         # A command such as `git clean -x` may have removed it.
         self.folder.mkdir(parents=True, exist_ok=True)
-        for name, text in {
-            ".gitignore": "*\n",
-            **product.files,
-            "handoff.json": product.handoff.text,
-        }.items():
+        files = {".gitignore": "*\n", **product.files, "handoff.json": product.handoff.text}
+        for name, text in files.items():
             (self.folder / name).write_text(text, encoding="utf-8", newline="\n")
         return product
 
@@ -197,13 +201,7 @@ class Deployer:
         done = Unconfined(runtime.env, runtime.interrupt).run(
             Command(script, root, root, limits, env | {"AUTORESEARCH_COMMIT": self._state.commit})
         )
-        result = (
-            Result.PASS
-            if done.ok
-            else Result.INCOMPLETE
-            if done.ending is Ending.INTERRUPTED
-            else Result.FAIL
-        )
+        result = _result_of(done)
         self._log(Entry(phase, result, f"`{script}` {done.how}.", done.stdout + done.stderr))
         return result
 

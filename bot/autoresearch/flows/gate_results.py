@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from autoresearch.core.family import MODEL_GATES
 from autoresearch.core.findings import Finding
 from autoresearch.core.hits import Scan
 from autoresearch.core.plaintext import count
@@ -30,6 +31,14 @@ def _result(
     )
 
 
+def _why_idle(subject: Subject) -> str:
+    """Empty if there is something to review."""
+    files = subject.change.files
+    if not files:
+        return "Nothing has changed."
+    return "Nothing here needs a review." if all(file.skipped for file in files) else ""
+
+
 def gate_results(
     subject: Subject,
     options: Options,
@@ -39,20 +48,16 @@ def gate_results(
 ) -> dict[str, GateResult]:
     """A gate that was left out has a result only if what it found earlier still blocks."""
     files, results = subject.change.files, {}
-    idle = (
-        ""
-        if any(not file.skipped for file in files)
-        else "Nothing here needs a review."
-        if files
-        else "Nothing has changed."
-    )
-    for gate in ("predict", "security"):
+    idle = _why_idle(subject)
+    for gate in MODEL_GATES:
         own = [finding for finding in findings if finding.gate == gate]
         problems = list(runs[gate].problems) if gate in runs else []
-        skipped, caveat = "" if own and gate in runs else options.model_off or idle, ""
+        skipped = "" if own and gate in runs else options.model_off or idle
+        caveat = ""
         if gate == "security" and scan:
             problems += [*scan.problems, *(file.refused for file in files if file.refused)]
-            skipped, caveat = "" if own else idle, " Only the scanners looked." if options.model_off else ""
+            skipped = "" if own else idle
+            caveat = " Only the scanners looked." if options.model_off else ""
         result = _result(subject, own, problems, skipped, caveat)
         if gate in options.gates or result.result is Result.FAIL:
             results[gate] = result

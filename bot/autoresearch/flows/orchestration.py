@@ -76,11 +76,8 @@ class Orchestration:
             return next((sum(map(review.blocks, review.findings)) for review in audits), None)
         bench = bench or self.lab.bench
         if predicate.kind is Kind.TESTS:
-            scripts = (
-                self.lab.plan.tests
-                if "\n".join(self.lab.plan.tests) == predicate.command
-                else [predicate.command]
-            )
+            detected = self.lab.plan.tests
+            scripts = detected if "\n".join(detected) == predicate.command else [predicate.command]
             return failing_units([bench.test(tree, script) for script in scripts])
         done = run_script(bench, tree, predicate.command)
         if predicate.kind is Kind.COMMAND:
@@ -91,13 +88,9 @@ class Orchestration:
     def _input(self, state: State, command: str) -> Input:
         kind, steps = state.predicate.kind, self.chain.steps
         # Only exploring builds each stage on the last. Elsewhere only findings and proofs are passed on.
-        source = (
-            steps[-1].handoff
-            if steps and kind is Kind.STAGES
-            else state.handoff
-            if command == "fix"
-            else None
-        )
+        source = state.handoff if command == "fix" else None
+        if steps and kind is Kind.STAGES:
+            source = steps[-1].handoff
         handed = (source and convert(source, command, self.chain.subject)) or Input({})
         if command in ("regression", "evals"):
             return Input({})

@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from autoresearch.core import family
 from autoresearch.core.arguments import EVALS_KEYS, Arguments
 from autoresearch.core.errors import UsageError
-from autoresearch.core.family import CHAINABLE, PROPOSERS
+from autoresearch.core.family import CHAINABLE, MODEL_GATES, PROPOSERS
 from autoresearch.core.jobs import Remark
 from autoresearch.core.plaintext import clipped, one_line
 from autoresearch.core.slash import SEE_HELP, TRIGGER, Invocation, find_invocation, nearest, split_flags
 from autoresearch.flows.errands import grammar
 
-MODEL_GATES = ("predict", "security")
 ERRANDS = tuple(name for name in family.ERRANDS if name != "loop")
 ASKS_MODEL = ("review", *MODEL_GATES)
 RULINGS = ("dismiss", "override")
@@ -41,7 +40,7 @@ class Order:
 
 def _with_arguments(invocation: Invocation) -> Order:
     kind, is_gate = grammar(invocation.name), invocation.name in MODEL_GATES
-    own = (*["full"] * is_gate, "push", *CHAINABLE)
+    own = ("full", "push", *CHAINABLE) if is_gate else ("push", *CHAINABLE)
     # A gate's arguments last, so a further paragraph of chat must not become one.
     text = invocation.text.partition("\n\n")[0] if is_gate else invocation.text
     flags, words = split_flags(text, (*kind.keys, *own, "chain", *EVALS_KEYS), (*kind.switches, *own))

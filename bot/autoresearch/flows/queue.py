@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from autoresearch.core.family import MODEL_GATES
 from autoresearch.core.results import GateResult, Result
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.policy import model_waiver
@@ -37,7 +38,7 @@ def review_queued(api: Api, pull: Pull, subject: Subject, runtime: Runtime, opti
     carried = state.verdicts.gates if state.verdicts and state.verdicts.head == conversation.head else {}
     gates = dict(outcome.review.gates)
     needs_model = not waiver and any(not file.skipped for file in subject.change.files)
-    for name in ("predict", "security") if needs_model else ():
+    for name in MODEL_GATES if needs_model else ():
         if name in gates and gates[name].result in (Result.PASS, Result.SKIPPED):
             earlier = carried.get(name, _UNREVIEWED)
             gates[name] = replace(earlier, reason=f"{earlier.reason} (From {conversation.head[:7]}.)")

@@ -47,9 +47,8 @@ def _findings(
     # Imported late, so that running only the tests starts sooner.
     from autoresearch.flows.findings import find_problems
 
-    options = (
-        options if scan or "predict" in options.gates else replace(options, model_off="It was left out.")
-    )
+    if not (scan or "predict" in options.gates):
+        options = replace(options, model_off="It was left out.")
     return find_problems(subject, state, scan, runtime, options, standing)
 
 

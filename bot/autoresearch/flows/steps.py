@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from autoresearch.core.family import GATES
+from autoresearch.core.family import GATES, MODEL_GATES
 from autoresearch.core.handoff import Handoff, handoff_of
 from autoresearch.core.product import Proposal
 from autoresearch.core.results import Result
@@ -76,6 +76,6 @@ class Step:
             return self.done.product.handoff
         review, scope = self.done.review, self.subject.change.scope if self.subject else ()
         broken = review.stability.shifted(Shift.REGRESSION) if review.stability else []
-        gates = (self.command,) if self.command in GATES[:2] else GATES
+        gates = (self.command,) if self.command in MODEL_GATES else GATES
         handoff = handoff_of(self.command, review, scope, datetime.now().astimezone(), {}, gates=gates)
         return handoff.but(regressions=tuple(broken))

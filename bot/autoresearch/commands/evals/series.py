@@ -112,9 +112,8 @@ def _numbered(sheet: Sheet) -> tuple[list[tuple[int, Row]], list[str]]:
         first = 0 if cells and sheet.cell(sheet.rows[0], "status").lower() == Status.BASELINE else 1
         return list(enumerate(sheet.rows, first)), []
     strays = [str(row.line) for cell, row in cells if not _ITERATION.fullmatch(cell)]
-    notes = [f"Left out for having no iteration number: line {clipped(', '.join(strays), 60)}."] * bool(
-        strays
-    )
+    note = f"Left out for having no iteration number: line {clipped(', '.join(strays), 60)}."
+    notes = [note] if strays else []
     if len(dict(rows)) < len(rows):
         return rows, [*notes, "Iteration numbers repeat, so this may be several runs. It is read as one."]
     return sorted(rows, key=lambda pair: pair[0]), notes

@@ -80,7 +80,8 @@ class Validator:
     def _paths(self, page: str, one: Reference) -> list[str]:
         """People name a file from the page, from the root, or by its last few parts."""
         near = _near(page, one.target)
-        return [near] * (near in self._entries) + self._by_ending.get(posixpath.normpath(one.target), [])
+        by_ending = self._by_ending.get(posixpath.normpath(one.target), [])
+        return [near, *by_ending] if near in self._entries else [*by_ending]
 
     def _text(self, path: str) -> str:
         document = self._tree.document(path)

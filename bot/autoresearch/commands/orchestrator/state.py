@@ -77,8 +77,8 @@ class State(Value):
     @property
     def scripts(self) -> list[str]:
         """Every shell command that it holds."""
-        own = self.predicate.kind not in (Kind.FINDINGS, Kind.STAGES)
-        return [*[self.predicate.command] * own, *(self.loop.get(key, "") for key in ("verify", "guard"))]
+        own = [] if self.predicate.kind in (Kind.FINDINGS, Kind.STAGES) else [self.predicate.command]
+        return [*own, *(self.loop.get(key, "") for key in ("verify", "guard"))]
 
     @property
     def text(self) -> str:

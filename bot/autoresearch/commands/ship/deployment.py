@@ -69,7 +69,9 @@ def plan_for(aim: Aim, commit: str, settings: DeploySettings, *, with_rollback: 
 
 def unconfigured(aim: Aim, settings: DeploySettings, *, with_rollback: bool) -> Phase | None:
     """A phase without which the run would be pointless."""
-    needed = [] if aim is Aim.CHECKLIST else [Phase[aim.name], *[Phase.ROLLBACK] * with_rollback]
+    if aim is Aim.CHECKLIST:
+        return None
+    needed = [Phase[aim.name], Phase.ROLLBACK] if with_rollback else [Phase[aim.name]]
     return next((phase for phase in needed if not getattr(settings, setting_of(phase))), None)
 
 
