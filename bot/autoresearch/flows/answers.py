@@ -1,21 +1,19 @@
 """Carries out the orders that only answer, and leave the pull request's review as it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 
 from autoresearch.core.arguments import Arguments
 from autoresearch.core.errors import UnavailableError, UsageError
 from autoresearch.core.findings import ranked
-from autoresearch.core.markdown import inline
-from autoresearch.core.plaintext import clipped
 from autoresearch.core.product import Proposal
-from autoresearch.core.redaction import mask_secrets, redact
+from autoresearch.core.redaction import redact
 from autoresearch.core.results import Review
 from autoresearch.core.state import ReviewState
-from autoresearch.core.usage import Usage
 from autoresearch.evidence.subject import Subject
 from autoresearch.flows.amendments import require_same_head
 from autoresearch.flows.chain import Chain
+from autoresearch.flows.chain_reply import chain_reply
 from autoresearch.flows.comments import Request
 from autoresearch.flows.conversions import Input, convert
 from autoresearch.flows.errands import run_errand
@@ -27,46 +25,15 @@ from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.steps import Step
 from autoresearch.flows.subjects import scoped_subject
+from autoresearch.flows.thread import thread_of
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import read_conversation
 from autoresearch.github.issues import open_issues
-from autoresearch.github.markers import Kind, Marker
 from autoresearch.github.pulls import read_pull
 from autoresearch.github.recall import recall
-from autoresearch.github.replies import REPLY_BYTES
-from autoresearch.lab.thread import Post, unsigned
 from autoresearch.repo.commits import patch_between
 from autoresearch.repo.git import Git
 from autoresearch.repo.history import Remote
-from autoresearch.reports import replies
-from autoresearch.reports.markdown import summary
-
-_LONGEST_COMMENT, _LONGEST_THREAD = 8_000, 60_000
-_TEXT_BYTES = REPLY_BYTES - 1000
-
-
-def _thread(request: Request) -> str:
-    """Only what was there before our reply, so that a resumed run asks the same questions."""
-    discussion = request.discussion
-    opening = f"Title: {discussion.title}\n\n{unsigned(clipped(discussion.body, 2 * _LONGEST_COMMENT))}"
-    kept: list[str] = []
-    room = _LONGEST_THREAD
-    for said in reversed(discussion.comments):
-        marker = Marker.of(said.body)
-        if (
-            said.id >= request.reply.id
-            or said.id == request.remark.id
-            or (marker and marker.kind is not Kind.REPLY)
-        ):
-            continue
-        body = said.body.removeprefix(str(marker)) if marker else said.body
-        text = str(Post(said.author, clipped(body, _LONGEST_COMMENT), ours=bool(marker)))
-        room -= len(text)
-        if room < 0:
-            kept.append("(Earlier comments are left out.)")
-            break
-        kept.append(text)
-    return mask_secrets("\n\n".join([opening, *reversed(kept)]))
 
 
 def _open_findings(state: ReviewState, subject: Subject, target: str) -> Input | None:
@@ -105,7 +72,7 @@ def _first_step(
         arguments = replace(arguments, values=values | {key: v for key, v in arguments.values.items() if v})
     return Step.of(
         run_errand(
-            arguments, subject, runtime, thread=_thread(request), handoff=given.handoff if given else None
+            arguments, subject, runtime, thread=thread_of(request), handoff=given.handoff if given else None
         )
     )
 
@@ -117,22 +84,6 @@ def _pushed(request: Request, git: Git, remote: Callable[[], Remote], proposal: 
     except UnavailableError as error:
         return redact(f"Nothing was pushed. {error}")
     return f"Pushed to the new branch `{branch}`."
-
-
-def _reply(chain: Chain, patch: str, notes: Sequence[str], repository_url: str) -> str:
-    last = chain.steps[-1].done
-    model = last.review.settings.model.name if isinstance(last, Outcome) else last.model
-    usage = sum((step.usage for step in chain.steps), Usage())
-    ending = [replies.patch(patch, _TEXT_BYTES // 2)] if patch else []
-    ending += [*map(inline, notes), replies.footer(usage, model)]
-    room = (_TEXT_BYTES - len("\n\n".join(ending).encode())) // len(chain.steps) - 10
-    parts = (
-        summary(done.review, limit=room, repository_url=repository_url, on_pull=False)
-        if isinstance(done, Outcome)
-        else done.product.reply(room)
-        for done in (step.done for step in chain.steps)
-    )
-    return "\n\n".join(["\n\n---\n\n".join(part.rstrip() for part in parts), *ending])
 
 
 def answer(api: Api, request: Request, runtime: Runtime, writer: Api | None = None) -> str:
@@ -155,14 +106,12 @@ def answer(api: Api, request: Request, runtime: Runtime, writer: Api | None = No
                 require_same_head(api, request.directive, pull)
             state = recall(read_conversation(api, pull.address))
         else:
-            subject = fetch_branch(
-                git, Remote(url, api.token), repository["default_branch"], runtime
-            )
-        chain = Chain([_first_step(request, arguments, subject, state, runtime)], runtime, _thread(request))
+            subject = fetch_branch(git, Remote(url, api.token), repository["default_branch"], runtime)
+        chain = Chain([_first_step(request, arguments, subject, state, runtime)], runtime, thread_of(request))
         chain.follow(arguments.chain)
         patch, notes = "", list(chain.notes)
         if proposal := chain.proposal:
             patch = patch_between(git, proposal.base, proposal.tip).decode(errors="replace")
             if order.push and not runtime.interrupt.is_set():
                 notes.append(_pushed(request, git, lambda: Remote(url, (writer or api).token), proposal))
-    return _reply(chain, patch, notes, repository["html_url"])
+    return chain_reply(chain, patch, notes, repository["html_url"])
