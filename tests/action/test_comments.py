@@ -10,7 +10,7 @@ import yaml
 
 from autoresearch.core.remarks import remark_from
 from autoresearch.flows import runtime
-from autoresearch.flows.comments import acknowledge
+from autoresearch.flows.slash.comments import acknowledge
 from autoresearch.github.api import Api, Endpoint
 from autoresearch.github.markers import Marker, decode
 from autoresearch.github.pulls import PullAddress

@@ -16,7 +16,7 @@ from autoresearch.commands.learn.references import Kind, anchors, references
 from autoresearch.core.jobs import Remark
 from autoresearch.core.settings import Settings
 from autoresearch.core.settings_file import parse_settings
-from autoresearch.flows import orders
+from autoresearch.flows.slash import orders
 from autoresearch.server.settings import ServerSettings
 from tests.docs.manual import BLOCKS, PAGES, ROOT, SPANS, table
 

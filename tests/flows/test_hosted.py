@@ -10,7 +10,7 @@ import pytest
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.jobs import Job, Task
 from autoresearch.core.remarks import remark_from
-from autoresearch.flows.hosted import Host, attend, give_up
+from autoresearch.flows.hosted.jobs import Host, attend, give_up
 from autoresearch.flows.runtime import Runtime
 from autoresearch.github.api import Endpoint
 from autoresearch.github.app import App

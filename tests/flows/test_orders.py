@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from autoresearch.core.errors import UsageError
 from autoresearch.core.jobs import Remark
-from autoresearch.flows.orders import COMMANDS, read_order
+from autoresearch.flows.slash.orders import COMMANDS, read_order
 from autoresearch.reports import replies
 
 

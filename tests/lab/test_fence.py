@@ -1,6 +1,6 @@
 import pytest
 
-from autoresearch.lab.fence import Fence
+from autoresearch.lab.ratchet.fence import Fence
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from autoresearch.lab.catch import Catch, Entry, Item, Kind
-from autoresearch.lab.saturation import Round, Rule, most_fruitful
+from autoresearch.lab.saturation.catch import Catch, Entry, Item, Kind
+from autoresearch.lab.saturation.loop import Round, Rule, most_fruitful
 from autoresearch.lab.thread import Post, posts
 
 KNOWN = Item(title="Orders can be cancelled after shipping", kind="new", of="")

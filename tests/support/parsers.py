@@ -37,10 +37,10 @@ from autoresearch.execution.runners.checkout import Checkout
 from autoresearch.execution.runners.junit import read_junit
 from autoresearch.execution.runners.results import Tally
 from autoresearch.execution.screen import LONGEST_SCRIPT, screen
-from autoresearch.flows.orders import read_order
+from autoresearch.flows.slash.orders import read_order
 from autoresearch.github.markers import Marker, decode
-from autoresearch.lab.attempts import Direction
-from autoresearch.lab.readings import number_in
+from autoresearch.lab.ratchet.attempts import Direction
+from autoresearch.lab.ratchet.readings import number_in
 from autoresearch.lab.thread import Post
 from autoresearch.repo.tree import Document
 

@@ -7,11 +7,11 @@ from autoresearch.core.errors import UnavailableError, UsageError
 from autoresearch.core.family import MODEL_GATES
 from autoresearch.core.remarks import remark_from
 from autoresearch.core.results import EXIT_PASS
-from autoresearch.flows.answers import answer
-from autoresearch.flows.comments import Request, acknowledge, carry_out, open_pull
 from autoresearch.flows.fetching import cached_clone
 from autoresearch.flows.pull_request import review_pull
 from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.flows.slash.answers import answer
+from autoresearch.flows.slash.comments import Request, acknowledge, carry_out, open_pull
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.pulls import Pull, PullAddress
 from autoresearch.github.reruns import rerun_regression, rerun_ship

@@ -16,7 +16,7 @@ from autoresearch.core.errors import UsageError
 from autoresearch.core.plaintext import loggable
 from autoresearch.core.usage import Usage
 from autoresearch.execution.screen import screen
-from autoresearch.flows.chain import Chain
+from autoresearch.flows.chains.chain import Chain
 from autoresearch.flows.deployment import Deployer, Operator, Wish
 from autoresearch.flows.errands import Errand
 from autoresearch.flows.runtime import Options

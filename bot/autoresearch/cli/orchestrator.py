@@ -16,12 +16,12 @@ from autoresearch.commands.orchestrator.state import STATE_FILE, State, read_sta
 from autoresearch.core.errors import UsageError
 from autoresearch.core.product import Proposal
 from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_PASS
-from autoresearch.flows.chain import Chain
+from autoresearch.flows.chains.chain import Chain
+from autoresearch.flows.chains.goals import first_state
+from autoresearch.flows.chains.orchestration import Orchestration
 from autoresearch.flows.errands import Errand, grammar, work_tree_subject
-from autoresearch.flows.goals import first_state
 from autoresearch.flows.laboratories import laboratory
 from autoresearch.flows.models import model_for
-from autoresearch.flows.orchestration import Orchestration
 from autoresearch.flows.run_folder import open_folder, replace_file
 from autoresearch.flows.runtime import Standing
 from autoresearch.flows.steps import Step

@@ -6,7 +6,7 @@ import sys
 from rich.console import Console
 
 from autoresearch.core.plaintext import loggable
-from autoresearch.flows.chain import Chain
+from autoresearch.flows.chains.chain import Chain
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.steps import Step
 from autoresearch.reports import terminal

@@ -16,7 +16,7 @@ from autoresearch.cli.origin import origin_issues
 from autoresearch.cli.results import print_chain
 from autoresearch.core.plaintext import loggable
 from autoresearch.core.results import EXIT_INCOMPLETE
-from autoresearch.flows.chain import Chain
+from autoresearch.flows.chains.chain import Chain
 from autoresearch.flows.errands import Errand
 from autoresearch.flows.local import change_subject
 from autoresearch.flows.proposals import keep_on_branch

@@ -6,7 +6,7 @@ from autoresearch.core.changes import FileChange
 from autoresearch.core.manifests import is_lock_file, is_manifest, is_workflow
 from autoresearch.core.settings import Forks, Provider
 from autoresearch.evidence.subject import Subject
-from autoresearch.flows.orders import ASKS_MODEL
+from autoresearch.flows.slash.orders import ASKS_MODEL
 from autoresearch.github.conversation import Conversation
 from autoresearch.github.pulls import Pull
 from autoresearch.github.replies import progress_in

@@ -8,7 +8,6 @@ from autoresearch.core.plaintext import clipped, one_line
 from autoresearch.core.redaction import redact
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
-from autoresearch.flows.amendments import Directive, amended, check_standing
 from autoresearch.flows.errands import grammar
 from autoresearch.flows.fetching import fetch_subject
 from autoresearch.flows.memory import Memory
@@ -16,6 +15,7 @@ from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.policy import model_bar, model_waiver
 from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
+from autoresearch.flows.slash.amendments import Directive, amended, check_standing
 from autoresearch.flows.watch import Watch
 from autoresearch.github.api import Api, ForbiddenError, GitHubError
 from autoresearch.github.conversation import read_conversation

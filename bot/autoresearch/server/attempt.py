@@ -10,7 +10,7 @@ from autoresearch.core.errors import ExplainedError, UnavailableError
 from autoresearch.core.jobs import Job
 from autoresearch.core.redaction import mask_secrets
 from autoresearch.execution import environment
-from autoresearch.flows.hosted import Host, attend, give_up
+from autoresearch.flows.hosted.jobs import Host, attend, give_up
 from autoresearch.flows.runtime import Runtime
 from autoresearch.github.app import GoneError
 from autoresearch.server.allowance import Allowance

@@ -8,7 +8,7 @@ from autoresearch.core.errors import UnavailableError
 from autoresearch.core.stability import ShiftedTest, StabilityReport
 from autoresearch.execution.commands import Completed, Ending
 from autoresearch.execution.runners import CaseResult, Outcome
-from autoresearch.lab.fence import Fence, files_named
+from autoresearch.lab.ratchet.fence import Fence, files_named
 from autoresearch.lab.suite import WHOLE, SuiteRun
 
 

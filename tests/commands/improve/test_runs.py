@@ -4,7 +4,7 @@ import pytest
 
 from autoresearch.commands.improve.answers import Improvement
 from autoresearch.commands.improve.ranking import Tier, ranked
-from autoresearch.lab.catch import Entry
+from autoresearch.lab.saturation.catch import Entry
 from tests.fakes.model import ToolCall, WebSearch
 from tests.support.explorers import FIRST, INVENTED, PRD, TAX, ScriptedExplorers, improvement, read, research
 

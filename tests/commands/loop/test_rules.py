@@ -4,8 +4,8 @@ from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.loop.chart import chart
 from autoresearch.commands.loop.rules import beats
 from autoresearch.core.errors import UsageError
-from autoresearch.lab.attempts import Attempt, Direction, Ruling, Status, results_table
-from autoresearch.lab.readings import number_in
+from autoresearch.lab.ratchet.attempts import Attempt, Direction, Ruling, Status, results_table
+from autoresearch.lab.ratchet.readings import number_in
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from autoresearch.commands.orchestrator.state import Hop, State, read_state, scr
 from autoresearch.core.errors import UsageError
 from autoresearch.execution.commands import Completed, Ending
 from autoresearch.execution.runners import CaseResult
-from autoresearch.lab.attempts import Direction
+from autoresearch.lab.ratchet.attempts import Direction
 from autoresearch.lab.suite import WHOLE, SuiteRun
 
 GOALS = {

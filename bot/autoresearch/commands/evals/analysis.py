@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from autoresearch.commands.evals.series import DISCARDED, KEPT, REJECTED, Kind, Point, Series
-from autoresearch.lab.attempts import Direction, Status
+from autoresearch.lab.ratchet.attempts import Direction, Status
 
 # Most attempts of a keep-or-revert loop fail, so three in a row say little there.
 _PLATEAU, _PLATEAU_OF_ATTEMPTS = 3, 5

@@ -2,7 +2,7 @@
 
 from autoresearch.core.arguments import Arguments
 from autoresearch.core.settings import Settings
-from autoresearch.lab.attempts import Direction
+from autoresearch.lab.ratchet.attempts import Direction
 
 
 class EvalsArguments(Arguments):

@@ -11,7 +11,7 @@ from autoresearch.core.plaintext import one_line, table
 from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Result
-from autoresearch.lab.attempts import tidy
+from autoresearch.lab.ratchet.attempts import tidy
 
 SUMMARY_FILE = "evals-summary.md"
 

@@ -10,7 +10,7 @@ from autoresearch.commands.evals.numbers import numbers
 from autoresearch.commands.evals.sheet import Row, Sheet, column_name
 from autoresearch.core.errors import UsageError
 from autoresearch.core.plaintext import clipped, count
-from autoresearch.lab.attempts import Direction, Status
+from autoresearch.lab.ratchet.attempts import Direction, Status
 
 KEPT = {"keep", "kept"}
 DISCARDED = {"discard", "discarded", "revert", "reverted"}

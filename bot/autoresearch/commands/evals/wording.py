@@ -6,7 +6,7 @@ from autoresearch.commands.evals.analysis import Analysis, Move, Trend
 from autoresearch.commands.evals.series import BROKEN, KEPT, REJECTED, Kind
 from autoresearch.core.plaintext import clipped, count
 from autoresearch.core.redaction import redact
-from autoresearch.lab.attempts import Status, tidy
+from autoresearch.lab.ratchet.attempts import Status, tidy
 
 _MOST_NAMED = 3
 _MOST_STATUSES = 8

@@ -2,7 +2,7 @@
 
 import re
 
-from autoresearch.lab.ratchet_arguments import RatchetArguments
+from autoresearch.lab.ratchet.arguments import RatchetArguments
 
 _LINES = re.compile(r":\d+(?:-\d+)?$")
 

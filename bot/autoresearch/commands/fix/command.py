@@ -11,9 +11,9 @@ from autoresearch.core.proofs import Conclusion
 from autoresearch.core.redaction import redact
 from autoresearch.core.stability import Shift
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.attempts import Direction
-from autoresearch.lab.ratchet import Ratchet
-from autoresearch.lab.ratchet_report import Account, product_of
+from autoresearch.lab.ratchet.attempts import Direction
+from autoresearch.lab.ratchet.loop import Ratchet
+from autoresearch.lab.ratchet.report import Account, product_of
 
 _LISTED = 10
 

@@ -13,11 +13,11 @@ from autoresearch.commands.fix.surveyor import Surveyor
 from autoresearch.core.handoff import Hypothesis
 from autoresearch.core.proofs import Conclusion, Edit, Proof
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.attempts import Attempt, Ruling, Status
-from autoresearch.lab.editor import Revision, ask_for_revision
 from autoresearch.lab.edits import EditError, apply_edits
-from autoresearch.lab.fence import Fence, files_named, inline_tests
-from autoresearch.lab.ratchet import Point, Ratchet, Trial
+from autoresearch.lab.ratchet.attempts import Attempt, Ruling, Status
+from autoresearch.lab.ratchet.editor import Revision, ask_for_revision
+from autoresearch.lab.ratchet.fence import Fence, files_named, inline_tests
+from autoresearch.lab.ratchet.loop import Point, Ratchet, Trial
 from autoresearch.repo.tree import Tree
 
 TRIES = 3

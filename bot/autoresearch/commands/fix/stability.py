@@ -3,7 +3,7 @@
 from autoresearch.commands.fix.faults import some
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.stability import Shift, Stability, StabilityReport
-from autoresearch.lab.attempts import Ruling, Status
+from autoresearch.lab.ratchet.attempts import Ruling, Status
 
 
 def instability(report: StabilityReport, comparable: bool) -> Ruling | None:

@@ -1,8 +1,8 @@
 """What improve's calls answer. They have one schema, so that they share the prompt cache."""
 
 from autoresearch.core.values import Choice
-from autoresearch.lab.catch import Described, Item
-from autoresearch.lab.citations import Citation
+from autoresearch.lab.saturation.catch import Described, Item
+from autoresearch.lab.saturation.citations import Citation
 
 
 class Impact(Choice):

@@ -1,6 +1,6 @@
 """improve's arguments."""
 
-from autoresearch.lab.saturation_arguments import SaturationArguments
+from autoresearch.lab.saturation.arguments import SaturationArguments
 
 
 class ImproveArguments(SaturationArguments):

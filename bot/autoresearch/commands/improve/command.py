@@ -14,7 +14,7 @@ from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.core.settings import Provider, Settings
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.saturation import explore
+from autoresearch.lab.saturation.loop import explore
 from autoresearch.model.errors import ModelError
 
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from autoresearch.commands.improve.answers import Effort, Impact, Improvement, Sources
 from autoresearch.commands.improve.reading import merged
-from autoresearch.lab.catch import Entry
+from autoresearch.lab.saturation.catch import Entry
 
 
 class Tier(StrEnum):

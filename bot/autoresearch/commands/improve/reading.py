@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from autoresearch.commands.improve.answers import Sources
 from autoresearch.evidence.subject import Subject
-from autoresearch.lab.citations import Citation, place_of
+from autoresearch.lab.saturation.citations import Citation, place_of
 from autoresearch.model.prompts import Tool
 from autoresearch.model.trail import Trail
 

@@ -14,8 +14,8 @@ from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.core.templates import Templates
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.saturation import Exploration
-from autoresearch.lab.saturation_report import ending, product
+from autoresearch.lab.saturation.loop import Exploration
+from autoresearch.lab.saturation.report import ending, product
 
 _TEMPLATES = Templates("autoresearch.commands.improve", "templates")
 

@@ -14,8 +14,8 @@ from autoresearch.core.plaintext import clipped, one_line
 from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.templates import Templates
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.dossier import dossier
-from autoresearch.lab.saturation import Batch, Exploration, Rule, most_fruitful
+from autoresearch.lab.saturation.dossier import dossier
+from autoresearch.lab.saturation.loop import Batch, Exploration, Rule, most_fruitful
 from autoresearch.model.answers import redacted
 from autoresearch.model.prompts import Question
 

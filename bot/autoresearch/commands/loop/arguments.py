@@ -3,8 +3,8 @@
 import re
 
 from autoresearch.core.settings import Settings
-from autoresearch.lab.attempts import Direction
-from autoresearch.lab.ratchet_arguments import RatchetArguments
+from autoresearch.lab.ratchet.arguments import RatchetArguments
+from autoresearch.lab.ratchet.attempts import Direction
 
 _HIGHER = re.compile(r"\b(?:higher|up|max|maximi[sz]e|increase|raise|more)\b", re.IGNORECASE)
 _LOWER = re.compile(

@@ -2,10 +2,10 @@
 
 from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.core.templates import Templates
-from autoresearch.lab.attempts import tidy
-from autoresearch.lab.fence import Fence
 from autoresearch.lab.listings import file_names, listing, sections, shown, within
-from autoresearch.lab.ratchet import Ratchet
+from autoresearch.lab.ratchet.attempts import tidy
+from autoresearch.lab.ratchet.fence import Fence
+from autoresearch.lab.ratchet.loop import Ratchet
 from autoresearch.repo.symbols import is_source
 from autoresearch.repo.tree import Tree
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autoresearch.lab.attempts import Attempt, Status, tidy
+from autoresearch.lab.ratchet.attempts import Attempt, Status, tidy
 
 _HEIGHT, _WIDEST = 6, 36
 _MARKS = {Status.BASELINE: "●", Status.KEEP: "●"}

@@ -11,12 +11,12 @@ from autoresearch.core.plaintext import clipped, count, one_line
 from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.attempts import tidy
-from autoresearch.lab.editor import ask_for_revision
-from autoresearch.lab.fence import Fence, files_named
-from autoresearch.lab.ratchet import Ratchet, Trial
-from autoresearch.lab.ratchet_report import Account, product_of
-from autoresearch.lab.readings import HOW
+from autoresearch.lab.ratchet.attempts import tidy
+from autoresearch.lab.ratchet.editor import ask_for_revision
+from autoresearch.lab.ratchet.fence import Fence, files_named
+from autoresearch.lab.ratchet.loop import Ratchet, Trial
+from autoresearch.lab.ratchet.readings import HOW
+from autoresearch.lab.ratchet.report import Account, product_of
 from autoresearch.lab.scripts import failure, patience, run_script
 
 

@@ -4,9 +4,9 @@ from statistics import median
 
 from autoresearch.commands.loop.rules import NOISY_SAMPLES, beats
 from autoresearch.core.errors import UnavailableError
-from autoresearch.lab.attempts import Direction, Ruling, Status
 from autoresearch.lab.laboratory import Laboratory
-from autoresearch.lab.readings import HOW, reading
+from autoresearch.lab.ratchet.attempts import Direction, Ruling, Status
+from autoresearch.lab.ratchet.readings import HOW, reading
 from autoresearch.lab.scripts import patience, run_script, transcript
 from autoresearch.repo.tree import Tree
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autoresearch.lab.attempts import Attempt, Direction, Status
+from autoresearch.lab.ratchet.attempts import Attempt, Direction, Status
 
 NOISY_SAMPLES = 3
 _PASSES_TO_STOP = 2

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from autoresearch.core.values import Choice, Value
 from autoresearch.execution.commands import Completed, Ending
 from autoresearch.execution.runners import Outcome
-from autoresearch.lab.attempts import Direction
+from autoresearch.lab.ratchet.attempts import Direction
 from autoresearch.lab.suite import WHOLE, SuiteRun
 
 _TARGET = re.compile(

@@ -1,6 +1,6 @@
 """plan's arguments."""
 
-from autoresearch.lab.ratchet_arguments import RatchetArguments
+from autoresearch.lab.ratchet.arguments import RatchetArguments
 
 
 class PlanArguments(RatchetArguments):

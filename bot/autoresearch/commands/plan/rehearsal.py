@@ -4,9 +4,9 @@ from autoresearch.commands.plan.arguments import PlanArguments
 from autoresearch.commands.plan.setups import Draft, Outcome, Setup, refusal
 from autoresearch.core.errors import UsageError
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.attempts import Ruling
-from autoresearch.lab.fence import Fence, files_named
-from autoresearch.lab.readings import reading
+from autoresearch.lab.ratchet.attempts import Ruling
+from autoresearch.lab.ratchet.fence import Fence, files_named
+from autoresearch.lab.ratchet.readings import reading
 from autoresearch.lab.scripts import failure, run_script, transcript
 
 

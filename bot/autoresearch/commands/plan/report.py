@@ -12,7 +12,7 @@ from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Result
 from autoresearch.core.templates import Templates
-from autoresearch.lab.attempts import tidy
+from autoresearch.lab.ratchet.attempts import tidy
 from autoresearch.model.errors import setting
 
 _TEMPLATES = Templates("autoresearch.commands.plan", "templates")

@@ -10,7 +10,7 @@ from autoresearch.core.plaintext import one_line, printable
 from autoresearch.core.redaction import redact
 from autoresearch.core.values import Choice, Value
 from autoresearch.execution.screen import screen
-from autoresearch.lab.attempts import Direction
+from autoresearch.lab.ratchet.attempts import Direction
 
 _MOST_DRAFTS, _MOST_REFUSALS = 4, 2
 _LONGEST_COMMAND = 4_000

@@ -1,6 +1,6 @@
 """probe's arguments."""
 
-from autoresearch.lab.saturation_arguments import SaturationArguments
+from autoresearch.lab.saturation.arguments import SaturationArguments
 
 
 class ProbeArguments(SaturationArguments):

@@ -13,10 +13,10 @@ from autoresearch.commands.probe.report import report
 from autoresearch.core.product import Product
 from autoresearch.core.templates import Templates
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.catch import Kind
-from autoresearch.lab.citations import grounded
-from autoresearch.lab.dossier import dossier
-from autoresearch.lab.saturation import Batch, Exploration, Rule, explore
+from autoresearch.lab.saturation.catch import Kind
+from autoresearch.lab.saturation.citations import grounded
+from autoresearch.lab.saturation.dossier import dossier
+from autoresearch.lab.saturation.loop import Batch, Exploration, Rule, explore
 from autoresearch.lab.thread import posts
 from autoresearch.model.answers import redacted
 from autoresearch.model.prompts import Question

@@ -7,7 +7,7 @@ from typing import Self
 from autoresearch.commands.probe.answers import Conflict, Query
 from autoresearch.commands.probe.interview import Asked, Settled
 from autoresearch.core.sameness import title_similarity
-from autoresearch.lab.catch import CLOSE_TITLES, Catch, Kind
+from autoresearch.lab.saturation.catch import CLOSE_TITLES, Catch, Kind
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.core.templates import Templates
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.catch import Entry
-from autoresearch.lab.saturation import Exploration
-from autoresearch.lab.saturation_report import ending, product
+from autoresearch.lab.saturation.catch import Entry
+from autoresearch.lab.saturation.loop import Exploration
+from autoresearch.lab.saturation.report import ending, product
 
 _TEMPLATES = Templates("autoresearch.commands.probe", "templates")
 # The next run reads them back from the reply's first 8,000 characters.

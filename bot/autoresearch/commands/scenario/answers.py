@@ -2,8 +2,8 @@
 
 from autoresearch.core.severity import Severity
 from autoresearch.core.values import Choice
-from autoresearch.lab.catch import Described, Item
-from autoresearch.lab.citations import Citation
+from autoresearch.lab.saturation.catch import Described, Item
+from autoresearch.lab.saturation.citations import Citation
 
 
 class Dimension(Choice):

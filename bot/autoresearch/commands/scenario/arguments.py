@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from autoresearch.core.settings import Settings
-from autoresearch.lab.saturation_arguments import SaturationArguments
+from autoresearch.lab.saturation.arguments import SaturationArguments
 
 _ROUNDS = {"shallow": 6, "standard": 20, "deep": 40}
 _STYLES = ("markdown", "json", "gherkin")

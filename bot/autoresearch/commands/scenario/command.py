@@ -10,10 +10,10 @@ from autoresearch.core.product import Product
 from autoresearch.core.templates import Templates
 from autoresearch.evidence.subject import Subject
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.citations import grounded
-from autoresearch.lab.dossier import dossier
 from autoresearch.lab.listings import shown
-from autoresearch.lab.saturation import Batch, Exploration, explore
+from autoresearch.lab.saturation.citations import grounded
+from autoresearch.lab.saturation.dossier import dossier
+from autoresearch.lab.saturation.loop import Batch, Exploration, explore
 from autoresearch.model.answers import redacted
 from autoresearch.model.prompts import Question
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from autoresearch.commands.scenario.answers import Dimension
 from autoresearch.core.sameness import title_similarity
-from autoresearch.lab.saturation import Round, Rule, most_fruitful
+from autoresearch.lab.saturation.loop import Round, Rule, most_fruitful
 
 
 def _width(limit: int) -> int:

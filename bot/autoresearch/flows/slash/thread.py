@@ -2,7 +2,7 @@
 
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.redaction import mask_secrets
-from autoresearch.flows.comments import Request
+from autoresearch.flows.slash.comments import Request
 from autoresearch.github.markers import Kind, Marker
 from autoresearch.lab.thread import Post, unsigned
 

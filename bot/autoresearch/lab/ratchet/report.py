@@ -12,10 +12,10 @@ from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Result
 from autoresearch.core.templates import Templates
-from autoresearch.lab.attempts import SHORT_SHA, tidy
-from autoresearch.lab.ratchet import Ratchet
+from autoresearch.lab.ratchet.attempts import SHORT_SHA, tidy
+from autoresearch.lab.ratchet.loop import Ratchet
 
-_TEMPLATES = Templates("autoresearch.lab", "templates")
+_TEMPLATES = Templates("autoresearch.lab.ratchet", "templates")
 _ROWS_IN_BRIEF = 30
 
 

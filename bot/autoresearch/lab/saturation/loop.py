@@ -7,7 +7,7 @@ from typing import Generic
 
 from autoresearch.core.plaintext import table
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.catch import Catch, Kind, T
+from autoresearch.lab.saturation.catch import Catch, Kind, T
 from autoresearch.model.errors import ModelError
 
 LEAN_ROUNDS = 3

@@ -6,7 +6,7 @@ import re
 from autoresearch.core.plaintext import clipped, one_line
 from autoresearch.core.redaction import redact
 from autoresearch.execution.commands import Completed, Ending
-from autoresearch.lab.attempts import Ruling, Status
+from autoresearch.lab.ratchet.attempts import Ruling, Status
 from autoresearch.lab.scripts import failure, transcript
 
 HOW = "The number is the only one on the last line of Verify's standard output."

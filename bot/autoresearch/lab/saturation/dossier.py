@@ -11,7 +11,7 @@ from autoresearch.evidence.subject import Subject
 from autoresearch.evidence.tools import repository_tools
 from autoresearch.lab.assignment import Assignment
 from autoresearch.lab.listings import PROMPTS, file_names, listing, shown, within
-from autoresearch.lab.saturation_arguments import SaturationArguments
+from autoresearch.lab.saturation.arguments import SaturationArguments
 from autoresearch.model.prompts import A, Prefix
 from autoresearch.repo.exclusions import Exclusions
 

@@ -9,7 +9,7 @@ from autoresearch.core.product import Proposal
 from autoresearch.core.results import EXIT_FAIL, EXIT_INCOMPLETE, EXIT_PASS, Result, overall
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
-from autoresearch.flows.conversions import Input, convert
+from autoresearch.flows.chains.conversions import Input, convert
 from autoresearch.flows.errands import Errand, grammar, run_errand
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.review import run_gates

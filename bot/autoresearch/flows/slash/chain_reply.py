@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from autoresearch.core.markdown import inline
 from autoresearch.core.usage import Usage
-from autoresearch.flows.chain import Chain
+from autoresearch.flows.chains.chain import Chain
 from autoresearch.flows.outcome import Outcome
 from autoresearch.github.replies import REPLY_BYTES
 from autoresearch.reports import replies

@@ -14,7 +14,7 @@ from autoresearch.core.redaction import redact
 from autoresearch.core.rulings import Dismissal, Override
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
-from autoresearch.flows.orders import ASKS_MODEL, RULINGS, Order
+from autoresearch.flows.slash.orders import ASKS_MODEL, RULINGS, Order
 from autoresearch.github.api import Api
 from autoresearch.github.checks import first_seen
 from autoresearch.github.conversation import Conversation

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from autoresearch.core.errors import UsageError
 from autoresearch.core.jobs import Remark
 from autoresearch.core.redaction import redact
-from autoresearch.flows.amendments import Directive
-from autoresearch.flows.orders import Order, read_order
 from autoresearch.flows.runtime import Runtime
+from autoresearch.flows.slash.amendments import Directive
+from autoresearch.flows.slash.orders import Order, read_order
 from autoresearch.flows.watch import Watch, canceller
 from autoresearch.github.api import Api
 from autoresearch.github.discussion import Discussion, read_discussion

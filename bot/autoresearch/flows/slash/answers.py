@@ -11,21 +11,21 @@ from autoresearch.core.redaction import redact
 from autoresearch.core.results import Review
 from autoresearch.core.state import ReviewState
 from autoresearch.evidence.subject import Subject
-from autoresearch.flows.amendments import require_same_head
-from autoresearch.flows.chain import Chain
-from autoresearch.flows.chain_reply import chain_reply
-from autoresearch.flows.comments import Request
-from autoresearch.flows.conversions import Input, convert
+from autoresearch.flows.chains.chain import Chain
+from autoresearch.flows.chains.conversions import Input, convert
 from autoresearch.flows.errands import run_errand
 from autoresearch.flows.fetching import cached_clone, fetch_branch, fetch_subject
-from autoresearch.flows.orders import ERRANDS
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.proposals import push_branch
 from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
+from autoresearch.flows.slash.amendments import require_same_head
+from autoresearch.flows.slash.chain_reply import chain_reply
+from autoresearch.flows.slash.comments import Request
+from autoresearch.flows.slash.orders import ERRANDS
+from autoresearch.flows.slash.thread import thread_of
 from autoresearch.flows.steps import Step
 from autoresearch.flows.subjects import scoped_subject
-from autoresearch.flows.thread import thread_of
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import read_conversation
 from autoresearch.github.issues import open_issues

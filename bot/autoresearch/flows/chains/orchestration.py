@@ -20,14 +20,14 @@ from autoresearch.core.proofs import Conclusion
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Result
 from autoresearch.core.stability import Stability
-from autoresearch.flows.chain import Chain
-from autoresearch.flows.conversions import Input, convert
+from autoresearch.flows.chains.chain import Chain
+from autoresearch.flows.chains.conversions import Input, convert
 from autoresearch.flows.errands import grammar
 from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.steps import Step
 from autoresearch.lab.bench import Bench
 from autoresearch.lab.laboratory import Laboratory
-from autoresearch.lab.readings import reading
+from autoresearch.lab.ratchet.readings import reading
 from autoresearch.lab.scripts import run_script
 from autoresearch.repo.tree import Tree
 

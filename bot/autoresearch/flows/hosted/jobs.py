@@ -6,14 +6,14 @@ from autoresearch.core.errors import UsageError
 from autoresearch.core.jobs import Job, Sequel, Task
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Review
-from autoresearch.flows.amendments import Directive
-from autoresearch.flows.answers import answer
-from autoresearch.flows.comments import Request, acknowledge, carry_out, open_pull
 from autoresearch.flows.fetching import cached_clone, fetch_subject
-from autoresearch.flows.hosted_tests import Tester
+from autoresearch.flows.hosted.regression import Tester
 from autoresearch.flows.pull_request import SupersededError, review_pull
 from autoresearch.flows.queue import review_queued
 from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.flows.slash.amendments import Directive
+from autoresearch.flows.slash.answers import answer
+from autoresearch.flows.slash.comments import Request, acknowledge, carry_out, open_pull
 from autoresearch.github.api import Api
 from autoresearch.github.checks import write_breakdown
 from autoresearch.github.pulls import Pull, PullAddress, queued_pull, read_pull

@@ -11,8 +11,8 @@ from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.values import Value
 from autoresearch.evidence.tools import repository_tools
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.attempts import Attempt, tidy
 from autoresearch.lab.listings import PROMPTS
+from autoresearch.lab.ratchet.attempts import Attempt, tidy
 from autoresearch.model.prompts import Prefix, Question
 from autoresearch.repo.tree import Tree
 

@@ -12,8 +12,8 @@ from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Result
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.saturation import Exploration
-from autoresearch.lab.saturation_arguments import SaturationArguments
+from autoresearch.lab.saturation.arguments import SaturationArguments
+from autoresearch.lab.saturation.loop import Exploration
 
 _MOST_ROWS = 200
 _OUTCOME_CHARACTERS = 6_000

@@ -11,10 +11,10 @@ from autoresearch.core.product import Proposal
 from autoresearch.core.proofs import Edit
 from autoresearch.core.redaction import redact
 from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.attempts import Attempt, Direction, Ruling, Status, results_table, tidy
-from autoresearch.lab.editor import Revision
 from autoresearch.lab.edits import EditError, apply_edits
-from autoresearch.lab.fence import Fence
+from autoresearch.lab.ratchet.attempts import Attempt, Direction, Ruling, Status, results_table, tidy
+from autoresearch.lab.ratchet.editor import Revision
+from autoresearch.lab.ratchet.fence import Fence
 from autoresearch.lab.scripts import failure, run_script, transcript
 from autoresearch.repo.commits import commit_of, commit_tree
 from autoresearch.repo.tree import Tree

@@ -9,11 +9,11 @@ from autoresearch.commands.orchestrator.predicates import Kind, Predicate, targe
 from autoresearch.commands.orchestrator.state import State, screened
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.results import Result
-from autoresearch.flows.chain import Chain
-from autoresearch.flows.conversions import Input
+from autoresearch.flows.chains.chain import Chain
+from autoresearch.flows.chains.conversions import Input
 from autoresearch.flows.errands import Errand
-from autoresearch.lab.attempts import Direction
 from autoresearch.lab.laboratory import Laboratory
+from autoresearch.lab.ratchet.attempts import Direction
 from autoresearch.model.client import Model
 from autoresearch.repo.commits import commit_of, commit_tree
 

@@ -3,7 +3,7 @@
 from autoresearch.core.changes import Place, Side
 from autoresearch.evidence.quotes import locate
 from autoresearch.evidence.subject import Subject
-from autoresearch.lab.catch import Described
+from autoresearch.lab.saturation.catch import Described
 
 
 class Citation(Described):

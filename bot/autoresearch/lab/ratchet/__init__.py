@@ -1,0 +1,1 @@
+"""Keep or revert: the loop of fix and loop, and what it reads and reports."""

@@ -1,0 +1,1 @@
+"""Exploring until nothing new is found, as scenario, probe and improve do."""
