@@ -11,7 +11,8 @@ import yaml
 from autoresearch.core.remarks import remark_from
 from autoresearch.flows import runtime
 from autoresearch.flows.slash.comments import acknowledge
-from autoresearch.github.api import Api, Endpoint
+from autoresearch.github.api import Api
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.markers import Marker, decode
 from autoresearch.github.pulls import PullAddress
 from tests.fakes.github import events

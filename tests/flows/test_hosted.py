@@ -12,8 +12,8 @@ from autoresearch.core.jobs import Job, Task
 from autoresearch.core.remarks import remark_from
 from autoresearch.flows.hosted.jobs import Host, attend, give_up
 from autoresearch.flows.runtime import Runtime
-from autoresearch.github.api import Endpoint
 from autoresearch.github.app import App
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.model.access import Access
 from autoresearch.model.store import Folder
 from tests.fakes.github import events

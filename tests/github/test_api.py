@@ -5,7 +5,8 @@ import responses
 from requests import ConnectionError
 
 from autoresearch.core.errors import UsageError
-from autoresearch.github.api import Api, Endpoint, ForbiddenError, GitHubError
+from autoresearch.github.api import Api, ForbiddenError, GitHubError
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.pulls import PullAddress
 
 URL = "http://127.0.0.1:9/thing"

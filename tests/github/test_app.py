@@ -4,8 +4,9 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from autoresearch.github.api import Endpoint, GitHubError
+from autoresearch.github.api import GitHubError
 from autoresearch.github.app import PERMISSIONS, App, GoneError
+from autoresearch.github.endpoint import Endpoint
 from tests.fakes.github import events
 from tests.fakes.github.app import key_pair
 from tests.fakes.github.receiver import Receiver

@@ -5,8 +5,9 @@ import pytest
 from autoresearch.core.changes import Change
 from autoresearch.core.hits import Scan
 from autoresearch.core.settings import PathSettings
-from autoresearch.github.api import Api, Endpoint
+from autoresearch.github.api import Api
 from autoresearch.github.dependencies import vulnerable_dependencies
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.pulls import PullAddress
 from autoresearch.repo.changes import read_files
 from autoresearch.repo.git import Git

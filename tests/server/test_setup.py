@@ -8,8 +8,8 @@ import pytest
 import requests
 
 from autoresearch.core.errors import UsageError
-from autoresearch.github.api import Endpoint
 from autoresearch.github.app import App
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.server.credentials import load_credentials
 from autoresearch.server.setup import setup_app
 

@@ -11,7 +11,8 @@ from autoresearch.core.errors import UsageError
 from autoresearch.core.results import GateResult, Result, Review
 from autoresearch.flows.fetching import cached_clone
 from autoresearch.flows.runtime import Runtime
-from autoresearch.github.api import Api, Endpoint
+from autoresearch.github.api import Api
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.pulls import Pull
 from autoresearch.repo.git import Git
 from autoresearch.reports import terminal, wording

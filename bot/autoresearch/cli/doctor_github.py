@@ -10,7 +10,8 @@ from autoresearch.cli.origin import origin_of
 from autoresearch.cli.workflow_file import TRUST, WORKFLOW_PATH, faults
 from autoresearch.core import globs
 from autoresearch.core.settings_file import SETTINGS_PATHS
-from autoresearch.github.api import Api, Endpoint, GitHubError
+from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.repo.git import Git
 from autoresearch.repo.tree import Tree
 

@@ -26,7 +26,8 @@ def origin_of(git: Git) -> Origin | None:
 def origin_issues(git: Git, env: Mapping[str, str]) -> list[Issue]:
     """None without a token, or if `origin` is elsewhere: its name could be a stranger's on this GitHub."""
     # PyGithub is slow to import, and most commands never ask.
-    from autoresearch.github.api import Api, Endpoint
+    from autoresearch.github.api import Api
+    from autoresearch.github.endpoint import Endpoint
     from autoresearch.github.issues import open_issues
 
     endpoint, origin = Endpoint.from_environment(env), origin_of(git)

@@ -65,7 +65,8 @@ def review_locally(
 def review_pull_request(session: Session, url: str, post: bool, options: Options) -> int:
     from autoresearch.flows.fetching import cached_clone
     from autoresearch.flows.pull_request import preview_pull, review_pull
-    from autoresearch.github.api import Api, Endpoint
+    from autoresearch.github.api import Api
+    from autoresearch.github.endpoint import Endpoint
     from autoresearch.github.publish import CHECK_RUN
     from autoresearch.github.pulls import PullAddress, read_pull
 

@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self
+from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
 import requests
@@ -12,8 +11,9 @@ from github import Auth, Github, GithubException
 from requests import RequestException
 from requests.utils import parse_header_links
 
-from autoresearch.core.errors import UnavailableError, UsageError
+from autoresearch.core.errors import UnavailableError
 from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.github.endpoint import Endpoint
 
 _ATTEMPTS = 4
 _LONGEST_WAIT_SECONDS = 300
@@ -21,28 +21,6 @@ _LONGEST_WAIT_SECONDS = 300
 _SECONDARY_WAIT_SECONDS = 60
 _UNPACED_WRITES = 20
 _TIMEOUT_SECONDS = 30
-
-
-@dataclass(frozen=True)
-class Endpoint:
-    token: str = field(repr=False)
-    api_url: str
-    graphql_url: str
-
-    @classmethod
-    def from_environment(cls, env: Mapping[str, str]) -> Self:
-        api_url = (env.get("GITHUB_API_URL") or "https://api.github.com").rstrip("/")
-        if not api_url.startswith(("https://", "http://")):
-            raise UsageError("GITHUB_API_URL is not a URL.", "Set it to one like https://HOST/api/v3.")
-        graphql_url = env.get("GITHUB_GRAPHQL_URL") or api_url.removesuffix("/v3") + "/graphql"
-        return cls(env.get("GITHUB_TOKEN", "").strip(), api_url, graphql_url)
-
-    @property
-    def web_url(self) -> str:
-        """Where people reach this GitHub with a browser."""
-        if self.api_url.endswith("/api/v3"):
-            return self.api_url.removesuffix("/api/v3")
-        return self.api_url.replace("://api.", "://", 1)
 
 
 class GitHubError(UnavailableError):

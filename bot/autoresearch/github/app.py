@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from datetime import datetime
 from itertools import takewhile
 
-from autoresearch.github.api import Api, Endpoint, GitHubError, app_token
+from autoresearch.github.api import Api, GitHubError, app_token
+from autoresearch.github.endpoint import Endpoint
 
 PERMISSIONS = {
     "actions": "read",

@@ -4,8 +4,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from autoresearch.github.api import Api, Endpoint, GitHubError
+from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.app import PERMISSIONS
+from autoresearch.github.endpoint import Endpoint
 
 # Every App gets the installation events, and a manifest that names them is refused.
 _EVENTS = (

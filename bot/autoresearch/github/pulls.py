@@ -7,7 +7,8 @@ from typing import Any, Self
 from urllib.parse import urlsplit
 
 from autoresearch.core.errors import UsageError
-from autoresearch.github.api import Api, Endpoint
+from autoresearch.github.api import Api
+from autoresearch.github.endpoint import Endpoint
 
 _QUEUED = re.compile(r"/pr-(\d+)-([0-9a-f]+)$")
 _PULL_URL = re.compile(r"(?:https?://)?([^/\s]+)/([\w.-]+/[\w.-]+)/pull/(\d+)(?:[/?#].*)?")

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from autoresearch.core.jobs import Job
-from autoresearch.github.api import Endpoint
 from autoresearch.github.app import App
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.model.access import Access
 from autoresearch.server.endings import Ending
 from autoresearch.server.settings import ServerSettings

@@ -13,7 +13,7 @@ from prometheus_client import REGISTRY
 from sqlalchemy.exc import SQLAlchemyError
 
 from autoresearch.core.errors import UsageError
-from autoresearch.github.api import Endpoint
+from autoresearch.github.endpoint import Endpoint
 from autoresearch.model.access import Access
 from autoresearch.server import chores, isolation
 from autoresearch.server.backlog import Backlog
