@@ -1,5 +1,6 @@
 """A change: what differs between two trees, file by file."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,11 @@ class Side(Choice):
 
     OLD = "LEFT"
     NEW = "RIGHT"
+
+
+def file_of(location: str) -> str:
+    """The path in `path:line` or `path:first-last`."""
+    return re.sub(r":\d+(?:-\d+)?$", "", location)
 
 
 class Place(Value):

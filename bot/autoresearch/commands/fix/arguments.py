@@ -1,10 +1,7 @@
 """fix's arguments."""
 
-import re
-
+from autoresearch.core.changes import file_of
 from autoresearch.lab.ratchet.arguments import RatchetArguments
-
-_LINES = re.compile(r":\d+(?:-\d+)?$")
 
 
 class FixArguments(RatchetArguments):
@@ -17,4 +14,4 @@ class FixArguments(RatchetArguments):
     @property
     def scope(self) -> tuple[str, ...]:
         """A finding's `path:line` stands for its file."""
-        return tuple(_LINES.sub("", pattern) for pattern in super().scope)
+        return tuple(map(file_of, super().scope))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from autoresearch.core.changes import file_of
 from autoresearch.core.findings import Category, Label
 from autoresearch.core.handoff import Handoff, HandoffFinding, Hypothesis
 from autoresearch.core.plaintext import clipped, count, one_line
@@ -26,10 +27,6 @@ class Input:
     handoff: Handoff | None = None
 
 
-def _path(location: str) -> str:
-    return re.sub(r":\d+(?:-\d+)?$", "", location)
-
-
 def _scope(paths: Iterable[str], subject: Subject | None) -> str:
     files = [path for path in dict.fromkeys(paths) if subject and path in subject.head.blobs]
     # A name is a pattern here, and a comma would end it.
@@ -46,7 +43,7 @@ def _named_files(handoff: Handoff, subject: Subject | None) -> str:
     names = {name.strip("./") for name in _PATH.findall(f"{handoff.task} {_text(handoff)}")}
     paths = subject.head.blobs if subject else ()
     named = [path for path in paths if any(f"/{path}".endswith(f"/{name}") for name in names)]
-    return _scope([_path(item.location) for item in located] or named[:_MOST_FILES], subject)
+    return _scope([file_of(item.location) for item in located] or named[:_MOST_FILES], subject)
 
 
 def _standing(handoff: Handoff) -> list[Hypothesis]:
@@ -79,7 +76,7 @@ def _to_debug(handoff: Handoff, subject: Subject | None) -> Input | None:
 def _dependents(locations: Iterable[str], subject: Subject) -> list[str]:
     found: list[str] = []
     for location in locations:
-        path, line = _path(location), location.rpartition(":")[2]
+        path, line = file_of(location), location.rpartition(":")[2]
         around = [
             d for d in subject.outline(path).definitions if line.isdecimal() and d.start <= int(line) <= d.end
         ]
@@ -115,7 +112,7 @@ def _to_fix(handoff: Handoff, subject: Subject | None) -> Input | None:
 def _to_security(handoff: Handoff, subject: Subject | None) -> Input:
     findings = [finding for finding in handoff.findings if finding.type is Category.SECURITY]
     vectors = [f.title for f in findings] or [t for t in handoff.critique_themes if _ABOUT_SECURITY.search(t)]
-    scope = _scope((_path(f.location) for f in findings), subject) or _named_files(handoff, subject)
+    scope = _scope((file_of(f.location) for f in findings), subject) or _named_files(handoff, subject)
     focus = f"What {handoff.tool} raised: {'; '.join(vectors)}" if vectors else ""
     return Input({"scope": scope, "focus": focus}, handoff)
 
