@@ -25,10 +25,6 @@ def list_comments(hub, request, number):
     return page_of(hub, request, [issue_comment_payload(issue, comment) for comment in issue.comments])
 
 
-def get_comment(hub, request, comment_id):
-    return json_response(200, issue_comment_payload(*_find_comment(request, comment_id)))
-
-
 def create_comment(hub, request, number):
     issue = _permitted(request, find_issue(request, number))
     comment = issue.comment(_valid_body(request, "IssueComment"), author=request.token.login)
@@ -57,10 +53,6 @@ def list_review_comments(hub, request, number):
         review_comment_payload(pull, thread, item) for thread in pull.threads for item in thread.comments
     ]
     return page_of(hub, request, sorted(comments, key=lambda comment: comment["id"]))
-
-
-def get_review_comment(hub, request, comment_id):
-    return json_response(200, review_comment_payload(*_find_review_comment(request, comment_id)))
 
 
 def edit_review_comment(hub, request, comment_id):
@@ -131,13 +123,11 @@ def _valid_body(request, resource):
 ROUTES = [
     Route("GET", r"/issues/(\d+)/comments", list_comments, reads=EITHER),
     Route("POST", r"/issues/(\d+)/comments", create_comment, needs=EITHER),
-    Route("GET", r"/issues/comments/(\d+)", get_comment, reads=EITHER),
     Route("PATCH", r"/issues/comments/(\d+)", edit_comment, needs=EITHER),
     Route("DELETE", r"/issues/comments/(\d+)", delete_comment, needs=EITHER),
     Route("POST", r"/issues/comments/(\d+)/reactions", react_to_comment, needs=EITHER),
     Route("GET", r"/pulls/(\d+)/comments", list_review_comments, reads=PULLS),
     Route("POST", r"/pulls/(\d+)/comments/(\d+)/replies", reply, needs=PULLS),
-    Route("GET", r"/pulls/comments/(\d+)", get_review_comment, reads=PULLS),
     Route("PATCH", r"/pulls/comments/(\d+)", edit_review_comment, needs=PULLS),
     Route("POST", r"/pulls/comments/(\d+)/reactions", react_to_review_comment, needs=PULLS),
 ]

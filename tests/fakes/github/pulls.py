@@ -1,7 +1,7 @@
-"""Routes that read the repository, its collaborators, issues and pull requests."""
+"""Routes that read the repository, its collaborators and pull requests."""
 
-from .payloads import issue_payload, pull_payload, repository_payload, user_payload
-from .rest import Route, find_issue, find_pull, page_of
+from .payloads import pull_payload, repository_payload, user_payload
+from .rest import Route, find_pull, page_of
 from .wire import Refusal, json_response
 
 PERMISSIONS = {"maintain": "write", "triage": "read"}
@@ -20,10 +20,6 @@ def get_permission(hub, request, login):
     return json_response(200, {"permission": permission, "role_name": role, "user": user_payload(login)})
 
 
-def get_issue(hub, request, number):
-    return json_response(200, issue_payload(find_issue(request, number)))
-
-
 def get_pull(hub, request, number):
     return json_response(200, pull_payload(find_pull(request, number)))
 
@@ -38,7 +34,6 @@ def list_pulls(hub, request):
 ROUTES = [
     Route("GET", "", get_repository),
     Route("GET", r"/collaborators/([^/]+)/permission", get_permission),
-    Route("GET", r"/issues/(\d+)", get_issue, reads=("issues", "pull_requests")),
     Route("GET", "/pulls", list_pulls, reads=("pull_requests",)),
     Route("GET", r"/pulls/(\d+)", get_pull, reads=("pull_requests", "contents")),
 ]
