@@ -4,9 +4,11 @@ import io
 import json
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 import yaml
@@ -62,6 +64,9 @@ class Scenes:
     def __init__(self, repo, model, panel, monkeypatch):
         self.repo, self.model, self.panel, self.monkeypatch = repo, model, panel, monkeypatch
 
+    def _base(self, files):
+        self.repo.git("branch", "--force", "main", self.repo.commit(files))
+
     def change(self):
         query = shop.AFTER["shop/orders.py"]
         self.repo.commit(shop.AFTER | {f"src/{part}/orders.py": query for part in ("api", "queue", "auth")})
@@ -81,7 +86,7 @@ class Scenes:
 
     def green(self):
         settings = f"regression: {{test: grep -q right {APP}, reruns: 1, bisect: false}}"
-        self.repo.on_main(NO_PYTHON | {APP: "right, and slow\n", ".github/autoresearch.yml": settings})
+        self._base(NO_PYTHON | {APP: "right, and slow\n", ".github/autoresearch.yml": settings})
         shorter = revision(APP, ", and slow", "")
         self.model.script = ScriptedEditors(shorter, setups=[setup(f"wc -c < {APP}", scope=[APP])])
 
@@ -89,6 +94,11 @@ class Scenes:
         self.green()
         self.repo.commit({APP: "wrong\n"})
         self.model.script = ScriptedEditors(revision(APP, "wrong", "right"))
+
+    def stuck(self):
+        """For a long run that other tests take to its end: the model has no edit to offer."""
+        self.red()
+        self.model.script.revisions.clear()
 
     def suspect(self):
         self.green()
@@ -99,7 +109,7 @@ class Scenes:
 
     def calculator(self):
         settings = "regression: {test: 'python -S run.py > {report}', reruns: 1}"
-        self.repo.on_main(calculator.CALCULATOR | {"run.py": RUNNER, ".github/autoresearch.yml": settings})
+        self._base(calculator.CALCULATOR | {"run.py": RUNNER, ".github/autoresearch.yml": settings})
         self.repo.edit(*BREAK_HALF)
         self.model.script = ScriptedDebuggers({"Half": [experiment()]}, [idea("Half rounds down")])
 
@@ -110,7 +120,7 @@ class Scenes:
         self.model.script = ScriptedExplorers()
 
     def explorers_and_tests(self):
-        self.repo.configure("regression: {test: 'true'}")
+        self._base({".github/autoresearch.yml": "regression: {test: 'true'}"})
         self.model.script = ScriptedExplorers(ScriptedDebuggers())
 
     def writers(self):
@@ -158,12 +168,12 @@ RUN = {
     "security --no-model": (Scenes.change, 0, "SQL query built from a variable"),
     "security --sarif": (Scenes.sarif, 0, "Semgrep objects"),
     "regression": (Scenes.red, 1, "UNSTABLE"),
-    "regression --fix": (Scenes.red, 1, "The commits are on the branch"),
+    "regression --fix": (Scenes.stuck, 1, "1 before, 1 after"),
     "ship --deploy": (Scenes.release, 0, "Shipped and verified"),
     "debug": (Scenes.calculator, 1, "assert half(5) == 2.5"),
     "fix": (Scenes.red, 0, "1 before, 0 after"),
     "fix An empty cart": (Scenes.green, 0, "Untested"),
-    "fix the failing tests": (Scenes.red, 0, "CONVERGED"),
+    "fix the failing tests": (Scenes.green, 0, "CONVERGED"),
     "fix the failing tests --dry-run": (Scenes.red, 0, "Units left: 1"),
     "loop": (Scenes.green, 0, "Kept 1 of"),
     "plan": (Scenes.green, 0, "autoresearch loop"),
@@ -176,7 +186,14 @@ RUN = {
     "learn": (Scenes.writers, 0, "The commits are on the branch"),
     "evals": (Scenes.results, 0, "Slowing"),
 }
-SANDBOXED = (Scenes.green, Scenes.suspect, Scenes.red, Scenes.calculator, Scenes.explorers_and_tests)
+SANDBOXED = (
+    Scenes.stuck,
+    Scenes.green,
+    Scenes.suspect,
+    Scenes.red,
+    Scenes.calculator,
+    Scenes.explorers_and_tests,
+)
 
 # The files, locks, extras, profiles and arguments that these name are checked below.
 NOT_RUN = {
@@ -218,7 +235,11 @@ def test_an_example_does_its_work(command, cli, repo, model, panel, monkeypatch,
     for name, script in STAND_INS.items():
         (tmp_path / "tools/bin" / name).write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "tools/bin" / name).chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path / "tools/bin"), prepend=":")
+    # The sandbox searches every folder on the PATH, each time that it starts.
+    found = (
+        Path(shutil.which(name) or sys.executable).parent for name in ("python", "git", "bwrap", "grep", "sh")
+    )
+    monkeypatch.setenv("PATH", ":".join(map(str, dict.fromkeys([tmp_path / "tools/bin", *found]))))
     scene(Scenes(repo, model, panel, monkeypatch))
 
     run = cli.as_typed(*command.words[1:])
