@@ -56,6 +56,9 @@ def test_after_set_up_it_carries_on_as_the_app_and_an_overdue_job_posts_what_it_
             assert browser.get(link).status_code == 404
 
             server.app, tenant = hub.app, Tenant(hub, tmp_path)
+            # The first job's time also goes on the imports of the process from which jobs are forked.
+            server.deliver(tenant.open_pull(draft=True).event())
+            server.wait_idle()
             pull = tenant.open_pull()
             server.deliver(pull.event())
             server.wait_idle()
