@@ -94,3 +94,8 @@ def test_it_writes_through_no_link(repo, run, tmp_path):
     (repo.folder / ".github").symlink_to(tmp_path / "elsewhere")
     with pytest.raises(UsageError, match="symbolic link"):
         run(force=True)
+
+
+def test_the_placeholder_is_refused(cli, repo):
+    run = cli("init", "--action", "OWNER/REPO@COMMIT")
+    assert (run.status, "placeholder" in run.err, (repo.folder / ".github").exists()) == (2, True, False)

@@ -33,6 +33,10 @@ def _source(action: str | None) -> tuple[str, str] | None:
     if action is not None:
         if not (given := _ACTION.fullmatch(action)):
             raise UsageError(f"`{action}` does not name an action.", "Give --action OWNER/REPO@REF.")
+        if given[1] == "OWNER/REPO" or given[2] in ("COMMIT", "REF"):
+            raise UsageError(
+                f"`{action}` is a placeholder.", "Name your copy of Autoresearch, and a commit of it."
+            )
         return given[1], given[2]
     origin = json.loads(distribution("autoresearch-bot").read_text("direct_url.json") or "{}")
     found, commit = _GITHUB_URL.fullmatch(origin.get("url", "")), origin.get("vcs_info", {}).get("commit_id")

@@ -30,7 +30,8 @@ _MOST_EXPLAINED = 10
 
 
 def _text(text: str, style: str = "") -> Text:
-    return Text(loggable(text), style)
+    # As a span: a style of the whole would spread to what is added after it.
+    return Text.assemble((loggable(text), style))
 
 
 def _paragraph(console: Console, text: str, style: str = "") -> Iterator[Text]:

@@ -92,7 +92,7 @@ def first_bad(test: ShiftedTest) -> str:
 def stability_notes(report: StabilityReport) -> list[str]:
     idle = ", ".join(dimension.name for dimension in report.dimensions if not dimension.ran)
     notes = [
-        report.arithmetic and f"Score: {report.arithmetic}; STABLE from 95.",
+        report.arithmetic and f"Score: {report.arithmetic}; it must reach 95, with no regression.",
         idle and f"Did not run: {idle}.",
         report.blind_spot,
     ]
