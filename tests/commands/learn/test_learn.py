@@ -15,7 +15,7 @@ TAX = "# Tax\n\nSee [the cart](cart.md) and `shop/tax.py`.\n"
 
 
 def branch(run):
-    return "refs/heads/" + re.search(r"on the branch (\S+),", run.err)[1]
+    return "refs/heads/" + re.search(r"on the branch (\S+)", run.err)[1]
 
 
 def handoff(run):
