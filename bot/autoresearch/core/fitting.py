@@ -11,6 +11,10 @@ def first_that_fits(pages: Iterable[str], limit: int) -> str | None:
     return next((page for page in pages if fits(page, limit)), None)
 
 
+def cut_to(text: str, limit: int) -> str:
+    return text.encode()[: max(limit, 0)].decode(errors="ignore")
+
+
 def dwindling(size: int) -> Iterator[int]:
     """From `size` down to 0, by a quarter each time."""
     while size:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
 
+from autoresearch.core.fitting import cut_to
 from autoresearch.core.jobs import Remark
 from autoresearch.core.values import Value
 from autoresearch.github.api import Api, GitHubError
@@ -84,7 +85,7 @@ class Reply:
         return next((posted for posted in replies if posted.marker.key == self._key), None)
 
     def write(self, api: Api, progress: Progress, text: str) -> None:
-        text = text.encode()[:REPLY_BYTES].decode(errors="ignore")
+        text = cut_to(text, REPLY_BYTES)
         body = {"body": f"{Marker(Kind.REPLY, self._key, progress.payload)}{text}"}
         if not (self.id and self._edit(api, body)):
             path = f"{self._address.root}/issues/{self._address.number}/comments"

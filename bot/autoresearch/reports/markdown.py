@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from autoresearch.core.changes import Side
 from autoresearch.core.findings import Finding, Status
-from autoresearch.core.fitting import fits
+from autoresearch.core.fitting import cut_to, fits
 from autoresearch.core.markdown import code
 from autoresearch.core.results import Coverage, Review
 from autoresearch.core.stability import Shift
@@ -72,7 +72,7 @@ def summary(
         return whole
     findings = _most_that_fits(limit, findings, lambda n: render(n, _FEWEST_FILES))
     files = _most_that_fits(limit, files, lambda n: render(findings, n))
-    return render(findings, files).encode()[:limit].decode(errors="ignore")
+    return cut_to(render(findings, files), limit)
 
 
 def finding_comment(review: Review, finding: Finding, *, suggest: bool) -> str:

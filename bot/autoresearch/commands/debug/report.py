@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import PurePosixPath
 
 from autoresearch.commands.debug.record import Record
-from autoresearch.core.fitting import first_that_fits
+from autoresearch.core.fitting import cut_to, first_that_fits
 from autoresearch.core.handoff import Handoff, Hypothesis
 from autoresearch.core.markdown import inline
 from autoresearch.core.plaintext import table
@@ -45,7 +45,7 @@ def brief(record: Record, diffs: Mapping[int, str]) -> str:
 def reply(record: Record, diffs: Mapping[int, str], limit: int) -> str:
     """At most `limit` bytes. Whole hypotheses are left out, since half a code block is live text."""
     pages = (_page(record, diffs, shown) for shown in range(len(record.hypotheses), -1, -1))
-    return first_that_fits(pages, limit) or inline(record.result)[:limit]
+    return first_that_fits(pages, limit) or cut_to(inline(record.result), limit)
 
 
 def report_files(record: Record, diffs: Mapping[int, str]) -> dict[str, str]:

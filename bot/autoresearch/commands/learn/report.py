@@ -7,7 +7,7 @@ from itertools import zip_longest
 from autoresearch.commands.learn.drafting import results_table
 from autoresearch.commands.learn.record import Record
 from autoresearch.commands.learn.references import title_of
-from autoresearch.core.fitting import dwindling, first_that_fits
+from autoresearch.core.fitting import cut_to, dwindling, first_that_fits
 from autoresearch.core.formatted import formatted
 from autoresearch.core.handoff import Handoff
 from autoresearch.core.plaintext import clipped, one_line, printable
@@ -36,7 +36,7 @@ def _reply(record: Record, limit: int) -> str:
     longest = max(map(len, (record.flaws, record.pages, record.notes)))
     sizes = zip_longest(dwindling(longest), dwindling(len(record.summary)), fillvalue=0)
     pages = (_page(record, rows, max(characters, 1)) for rows, characters in sizes)
-    return first_that_fits(pages, limit) or record.headline[:limit]
+    return first_that_fits(pages, limit) or cut_to(record.headline, limit)
 
 
 def _outcome(record: Record) -> str:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from autoresearch.commands.plan.setups import Draft, Outcome, command_line, settings_of
 from autoresearch.core.errors import UnavailableError
-from autoresearch.core.fitting import fits
+from autoresearch.core.fitting import cut_to, fits
 from autoresearch.core.handoff import Handoff, Summary
 from autoresearch.core.plaintext import clipped, count, one_line, table
 from autoresearch.core.product import Product
@@ -72,7 +72,9 @@ def product_of(goal: str, commit: str, drafts: Sequence[Draft], error: Unavailab
         topic=redact(goal),
         result=result,
         reason=_line(reason),
-        reply=lambda limit: page if fits(page, limit) else "The plan does not fit in a comment."[:limit],
+        reply=lambda limit: (
+            page if fits(page, limit) else cut_to("The plan does not fit in a comment.", limit)
+        ),
         brief=page,
         files={"plan.md": page, "plan-results.tsv": _results(drafts)},
         handoff=Handoff(

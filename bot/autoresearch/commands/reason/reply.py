@@ -2,7 +2,7 @@
 
 from autoresearch.commands.reason import wording
 from autoresearch.commands.reason.record import Record, gravest
-from autoresearch.core.fitting import fits
+from autoresearch.core.fitting import cut_to, fits
 from autoresearch.core.formatted import formatted
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.templates import Templates
@@ -45,4 +45,4 @@ def reply(record: Record, limit: int) -> str:
     while not fits(text, limit) and room > 0:
         text = _reply(record, folds=True, room=room)
         room = int(room * _SHRINKING)
-    return text if fits(text, limit) else wording.headline(record)[:limit]
+    return text if fits(text, limit) else cut_to(wording.headline(record), limit)

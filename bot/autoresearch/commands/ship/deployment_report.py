@@ -5,7 +5,7 @@ from datetime import datetime
 
 from autoresearch.commands.ship.deployment import SHORT_SHA, Deployment, Phase, setting_of
 from autoresearch.commands.ship.gate import GATE
-from autoresearch.core.fitting import fits
+from autoresearch.core.fitting import cut_to, fits
 from autoresearch.core.handoff import Handoff
 from autoresearch.core.markdown import code, fenced, inline
 from autoresearch.core.plaintext import one_line, printable, table
@@ -42,7 +42,7 @@ def product_of(deployment: Deployment, started: datetime, checklist: Mapping[str
         topic=f"deploy {deployment.commit[:SHORT_SHA]}",
         result=deployment.result,
         reason=reason,
-        reply=lambda limit: page if fits(page, limit) else deployment.result[:limit],
+        reply=lambda limit: page if fits(page, limit) else cut_to(deployment.result, limit),
         brief=page,
         files={
             "ship-log.md": page,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from autoresearch.core.fitting import dwindling, first_that_fits
+from autoresearch.core.fitting import cut_to, dwindling, first_that_fits
 from autoresearch.core.handoff import Handoff, Summary
 from autoresearch.core.plaintext import one_line
 from autoresearch.core.product import Product
@@ -50,7 +50,7 @@ def _page(ratchet: Ratchet, account: Account, rows: int) -> str:
 def _reply(ratchet: Ratchet, account: Account, limit: int) -> str:
     """Whole rows are dropped, the oldest first: text that is cut after it is escaped can come alive."""
     pages = (_page(ratchet, account, rows) for rows in dwindling(len(ratchet.log)))
-    return first_that_fits(pages, limit) or f"{len(ratchet.kept)} kept."[:limit]
+    return first_that_fits(pages, limit) or cut_to(f"{len(ratchet.kept)} kept.", limit)
 
 
 def product_of(ratchet: Ratchet, account: Account) -> Product:

@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from autoresearch.core.fitting import dwindling, first_that_fits
+from autoresearch.core.fitting import cut_to, dwindling, first_that_fits
 from autoresearch.core.handoff import Handoff, Hypothesis, Summary
 from autoresearch.core.plaintext import clipped, count, printable
 from autoresearch.core.product import Product
@@ -34,7 +34,7 @@ def ending(exploration: Exploration[Any]) -> str:
 def _fitted(reply: Reply, headline: str, limit: int) -> str:
     """Whole rows are left out, since half a code span is live text."""
     pages = (reply(True, rows) for rows in dwindling(_MOST_ROWS) if rows)
-    return first_that_fits(pages, limit) or headline.encode()[: max(limit, 0)].decode(errors="ignore")
+    return first_that_fits(pages, limit) or cut_to(headline, limit)
 
 
 def product(
