@@ -69,8 +69,11 @@ class Hosted:
         """The repository's own regression job runs, and its workflow ends."""
         event = group and events.merge_group(group)
         file = self._workflow.run("regression", event=event, ANTHROPIC_API_KEY="").json
+        self.upload(edit(file), group)
+
+    def upload(self, content, group=None):
         run = self._hub.add_run(group or self._workflow.pull, {REGRESSION: "success"})
-        if (content := edit(file)) is not None:
+        if content is not None:
             run.upload("autoresearch-regression", {"review.json": json.dumps(content)})
         self.do(
             self.job(
@@ -164,9 +167,11 @@ def regression(file, **changes):
     return file | {"gates": {"regression": file["gates"]["regression"] | changes}}
 
 
-@pytest.mark.parametrize(
-    ("edit", "said"),
-    [
+def test_a_verdict_that_is_not_about_this_change_is_incomplete(app, repo, workflow):
+    repo.configure(TESTED + "gates: regression")
+    repo.commit(AFTER)
+    file = workflow.run("regression", ANTHROPIC_API_KEY="").json
+    for edit, said in [
         (lambda file: file | {"head": "f" * 40}, "fffffff, not"),
         (lambda file: file | {"base": "e" * 40}, "tested eeeeeee"),
         (lambda file: regression(file, advisory=True), "did not run the tests"),
@@ -174,13 +179,9 @@ def regression(file, **changes):
         (lambda file: file | {"gates": {"regression": []}}, "cannot be read"),
         (lambda file: [], "cannot be read"),
         (lambda file: None, "without a verdict"),
-    ],
-)
-def test_a_verdict_that_is_not_about_this_change_is_incomplete(app, repo, edit, said):
-    repo.configure(TESTED + "gates: regression")
-    repo.commit(AFTER)
-    app.test(edit=edit)
-    assert (app.check()[0], said in app.check("regression")[1]) == ("action_required", True)
+    ]:
+        app.upload(edit(file))
+        assert (app.check()[0], said in app.check("regression")[1]) == ("action_required", True), said
 
 
 def test_a_verdict_file_speaks_only_for_its_tests_and_stays_text(app, repo, workflow, panel):

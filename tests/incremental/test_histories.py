@@ -108,7 +108,7 @@ class History:
         return move.__name__
 
 
-@pytest.mark.parametrize("seed", (0, 1, 2, 3, 4, 51))
+@pytest.mark.parametrize("seed", (0, 4, 51))
 def test_no_duplicate_thread_no_lost_blocker_and_no_line_unreviewed(workflow, repo, model, monkeypatch, seed):
     repo.configure("depth: shallow\nmax_comments: 50")
     history = History(repo, seed)

@@ -37,7 +37,7 @@ def cached_clone(cache: Path, url: str) -> Git:
     folder.mkdir(parents=True, exist_ok=True)
     git = Git(folder)
     with _alone_in(git):
-        git.run("init", "--quiet", "--bare", ".")
+        git.run("init", "--quiet", "--bare", "--template=", ".")
     return git
 
 
@@ -51,8 +51,9 @@ def fetch_subject(git: Git, pull: Pull, token: str, runtime: Runtime, options: O
         depth, base = _depth(git), pull.base
         if pull.is_open and not pull.queued:
             # `base.sha` lags behind the branch, and would miss settings that were mended since the last push.
+            head = [] if git.commit(pull.head) else [f"+{pull.head}:{refs}/head"]
             with suppress(GitError):
-                remote.fetch(git, *depth, f"+refs/heads/{pull.base_ref}:{refs}/base")
+                remote.fetch(git, *depth, f"+refs/heads/{pull.base_ref}:{refs}/base", *head)
                 base = git.commit(f"{refs}/base") or base
         wanted = (("base", base), ("head", pull.head))
         if missing := [f"+{sha}:{refs}/{name}" for name, sha in wanted if not git.commit(sha)]:
