@@ -105,6 +105,16 @@ def test_an_interrupted_check_verifies_nothing(cli, model, monkeypatch):
     assert (run.status, hops(run)[-1][:2], stored(run).pending_verify) == (3, ("verify", "blocked"), True)
 
 
+def test_a_comparison_that_could_not_be_made_verifies_nothing(cli, repo, model):
+    """A test passes at the start, so there is something to break, and the benchmark cannot run."""
+    repo.write({".github/autoresearch.yml": "regression: {test: 'true', performance: {command: 'false'}}"})
+    shrink = revision("README.md", "# Shop", "#")
+    model.script = ScriptedEditors(shrink, setups=[setup("wc -c < README.md", scope=["README.md"])])
+    run = cli("reduce the size to 3 bytes")
+    assert (run.status, hops(run)[-1][:2], stored(run).pending_verify) == (3, ("verify", "blocked"), True)
+    assert "could not judge" in stored(run).hops[-1].note
+
+
 def test_it_resumes_from_the_ceiling_with_the_predicate_that_it_pinned(cli, repo, model):
     model.script = ScriptedEditors(MEND)
     run = cli(GOAL, "--max-cycles", "1")

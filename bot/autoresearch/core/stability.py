@@ -66,5 +66,10 @@ class StabilityReport(Value):
     """What the reruns could have missed."""
     runs: int = 0
 
+    @property
+    def unmeasured(self) -> str:
+        """Why the verdict is BASELINE_UNAVAILABLE."""
+        return " ".join(dict.fromkeys(d.summary for d in self.dimensions if d.unavailable))
+
     def shifted(self, shift: Shift) -> list[ShiftedTest]:
         return [test for test in self.tests if test.shift is shift]

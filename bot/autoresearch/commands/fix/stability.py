@@ -6,6 +6,10 @@ from autoresearch.core.stability import Shift, Stability, StabilityReport
 from autoresearch.lab.ratchet.attempts import Ruling, Status
 
 
+def unjudged(report: StabilityReport) -> UnavailableError:
+    return UnavailableError("The regression gate could not judge a change.", report.unmeasured)
+
+
 def instability(report: StabilityReport, comparable: bool) -> Ruling | None:
     """The gate cannot speak where no test passed before, and then there is no test to break."""
     tests = [*report.shifted(Shift.REGRESSION), *report.shifted(Shift.CHANGED_BEHAVIOUR)]
@@ -18,6 +22,5 @@ def instability(report: StabilityReport, comparable: bool) -> Ruling | None:
         why = f"It changes what {some([test.id for test in tests])} expects."
         return Ruling(Status.DISCARD, why=why, output=output)
     if report.verdict is Stability.BASELINE_UNAVAILABLE and comparable:
-        causes = " ".join(dict.fromkeys(d.summary for d in report.dimensions if d.unavailable))
-        raise UnavailableError("The regression gate could not judge a change.", causes)
+        raise unjudged(report)
     return None

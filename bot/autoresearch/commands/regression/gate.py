@@ -133,9 +133,7 @@ def measure_stability(
 
 def gate_result(report: StabilityReport) -> GateResult:
     if report.verdict is Stability.BASELINE_UNAVAILABLE:
-        return GateResult(
-            Result.INCOMPLETE, " ".join(dict.fromkeys(d.summary for d in report.dimensions if d.unavailable))
-        )
+        return GateResult(Result.INCOMPLETE, report.unmeasured)
     if report.verdict is Stability.STABLE:
         return GateResult(Result.PASS, f"STABLE: {next(d.summary for d in report.dimensions if d.ran)}")
     causes = [f"{count(len(d.breaks), f'{d.name} regression')}" for d in report.dimensions if d.breaks]

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from autoresearch.commands.fix.stability import unjudged
+from autoresearch.commands.fix.surveyor import Surveyor
 from autoresearch.commands.orchestrator.predicates import Kind, command_units, failing_units, metric_units
 from autoresearch.commands.orchestrator.routing import (
     Ending,
@@ -114,14 +116,17 @@ class Orchestration:
 
     def _verify(self, state: State) -> tuple[State, float | None, str]:
         """From a new checkout, and against the start, so that no stale file or slow drift can pass."""
-        tree = self._tree(state.incumbent)
+        start, tree = self._tree(state.base), self._tree(state.incumbent)
         units = self.units(state, self.lab.new_bench("a fresh checkout", state.incumbent, tree))
-        report = (
-            self.lab.compare(self._tree(state.base), tree)
-            if self.lab.plan.tests and state.base != state.incumbent
-            else None
-        )
+        report = self.lab.compare(start, tree) if self.lab.plan.tests and start.oid != tree.oid else None
         self._unless_interrupted()
+        # Only a start with no passing test excuses the comparison, as there was then nothing to break.
+        if (
+            report
+            and report.verdict is Stability.BASELINE_UNAVAILABLE
+            and Surveyor(self.lab, "").tests(start).comparable
+        ):
+            raise unjudged(report)
         unstable = bool(report and report.verdict is Stability.UNSTABLE)
         note = f"Measured afresh{f', and {report.verdict} against the start' if report else ''}."
         return state.but(pending_verify=False, unstable=unstable), units, note
