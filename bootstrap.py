@@ -52,7 +52,8 @@ def main(arguments: list[str]) -> int:
         return subprocess.call([install(ROOT / ".venv", "runtime") / "autoresearch", "demo"])
     if command == "test":
         programs = install(ROOT / ".venv", "dev")
-        # With PYTHONDONTWRITEBYTECODE set, each process that a test starts would compile the source again.
+        # Without saved bytecode, each process that a test starts would compile the source again.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         subprocess.call([programs / "python", "-m", "compileall", "-qq", "bot"], cwd=ROOT)
         return subprocess.call([programs / "pytest", "--numprocesses=auto", *rest], cwd=ROOT)
     if command == "install":

@@ -11,10 +11,13 @@ import typer.main
 from hypothesis import settings
 
 from autoresearch.core import redaction
+from autoresearch.execution import mounts, sandbox
+from autoresearch.execution.toolchains import Toolchains
 from autoresearch.github.api import Api
 from autoresearch.model import sender
 from tests.fakes.github import FakeGitHub
 from tests.fakes.model import FakeModel
+from tests.support.calculator import QUICKLY
 from tests.support.harness import Cli, Workflow
 from tests.support.panel import ScriptedPanel
 from tests.support.repository import Repository
@@ -35,11 +38,17 @@ OUTSIDE = (
     "FORCE_COLOR",
 )
 SLOW = ("tests/action/", "tests/server/", "tests/incremental/", "tests/flows/")
+HOME = Path.home()
 NOWHERE = "http://127.0.0.1:9"
 
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+
+
+def pytest_configure():
+    """As the program does when it starts. Collection imports as much."""
+    gc.set_threshold(100_000)
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
@@ -63,12 +72,17 @@ def pytest_runtest_makereport(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def _once_for_all_runs():
-    """A real run builds its parser and reads the system's certificates once. This process makes thousands."""
+    """A real run builds its parser and reads the machine's certificates and toolchains once. Here are thousands."""
+    own = Toolchains(HOME, mounts.system())
     # Collection leaves many objects that last, and the garbage collector would keep scanning them.
     gc.freeze()
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         patch.setattr(httpcore2, "default_ssl_context", cache(httpcore2.default_ssl_context))
+        # The sandbox's own tests give it another home.
+        patch.setattr(
+            sandbox, "Toolchains", lambda home, shown: own if home == HOME else Toolchains(home, shown)
+        )
         yield
 
 
@@ -82,7 +96,7 @@ def _isolated(monkeypatch, tmp_path):
         "ANTHROPIC_BASE_URL": NOWHERE,
         "GITHUB_API_URL": NOWHERE,
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        "PYTEST_ADDOPTS": QUICKLY,
         "no_proxy": "127.0.0.1",
         "AUTORESEARCH_CACHE_DIR": str(tmp_path / "cache"),
         "GIT_CONFIG_GLOBAL": os.devnull,

@@ -62,4 +62,6 @@ class Repository:
 
     @property
     def head(self):
-        return self.git("rev-parse", "HEAD")
+        file = self.folder / ".git/HEAD"
+        branch = file.is_file() and file.read_text().strip().partition("refs/heads/")[2]
+        return self.tip(branch) if branch else self.git("rev-parse", "HEAD")

@@ -64,7 +64,8 @@ def change_subject(
 def review_change(
     git: Git, base: str | None, head: str | None, runtime: Runtime, options: Options
 ) -> Outcome:
-    subject, base = change_subject(git, base, head, runtime, options), base or usual_base(git)
+    base = base or usual_base(git)
+    subject = change_subject(git, base, head, runtime, options)
     # A commit id names no lasting line of work, so all such bases share one record.
     against = git.text("rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", base, ok=(0, 128))
     return _run(git, subject, head, against, runtime, options)

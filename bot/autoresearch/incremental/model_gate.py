@@ -23,7 +23,7 @@ from autoresearch.incremental.reconnaissance import reconnoitre
 from autoresearch.incremental.schedule import run_within_budget
 from autoresearch.incremental.tracking import follow, relocated
 from autoresearch.model.client import Model
-from autoresearch.model.prompts import Prefix
+from autoresearch.model.prompts import Prefix, schema_of
 
 T = TypeVar("T")
 _TOO_LARGE = "One batch would take over 600,000 tokens. Shorten its longest lines, or use fewer personas."
@@ -62,7 +62,7 @@ class ModelGate:
         self._name, self._sizes = name, sizes
         self.subject, self.model, self.progress = brought.subject, brought.model, brought.progress
         settings = self.subject.settings
-        shared = (briefing.PROMPTS.version(), Answer.model_json_schema(), settings.fail_on)
+        shared = (briefing.PROMPTS.version(), schema_of(Answer), settings.fail_on)
         method = digest(method, shared, settings.model.name, settings.model.effort)
         self._novelty = assess(self.subject, brought.records, method)
         self.known = reconnoitre(name, self.subject, self._novelty, self.model, sizes, self.progress)

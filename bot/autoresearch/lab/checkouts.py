@@ -15,7 +15,7 @@ from autoresearch.core.errors import UnavailableError
 from autoresearch.core.regression_settings import RegressionSettings
 from autoresearch.execution.commands import Command, Completed, Ending, Executor, Limits
 from autoresearch.lab.own_code import import_roots, interpreter_of, python_path
-from autoresearch.repo.checkout import check_out, common_folder
+from autoresearch.repo.checkout import check_out
 from autoresearch.repo.tree import Tree
 
 _HELPER = Path(__file__).with_name("inside_python.py")
@@ -93,7 +93,7 @@ class Checkout:
             limits=Limits(seconds=60 * settings.timeout_minutes, memory_mb=settings.memory_mb),
             env={"VIRTUAL_ENV": str(venv)} if has_venv else {},
             path=(venv / "bin",) if has_venv else (),
-            readable=(common_folder(self.files.git) / "objects",),
+            readable=(self.files.git.common_folder / "objects",),
         )
 
     def _execute(

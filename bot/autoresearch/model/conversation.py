@@ -1,15 +1,12 @@
 """The turns between one question and its answer."""
 
-from functools import cache
 from typing import Generic
-
-from pydantic import BaseModel
 
 from autoresearch.core.settings import ModelSettings, Provider
 from autoresearch.core.values import digest
 from autoresearch.model.answers import UnusableAnswerError, parse_answer, sendable, tool_result
 from autoresearch.model.errors import Cause, ModelError, setting, too_large
-from autoresearch.model.prompts import A, Prefix, Question
+from autoresearch.model.prompts import A, Prefix, Question, schema_of
 from autoresearch.model.reply import Json, Reply
 from autoresearch.model.trail import Call, Page, Trail
 
@@ -149,7 +146,7 @@ class Conversation(Generic[A]):
 
 
 def _head(settings: ModelSettings, prefix: Prefix[A]) -> Json:
-    output_config: Json = {"format": {"type": "json_schema", "schema": _schema(prefix.answer)}}
+    output_config: Json = {"format": {"type": "json_schema", "schema": schema_of(prefix.answer)}}
     if settings.effort:
         output_config["effort"] = settings.effort.value
     head: Json = {"model": settings.name, "output_config": output_config}
@@ -157,7 +154,7 @@ def _head(settings: ModelSettings, prefix: Prefix[A]) -> Json:
         head["system"] = system
     if prefix.tools and settings.tool_turns:
         head["tools"] = [
-            {"name": tool.name, "description": tool.description, "input_schema": _schema(tool.parameters)}
+            {"name": tool.name, "description": tool.description, "input_schema": schema_of(tool.parameters)}
             for tool in prefix.tools
         ]
     if prefix.web_searches:
@@ -170,8 +167,3 @@ def _head(settings: ModelSettings, prefix: Prefix[A]) -> Json:
 def _text(text: str, mark: Json | None = None) -> list[Json]:
     """The API rejects a blank block."""
     return [{"type": "text", "text": sendable(text), **(mark or {})}] if text.strip() else []
-
-
-@cache
-def _schema(shape: type[BaseModel]) -> Json:
-    return shape.model_json_schema()

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
@@ -48,3 +49,8 @@ class Question(Generic[A]):
 
 def estimate_tokens(text: str) -> int:
     return math.ceil(len(text.encode(errors="replace")) / 4)
+
+
+@cache
+def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
+    return shape.model_json_schema()

@@ -6,12 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from autoresearch.repo.git import Git, path_from
+from autoresearch.repo.history import is_shallow
 
 _PLAIN = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
-
-
-def common_folder(git: Git) -> Path:
-    return (git.folder / git.text("rev-parse", "--git-common-dir")).resolve()
 
 
 def check_out(git: Git, commit: str, tree: str, folder: Path) -> None:
@@ -20,14 +17,14 @@ def check_out(git: Git, commit: str, tree: str, folder: Path) -> None:
     Unlike `git worktree add`, this leaves no entry behind in the source. Never run git in the folder once
     its code has run: that code could have put a command in .git/config.
     """
-    source, own = common_folder(git), folder / ".git"
+    source, own = git.common_folder, folder / ".git"
     git.run("init", "--quiet", "--template=", str(folder))
     (own / "objects/info/alternates").write_bytes(bytes(source / "objects") + b"\n")
     (own / "HEAD").write_text(f"{commit}\n")
     (own / "packed-refs").write_bytes(
         git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
     )
-    if (source / "shallow").exists():
+    if is_shallow(git):
         shutil.copy(source / "shallow", own)
     read_tree = ("read-tree", "-u", "--reset", "--no-recurse-submodules", tree)
     git.run(*_PLAIN, f"--work-tree={folder}", *read_tree, env={"GIT_INDEX_FILE": str(own / "index")})

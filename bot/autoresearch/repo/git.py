@@ -5,6 +5,7 @@ import subprocess
 import threading
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -38,6 +39,7 @@ class Git:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._reader: subprocess.Popen[bytes] | None = None
+        self._commits: set[str] = set()
         self._lock = threading.Lock()
         self._cleanup = ExitStack()
 
@@ -88,9 +90,19 @@ class Git:
             assert process.stdout
             yield from process.stdout
 
+    @cached_property
+    def common_folder(self) -> Path:
+        """Where the objects are, which all of its work trees share."""
+        return (self.folder / self.text("rev-parse", "--git-common-dir")).resolve()
+
     def commit(self, ref: str) -> str | None:
+        """A name may move, so only an id that was found before is answered from memory."""
+        if ref in self._commits:
+            return ref
         args = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{ref}^{{commit}}")
-        return self.text(*args, ok=(0, 1, 128)) or None
+        if found := self.text(*args, ok=(0, 1, 128)):
+            self._commits.add(found)
+        return found or None
 
     def blob(self, oid: str) -> Blob:
         with self._lock:

@@ -53,7 +53,7 @@ class Remote:
 
 
 def is_shallow(git: Git) -> bool:
-    return git.text("rev-parse", "--is-shallow-repository") == "true"
+    return (git.common_folder / "shallow").exists()
 
 
 def required_commit(git: Git, ref: str) -> str:
@@ -68,6 +68,7 @@ def usual_base(git: Git) -> str:
     for ref in _USUAL_BASES:
         if git.commit(ref):
             return ref
+    required_commit(git, "HEAD")
     raise UsageError("The branch to compare with is not obvious.", "Name it with --base.")
 
 
