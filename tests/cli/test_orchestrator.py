@@ -30,6 +30,12 @@ def _failing(repo):
     repo.write({"notes.txt": "uncommitted\n"})
 
 
+@pytest.fixture
+def unconfined(cli):
+    """A goal takes dozens of commands, and most tests are about their order. The sandbox would treble each."""
+    return lambda *words: cli(*words, "--no-sandbox")
+
+
 def users_state(repo):
     return [
         repo.git(*words.split())
@@ -72,9 +78,9 @@ def test_a_dry_run_shows_the_predicate_and_stops(cli, model):
     )
 
 
-def test_it_ends_on_a_plateau(cli, model):
+def test_it_ends_on_a_plateau(unconfined, model):
     model.script = ScriptedEditors(otherwise=ScriptedDebuggers())
-    run = cli(GOAL)
+    run = unconfined(GOAL)
     assert (run.status, "PLATEAU" in run.out, [hop[0] for hop in hops(run)][:3]) == (
         1,
         True,
@@ -82,15 +88,15 @@ def test_it_ends_on_a_plateau(cli, model):
     )
 
 
-def test_a_fault_that_no_test_shows_is_not_met_already(cli, repo, model):
+def test_a_fault_that_no_test_shows_is_not_met_already(unconfined, repo, model):
     repo.write({"tax.txt": "amount // 4\n"})
     model.script = ScriptedDebuggers()
-    assert cli(GOAL).status == 0
-    run = cli("fix the crash on an empty cart")
+    assert unconfined(GOAL).status == 0
+    run = unconfined("fix the crash on an empty cart")
     assert (run.status, hops(run)) == (3, [("debug", "blocked", 0)])
 
 
-def test_an_interrupted_check_verifies_nothing(cli, model, monkeypatch):
+def test_an_interrupted_check_verifies_nothing(unconfined, model, monkeypatch):
     compare = Laboratory.compare
 
     def interrupted(lab, before, after):
@@ -101,36 +107,36 @@ def test_an_interrupted_check_verifies_nothing(cli, model, monkeypatch):
 
     compared, model.script = [], ScriptedEditors(MEND)
     monkeypatch.setattr(Laboratory, "compare", interrupted)
-    run = cli(GOAL)
+    run = unconfined(GOAL)
     assert (run.status, hops(run)[-1][:2], stored(run).pending_verify) == (3, ("verify", "blocked"), True)
 
 
-def test_a_comparison_that_could_not_be_made_verifies_nothing(cli, repo, model):
+def test_a_comparison_that_could_not_be_made_verifies_nothing(unconfined, repo, model):
     """A test passes at the start, so there is something to break, and the benchmark cannot run."""
     repo.write({".github/autoresearch.yml": "regression: {test: 'true', performance: {command: 'false'}}"})
     shrink = revision("README.md", "# Shop", "#")
     model.script = ScriptedEditors(shrink, setups=[setup("wc -c < README.md", scope=["README.md"])])
-    run = cli("reduce the size to 3 bytes")
+    run = unconfined("reduce the size to 3 bytes")
     assert (run.status, hops(run)[-1][:2], stored(run).pending_verify) == (3, ("verify", "blocked"), True)
     assert "could not judge" in stored(run).hops[-1].note
 
 
-def test_it_resumes_from_the_ceiling_with_the_predicate_that_it_pinned(cli, repo, model):
+def test_it_resumes_from_the_ceiling_with_the_predicate_that_it_pinned(unconfined, repo, model):
     model.script = ScriptedEditors(MEND)
-    run = cli(GOAL, "--max-cycles", "1")
+    run = unconfined(GOAL, "--max-cycles", "1")
     assert (run.status, "CEILING" in run.out) == (1, True)
     repo.write({".github/autoresearch.yml": "regression: {test: 'false'}"})
-    again = cli("--resume", run.folder, "--max-cycles", "5")
+    again = unconfined("--resume", run.folder, "--max-cycles", "5")
     assert (again.status, again.folder, len(hops(again))) == (0, run.folder, 2)
 
 
-def test_it_is_blocked_without_a_key_and_resumes_with_one(cli, model, monkeypatch):
+def test_it_is_blocked_without_a_key_and_resumes_with_one(unconfined, model, monkeypatch):
     model.script = ScriptedEditors(MEND)
     monkeypatch.delenv("ANTHROPIC_API_KEY")
-    run = cli(GOAL, "--format", "json")
+    run = unconfined(GOAL, "--format", "json")
     assert (run.status, json.loads(run.out)["handoff"]["summary"]["ending"]) == (3, "BLOCKED")
     monkeypatch.setenv("ANTHROPIC_API_KEY", model.key)
-    assert cli("--resume", run.folder).status == 0
+    assert unconfined("--resume", run.folder).status == 0
 
 
 @pytest.mark.parametrize(
@@ -151,10 +157,10 @@ def test_a_derived_command_is_screened(cli, model):
     assert stored(cli("fix the lint errors", "--dry-run")).predicate.command.startswith("grep")
 
 
-def test_a_metric_is_planned_looped_and_verified(cli, repo, model):
+def test_a_metric_is_planned_looped_and_verified(unconfined, repo, model):
     shrink = revision("README.md", "# Shop", "#")
     model.script = ScriptedEditors(shrink, setups=[setup("wc -c < README.md", scope=["README.md"])])
-    run = cli("reduce the size to 3 bytes")
+    run = unconfined("reduce the size to 3 bytes")
     assert (run.status, [hop[0] for hop in hops(run)], stored(run).start_units) == (
         0,
         ["loop", "verify", "evals"],
@@ -176,13 +182,13 @@ def test_a_feature_gets_acceptance_tests_first(cli, repo, model):
     assert (run.status, subjects) == (0, ["Charge a quarter", "Add acceptance tests in tests/quarter.sh"])
 
 
-def test_hardening_audits_again_after_its_fix(cli, repo, model, panel):
+def test_hardening_audits_again_after_its_fix(unconfined, repo, model, panel):
     risky = "from flask import request\n\n\ndef find(db):\n    db.execute('SELECT ' + request.args['n'])\n"
     repo.commit({"app.py": risky, "tax.txt": "x = 1 // 4\n"})
     safe = revision("app.py", "'SELECT ' + request.args['n']", "'SELECT ?', [request.args['n']]")
     model.script = ScriptedEditors(safe, otherwise=panel)
     panel.recheck = lambda title: {"outcome": "refuted"}
-    run = cli("harden the app", "--scope", "app.py")
+    run = unconfined("harden the app", "--scope", "app.py")
     assert (run.status, [(hop[0], hop[2]) for hop in hops(run)]) == (
         0,
         [("security", 1), ("fix", None), ("verify", None), ("security", 0)],

@@ -38,7 +38,14 @@ def test_each_commands_flags_are_its_grammars_keys():
 
 @pytest.mark.parametrize(
     "words",
-    [["--chain", "debug,fix"], ["--chain", "debug,", "fix"], ["--chain=debug,fix"], ["--debug", "--fix"]],
+    [
+        ["--chain", "debug,fix"],
+        ["--chain", "debug,", "fix"],
+        ["--chain", "debug", ",fix"],
+        ["--chain", "debug", ",", "fix"],
+        ["--chain=debug,fix"],
+        ["--debug", "--fix"],
+    ],
 )
 def test_every_spelling_of_a_chain(words):
     assert gather_chain(["predict", *words, "x"]) == ["predict", "x", "--chain=debug,fix"]

@@ -1,5 +1,6 @@
 """The commands that can follow one another in a chain. `--help` reads this, so it imports little."""
 
+from collections import deque
 from difflib import get_close_matches
 
 from autoresearch.core.errors import UsageError
@@ -27,15 +28,16 @@ def gather_chain(words: list[str]) -> list[str]:
     """The words with `--chain a, b` and each `--a` turned into one `--chain=a,b`."""
     rest: list[str] = []
     targets: list[str] = []
-    pending = iter(words)
-    for word in pending:
+    pending = deque(words)
+    while pending:
+        word = pending.popleft()
         flag, _, value = word.partition("=")
         if word == "--":
             return [*rest, *_flag(targets), word, *pending]
         if flag == "--chain":
-            value = value or next(pending, "")
-            while value.endswith(",") and (more := next(pending, "")):
-                value += more
+            # The shell splits a list at a space on either side of a comma.
+            while pending and (not value or value.endswith(",") or pending[0].startswith(",")):
+                value += pending.popleft()
             if not chain_of(value):
                 raise UsageError("`--chain` needs a value.", "Write it as `--chain debug,fix`.")
             targets.append(value)

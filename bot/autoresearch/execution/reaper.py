@@ -43,9 +43,17 @@ def _is_child(pid: str) -> bool:
         return False
 
 
+def _has_children() -> bool:
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True
+
+
 def _kill_orphans() -> None:
     """A generation at a time: the children of each process that dies become ours."""
-    while True:
+    while _has_children():
         pids = filter(str.isdigit, os.listdir("/proc"))  # noqa: PTH208
         killed = [int(pid) for pid in pids if _is_child(pid) and _kill(int(pid))]
         if not killed:

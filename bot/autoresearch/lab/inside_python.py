@@ -10,19 +10,21 @@ import importlib.util
 import json
 import os
 import re
-import shlex
 import site
 import sys
-import sysconfig
-from pathlib import Path
 
 # pip writes the second form when the interpreter's path is long, or has a space in it.
 _PYTHON_SCRIPT = re.compile(rb"#!.*python|#!/bin/sh\n'''exec' .*python")
 
 
-def create(folder: Path, needs_pip: bool) -> None:
+def create(path: str, needs_pip: bool) -> None:
+    # `locate` starts a third sooner without these.
+    import shlex
+    import sysconfig
     import venv
+    from pathlib import Path
 
+    folder = Path(path)
     venv.create(folder, symlinks=True, with_pip=needs_pip and importlib.util.find_spec("pip") is None)
     inherited = site.getsitepackages() + (
         [site.getusersitepackages()] if sys.prefix == sys.base_prefix else []
@@ -53,6 +55,6 @@ def locate(name: str) -> list[str]:
 
 if __name__ == "__main__":
     if sys.argv[1] == "create":
-        create(Path(sys.argv[2]), "pip" in sys.argv[3:])
+        create(sys.argv[2], "pip" in sys.argv[3:])
     else:
         print(json.dumps({name: locate(name) for name in sys.argv[2:]}))

@@ -1,11 +1,11 @@
 """Requests, responses and the loopback server that carries them."""
 
 import json
-import threading
 from dataclasses import dataclass, field
 from email.message import Message
 from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
+
+from tests.fakes.loopback import Loopback
 
 
 @dataclass
@@ -62,21 +62,7 @@ class Handler(BaseHTTPRequestHandler):
         """Stay silent, because tests assert on what the product prints."""
 
 
-class Server(ThreadingTCPServer):
-    """Not an HTTPServer, whose start-up waits for a reverse DNS look-up."""
-
-    daemon_threads = True
-    request_queue_size = 128
-
+class Server(Loopback):
     def __init__(self, answer):
-        super().__init__(("127.0.0.1", 0), Handler)
+        super().__init__(Handler)
         self.answer = answer
-        self.url = f"http://127.0.0.1:{self.server_address[1]}"
-
-    def start(self):
-        # Stopping takes up to one poll interval, half a second by default.
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-
-    def stop(self):
-        self.shutdown()
-        self.server_close()

@@ -6,45 +6,39 @@ import time
 import traceback
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
-from socketserver import ThreadingTCPServer
 
+from tests.fakes.loopback import Loopback
 from tests.fakes.model.cache import PromptCache
 from tests.fakes.model.replies import Hang, HttpError, Raw, content_events
 from tests.fakes.model.request import Request
 from tests.fakes.model.rules import violations
 from tests.fakes.model.wire import dialect_for
 
-POLL_SECONDS = 0.01
+PING_SECONDS = 0.01
 
 
-class FakeModel(ThreadingTCPServer):
+class FakeModel(Loopback):
     """Answers each request with `script(request)`. One call takes `delay` seconds."""
 
-    daemon_threads = True
-    request_queue_size = 128
     key = "dummy-model-key"
 
     def __init__(self, script=None, delay=0.0):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.script = script
         self.delay = delay
-        self.url = f"http://127.0.0.1:{self.server_address[1]}"
         self.requests = []
         self.violations = []
         self.peak_concurrency = 0
         self.cache = PromptCache()
-        self.stopped = threading.Event()
         self._lock = threading.Lock()
         self._active = 0
 
     def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(POLL_SECONDS,), daemon=True).start()
+        self.start()
         return self
 
     def __exit__(self, *_):
-        self.stopped.set()
-        self.shutdown()
-        self.server_close()
+        self.stop()
 
     def handle_error(self, *_):
         """An exception in a script would otherwise be lost with its thread."""
@@ -101,7 +95,7 @@ class _Handler(BaseHTTPRequestHandler):
                 self.server.stopped.wait()
             case Hang():
                 self._begin(request, counts)
-                while not self.server.stopped.wait(POLL_SECONDS):
+                while not self.server.stopped.wait(PING_SECONDS):
                     self._send_event({"type": "ping"})
             case _:
                 self._stream(request, reply, counts, prefixes)
