@@ -1,5 +1,6 @@
 import html
 import re
+from importlib.util import find_spec
 from urllib.parse import urlencode, urlsplit
 
 import pytest
@@ -9,6 +10,7 @@ from autoresearch.server.settings import ServerSettings
 from tests.fakes.github import FakeGitHub
 from tests.fakes.github.app import App
 from tests.fakes.model import FakeModel, Hang
+from tests.support.act import ROOT
 from tests.support.server import Server
 from tests.support.tenants import Tenant
 
@@ -29,6 +31,13 @@ def test_it_refuses_to_start(cli, monkeypatch, tmp_path, variables, message):
         monkeypatch.setenv(f"AUTORESEARCH_{name}", value)
     run = cli("serve", "--port", "0")
     assert run.status == 2 and message in run.err and "hunter2" not in run.err
+
+
+def test_every_module_that_is_preloaded_exists():
+    """The fork server would ignore an ImportError, and each job would then start seconds later."""
+    source = (ROOT / "bot/autoresearch/server/preload.py").read_text()
+    names = re.findall(r'^    "([\w.]+)",$', source, re.MULTILINE)
+    assert (len(names) > 5, [name for name in names if not find_spec(name)]) == (True, [])
 
 
 def test_only_listed_repositories_run_their_code():

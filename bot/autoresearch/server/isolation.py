@@ -8,7 +8,7 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from multiprocessing import forkserver
 from multiprocessing.connection import Connection, wait
@@ -28,9 +28,9 @@ class DiedError(Exception):
     """The process ended without an answer."""
 
 
-def preload(modules: Sequence[str]) -> None:
+def preload(module: str) -> None:
     """Starts the process from which the others are forked. It keeps the environment as it is now."""
-    _context.set_forkserver_preload(list(modules))
+    _context.set_forkserver_preload([module])
     forkserver.ensure_running()
 
 

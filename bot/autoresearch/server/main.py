@@ -33,8 +33,6 @@ from autoresearch.server.worker import Worker
 
 log = logging.getLogger(__name__)
 
-# Every job's process runs the console script's imports again, so those are loaded beforehand too.
-_PRELOADED = ("autoresearch.cli.main", "autoresearch.server.preload")
 _SECRETS = (PREFIX, "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN")
 _RECOVERY_SECONDS = 600
 _EXPIRY_SECONDS = 3600
@@ -116,7 +114,7 @@ def serve(host: str, port: int, public_url: str | None) -> None:
     # git and the scanners inherit the environment.
     for name in [name for name in os.environ if name.startswith(_SECRETS)]:
         del os.environ[name]
-    isolation.preload(_PRELOADED)
+    isolation.preload("autoresearch.server.preload")
     backlog = Backlog(database, lanes.enqueue, settings.retry_seconds)
     worker, never, draining = Worker(kit, backlog, lease), threading.Event(), threading.Event()
     often = settings.lease_seconds / 6

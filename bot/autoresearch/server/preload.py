@@ -1,17 +1,28 @@
 """Imported once, by the process from which jobs are forked, so that no job spends seconds on imports."""
 
 import gc
-import sqlite3  # noqa: F401
+from importlib import import_module
 
-import psycopg  # noqa: F401
-import sqlalchemy.dialects.postgresql
-import sqlalchemy.dialects.sqlite  # noqa: F401
+_MODULES = (
+    # Every job's process runs the console script's imports again.
+    "autoresearch.cli.main",
+    "autoresearch.commands.security.scanners",
+    "autoresearch.flows.findings",
+    "autoresearch.model.transport",
+    "autoresearch.server.attempt",
+    "autoresearch.server.isolation",
+    "psycopg",
+    "sqlalchemy.dialects.postgresql",
+    "sqlalchemy.dialects.sqlite",
+    "sqlite3",
+)
 
-import autoresearch.commands.security.scanners
-import autoresearch.flows.findings
-import autoresearch.model.transport
-import autoresearch.server.attempt
-import autoresearch.server.isolation  # noqa: F401
-
-# A collection in a child would touch, and so copy, every page of these objects.
-gc.freeze()
+# Imports leave next to no garbage, and looking for it would take a quarter of their time.
+gc.disable()
+try:
+    for _name in _MODULES:
+        import_module(_name)
+    # A collection in a child would touch, and so copy, every page of these objects.
+    gc.freeze()
+finally:
+    gc.enable()
