@@ -1,8 +1,10 @@
 """A project with tests, for the regression gate."""
 
-# Loading this environment's plugins would double the time of each run, and collecting garbage adds a fifth.
-QUICKLY = "--disable-plugin-autoload -p no:unraisableexception"
-PYTEST = f"python -m pytest {QUICKLY} -p no:cacheprovider --junitxml={{report}}"
+# This environment's plugins would double the time of each run, and these of pytest's own add half as much.
+_UNUSED = """cacheprovider doctest faulthandler legacypath logging pastebin setuponly setupplan stepwise
+    threadexception unraisableexception"""
+QUICKLY = " ".join(["--disable-plugin-autoload", *(f"-p no:{name}" for name in _UNUSED.split())])
+PYTEST = f"python -m pytest {QUICKLY} --junitxml={{report}}"
 SETTINGS = f"regression:\n  test: {PYTEST}\n  reruns: 1\n"
 CALCULATOR = {
     "src/calc/__init__.py": "def add(a, b):\n    return a + b\n\n\ndef half(a):\n    return a / 2\n",

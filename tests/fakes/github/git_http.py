@@ -1,6 +1,7 @@
-"""Serves fetches and pushes with `git http-backend`."""
+"""Serves fetches and pushes by git's smart HTTP protocol."""
 
 import base64
+import gzip
 import subprocess
 
 from .repository import GIT_ENVIRONMENT
@@ -21,9 +22,12 @@ def serve_git(hub, received):
         return Response(404, b"Repository not found.\n", {"Content-Type": "text/plain"})
     if token.suspended or not token.reads("contents"):
         return Response(403, b"Access to repository not granted.\n", {"Content-Type": "text/plain"})
-    if "git-receive-pack" in f"{path}?{received.query_string}" and "contents" not in token.write:
+    service = received.query_string.removeprefix("service=") if path == "info/refs" else path
+    if service not in ("git-upload-pack", "git-receive-pack"):
+        return Response(404, b"Not found.\n", {"Content-Type": "text/plain"})
+    if service == "git-receive-pack" and "contents" not in token.write:
         return Response(403, b"Write access to repository not granted.\n", {"Content-Type": "text/plain"})
-    return _run_backend(repository, received, f"/{path}")
+    return _run_service(repository, received, service)
 
 
 def _secret(header):
@@ -34,23 +38,24 @@ def _secret(header):
     return secret if user == "x-access-token" else None
 
 
-def _run_backend(repository, received, path):
-    settings = ["uploadpack.allowAnySHA1InWant=true", "uploadpack.allowFilter=true", "http.receivepack=true"]
+def _run_service(repository, received, service):
+    """As `git http-backend` does, without its two further processes."""
+    settings = ["uploadpack.allowAnySHA1InWant=true", "uploadpack.allowFilter=true"]
     # A fork's branch is not a branch of this repository: only refs/pull/N/head leads to it.
     forks = [pull for pull in list(repository.pulls.values()) if pull.fork]
     settings += [f"uploadpack.hideRefs=refs/heads/{pull.head}" for pull in forks]
-    environment = GIT_ENVIRONMENT | {
-        "GIT_PROJECT_ROOT": str(repository.git_dir),
-        "GIT_HTTP_EXPORT_ALL": "1",
-        "PATH_INFO": path,
-        "REQUEST_METHOD": received.method,
-        "QUERY_STRING": received.query_string,
-        "CONTENT_TYPE": received.headers.get("Content-Type", ""),
-        "HTTP_CONTENT_ENCODING": received.headers.get("Content-Encoding", ""),
-        "GIT_PROTOCOL": received.headers.get("Git-Protocol", ""),
-    }
-    command = ["git", *(word for setting in settings for word in ("-c", setting)), "http-backend"]
-    output = subprocess.run(command, input=received.content, env=environment, capture_output=True).stdout
-    head, _, content = output.partition(b"\r\n\r\n")
-    headers = dict(line.split(": ", 1) for line in head.decode().split("\r\n"))
-    return Response(int(headers.pop("Status", "200")[:3]), content, headers)
+    command = ["git", *(word for setting in settings for word in ("-c", setting))]
+    command += [service.removeprefix("git-"), "--stateless-rpc", repository.git_dir]
+    protocol, content = received.headers.get("Git-Protocol", ""), received.content
+    kind, preamble = "result", ""
+    if received.method == "GET":
+        kind = "advertisement"
+        command.append("--advertise-refs")
+        if service == "git-receive-pack" or "version=2" not in protocol:
+            line = f"# service={service}\n"
+            preamble = f"{len(line) + 4:04x}{line}0000"
+    elif received.headers.get("Content-Encoding") == "gzip":
+        content = gzip.decompress(content)
+    environment = GIT_ENVIRONMENT | {"GIT_PROTOCOL": protocol}
+    output = subprocess.run(command, input=content, env=environment, capture_output=True).stdout
+    return Response(200, preamble.encode() + output, {"Content-Type": f"application/x-{service}-{kind}"})
