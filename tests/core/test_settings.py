@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from autoresearch.core.errors import UsageError
+from autoresearch.core.globs import globs_of, matches
 from autoresearch.core.settings import Settings
 from autoresearch.core.settings_file import parse_settings
 from autoresearch.repo.configuration import read_settings
@@ -114,6 +115,9 @@ def test_an_empty_file_gives_the_defaults(text):
         ),
         ("paths:\n  ignore:\n  - !vendor/a", "line 3: a value that starts with `!` needs quotes"),
         ("paths:\n  include: src\\api", "line 2: `paths.include`: `src\\api` has a backslash"),
+        ("paths:\n  include: app/[[...slug]]/", "line 2: `paths.include`: `app/[[...slug]]/` has a set"),
+        ("paths:\n  include: v[[:digit:]]/", "write a range as `[0-9]`"),
+        ("paths:\n  include: v[a&&b]/", "has a set that cannot be read"),
         ("paths:\n  include: \u201csrc/\u201d", "line 2: these quotes are curly"),
         ("paths:\n\u00a0\u00a0ignore: a", "line 2: this line has a no-break space"),
         ("depth: deep\ndrafts:\u00a0true\nprove: true", "line 2: this line has a no-break space"),
@@ -138,3 +142,11 @@ def test_the_example_holds_the_defaults_and_fits_the_schema():
     assert parse_settings(text, "f") == Settings()
     assert yaml.safe_load(text).keys() == Settings.model_fields.keys()
     jsonschema.validate(yaml.safe_load(text), Settings.model_json_schema())
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path"),
+    [(r"app/\[\[...a--b\]\]/", "app/[[...a--b]]/page.tsx"), ("v[0-9]--[a-z]/", "v1--b/a.py")],
+)
+def test_escaped_brackets_and_plain_sets_match(pattern, path):
+    assert matches(globs_of([pattern]), path)

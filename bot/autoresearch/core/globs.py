@@ -11,6 +11,8 @@ _LONGEST, _MOST = 1_000, 10_000
 _BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
 # A comma inside braces belongs to the pattern.
 _ITEM = re.compile(r"(?:[^,{\n]|\{[^{}]*+\}|\{)++")
+# pathspec hands these to `re`, which does not read them as git does.
+_ODD_SET = re.compile(r"\[[!^]?\]?[^\]]*?(?:\[|&&|\|\||~~|--)")
 
 
 @lru_cache(maxsize=256)
@@ -34,6 +36,9 @@ def _expanded(pattern: str) -> Iterator[str]:
             yield from _expanded(pattern.replace(found[0], part, 1))
     elif re.search(r"\\\w", pattern.replace("\\\\", "")):
         raise ValueError(f"`{pattern}` has a backslash; folders are separated by `/`")
+    elif _ODD_SET.search(re.sub(r"\\.", "x", pattern)):
+        advice = r"write a range as `[0-9]`, and a bracket in a name as `\[`"
+        raise ValueError(f"`{pattern}` has a set that cannot be read; {advice}")
     else:
         yield "**" if pattern in (".", "./") else pattern
 
