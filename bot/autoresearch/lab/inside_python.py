@@ -18,7 +18,7 @@ _PYTHON_SCRIPT = re.compile(rb"#!.*python|#!/bin/sh\n'''exec' .*python")
 
 
 def create(path: str, needs_pip: bool) -> None:
-    # `locate` starts a third sooner without these.
+    # Here, since `locate` needs none of them.
     import shlex
     import sysconfig
     import venv

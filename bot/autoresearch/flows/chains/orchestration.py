@@ -120,7 +120,7 @@ class Orchestration:
         units = self.units(state, self.lab.new_bench("a fresh checkout", state.incumbent, tree))
         report = self.lab.compare(start, tree) if self.lab.plan.tests and start.oid != tree.oid else None
         self._unless_interrupted()
-        # Only a start with no passing test excuses the comparison, as there was then nothing to break.
+        # If the start has no passing test, or its tests never finish, there was nothing to break.
         if (
             report
             and report.verdict is Stability.BASELINE_UNAVAILABLE
