@@ -1,9 +1,9 @@
 # The GitHub App. Arguments to `docker run` go to `autoresearch serve`.
 FROM python:3.11-slim-bookworm
 
-# bubblewrap is the sandbox, and tini reaps the processes that a stopped job leaves behind.
+# bubblewrap and slirp4netns make the sandbox, and tini reaps the processes that a stopped job leaves behind.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends bubblewrap git tini \
+    && apt-get install --yes --no-install-recommends bubblewrap git slirp4netns tini \
     && rm -rf /var/lib/apt/lists/* \
     && groupadd --gid 10001 autoresearch \
     && useradd --uid 10001 --gid 10001 --create-home autoresearch \

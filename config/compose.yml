@@ -33,6 +33,8 @@ services:
     <<: *app
     profiles: [sandbox]
     security_opt: ["no-new-privileges:true", seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
+    # slirp4netns connects the sandbox to package registries through it.
+    devices: [/dev/net/tun]
 
   postgres:
     image: postgres:17

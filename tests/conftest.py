@@ -10,7 +10,7 @@ import pytest
 import typer.main
 from hypothesis import settings
 
-from autoresearch.core import redaction
+from autoresearch.core import masking
 from autoresearch.execution import mounts, sandbox
 from autoresearch.execution.toolchains import Toolchains
 from autoresearch.github.api import Api
@@ -105,7 +105,7 @@ def _isolated(monkeypatch, tmp_path):
     }
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
-    monkeypatch.setattr(redaction, "_hidden", [])
+    monkeypatch.setattr(masking, "_hidden", [])
     monkeypatch.setattr(sender, "FIRST_BACKOFF_SECONDS", 0.001)
 
 

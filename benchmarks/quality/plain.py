@@ -3,7 +3,6 @@
 from pydantic import ConfigDict
 
 from autoresearch.core.changes import FileChange, Place
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.severity import Severity
 from autoresearch.core.templates import Templates
 from autoresearch.core.values import Value
@@ -47,7 +46,7 @@ def _diff(file: FileChange) -> str:
         "\n".join(numbered(line.new or line.old or 0, line.text, line.mark) for line in hunk)
         for hunk in file.hunks
     )
-    return mask_secrets(f"{heading(file)}\n" + "\n...\n".join(hunks))
+    return f"{heading(file)}\n" + "\n...\n".join(hunks)
 
 
 def prefix(subject: Subject) -> Prefix[_Remarks]:
@@ -63,7 +62,7 @@ def prefix(subject: Subject) -> Prefix[_Remarks]:
     for path in sorted(texts, key=lambda path: len(texts[path])):
         if (room := room - estimate_tokens(texts[path])) >= 0:
             whole[path] = texts[path]
-    description = mask_secrets(subject.change.description)
+    description = subject.change.description
     context = PROMPTS.render("change.md.j2", description=description, diffs=diffs, whole=whole)
     return Prefix(PROMPTS.render("reviewer.md.j2"), context, _Remarks)
 

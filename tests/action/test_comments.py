@@ -164,6 +164,13 @@ def test_an_override_names_who_gave_it_and_holds_for_one_commit(workflow, repo, 
     assert workflow.run_all().status == 1
 
 
+def test_an_override_that_a_mail_client_copied_is_not_carried_out(workflow, blocked):
+    copy = "From: Ann <ann@example.com>\nSent: Monday\n\n/autoresearch override it is urgent"
+    assert workflow.say(f"Do not merge.\n\n{copy}").reply is None
+    assert "only at the start" in workflow.say("Do not merge.\n\n/autoresearch override it is urgent").reply
+    assert workflow.ship().status == 1
+
+
 def test_an_override_is_not_carried_to_a_commit_pushed_while_it_waited(workflow, repo, blocked):
     run = workflow.say("/autoresearch override fine", AUTORESEARCH_STAGE="answer")
     assert (run.outputs["record"], run.reply.startswith("Working on `override`")) == ("true", True)

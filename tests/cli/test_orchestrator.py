@@ -158,6 +158,7 @@ def test_a_derived_command_is_screened(cli, model):
 
 
 def test_a_metric_is_planned_looped_and_verified(unconfined, repo, model):
+    repo.commit({"tax.txt": "amount // 4\n"})
     shrink = revision("README.md", "# Shop", "#")
     model.script = ScriptedEditors(shrink, setups=[setup("wc -c < README.md", scope=["README.md"])])
     run = unconfined("reduce the size to 3 bytes")
@@ -212,7 +213,8 @@ def test_a_design_question_is_one_pass_of_reason(cli, model):
     assert (run.status, run.folder.name.startswith("reason-"), "Use a queue." in run.out) == (0, True, True)
 
 
-def test_a_verify_line_means_the_classic_loop(cli, model):
+def test_a_verify_line_means_the_classic_loop(cli, repo, model):
+    repo.commit({"tax.txt": "amount // 4\n"})
     model.script = ScriptedEditors(revision("README.md", "# Shop", "#"))
     run = cli("Goal: shrink it", "Scope: README.md", "Verify: wc -c < README.md")
     assert (run.status, "mode: classic" in run.out, run.folder.name.startswith("loop-")) == (0, True, True)

@@ -1,7 +1,8 @@
 import pytest
 
 from autoresearch.core.injection import injection_attempt
-from autoresearch.core.redaction import mask_secrets, redact
+from autoresearch.core.masking import mask_secrets
+from autoresearch.core.redaction import redact
 
 TAIL = "a1B2c3D4" * 5
 

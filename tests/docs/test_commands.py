@@ -74,15 +74,13 @@ class Scenes:
         self.panel.claims, self.panel.attacks = [shop.DIVISION, *found], found
 
     def sarif(self):
-        place = {"artifactLocation": {"uri": "notes.txt"}, "region": {"startLine": 1}}
+        place = {"artifactLocation": {"uri": "notes.md"}, "region": {"startLine": 1}}
         result = {"ruleId": "x", "level": "error", "message": {"text": "Semgrep objects"}}
         run = {
             "tool": {"driver": {"name": "semgrep"}},
             "results": [result | {"locations": [{"physicalLocation": place}]}],
         }
-        self.repo.write(
-            {"notes.txt": "x\n", "semgrep.sarif": json.dumps({"version": "2.1.0", "runs": [run]})}
-        )
+        self.repo.write({"notes.md": "x\n", "semgrep.sarif": json.dumps({"version": "2.1.0", "runs": [run]})})
 
     def green(self):
         settings = f"regression: {{test: grep -q right {APP}, reruns: 1, bisect: false}}"
@@ -180,7 +178,7 @@ RUN = {
     "plan Make the tokenizer faster --chain": (Scenes.green, 0, "Kept 1 of"),
     "reason": (Scenes.reasoners, 0, "Use a queue."),
     "scenario": (Scenes.explorers, 0, "The cart is empty"),
-    "scenario A customer checks out --chain": (Scenes.explorers_and_tests, 0, "Testing S1"),
+    "scenario A customer checks out --chain": (Scenes.explorers_and_tests, 3, "Testing S1"),
     "probe": (Scenes.explorers, 0, "Is tax refunded too?"),
     "improve": (Scenes.explorers, 0, "Tax by country"),
     "learn": (Scenes.writers, 0, "The commits are on the branch"),

@@ -141,12 +141,12 @@ class TestConfinement:
         assert done.stdout == "fits\n"
         assert "No space left" in done.stderr
 
-    def test_a_listener_is_reached_only_with_the_network(self, sandbox, env, room):
+    def test_a_listener_on_the_host_is_never_reached(self, sandbox, env, room):
         with socket.create_server(("127.0.0.1", 0)) as listener:
             script = f": </dev/tcp/127.0.0.1/{listener.getsockname()[1]}"
             assert Unconfined(env).run(Command(script, room, room)).ok
             assert "refused" in sandbox.run(Command(script, room, room)).stderr
-            assert sandbox.run(Command(script, room, room, network=True)).ok
+            assert "refused" in sandbox.run(Command(f"({script}) || :", room, room, network=True)).stderr
 
     def test_a_readable_folder_is_shown_without_its_git_folder(self, sandbox, home, room):
         project = home / "project"

@@ -171,3 +171,56 @@ def test_any_comment_is_an_order_a_named_mistake_or_nothing(body):
     else:
         assert found is None or found.name in COMMANDS
     assert order("\n".join(f"> {line}" for line in body.replace("\r", "\n").split("\n"))) is None
+
+
+ANN = "Ann Lee <ann@example.com>"
+INTRODUCTIONS = [
+    f"On Tue, 1 Dec 2026 at 10:04, {ANN} wrote:",
+    "On Tue, Dec 1, 2026 at 10:04 AM Ann Lee ***@***.***>\nwrote:",
+    f"Am 01.12.2026 um 10:04 schrieb {ANN}:",
+    "Le mar. 1 déc. 2026 à 10:04, Ann Lee ***@***.***> a\nécrit :",
+    f"在 2026年12月1日\uff0c{ANN} 写道\uff1a",
+    f"-----Original Message-----\nFrom: {ANN}\nSent: Tuesday\nSubject: Add orders",
+    "________________________________\nFrom: Ann Lee\nSent: Tuesday\nTo: octo/shop",
+    "Von: Ann Lee ***@***.***>\nGesendet: Dienstag\nAn: octo/shop",
+    "*De:* Ann Lee\n*Enviado:* martes\n*Asunto:* Re: [octo/shop] Add orders (PR #1)",
+    f"-------- Original message --------From: {ANN} Date: 12/1/26",
+    "ann left a comment (octo/shop#1)",
+]
+
+
+@pytest.mark.parametrize("introduction", INTRODUCTIONS)
+@pytest.mark.parametrize("command", ["override it is urgent", "fix --push"])
+def test_mail_that_is_copied_below_a_reply_is_a_quote(introduction, command):
+    copy = f"\n\n{introduction}\n\n/autoresearch {command}\n".replace("\n", "\r\n")
+    assert order(f"Do not merge.{copy}") is order(copy) is None
+    assert order(f"/autoresearch dismiss abc123 intended{copy}") == order(
+        "/autoresearch dismiss abc123 intended"
+    )
+
+
+def test_a_copy_that_only_githubs_footer_gives_away_is_a_quote():
+    footer = "\n\n—\nReply to this email directly, view it on GitHub, or unsubscribe."
+    assert order(f"No.\n\n/autoresearch fix --push{footer}") is None
+    assert order(f"/autoresearch review\n\n/autoresearch ship{footer}").name == "review"
+
+
+@pytest.mark.parametrize(
+    "above",
+    [
+        f"On Tue, 1 Dec 2026 at 10:04, {ANN} wrote:\n> Shall we?\n",
+        "Mail ann@example.com if it fails:",
+        "Status: fixed\nOwner: ann@example.com\nRisk: low\n",
+        f"```\nFrom: {ANN}\nTo: shop\n```",
+        "--- Results ---\n",
+    ],
+)
+def test_a_command_below_other_text_still_counts(above):
+    assert order(f"{above}\n/autoresearch review").name == "review"
+
+
+@pytest.mark.parametrize("command", ["override it is urgent", "dismiss abc123 intended"])
+def test_a_ruling_counts_only_at_the_start_of_a_comment(command):
+    assert order(f"\ufeff\r\n /autoresearch {command}").text == command.partition(" ")[2]
+    with pytest.raises(UsageError, match="only at the start of a comment"):
+        order(f"Do not merge. Ann said\n\n/autoresearch {command}")

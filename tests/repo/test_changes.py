@@ -197,7 +197,7 @@ def test_a_snapshot_has_uncommitted_work_and_leaves_the_index_alone(repo):
     )
     repo.git("add", "staged.py")
     before = repo.git("status", "--porcelain")
-    assert set(read(repo, snapshot(Git(repo.folder)))) == {
+    assert set(read(repo, snapshot(Git(repo.folder)).oid)) == {
         "staged.py",
         "untracked.py",
         ".gitignore",

@@ -112,7 +112,16 @@ PARSERS = {
     ),
     "Slash commands": Parser(
         comment,
-        (*MARKUP, "\n--judges 3", "--chain fix, ", '="', " 'a", "please ", "\n/autoresearch a"),
+        (
+            *MARKUP,
+            "\n--judges 3",
+            "--chain fix, ",
+            '="',
+            " 'a",
+            "please ",
+            "\n/autoresearch a",
+            "\nOn a@b.c: 2026",
+        ),
         markdown.LONGEST_MARKDOWN - 30,
     ),
     "Arguments": Parser(
@@ -136,7 +145,29 @@ PARSERS = {
     ),
     "Redaction": Parser(
         redact,
-        ("token=", "a@", "a.", "1.", "://a:", "eyJ", "Bearer ", "-----BEGIN PRIVATE KEY-----", "sk-", "ghp_"),
+        (
+            *(
+                "token=",
+                "a@",
+                "a.",
+                "1.",
+                "://a:",
+                "eyJ",
+                "-eyJ",
+                "Bearer ",
+                "sk-",
+                "-SG.a",
+                "ghp_",
+                "-hvs.a",
+                "-M",
+            ),
+            *(
+                "-----BEGIN PRIVATE KEY-----",
+                "-----END PRIVATE KEY-----" + "Ab3" * 20,
+                "pass",
+                "secret_access_key ",
+            ),
+        ),
     ),
     "Injection phrases": Parser(injection_attempt, ("ignore all ", "print your ", "you are now")),
     "Markdown: a line": Parser(markdown.inline, MARKUP, markdown.LONGEST_MARKDOWN),

@@ -4,13 +4,18 @@ import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
-from autoresearch.core.plaintext import loggable, printable
+from autoresearch.core.masking import mask_json, mask_known, mask_secrets
+from autoresearch.core.plaintext import loggable, spelled_out
 
 # The runner drops a job summary over 1 MiB whole, and keeps ten annotations of each level from a step.
 SUMMARY_BYTES = 1_000_000
 ANNOTATIONS_PER_LEVEL = 10
 _DATA = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _PROPERTY = _DATA | str.maketrans({":": "%3A", ",": "%2C"})
+
+
+def _masked(output: str) -> str:
+    return mask_json(output) if output.startswith("{") else mask_known(output)
 
 
 class Runner:
@@ -28,12 +33,11 @@ class Runner:
 
     def set_outputs(self, outputs: Mapping[str, object]) -> None:
         end = uuid.uuid4().hex
-        self._append(
-            "GITHUB_OUTPUT", "".join(f"{name}<<{end}\n{value}\n{end}\n" for name, value in outputs.items())
-        )
+        entries = (f"{name}<<{end}\n{_masked(str(value))}\n{end}\n" for name, value in outputs.items())
+        self._append("GITHUB_OUTPUT", "".join(entries))
 
     def summarise(self, markdown: str) -> None:
-        self._append("GITHUB_STEP_SUMMARY", printable(markdown))
+        self._append("GITHUB_STEP_SUMMARY", spelled_out(mask_secrets(markdown)))
 
     def _append(self, variable: str, text: str) -> None:
         if path := self._env.get(variable):

@@ -4,7 +4,8 @@ import subprocess
 from collections.abc import Mapping
 
 _PREPARE = (
-    "command -v bwrap || { sudo -n apt-get update -qq && sudo -n apt-get install -qq -y bubblewrap; }\n"
+    "command -v bwrap && command -v slirp4netns ||\n"
+    "  { sudo -n apt-get update -qq && sudo -n apt-get install -qq -y bubblewrap slirp4netns; }\n"
     "sudo -n sysctl -q -e -w kernel.apparmor_restrict_unprivileged_userns=0"
 )
 

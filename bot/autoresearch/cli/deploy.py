@@ -21,7 +21,7 @@ from autoresearch.flows.deployment import Deployer, Operator, Wish
 from autoresearch.flows.errands import Errand
 from autoresearch.flows.runtime import Options
 from autoresearch.flows.steps import Step
-from autoresearch.repo.git import Git
+from autoresearch.repo.user_repository import UserRepository
 from autoresearch.reports import terminal
 
 _AIMS = {"checklist-only": Aim.CHECKLIST, "dry-run": Aim.DRY_RUN, "rollback": Aim.ROLLBACK}
@@ -63,7 +63,7 @@ def _confirms(session: Session, plan: Plan) -> bool:
 
 def run_deploy(wish: Wish, format: str, output_dir: Path | None) -> int:
     session = Session(format, output_dir)
-    with Git.containing(Path.cwd()) as git, session:
+    with UserRepository.containing(Path.cwd()) as git, session:
         operator = Operator(
             partial(terminal.show, console=Console(stderr=True, highlight=False)),
             partial(_show_plan, session),

@@ -13,17 +13,16 @@ from autoresearch.cli.checkup import Checkup, Health
 from autoresearch.cli.doctor_github import check_owners, check_token, check_workflow
 from autoresearch.core.errors import ExplainedError, UsageError
 from autoresearch.core.plaintext import loggable, one_line
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_PASS, EXIT_USAGE
 from autoresearch.core.settings import Provider, Settings
 from autoresearch.core.settings_file import SETTINGS_PATHS
-from autoresearch.execution.sandbox import Sandbox, SandboxUnavailableError
+from autoresearch.execution.sandbox import CONNECT, Sandbox, SandboxUnavailableError
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
 from autoresearch.model.prompts import Prefix, Question
 from autoresearch.repo.configuration import read_settings
-from autoresearch.repo.git import Git
 from autoresearch.repo.tree import Tree
+from autoresearch.repo.user_repository import UserRepository
 from autoresearch.repo.worktree import snapshot
 
 _CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN")
@@ -72,10 +71,12 @@ def _check_scanners() -> Checkup:
 
 def _check_sandbox(env: Mapping[str, str]) -> Checkup:
     try:
-        Sandbox(env)
+        fault = Sandbox(env).network_fault
     except SandboxUnavailableError as error:
         return Checkup(Health.WARNING, error.problem, error.remedy)
-    return Checkup(Health.OK, "bubblewrap passed its test.")
+    if fault:
+        return Checkup(Health.WARNING, fault, CONNECT)
+    return Checkup(Health.OK, "bubblewrap and slirp4netns passed their tests.")
 
 
 class _Doctor:
@@ -90,7 +91,7 @@ class _Doctor:
         # A server may echo a credential, and not every one has a form that masking knows.
         for secret in filter(None, (self._env.get(variable, "").strip() for variable in _CREDENTIALS)):
             text = text.replace(secret, "[hidden]")
-        print(loggable(f"{checkup.health:<5}{name:<10}{one_line(mask_secrets(text))}"), flush=True)
+        print(loggable(f"{checkup.health:<5}{name:<10}{one_line(text)}"), flush=True)
 
     def check(self, name: str, examine: Callable[[], Checkup]) -> None:
         try:
@@ -114,8 +115,8 @@ class _Doctor:
     def repository(self) -> Settings | None:
         """Makes the checks that need a repository. Returns its settings, if they can be read."""
         try:
-            with Git.containing(Path.cwd()) as git:
-                tree = Tree(git, snapshot(git))
+            with UserRepository.containing(Path.cwd()) as git:
+                tree = snapshot(git)
                 self.say("git", Checkup(Health.OK, f"{git.text('--version')}, in {git.folder}."))
                 settings = self._settings(tree)
                 self.check("workflow", lambda: check_workflow(tree))

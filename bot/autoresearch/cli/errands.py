@@ -11,7 +11,7 @@ from autoresearch.flows.errands import run_errand, work_tree_subject
 from autoresearch.flows.local import change_subject
 from autoresearch.flows.runtime import Options
 from autoresearch.flows.steps import Step
-from autoresearch.repo.git import Git
+from autoresearch.repo.user_repository import UserRepository
 
 
 def ask_for_the_rest(arguments: Arguments) -> Arguments:
@@ -29,7 +29,7 @@ def run_here(session: Session, arguments: Arguments, base: str | None, *, reuse:
     arguments = arguments if base else ask_for_the_rest(arguments)
     with session:
         try:
-            git = Git.containing(Path.cwd())
+            git = UserRepository.containing(Path.cwd())
         except UsageError as error:
             if base:
                 raise

@@ -5,8 +5,8 @@ import tempfile
 import traceback
 
 from autoresearch.core.errors import ExplainedError, UsageError
+from autoresearch.core.masking import mask_secrets
 from autoresearch.core.plaintext import loggable
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_USAGE
 
 
@@ -27,5 +27,5 @@ def explain(error: Exception) -> int:
     else:
         problem = f"Autoresearch hit a bug ({type(error).__name__}: {error})."
         remedy = f"Please report it, with the log in {_logged(error)}."
-    print(loggable(mask_secrets(f"error: {problem}\n{remedy}")), file=sys.stderr)
+    print(loggable(f"error: {problem}\n{remedy}"), file=sys.stderr)
     return EXIT_USAGE if isinstance(error, UsageError) else EXIT_INCOMPLETE

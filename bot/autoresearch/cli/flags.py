@@ -47,7 +47,7 @@ Sandboxed = Annotated[bool, typer.Option("--sandbox", help="Run the project's co
 OutputDir = Annotated[Path | None, valued("Where to put the run's folder. Default: autoresearch/.", "DIR")]
 Chain = Annotated[str | None, valued("Commands to run next, with commas. --NAME is short for one.", "LIST")]
 NoSandbox = Annotated[
-    bool, typer.Option("--no-sandbox", help="Run code that the model wrote without bubblewrap.")
+    bool, typer.Option("--no-sandbox", help="Run the model's code, or another branch's, without bubblewrap.")
 ]
 Evals = Annotated[bool, typer.Option("--evals", help="Report on the run's progress, and sum it up.")]
 EvalsInterval = Annotated[

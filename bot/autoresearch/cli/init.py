@@ -15,8 +15,8 @@ from autoresearch.core.results import EXIT_PASS
 from autoresearch.core.settings_file import SETTINGS_PATHS
 from autoresearch.execution.runners import Detected, detect
 from autoresearch.execution.screen import screen
-from autoresearch.repo.git import Git
 from autoresearch.repo.tree import Tree
+from autoresearch.repo.user_repository import UserRepository
 from autoresearch.repo.worktree import snapshot
 
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)", re.ASCII)
@@ -99,8 +99,8 @@ def _settings_step(runners: list[Detected], name: str) -> str:
 
 def run_init(*, force: bool, action: str | None) -> int:
     source = _source(action)
-    with Git.containing(Path.cwd()) as git:
-        root, runners = git.folder.resolve(), _runners(Tree(git, snapshot(git)))
+    with UserRepository.containing(Path.cwd()) as git:
+        root, runners = git.folder.resolve(), _runners(snapshot(git))
     # A second settings file, with the other extension, would be an error.
     settings = next((name for name in SETTINGS_PATHS if (root / name).exists()), SETTINGS_PATHS[0])
     for name in (*TEMPLATES, settings):

@@ -22,11 +22,13 @@ from autoresearch.flows.chains.orchestration import Orchestration
 from autoresearch.flows.errands import Errand, grammar, work_tree_subject
 from autoresearch.flows.laboratories import laboratory
 from autoresearch.flows.models import model_for
-from autoresearch.flows.run_folder import open_folder, replace_file
+from autoresearch.flows.run_folder import open_folder, write_report
 from autoresearch.flows.runtime import Standing
 from autoresearch.flows.steps import Step
 from autoresearch.flows.subjects import commit_subject
+from autoresearch.flows.work_tree import read_work_tree
 from autoresearch.repo.git import Git
+from autoresearch.repo.user_repository import UserRepository
 
 
 def _wizard(arguments: OrchestratorArguments) -> OrchestratorArguments:
@@ -73,7 +75,11 @@ def _stored(name: str, git: Git) -> tuple[State, Path]:
 def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -> int:
     runtime = session.runtime
     state, folder = _stored(arguments.text("resume"), git) if arguments.text("resume") else (None, None)
-    origin = commit_subject(git, state.base, runtime) if state else work_tree_subject(git, runtime)
+    origin = (
+        commit_subject(read_work_tree(git).at(state.base), runtime)
+        if state
+        else work_tree_subject(git, runtime)
+    )
     model = model_for(origin.settings, runtime, Standing(), reuse=True)
     chain = Chain([], runtime, origin=origin, evals=arguments.evals)
     with laboratory(origin, runtime) as lab:
@@ -88,8 +94,10 @@ def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -
         state = state.but(ship=state.ship and answer == "y")
         chain.runtime = replace(runtime, spent=model.usage.cost_usd)
         chain.earlier = Proposal(state.base, state.incumbent) if state.base != state.incumbent else None
+        # `--resume` starts from it.
+        git.keep(state.base)
         home = folder or open_folder(session.parent(git.folder), "orchestrator", state.goal)
-        run = Orchestration(chain, lab, lambda state: replace_file(home / STATE_FILE, state.text))
+        run = Orchestration(chain, lab, lambda state: write_report(home / STATE_FILE, state.text))
         state = state if state.hops else state.but(start_units=run.units(state))
         run.save(state)
         state, ending = (state, None) if arguments.on("dry-run") else run.pursue(state)
@@ -126,5 +134,5 @@ def run_bare(session: Session, flags: Mapping[str, str], words: Sequence[str], *
         return run_here(
             session, arguments.as_(kind, values | {kind.free_text: arguments.text("goal")}), None, reuse=reuse
         )
-    with Git.containing(Path.cwd()) as git, session:
+    with UserRepository.containing(Path.cwd()) as git, session:
         return _orchestrate(session, arguments, git)

@@ -14,6 +14,7 @@ from autoresearch.flows.runtime import Options
 from autoresearch.flows.steps import Step
 from autoresearch.repo.git import Git
 from autoresearch.repo.symbols import is_source
+from autoresearch.repo.user_repository import UserRepository
 
 
 def _ask_for_the_rest(git: Git, arguments: PredictArguments) -> PredictArguments:
@@ -42,7 +43,7 @@ def run_predict(
     incremental: bool,
 ) -> int:
     arguments = PredictArguments.parse(flags, words)
-    with Git.containing(Path.cwd()) as git:
+    with UserRepository.containing(Path.cwd()) as git:
         if at_a_terminal() and not base:
             arguments = _ask_for_the_rest(git, arguments)
         scope = arguments.scope

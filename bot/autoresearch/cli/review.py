@@ -12,7 +12,7 @@ from autoresearch.core.settings import Settings
 from autoresearch.flows.local import review_change
 from autoresearch.flows.runtime import Options, chosen_gates
 from autoresearch.flows.steps import Step
-from autoresearch.repo.git import Git
+from autoresearch.repo.user_repository import UserRepository
 
 NO_MODEL = "The model was turned off with --no-model."
 
@@ -54,7 +54,7 @@ def regression_options(*, sandbox: bool, full: bool, **overrides: object) -> Opt
 def review_locally(
     session: Session, base: str | None, head: str | None, options: Options, chain: Sequence[str]
 ) -> int:
-    with Git.containing(Path.cwd()) as git:
+    with UserRepository.containing(Path.cwd()) as git:
         outcome = review_change(git, base, head, session.runtime, options)
         topic = head or git.text("branch", "--show-current")
         return session.finish(

@@ -9,7 +9,7 @@ from autoresearch.commands.security.arguments import SecurityArguments
 from autoresearch.flows.local import review_local
 from autoresearch.flows.runtime import Options
 from autoresearch.flows.steps import Step
-from autoresearch.repo.git import Git
+from autoresearch.repo.user_repository import UserRepository
 
 
 def run_security(
@@ -31,7 +31,7 @@ def run_security(
         sarif=tuple(sarif),
         adjust=arguments.applied_to,
     )
-    with Git.containing(Path.cwd()) as git, session:
+    with UserRepository.containing(Path.cwd()) as git, session:
         outcome = review_local(git, arguments.scope, base, head, session.runtime, options)
         topic = arguments.values.get("focus") or " ".join(arguments.scope)
         return session.finish(

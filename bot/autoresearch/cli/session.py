@@ -14,18 +14,21 @@ from rich.text import Text
 
 from autoresearch.cli.origin import origin_issues
 from autoresearch.cli.results import print_chain
-from autoresearch.core.plaintext import loggable
+from autoresearch.core.plaintext import listed, loggable
 from autoresearch.core.results import EXIT_INCOMPLETE
 from autoresearch.flows.chains.chain import Chain
 from autoresearch.flows.errands import Errand
 from autoresearch.flows.local import change_subject
-from autoresearch.flows.proposals import keep_on_branch
+from autoresearch.flows.proposals import keep_on_branch, write_patch
 from autoresearch.flows.runtime import Options, Runtime, cache_folder
 from autoresearch.flows.steps import Step
 from autoresearch.model.access import Access
-from autoresearch.repo.commits import patch_between
+from autoresearch.repo import left_out
+from autoresearch.repo.commits import uncommitted_in
 from autoresearch.repo.git import Git
 from autoresearch.reports.wording import spending
+
+_MOST_NAMED = 30
 
 
 class Session:
@@ -107,18 +110,23 @@ class Session:
         for note in chain.notes:
             self.say(note)
         proposal, subject = chain.proposal, chain.steps[0].subject
+        if subject and subject.left_out and isinstance(chain.steps[0].done, Errand):
+            self.say(f"Left out: {listed(subject.left_out, _MOST_NAMED)} ({left_out.REASON})")
         # First, so that the commits are safe even if no report can be written.
         if proposal and subject:
             first = next(step for step in chain.steps if step.proposal)
             branch = keep_on_branch(subject.head.git, proposal, first.command, first.topic)
             self.say(f"Your files are unchanged. The commits are on the branch {branch}")
+            if held := uncommitted_in(subject.head.git, proposal.base):
+                self.say(f"The first of them is your uncommitted work. {held}")
         folders = [
             self._write(step, self.parent(root), None if index else home)
             for index, step in enumerate(chain.steps)
         ]
         if proposal and subject:
-            patch = patch_between(subject.head.git, proposal.base, proposal.tip)
-            (folders[chain.steps.index(first)] / "changes.patch").write_bytes(patch)
+            advice = write_patch(subject.head.git, proposal, folders[chain.steps.index(first)])
+            if advice:
+                self.say(advice)
         return chain.exit_status
 
     def parent(self, root: Path) -> Path:

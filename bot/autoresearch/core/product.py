@@ -30,6 +30,8 @@ class Product:
     """For the run folder, apart from handoff.json."""
     handoff: Handoff
     proposal: Proposal | None = None
+    undecided: bool = False
+    """It is INCOMPLETE only for want of a conclusion. Nothing stopped it, so a chain can go on."""
 
     @property
     def table(self) -> str:

@@ -8,6 +8,7 @@ from itertools import takewhile
 
 from markdown_it import MarkdownIt
 
+from autoresearch.core.copied_mail import without_copied_mail
 from autoresearch.core.errors import UsageError
 from autoresearch.core.markdown import LONGEST_MARKDOWN
 from autoresearch.core.plaintext import clipped
@@ -41,6 +42,8 @@ class Invocation:
     name: str
     text: str
     """The rest of the comment."""
+    first: bool = True
+    """Whether the comment starts with it."""
 
 
 def nearest(word: str, choices: Collection[str]) -> str:
@@ -73,6 +76,7 @@ def find_invocation(body: str) -> Invocation | None:
         return None
     if len(body) > LONGEST_MARKDOWN:
         raise UsageError(f"This comment is longer than {LONGEST_MARKDOWN:,} characters.", "Shorten it.")
+    lines = without_copied_mail(lines)
     numbers = list(_command_lines(lines))
     if len(numbers) > 1:
         raise UsageError("This comment holds more than one command.", "Give each a comment of its own.")
@@ -81,7 +85,7 @@ def find_invocation(body: str) -> Invocation | None:
         return None
     rest = takewhile(lambda line: not _SIGN_OFF.fullmatch(line), lines[numbers[0] + 1 :])
     text = _COURTESY.sub("", "\n".join([_COURTESY.sub("", found[2].strip()), *rest]).rstrip()).rstrip()
-    return Invocation(found[1].lower().rstrip(".,:!"), text)
+    return Invocation(found[1].lower().rstrip(".,:!"), text, not any(map(str.strip, lines[: numbers[0]])))
 
 
 def _unquoted(word: str) -> str:

@@ -5,6 +5,7 @@ from datetime import datetime
 from pydantic import Field
 
 from autoresearch.core.findings import Finding
+from autoresearch.core.masking import mask_data
 from autoresearch.core.rulings import Override
 from autoresearch.core.values import Value
 from autoresearch.core.verdicts import Verdicts
@@ -46,6 +47,12 @@ class ReviewState(Value):
     approved: str = ""
     """The commit of a fork whose code a maintainer has let the App run."""
     override: Override | None = None
+
+    @property
+    def text(self) -> str:
+        """As it is stored. Paths are left whole, as the next run finds its files by them."""
+        masked = mask_data(self.model_dump(mode="json"), spare=["path", "origin"])
+        return self.model_validate(masked).model_dump_json()
 
     def override_of(self, head: str) -> Override | None:
         return self.override if self.override and self.override.head == head else None

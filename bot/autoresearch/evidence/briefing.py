@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 
 from autoresearch.core.plaintext import clipped
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.templates import Templates
 from autoresearch.evidence.answers import Answer
 from autoresearch.evidence.subject import Subject
@@ -30,14 +29,14 @@ def context(
     instructions: dict[str, list[str]] = {}
     for path in paths:
         for text in subject.instructions(path):
-            instructions.setdefault(mask_secrets(text), []).append(path)
+            instructions.setdefault(text, []).append(path)
     shown = set(paths)
     others = [] if change.scope else [file.path for file in change.files if file.path not in shown]
     return PROMPTS.render(
         "context.md.j2",
         whole_files=bool(change.scope),
-        title=mask_secrets(change.title),
-        description=clipped(mask_secrets(change.description), _DESCRIPTION_CHARACTERS),
+        title=change.title,
+        description=clipped(change.description, _DESCRIPTION_CHARACTERS),
         guidelines=_guidelines(subject, paths),
         instructions=instructions,
         others=others[:_OTHER_FILES_NAMED],

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from autoresearch.core.changes import Place, Side
-from autoresearch.core.plaintext import printable
+from autoresearch.core.plaintext import spelled_out
 from autoresearch.evidence.subject import Subject
 from autoresearch.repo.symbols import Outline
 from autoresearch.repo.tree import Document, Tree
@@ -17,7 +17,7 @@ _GUTTER = re.compile(r"^ *\d+[-+= ]?\|", re.MULTILINE)
 
 
 def _squeezed(text: str) -> str:
-    return "".join(printable(text).split())
+    return "".join(spelled_out(text).split())
 
 
 def spans_of(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
@@ -69,11 +69,11 @@ def place_at(subject: Subject, path: str, line: int, end_line: int, commit: str 
 
 def locate(subject: Subject, path: str, line: int, quote: str) -> tuple[Place, int] | None:
     """The occurrence nearest to `line`, and how many equal ones come before it in its symbol."""
-    path = path.strip().removeprefix("./")
     places = [
         place
+        for name in subject.paths_shown_as(path.strip().removeprefix("./"))
         for side in (Side.NEW, Side.OLD)
-        for place in places_of(subject, path, _GUTTER.sub("", quote), side)
+        for place in places_of(subject, name, _GUTTER.sub("", quote), side)
     ]
     if not places:
         return None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from autoresearch.core import globs
 from autoresearch.core.changes import Change, Side
+from autoresearch.core.masking import SECRET
 from autoresearch.core.settings import Settings
 from autoresearch.repo.configuration import guideline_paths
 from autoresearch.repo.symbols import Outline, SymbolIndex
@@ -22,11 +23,27 @@ class Subject:
     index: SymbolIndex
     settings_only: bool = False
     """Whether the change edits the settings file and nothing else."""
+    foreign: bool = False
+    """Whether the user named a commit that their own branch does not contain. It may be anyone's code."""
+
+    @property
+    def left_out(self) -> list[str]:
+        """The untracked files that would be part of the change or the scope, if they were added."""
+        scope = self.change.scope
+        return [path for path in self.head.left_out.files if not scope or globs.matches(scope, path)]
 
     def origin(self, path: str) -> str:
         """The file's path on the base."""
         file = self.change.by_path.get(path)
         return file.old_path if file else path
+
+    def paths_shown_as(self, path: str) -> list[str]:
+        """A name that looks like a secret is masked for the model, which must still be able to cite it."""
+        start, masked, _ = path.partition(SECRET)
+        end = path.rpartition(SECRET)[2]
+        if not masked or path in self.change.by_path:
+            return [path]
+        return [name for name in self.change.by_path if name.startswith(start) and name.endswith(end)]
 
     def document(self, path: str, side: Side = Side.NEW) -> Document | None:
         tree, path = self._version(path, side)

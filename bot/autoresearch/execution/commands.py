@@ -6,6 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
 
+from autoresearch.core.masking import mask_known
+
 
 @dataclass(frozen=True)
 class Limits:
@@ -63,10 +65,9 @@ class Completed:
 
     @property
     def last_words(self) -> str:
-        """The end of its output, in whole lines so that redaction still finds what is in them."""
-        return "\n".join(
-            line for text in (self.stdout, self.stderr) for line in text.strip().split("\n")[-15:]
-        ).strip()
+        """The end of its output, masked first, since the last lines of a key do not look like one."""
+        ends = ("\n".join(text.strip().rsplit("\n", 200)[-200:]) for text in (self.stdout, self.stderr))
+        return "\n".join(line for end in ends for line in mask_known(end).split("\n")[-15:]).strip()
 
 
 class Executor(Protocol):

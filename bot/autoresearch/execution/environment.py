@@ -5,7 +5,8 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.git_variables import without_repository
+from autoresearch.core.masking import mask_secrets
 from autoresearch.execution.commands import Command
 
 _OURS = re.compile(
@@ -14,8 +15,7 @@ _OURS = re.compile(
     re.VERBOSE,
 )
 _SHARED_STATE = re.compile(
-    r"""GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX)
-      | CARGO_(BUILD_)?(TARGET|BUILD)_DIR | UV_PROJECT(_ENVIRONMENT)? | TOX_WORK_DIR | COVERAGE_FILE
+    r"""CARGO_(BUILD_)?(TARGET|BUILD)_DIR | UV_PROJECT(_ENVIRONMENT)? | TOX_WORK_DIR | COVERAGE_FILE
       | PYTEST_(CURRENT_TEST|XDIST_WORKER.*|XDIST_TESTRUNUID) | NODE_TEST_CONTEXT | JEST_WORKER_ID
       | npm_config_local_prefix | INIT_CWD | (OLD)?PWD""",
     re.VERBOSE,
@@ -52,7 +52,11 @@ def for_command(env: Mapping[str, str], command: Command) -> dict[str, str]:
 
 def inherited(env: Mapping[str, str]) -> dict[str, str]:
     """All but our secrets, the runner's control files, and what would tie two checkouts together."""
-    return {name: env[name] for name in env if not (_OURS.fullmatch(name) or _SHARED_STATE.fullmatch(name))}
+    return {
+        name: value
+        for name, value in without_repository(env).items()
+        if not (_OURS.fullmatch(name) or _SHARED_STATE.fullmatch(name))
+    }
 
 
 def harmless(env: Mapping[str, str], home: Path) -> dict[str, str]:

@@ -11,7 +11,7 @@ _ETC = """alternatives ld.so.cache ld.so.conf ld.so.conf.d ld-musl-* passwd grou
     localtime timezone os-release debian_version protocols services mime.types fonts terminfo python3* perl
     php java-* maven/m2.conf maven/logging ssl/openssl.cnf crypto-policies ssl/certs ssl/cert.pem
     ca-certificates pki/ca-trust pki/java pki/tls/certs pki/tls/cert.pem pki/tls/openssl.cnf"""
-NAME_RESOLUTION = (Path("/etc/resolv.conf"), Path("/etc/host.conf"), Path("/etc/gai.conf"))
+NAME_RESOLUTION = (Path("/etc/host.conf"), Path("/etc/gai.conf"))
 _PRIVATE = (".git", ".env", ".netrc", ".npmrc", ".pypirc", ".git-credentials", "credentials.toml")
 _PRIVATE_ONE_DOWN = (".git", "etc/npmrc", "pip.conf")
 _MOST_LINKS = 40

@@ -4,15 +4,15 @@ import os
 import shutil
 import tempfile
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from autoresearch.core.errors import UnavailableError
-from autoresearch.execution import environment, mounts
+from autoresearch.execution import environment, mounts, network
 from autoresearch.execution.census import MB
-from autoresearch.execution.commands import Command, Completed, Limits
+from autoresearch.execution.commands import Command, Completed, Ending, Limits
 from autoresearch.execution.supervision import HANDSHAKE, shell, supervise
 from autoresearch.execution.toolchains import Toolchains, real
 
@@ -28,6 +28,10 @@ _PERMIT = (
     "It needs bubblewrap 0.8 or later, and user namespaces, which Ubuntu 24.04 and default Docker forbid. "
     "On Ubuntu, run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`; give Docker "
     "`--security-opt` with each of seccomp=unconfined, apparmor=unconfined and systempaths=unconfined."
+)
+CONNECT = (
+    "Install slirp4netns (`apt-get install slirp4netns`). It needs /dev/net/tun, which Docker gives with "
+    "`--device /dev/net/tun`."
 )
 
 
@@ -49,7 +53,7 @@ class Sandbox:
         bwrap = shutil.which("bwrap", path=self._env["PATH"])
         if bwrap is None:
             raise SandboxUnavailableError("The sandbox cannot start: `bwrap` is not on PATH.", _INSTALL)
-        self._bwrap = bwrap
+        self._bwrap, self._slirp = bwrap, shutil.which("slirp4netns", path=self._env["PATH"])
         self._routes, self._certificates = environment.routes(env), environment.certificates(env)
         self._system = mounts.system()
         self._toolchains = Toolchains(home, self._system)
@@ -58,7 +62,24 @@ class Sandbox:
         self._test_itself()
 
     def run(self, command: Command) -> Completed:
-        return self._run(command, self._interrupt)
+        """With no way out, a command that wants the network is still tried: it may need none."""
+        if not command.network:
+            return self._run(command, self._interrupt)
+        done = self._run_online(command, None if self.network_fault else self._slirp, self._interrupt)
+        if self.network_fault and done.ending is Ending.EXITED and not done.ok:
+            raise SandboxUnavailableError(f"`setup` {done.how}. {self.network_fault}", CONNECT)
+        return done
+
+    @cached_property
+    def network_fault(self) -> str:
+        """Why `setup` has no way out, if it has none."""
+        cause = "`slirp4netns` is not on PATH"
+        if self._slirp:
+            with tempfile.TemporaryDirectory() as folder:
+                command = Command("true", Path(folder), Path(folder), Limits(seconds=30), network=True)
+                trial = self._run_online(command, self._slirp, None)
+            cause = "" if trial.ok else trial.last_words.rstrip(".") or f"its test {trial.how}"
+        return cause and f"The sandbox has no network: {cause}."
 
     def _test_itself(self) -> None:
         with tempfile.TemporaryDirectory() as folder:
@@ -71,14 +92,29 @@ class Sandbox:
             cause = trial.last_words.rstrip(".") or f"its test of itself {trial.how}"
             raise SandboxUnavailableError(f"The sandbox cannot start: {cause}.", _PERMIT)
 
-    def _run(self, command: Command, interrupt: threading.Event | None) -> Completed:
+    def _run_online(
+        self, command: Command, slirp: str | None, interrupt: threading.Event | None
+    ) -> Completed:
+        with tempfile.NamedTemporaryFile() as resolver:
+            resolver.write(network.resolver_settings())
+            resolver.flush()
+            # The network that bubblewrap shares is the one that the uplink has made.
+            online = ("--share-net", "--ro-bind", resolver.name, str(network.RESOLVER))
+            return self._run(command, interrupt, network.uplink(slirp, self._routes), online)
+
+    def _run(
+        self,
+        command: Command,
+        interrupt: threading.Event | None,
+        uplink: Sequence[str] = (),
+        online: Sequence[str] = (),
+    ) -> Completed:
         room = command.room.absolute()
         with suppress(FileExistsError):
             (room / HOME).mkdir()
         env = {**self._env, "HOME": str(room / HOME)}
-        arguments = [self._bwrap, *_ISOLATION, *(_NOT_ROOT if os.geteuid() == 0 else ())]
+        arguments = [*uplink, self._bwrap, *_ISOLATION, *online, *(_NOT_ROOT if os.geteuid() == 0 else ())]
         if command.network:
-            arguments.append("--share-net")
             env |= self._routes | self._certificates
         # As arguments, since LD_PRELOAD in bubblewrap's own environment would run code outside the sandbox.
         for name, value in environment.for_command(env, command).items():

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
-from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.masking import mask_secrets
 from autoresearch.execution.shell_syntax import SUBSTITUTION, Call, TooDeepError, parse
 
 LONGEST_SCRIPT = 100_000

@@ -27,7 +27,7 @@ from autoresearch.core.settings import DeploySettings
 from autoresearch.execution.commands import Command, Completed, Ending, Limits
 from autoresearch.execution.unconfined import Unconfined
 from autoresearch.flows.local import change_subject, review_change
-from autoresearch.flows.run_folder import write_product
+from autoresearch.flows.run_folder import write_product, write_report
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.model.errors import setting
 from autoresearch.repo.configuration import read_settings
@@ -109,7 +109,7 @@ class Deployer:
         self.folder.mkdir(parents=True, exist_ok=True)
         files = {".gitignore": "*\n", **product.files, "handoff.json": product.handoff.text}
         for name, text in files.items():
-            (self.folder / name).write_text(text, encoding="utf-8", newline="\n")
+            write_report(self.folder / name, text)
         return product
 
     def _log(self, entry: Entry) -> Product:

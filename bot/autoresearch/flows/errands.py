@@ -19,11 +19,10 @@ from autoresearch.flows.laboratories import laboratory
 from autoresearch.flows.models import model_for
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.subjects import read_subject
+from autoresearch.flows.work_tree import read_work_tree
 from autoresearch.lab.assignment import Assignment
 from autoresearch.model.errors import setting
 from autoresearch.repo.git import Git
-from autoresearch.repo.tree import Tree
-from autoresearch.repo.worktree import snapshot
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ def grammar(command: str) -> type[Arguments]:
 
 def work_tree_subject(git: Git, runtime: Runtime) -> Subject:
     """The repository as it stands, uncommitted work included, with no change."""
-    tree = Tree(git, snapshot(git))
+    tree = read_work_tree(git)
     return read_subject(Change(tree.oid, git.commit("HEAD") or "", ()), tree, tree, "", runtime, Options())
 
 

@@ -35,7 +35,11 @@ def _why_idle(subject: Subject) -> str:
     """Empty if there is something to review."""
     files = subject.change.files
     if not files:
-        return "Nothing has changed."
+        return (
+            "Only untracked files that are left out have changed."
+            if subject.left_out
+            else "Nothing has changed."
+        )
     return "Nothing here needs a review." if all(file.skipped for file in files) else ""
 
 

@@ -16,12 +16,12 @@ from autoresearch.repo.tree import Tree
 
 
 def _compare(lab: Laboratory, before: Tree, after: Tree) -> StabilityReport:
-    git, subject = before.git, lab.subject
-    base = commit_of(git, before.oid, subject.change.head)
+    subject = lab.subject
+    base = commit_of(before, subject.change.head)
     files = read_files(before, after, subject.rules, subject.settings.paths, ())
-    change = Change(base, commit_of(git, after.oid, base), files)
+    change = Change(base, commit_of(after, base), files)
     plan = replace(lab.plan, settings=lab.plan.settings.but(bisect=False), detected="")
-    return measure_stability(plan, change, after, lab.executor, lab.env, None, lambda _: None)
+    return measure_stability(plan, change, before, after, lab.executor, lab.env, None, lambda _: None)
 
 
 def laboratory(subject: Subject, runtime: Runtime) -> Laboratory:

@@ -1,5 +1,7 @@
 """Reviews a change, or whole files, in the user's own repository."""
 
+from dataclasses import replace
+
 from autoresearch.core.changes import Change
 from autoresearch.core.errors import UsageError
 from autoresearch.core.state import ReviewState
@@ -9,10 +11,10 @@ from autoresearch.flows.outcome import Outcome
 from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.subjects import read_subject, scoped_subject
+from autoresearch.flows.work_tree import read_work_tree
 from autoresearch.repo.git import Git
-from autoresearch.repo.history import Remote, merge_base, required_commit, usual_base
+from autoresearch.repo.history import Remote, is_in_head, merge_base, required_commit, usual_base
 from autoresearch.repo.tree import Tree
-from autoresearch.repo.worktree import snapshot
 
 _MOST_NAMED = 10
 
@@ -57,8 +59,9 @@ def change_subject(
         "log", "--no-show-signature", "--no-merges", "-20", "--format=%B", f"{fork}..{head_commit}", "--"
     )
     about = Change(base=fork, head=head_commit, files=(), description=messages)
-    tree = Tree(git, head_commit if head else snapshot(git))
-    return read_subject(about, tree, Tree(git, base_commit), f"on {base}", runtime, options)
+    tree = Tree(git, head_commit) if head else read_work_tree(git)
+    subject = read_subject(about, tree, Tree(git, base_commit), f"on {base}", runtime, options)
+    return replace(subject, foreign=bool(head) and not is_in_head(git, head_commit))
 
 
 def review_change(
@@ -75,7 +78,7 @@ def _review_scope(
     git: Git, scope: tuple[str, ...], head: str | None, runtime: Runtime, options: Options
 ) -> Outcome:
     commit = required_commit(git, head or "HEAD")
-    tree = Tree(git, commit if head else snapshot(git))
+    tree = Tree(git, commit) if head else read_work_tree(git)
     subject = scoped_subject(scope, commit, tree, tree, runtime, options)
     return _run(git, subject, head, scope, runtime, options)
 

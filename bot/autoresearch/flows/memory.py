@@ -22,5 +22,5 @@ class Memory:
         draft = self._file.with_suffix(f".{os.getpid()}.tmp")
         with suppress(OSError):
             draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(state.model_dump_json(), encoding="utf-8")
+            draft.write_text(state.text, encoding="utf-8")
             draft.replace(self._file)

@@ -2,10 +2,13 @@
 
 import itertools
 from datetime import datetime
+from pathlib import Path
 
 from autoresearch.core.errors import UnavailableError
+from autoresearch.core.masking import mask_credentials
 from autoresearch.core.product import Proposal
 from autoresearch.flows.run_folder import run_name
+from autoresearch.repo.commits import patch_between
 from autoresearch.repo.git import Git, GitError
 from autoresearch.repo.history import Remote
 
@@ -21,6 +24,28 @@ def keep_on_branch(git: Git, proposal: Proposal, command: str, topic: str) -> st
     branch = next(branch for branch in names if not git.commit(f"refs/heads/{branch}"))
     git.run("update-ref", f"refs/heads/{branch}", proposal.tip, "")
     return branch
+
+
+def _masked_patch(git: Git, proposal: Proposal, context: int) -> tuple[str, bool]:
+    """Also whether it still applies. git takes no notice of what follows a hunk's line numbers."""
+    patch = patch_between(git, proposal.base, proposal.tip, context).decode(errors="surrogateescape")
+    masked = mask_credentials(patch)
+    lines = zip(patch.split("\n"), masked.split("\n"), strict=True)
+    return masked, all(line == shown or line.startswith("@@") for line, shown in lines)
+
+
+def write_patch(git: Git, proposal: Proposal, folder: Path) -> str:
+    """Writes changes.patch. Returns advice, if a plain `git apply` will not do."""
+    (patch, applies), advice = _masked_patch(git, proposal, context=3), ""
+    if not applies:
+        patch, applies = _masked_patch(git, proposal, context=0)
+        advice = (
+            "Apply changes.patch with `git apply --unidiff-zero`: a credential stood in its context lines."
+            if applies
+            else "A credential is masked in changes.patch, so that line has to be changed by hand."
+        )
+    (folder / "changes.patch").write_bytes(patch.encode(errors="surrogateescape"))
+    return advice
 
 
 def push_branch(git: Git, remote: Remote, proposal: Proposal, branch: str) -> None:

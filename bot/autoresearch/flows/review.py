@@ -6,10 +6,10 @@ from dataclasses import replace
 from autoresearch.commands.ship import report as ship_report
 from autoresearch.commands.ship.checklist import checklist
 from autoresearch.commands.ship.gate import decide, verdicts_of
-from autoresearch.core import redaction
+from autoresearch.core import masking
 from autoresearch.core.hits import Scan
 from autoresearch.core.parallel import in_parallel
-from autoresearch.core.results import GateResult, Result, Review
+from autoresearch.core.results import Coverage, FileResult, GateResult, Result, Review
 from autoresearch.core.settings import OnIncomplete
 from autoresearch.core.state import ReviewState
 from autoresearch.core.verdicts import Verdicts
@@ -18,6 +18,7 @@ from autoresearch.flows.notices import change_notices, invalid_settings
 from autoresearch.flows.outcome import Outcome, Revision
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.stability import run_project_code
+from autoresearch.repo import left_out
 
 
 def _scan(subject: Subject, runtime: Runtime, options: Options) -> Scan | None:
@@ -29,7 +30,7 @@ def _scan(subject: Subject, runtime: Runtime, options: Options) -> Scan | None:
     runtime.progress("Scanning for secrets and known weaknesses")
     found = scan(subject)
     # Before anything else reads the files.
-    redaction.hide(found.secrets)
+    masking.hide(found.secrets)
     imported = read_sarif(options.sarif, subject.change, options.sarif_root or subject.head.git.folder)
     return found + imported + options.advisories(subject)
 
@@ -65,6 +66,10 @@ def with_ship(subject: Subject, outcome: Outcome, verdicts: Verdicts, doubts: Se
     return replace(outcome, review=review, documents=(*outcome.documents, ("ship", ship_report.report_files)))
 
 
+def _left_out(subject: Subject) -> list[FileResult]:
+    return [FileResult(path, Coverage.SKIPPED, left_out.REASON) for path in subject.left_out]
+
+
 def _decided(
     subject: Subject,
     state: ReviewState,
@@ -85,6 +90,7 @@ def _decided(
         | dict.fromkeys(off, GateResult(Result.SKIPPED, "Turned off in the settings.")),
         stability=tested.review.stability,
         checklist=tested.review.checklist,
+        files=(*found.review.files, *_left_out(subject)),
         awaited=tested.review.awaited,
         override=state.override_of(subject.change.head),
         notes=(*change_notices(subject), *found.review.notes),

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from autoresearch.core.errors import UsageError
+from autoresearch.core.masking import mask_json, mask_secrets
 from autoresearch.core.product import Product
 from autoresearch.core.redaction import redact
 from autoresearch.flows.outcome import Outcome
@@ -16,7 +17,7 @@ from autoresearch.reports.sarif import as_sarif
 
 
 def run_name(command: str, now: datetime, topic: str, otherwise: str) -> str:
-    slug = "-".join(re.findall(r"[a-z0-9]+", topic.lower()))[:40].strip("-")
+    slug = "-".join(re.findall(r"[a-z0-9]+", redact(topic).lower()))[:40].strip("-")
     return f"{command}-{now:%y%m%d-%H%M}-{slug or otherwise}"
 
 
@@ -31,13 +32,21 @@ def _claim(parent: Path, name: str) -> Path:
     raise AssertionError
 
 
+def write_report(file: Path, text: str) -> None:
+    """Writes one file of a run folder, with its secrets masked. A crash leaves the old text or the new."""
+    mask = mask_json if file.suffix in (".json", ".sarif") else mask_secrets
+    draft = file.with_suffix(".tmp")
+    draft.write_text(mask(text), encoding="utf-8", newline="\n")
+    draft.replace(file)
+
+
 def _write(parent: Path, name: str, files: Mapping[str, str], home: Path | None = None) -> Path:
     try:
         parent.mkdir(parents=True, exist_ok=True)
         folder = home or _claim(parent, name)
         for path, text in {".gitignore": "*\n", **files}.items():
             (folder / path).parent.mkdir(exist_ok=True)
-            (folder / path).write_text(text, encoding="utf-8", newline="\n")
+            write_report(folder / path, text)
     except OSError as error:
         raise UsageError(
             f"The reports cannot be written in {parent}: {error.strerror}.", "Choose another --output-dir."
@@ -61,14 +70,7 @@ def write_run_folder(parent: Path, command: str, topic: str, outcome: Outcome) -
 
 def open_folder(parent: Path, command: str, topic: str) -> Path:
     """For a run that writes as it goes."""
-    return _write(parent, run_name(command, datetime.now().astimezone(), redact(topic), "task"), {})
-
-
-def replace_file(file: Path, text: str) -> None:
-    """A crash leaves the old text or the new."""
-    draft = file.with_suffix(".tmp")
-    draft.write_text(text, encoding="utf-8", newline="\n")
-    draft.replace(file)
+    return _write(parent, run_name(command, datetime.now().astimezone(), topic, "task"), {})
 
 
 def write_product(parent: Path, product: Product, home: Path | None = None) -> Path:

@@ -55,6 +55,11 @@ class Step:
         return self.done.review.verdict if isinstance(self.done, Outcome) else self.done.product.result
 
     @property
+    def cut_short(self) -> bool:
+        undecided = isinstance(self.done, Errand) and self.done.product.undecided
+        return self.result is Result.INCOMPLETE and not undecided
+
+    @property
     def reason(self) -> str:
         return headline(self.done.review) if isinstance(self.done, Outcome) else self.done.product.reason
 

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from autoresearch.core import globs
 from autoresearch.core.changes import Change
 from autoresearch.core.errors import UsageError
+from autoresearch.core.plaintext import listed
 from autoresearch.core.product import Proposal
 from autoresearch.core.settings import Settings
 from autoresearch.core.settings_file import SETTINGS_PATHS
@@ -11,17 +13,22 @@ from autoresearch.evidence.subject import Subject
 from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.repo.changes import read_files
 from autoresearch.repo.configuration import read_settings
-from autoresearch.repo.git import Git
 from autoresearch.repo.symbols import SymbolIndex
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.worktree import empty_tree
 
 
 def read_subject(
-    about: Change, head: Tree, rules: Tree, rules_are: str, runtime: Runtime, options: Options
+    about: Change,
+    head: Tree,
+    rules: Tree,
+    rules_are: str,
+    runtime: Runtime,
+    options: Options,
+    base: Tree | None = None,
 ) -> Subject:
     """`about` is the change without its files. `rules_are` says in messages where the settings were read."""
-    base = Tree(head.git, about.base)
+    base = base or Tree(head.git, about.base)
     touched = base.blobs.items() ^ head.blobs.items()
     settings_only = bool(touched) and not about.scope and all(path in SETTINGS_PATHS for path, _ in touched)
     try:
@@ -48,6 +55,11 @@ def scoped_subject(
         Change(empty_tree(tree.git), commit, (), scope=scope), tree, rules, "", runtime, options
     )
     if not subject.change.files:
+        if left_out := [path for path in tree.left_out.files if globs.matches(scope, path)]:
+            raise UsageError(
+                f"The scope holds only untracked files that stay on this machine: {listed(left_out, 5)}.",
+                "Use `git add` on those that are to be reviewed.",
+            )
         raise UsageError(
             f"No file matches {', '.join(scope)}.",
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
@@ -55,9 +67,9 @@ def scoped_subject(
     return subject
 
 
-def commit_subject(git: Git, commit: str, runtime: Runtime) -> Subject:
+def commit_subject(tree: Tree, runtime: Runtime) -> Subject:
     """A commit as it stands, with no change."""
-    tree = Tree(git, commit)
+    commit = tree.oid
     return read_subject(Change(commit, commit, ()), tree, tree, f"at {commit[:7]}", runtime, Options())
 
 
@@ -66,4 +78,5 @@ def advanced(subject: Subject, proposal: Proposal, runtime: Runtime) -> Subject:
     change = subject.change
     about = replace(change, base=change.base if change.files else proposal.base, head=proposal.tip, files=())
     options = Options(adjust=lambda _: subject.settings)
-    return read_subject(about, Tree(subject.head.git, proposal.tip), subject.rules, "", runtime, options)
+    base = subject.base if change.files else subject.head.at(proposal.base)
+    return read_subject(about, subject.head.at(proposal.tip), subject.rules, "", runtime, options, base)

@@ -12,6 +12,7 @@ from requests import RequestException
 from requests.utils import parse_header_links
 
 from autoresearch.core.errors import UnavailableError
+from autoresearch.core.masking import mask_data
 from autoresearch.core.plaintext import clipped, one_line
 from autoresearch.github.endpoint import Endpoint
 
@@ -170,6 +171,8 @@ class Api:
         `landed` reads back whether a write that is not safe to repeat took effect after all.
         """
         self._pace()
+        # A path says where a comment goes, and is already there for all to see.
+        body = mask_data(body, spare=["path"])
         return self._persist(lambda: self._requester.requestJsonAndCheck(verb, path, input=body)[1], landed)
 
     def _pace(self) -> None:

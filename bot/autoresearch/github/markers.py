@@ -47,9 +47,7 @@ class Marker(NamedTuple):
 def encode(state: ReviewState) -> str:
     """The notes on votes are left out: they are most of the bulk, and only ever shown once."""
     findings = tuple(f.but(votes=tuple(vote.but(note="") for vote in f.votes)) for f in state.findings)
-    return base64.b64encode(
-        zlib.compress(state.but(findings=findings).model_dump_json().encode(), 9)
-    ).decode()
+    return base64.b64encode(zlib.compress(state.but(findings=findings).text.encode(), 9)).decode()
 
 
 def decode(payload: str) -> ReviewState | None:

@@ -46,7 +46,7 @@ class Bench:
         sources = (PurePosixPath(path) for path, _ in changed if path.endswith(".py"))
         caches = sorted({f"./{source.parent}/__pycache__" for source in sources})
         steps += [
-            f"{_GIT} read-tree -u --reset --no-recurse-submodules {tree.oid}",
+            f"{_GIT} read-tree -u --reset --no-recurse-submodules {tree.runnable}",
             f"{_GIT} clean -ffdq",
             shlex.join(["rm", "-rf", *caches]),
         ]

@@ -60,7 +60,7 @@ class Checkout:
     @cached_property
     def room(self) -> Path:
         room = Path(tempfile.mkdtemp(dir=self.workshop.folder))
-        check_out(self.files.git, self._commit, self.files.oid, room / "tree")
+        check_out(self.files.git, self._commit, self.files.runnable, room / "tree")
         python = users_python(self.workshop.env)
         if python and self._roots:
             shutil.copy(_HELPER, room)
@@ -93,7 +93,7 @@ class Checkout:
             limits=Limits(seconds=60 * settings.timeout_minutes, memory_mb=settings.memory_mb),
             env={"VIRTUAL_ENV": str(venv)} if has_venv else {},
             path=(venv / "bin",) if has_venv else (),
-            readable=(self.files.git.common_folder / "objects",),
+            readable=self.files.git.object_folders,
         )
 
     def _execute(

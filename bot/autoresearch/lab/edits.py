@@ -58,6 +58,8 @@ def apply_edits(tree: Tree, edits: Sequence[Edit], objection: Callable[[str], st
             raise EditError(f"{path!r} is not a path within the repository.")
         if why := "it is a setting or a workflow" if is_rule(path) else objection(path):
             raise EditError(f"{path} may not be edited: {why}.")
+        if path in tree.left_out.files:
+            raise EditError(f"{path} may not be edited: it is an untracked file of the user's.")
         if "[REDACTED_" in edit.old + edit.new:
             raise EditError("Secrets are masked in what you see. Leave their lines out of your edits.")
         text = texts.get(path)
@@ -70,6 +72,5 @@ def apply_edits(tree: Tree, edits: Sequence[Edit], objection: Callable[[str], st
         contents = {path: text.encode(errors="surrogateescape") for path, text in texts.items()}
     except UnicodeEncodeError as error:
         raise EditError("An edit holds text that is not valid Unicode.") from error
-    store = ("hash-object", "-w", "--no-filters", "--stdin")
-    blobs = {path: tree.git.run(*store, stdin=data).decode().strip() for path, data in contents.items()}
-    return Tree(tree.git, tree_with(tree.git, tree.oid, blobs))
+    blobs = {path: tree.git.store_blob(data) for path, data in contents.items()}
+    return tree.at(tree_with(tree.git, tree.oid, blobs))

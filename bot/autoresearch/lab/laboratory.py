@@ -7,10 +7,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from autoresearch.core.scratch import scratch_folder
 from autoresearch.core.stability import StabilityReport
 from autoresearch.evidence.subject import Subject
 from autoresearch.execution.commands import Executor
-from autoresearch.execution.scratch import scratch_folder
 from autoresearch.lab.bench import Bench
 from autoresearch.lab.checkouts import Checkout, Workshop
 from autoresearch.lab.plan import Plan, make_plan
@@ -68,9 +68,7 @@ class Laboratory:
         """Set up from the head."""
         head = self.subject.head
         # A branch may have no commits yet.
-        return self.new_bench(
-            "the change", self.subject.change.head or commit_of(head.git, head.oid, ""), head
-        )
+        return self.new_bench("the change", self.subject.change.head or commit_of(head, ""), head)
 
     def new_bench(self, name: str, commit: str, tree: Tree) -> Bench:
         return Bench(Checkout(self._workshop, name, commit, tree))

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 from autoresearch.core.plaintext import clipped, one_line
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.templates import Templates
 from autoresearch.evidence.excerpts import numbered
 from autoresearch.repo.tree import Tree
@@ -15,7 +14,7 @@ _TEXT_CHARACTERS = 12_000
 
 def shown(text: str) -> str:
     """Others' text, for a prompt."""
-    return clipped(mask_secrets(text), _TEXT_CHARACTERS)
+    return clipped(text, _TEXT_CHARACTERS)
 
 
 def sections(given: Mapping[str, str]) -> str:

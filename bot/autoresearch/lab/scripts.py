@@ -4,8 +4,9 @@ import shlex
 import uuid
 from dataclasses import replace
 
+from autoresearch.core.masking import mask_secrets
 from autoresearch.core.plaintext import clipped, one_line, printable
-from autoresearch.core.redaction import mask_secrets, redact
+from autoresearch.core.redaction import redact
 from autoresearch.execution.commands import Completed
 from autoresearch.execution.runners.checkout import Checkout
 from autoresearch.execution.runners.results import REPORT

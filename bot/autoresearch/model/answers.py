@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
+from autoresearch.core.masking import mask_secrets
 from autoresearch.core.redaction import redact
 from autoresearch.model.prompts import A, Question, Tool, ToolError
 from autoresearch.model.reply import Json
@@ -48,8 +49,9 @@ def tool_result(call: Json, tools: Sequence[Tool]) -> Json:
 
 
 def sendable(text: str) -> str:
-    """File names and contents that are not UTF-8 decode to lone surrogates, which cannot be sent."""
-    return text.encode(errors="replace").decode()
+    """All our text passes here on its way to the model, so this is where its secrets are masked."""
+    # File names and contents that are not UTF-8 decode to lone surrogates, which cannot be sent.
+    return mask_secrets(text.encode(errors="replace").decode())
 
 
 def _run(call: Json, tools: Sequence[Tool]) -> str:

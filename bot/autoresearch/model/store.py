@@ -8,6 +8,7 @@ from typing import Protocol
 
 from pydantic import ValidationError
 
+from autoresearch.core.credentials import credential_spans
 from autoresearch.core.values import Value, digest
 from autoresearch.model.trail import Trail
 
@@ -89,6 +90,8 @@ class Store:
 
     def write(self, key: str, tools_version: str | None, answer: str, trail: Trail) -> None:
         """`tools_version` is None for an answer that used no tools."""
+        if credential_spans(answer):
+            return  # masked, it would be another answer
         entry = _Entry(version=VERSION, answer=answer, trail=trail)
         self._shelf.put(digest(key, tools_version), entry.model_dump_json())
         if tools_version is not None:

@@ -1,14 +1,12 @@
 """Writes a tree to a folder of its own, for running its code."""
 
 import shutil
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
 from autoresearch.repo.git import Git, path_from
 from autoresearch.repo.history import is_shallow
-
-_PLAIN = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
+from autoresearch.repo.index import WHOLE_TREE, scratch_index
 
 
 def check_out(git: Git, commit: str, tree: str, folder: Path) -> None:
@@ -17,17 +15,17 @@ def check_out(git: Git, commit: str, tree: str, folder: Path) -> None:
     Unlike `git worktree add`, this leaves no entry behind in the source. Never run git in the folder once
     its code has run: that code could have put a command in .git/config.
     """
-    source, own = git.common_folder, folder / ".git"
-    git.run("init", "--quiet", "--template=", str(folder))
-    (own / "objects/info/alternates").write_bytes(bytes(source / "objects") + b"\n")
+    own = folder / ".git"
+    Git(folder.parent).run("init", "--quiet", "--template=", str(folder))
+    (own / "objects/info/alternates").write_bytes(b"".join(bytes(f) + b"\n" for f in git.object_folders))
     (own / "HEAD").write_text(f"{commit}\n")
     (own / "packed-refs").write_bytes(
         git.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
     )
     if is_shallow(git):
-        shutil.copy(source / "shallow", own)
+        shutil.copy(git.shallow_file, own)
     read_tree = ("read-tree", "-u", "--reset", "--no-recurse-submodules", tree)
-    git.run(*_PLAIN, f"--work-tree={folder}", *read_tree, env={"GIT_INDEX_FILE": str(own / "index")})
+    git.run(*WHOLE_TREE, f"--work-tree={folder}", *read_tree, env={"GIT_INDEX_FILE": str(own / "index")})
 
 
 def tree_with(git: Git, tree: str, blobs: Mapping[str, str]) -> str:
@@ -37,8 +35,7 @@ def tree_with(git: Git, tree: str, blobs: Mapping[str, str]) -> str:
     entries = "".join(
         f"{100755 if path in programs else 100644} {blob}\t{path}\0" for path, blob in blobs.items()
     )
-    with tempfile.TemporaryDirectory() as folder:
-        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        git.run(*_PLAIN, "read-tree", tree, env=env)
-        git.run(*_PLAIN, "update-index", "--replace", "-z", "--index-info", stdin=entries.encode(), env=env)
-        return git.text("write-tree", env=env)
+    with scratch_index(git) as run:
+        run("read-tree", tree)
+        run("update-index", "--replace", "-z", "--index-info", stdin=entries.encode())
+        return run("write-tree").decode().strip()

@@ -1,13 +1,12 @@
 """Which files need no review. Every rule comes from the base, so a change cannot hide its own code."""
 
 import re
-import tempfile
 from collections.abc import Collection
-from pathlib import Path
 
 from autoresearch.core import globs
 from autoresearch.core.settings import PathSettings
 from autoresearch.repo.git import path_from
+from autoresearch.repo.index import scratch_index
 from autoresearch.repo.tree import Tree
 
 LOCK_FILES = (
@@ -39,11 +38,10 @@ def _attributes(base: Tree, paths: Collection[str]) -> dict[tuple[str, str], boo
     """What the base's .gitattributes files say, by path and reason."""
     if not any(path.endswith(".gitattributes") for path in base.blobs):
         return {}
-    with tempfile.TemporaryDirectory() as folder:
-        env = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        base.git.run("read-tree", base.oid, env=env)
+    with scratch_index(base.git) as run:
+        run("read-tree", base.oid)
         names = b"".join(path.encode() + b"\0" for path in paths)
-        said = base.git.run("check-attr", "--cached", "-z", "--stdin", *_ATTRIBUTES, stdin=names, env=env)
+        said = run("check-attr", "--cached", "-z", "--stdin", *_ATTRIBUTES, stdin=names)
     fields = [path_from(field) for field in said.split(b"\0")[:-1]]
     return {
         (path, _ATTRIBUTES[name]): value not in ("unset", "false")

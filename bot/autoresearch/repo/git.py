@@ -10,12 +10,20 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from autoresearch.core.errors import UnavailableError, UsageError
+from autoresearch.core.git_variables import without_repository
 from autoresearch.core.plaintext import clipped, one_line
-from autoresearch.core.redaction import mask_secrets
 
 MAX_FILE_BYTES = 2_000_000
 _TIMEOUT_SECONDS = 900
-_FIXED = {"GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1", "GIT_DIFF_OPTS": "", "LC_ALL": "C"}
+_FIXED = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_DIFF_OPTS": "",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "LC_ALL": "C",
+}
+# Writing even an index of our own would run the user's hooks and file monitor.
+_GIT = ("git", "-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
 
 
 class GitError(UnavailableError):
@@ -36,23 +44,15 @@ def path_from(raw: bytes) -> str:
 class Git:
     """One repository. Use it as a context manager: it keeps a process for reading blobs."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, env: Mapping[str, str] | None = None) -> None:
         self.folder = folder
+        self.made_from: dict[str, str] = {}
+        """The tree behind each commit that we made. The commit's own may have credentials masked."""
+        self._env = {**without_repository(os.environ), **_FIXED, **(env or {})}
         self._reader: subprocess.Popen[bytes] | None = None
         self._commits: set[str] = set()
         self._lock = threading.Lock()
         self._cleanup = ExitStack()
-
-    @classmethod
-    def containing(cls, folder: Path) -> Self:
-        try:
-            return cls(Path(os.fsdecode(cls(folder).run("rev-parse", "--show-toplevel").rstrip(b"\n"))))
-        except GitError as error:
-            if "not a git repository" not in error.problem:
-                raise UsageError(error.problem, "Run this in a git work tree that you own.") from error
-            raise UsageError(
-                f"{folder} is not in a git repository.", "Run this inside the repository to review."
-            ) from error
 
     def __enter__(self) -> Self:
         return self
@@ -65,11 +65,11 @@ class Git:
     ) -> bytes:
         try:
             done = subprocess.run(
-                ["git", *args],
+                [*_GIT, *args],
                 cwd=self.folder,
                 input=stdin,
                 capture_output=True,
-                env={**os.environ, **_FIXED, **(env or {})},
+                env={**self._env, **(env or {})},
                 timeout=_TIMEOUT_SECONDS,
             )
         except FileNotFoundError as error:
@@ -77,7 +77,7 @@ class Git:
         except subprocess.TimeoutExpired as error:
             raise GitError(f"git took over {_TIMEOUT_SECONDS} seconds.", "Try again.") from error
         if done.returncode not in ok:
-            said = clipped(one_line(mask_secrets(done.stderr.decode(errors="replace"))), 400).rstrip(".")
+            said = clipped(one_line(done.stderr.decode(errors="replace")), 400).rstrip(".")
             raise GitError(f"git failed: {said}.", "Mend what it names, and try again.")
         return done.stdout
 
@@ -94,6 +94,23 @@ class Git:
     def common_folder(self) -> Path:
         """Where the objects are, which all of its work trees share."""
         return (self.folder / self.text("rev-parse", "--git-common-dir")).resolve()
+
+    @property
+    def object_folders(self) -> tuple[Path, ...]:
+        return (self.common_folder / "objects",)
+
+    @property
+    def shallow_file(self) -> Path:
+        return self.common_folder / "shallow"
+
+    def fetch(self, *args: str, env: Mapping[str, str]) -> None:
+        self.run("fetch", *args, env=env)
+
+    def keep(self, commit: str) -> None:
+        """Has a commit that we made outlast the run. In a clone of ours, it does so anyway."""
+
+    def store_blob(self, data: bytes) -> str:
+        return self.run("hash-object", "-w", "--no-filters", "--stdin", stdin=data).decode().strip()
 
     def commit(self, ref: str) -> str | None:
         """A name may move, so only an id that was found before is answered from memory."""
@@ -123,11 +140,11 @@ class Git:
     def _start(self, *args: str) -> subprocess.Popen[bytes]:
         # In its own session it outlives Ctrl-C, after which we still write the partial report.
         return subprocess.Popen(
-            ["git", *args],
+            [*_GIT, *args],
             cwd=self.folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={**os.environ, **_FIXED},
+            env=self._env,
             start_new_session=True,
         )

@@ -20,7 +20,7 @@ class Remote:
         options = [arg for arg in args if arg.startswith("--")]
         wanted = [arg for arg in args if arg not in options]
         quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head")
-        git.run("fetch", *quietly, *options, "--end-of-options", self.url, *wanted, env=self._credentials())
+        git.fetch(*quietly, *options, "--end-of-options", self.url, *wanted, env=self._credentials())
 
     def has(self, git: Git, ref: str) -> bool:
         return bool(git.text("ls-remote", "--end-of-options", self.url, ref, env=self._credentials()))
@@ -53,7 +53,7 @@ class Remote:
 
 
 def is_shallow(git: Git) -> bool:
-    return (git.common_folder / "shallow").exists()
+    return git.shallow_file.exists()
 
 
 def required_commit(git: Git, ref: str) -> str:
@@ -62,6 +62,12 @@ def required_commit(git: Git, ref: str) -> str:
     if ref == "HEAD":
         raise UsageError("This branch has no commits yet.", "Commit something first.")
     raise UsageError(f"There is no branch, tag or commit `{ref}`.", "Check its spelling, or fetch it first.")
+
+
+def is_in_head(git: Git, commit: str) -> bool:
+    """Whether the branch that is checked out contains it."""
+    head = git.commit("HEAD")
+    return head is not None and not git.text("rev-list", "--max-count=1", commit, f"^{head}", "--")
 
 
 def usual_base(git: Git) -> str:

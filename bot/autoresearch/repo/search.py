@@ -46,3 +46,20 @@ def files_using(tree: Tree, names: Collection[str], limit: int) -> dict[str, lis
         if name and len(found[name]) < limit and path not in found[name]:
             found[name].append(path)
     return found
+
+
+def values_in(tree: Tree, values: Collection[str], *, whole_word: bool = True) -> set[str]:
+    """Those that stand in the tree. They go by standard input, which no one else can read."""
+    if not values:
+        return set()
+    arguments = (
+        "grep",
+        "-FIhow" if whole_word else "-FIho",
+        "--no-color",
+        "--no-line-number",
+        "--no-column",
+        "-f",
+        "-",
+    )
+    found = tree.git.run(*arguments, tree.oid, "--", stdin="\n".join(values).encode(), ok=(0, 1))
+    return set(found.decode(errors="replace").split("\n"))

@@ -5,8 +5,10 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from autoresearch.core.redaction import mask_secrets, redact
+from autoresearch.core.masking import mask_secrets
+from autoresearch.core.redaction import redact
 from autoresearch.repo.git import MAX_FILE_BYTES, Git, path_from
+from autoresearch.repo.left_out import LeftOut
 from autoresearch.repo.symbols import is_source
 
 REGULAR_MODES = ("100644", "100755")
@@ -58,10 +60,21 @@ class Document:
 
 
 class Tree:
-    def __init__(self, git: Git, oid: str) -> None:
+    def __init__(self, git: Git, oid: str, left_out: LeftOut | None = None) -> None:
         self.git = git
         self.oid = oid
+        self.left_out = left_out or LeftOut(git)
+        """For a tree that stems from the user's work tree."""
         self.document = lru_cache(maxsize=64)(self._document)
+
+    def at(self, oid: str) -> "Tree":
+        """A tree or commit that was made from this one, with the same files left out."""
+        return Tree(self.git, self.git.made_from.get(oid, oid), self.left_out)
+
+    @cached_property
+    def runnable(self) -> str:
+        """The id of the tree to check out, which has the files that are left out too."""
+        return self.left_out.added_to(self.oid)
 
     @cached_property
     def blobs(self) -> dict[str, str]:

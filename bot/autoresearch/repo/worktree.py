@@ -1,23 +1,29 @@
 """Turns uncommitted work into a tree, leaving the user's index and files alone."""
 
-import shutil
-import tempfile
-from pathlib import Path
+import os
 
 from autoresearch.repo.git import Git
+from autoresearch.repo.index import scratch_index
+from autoresearch.repo.left_out import LeftOut
+from autoresearch.repo.tree import Tree
+from autoresearch.repo.untracked import may_leave
 
 
-def snapshot(git: Git) -> str:
-    """The id of a tree of all that `git add --all` would stage."""
-    index = git.folder / git.text("rev-parse", "--git-path", "index")
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder, "index")
-        if index.exists():
-            # The copy keeps its time, by which git knows when it may not trust the files' times.
-            shutil.copy2(index, scratch)
-        env = {"GIT_INDEX_FILE": str(scratch)}
-        git.run("-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "--all", env=env)
-        return git.text("write-tree", env=env)
+def snapshot(git: Git) -> Tree:
+    """The tracked files as they stand, and those untracked ones that may leave the work tree.
+
+    Prompts, the model's tools and commits all start from this tree, so none of them can reach the others.
+    """
+    with scratch_index(git, git.folder / git.text("rev-parse", "--git-path", "index")) as run:
+        run("add", "--update")
+        taken: list[bytes] = []
+        left: list[bytes] = []
+        for name in run("ls-files", "--others", "--exclude-standard", "-z").split(b"\0")[:-1]:
+            is_taken = not name.endswith(b"/") and may_leave(git.folder, os.fsdecode(name))
+            (taken if is_taken else left).append(name)
+        if taken:
+            run("update-index", "--add", "--remove", "-z", "--stdin", stdin=b"\0".join([*taken, b""]))
+        return Tree(git, run("write-tree").decode().strip(), LeftOut(git, left))
 
 
 def empty_tree(git: Git) -> str:

@@ -4,6 +4,7 @@ import json
 from dataclasses import asdict
 
 from autoresearch.core.findings import Finding
+from autoresearch.core.masking import mask_data
 from autoresearch.core.results import Review
 from autoresearch.core.stability import Shift
 
@@ -16,7 +17,7 @@ _AS_THEY_ARE = {
 
 def serialised(document: object) -> str:
     # An Actions runner would take `##[` for a command, even within a JSON string in its log.
-    return json.dumps(document, indent=2).replace("##[", "#\\u0023[") + "\n"
+    return json.dumps(mask_data(document), indent=2).replace("##[", "#\\u0023[") + "\n"
 
 
 def _finding(review: Review, finding: Finding) -> dict[str, object]:

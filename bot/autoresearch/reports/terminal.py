@@ -7,7 +7,7 @@ from rich.text import Text
 
 from autoresearch.core.changes import Side
 from autoresearch.core.findings import Evidence, Finding, Status
-from autoresearch.core.plaintext import clipped, loggable, one_line
+from autoresearch.core.plaintext import clipped, listed, loggable, one_line
 from autoresearch.core.results import Coverage, Level, Result, Review
 from autoresearch.core.severity import Severity
 from autoresearch.core.stability import Shift, StabilityReport
@@ -112,9 +112,8 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
     yield from (_text(f"{how}: ", "green") + _text(f.title) for how, some in closed.items() for f in some)
     for status, words in ((Coverage.SKIPPED, "Skipped"), (Coverage.UNREVIEWED, "Not reviewed")):
         for reason, paths in wording.files_by_reason(review, status).items():
-            more = f" and {len(paths) - _MOST_FILES:,} more" if len(paths) > _MOST_FILES else ""
             why = "" if reason in wording.headline(review) else f" ({reason})"
-            yield _text(f"{words}: {one_line(', '.join(paths[:_MOST_FILES]))}{more}{why}", "dim")
+            yield _text(f"{words}: {listed(paths, _MOST_FILES)}{why}", "dim")
     for note in filter(None, (*review.notes, review.unposted)):
         yield _text(f"Note: {note}", "yellow")
     for check in (check for check in review.checklist if check.level is not Level.OK):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from autoresearch.core.errors import ExplainedError, UnavailableError
 from autoresearch.core.jobs import Job
-from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.masking import mask_secrets
 from autoresearch.execution import environment
 from autoresearch.flows.hosted.jobs import Host, attend, give_up
 from autoresearch.flows.runtime import Runtime

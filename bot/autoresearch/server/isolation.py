@@ -1,7 +1,7 @@
 """Runs a function in a process of its own, which never outlives this one.
 
 A job's work then cannot hold the GIL against an acknowledgement, its memory is all given back, and what
-`core.redaction` learns of one tenant's secrets is not applied to another's.
+`core.masking` learns of one tenant's secrets is not applied to another's.
 """
 
 import multiprocessing

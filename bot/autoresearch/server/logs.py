@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from autoresearch.core.jobs import Job
-from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.masking import mask_data, mask_secrets
 
 _FIELDS = ("delivery", "event", "installation", "repository", "number", "task", "outcome", "seconds", "port")
 
@@ -24,7 +24,7 @@ class _Json(logging.Formatter):
             **self._context,
             **{name: getattr(record, name) for name in _FIELDS if hasattr(record, name)},
         }
-        return json.dumps(line)
+        return json.dumps(mask_data(line))
 
 
 def about(job: Job) -> dict[str, object]:

@@ -82,7 +82,7 @@ def test_bogus_proofs_prove_nothing(calculator, once, debug, script, model, monk
     monkeypatch.setattr(investigator, "ATTEMPTS", len(bogus) + 1)
     script.experiments["Half"] = [attempt for attempt, _ in bogus]
     product = debug(HALF)
-    assert (product.result, proofs(product)[0].conclusion) == ("PASS", "inconclusive")
+    assert (product.result, proofs(product)[0].conclusion) == ("INCOMPLETE", "inconclusive")
     for (_, why), said in zip(bogus, complaints(model), strict=True):
         assert why in said
 
@@ -180,3 +180,17 @@ class TestInJavaScript:
         script.audit = {"uses_predicted_input": False}
         (proof,) = proofs(debug(handoff=self.handoff()))
         assert (proof.conclusion, "second reader" in proof.explanation) == ("inconclusive", True)
+
+
+def test_with_no_conclusion_it_is_incomplete_and_a_chain_goes_on(calculator, once, script, cli):
+    script.experiments["Half"] = [experiment("import halves")]
+    run = cli("debug", HALF, "--chain", "evals")
+    assert (run.status, "1 inconclusive. Nothing was proven or disproven" in run.out) == (3, True)
+    assert "Chaining to evals" in run.err
+    assert cli("debug", "half(5) gives 2").status == 3
+
+
+def test_a_disproof_is_a_conclusion(calculator, once, debug, script):
+    script.experiments["Half"] = [experiment('assert half(4) == 2, "the half is lost"')]
+    product = debug(HALF)
+    assert (product.result, product.reason) == ("PASS", "1 hypothesis: 1 disproven.")

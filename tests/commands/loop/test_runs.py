@@ -106,3 +106,30 @@ def test_with_no_sandbox_nothing_is_spent(bench, model):
 def test_mistakes(bench, line, said):
     with pytest.raises(UsageError, match=said):
         bench.run(loop(line))
+
+
+TESTS = """\
+. src/app.sh
+echo 1..3
+[ $size -gt 3 ] && echo ok 1 fits || echo not ok 1 fits
+echo not ok 2 was red before
+echo ok 3 named $(od -N4 -An -tu4 /dev/urandom)
+"""
+
+
+def test_the_projects_tests_are_the_guard_unless_one_is_given(bench, model):
+    bench.repo.commit({"src/all.sh": TESTS, ".github/autoresearch.yml": "regression: {test: sh src/all.sh}"})
+    product = bench.run(
+        loop("Iterations: 3"), size(9, 2), revision("src/all.sh", "-gt 3", "-gt 1"), size(9, 5)
+    )
+    assert statuses(product) == ["guard-failed", "refused", "keep"]
+    assert rows(product)[1]["reason"] == "It broke 1 test: fits."
+    assert (product.result, "tests were the guard" in product.brief) == ("PASS", True)
+    assert statuses(bench.run(loop("Iterations: 1", "Guard: true"), size(9, 2), reuse=False)) == ["keep"]
+
+
+def test_tests_that_cannot_run_are_no_guard_and_nothing_is_spent(bench, model):
+    bench.repo.commit({".github/autoresearch.yml": "regression: {test: pytset}"})
+    product = bench.run(loop(), size(9, 2))
+    assert (product.result, model.requests) == ("INCOMPLETE", [])
+    assert "pytset: command not found" in product.reason and "`--guard`" in product.reason

@@ -73,7 +73,10 @@ def test_the_checklist(cli, repo, files, message, expected):
 
 
 def test_required_items_and_commands_block(cli, repo):
-    repo.configure("gates: []\nship: {required: description, commands: ['true', test ! -e broken]}")
-    repo.write({"broken": "x"})
+    repo.configure("gates: []\nship: {required: description, commands: ['true', test ! -e broken.sh]}")
+    repo.write({"broken.sh": "x"})
     run = cli("ship")
-    assert (run.status, complaints(run)) == (1, {"description": "BLOCKER", "`test ! -e broken`": "BLOCKER"})
+    assert (run.status, complaints(run)) == (
+        1,
+        {"description": "BLOCKER", "`test ! -e broken.sh`": "BLOCKER"},
+    )

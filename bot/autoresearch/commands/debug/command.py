@@ -78,6 +78,7 @@ def run(arguments: DebugArguments, assignment: Assignment) -> Product:
         hypotheses=tuple(hypotheses),
         source=earlier.tool if earlier and from_chain else "",
         unfinished=unfinished,
+        has_lead=bool(has_lead),
     )
     diffs = {
         h.rank: diff_between(subject.head, apply_edits(subject.head, h.proof.fix))
@@ -92,4 +93,5 @@ def run(arguments: DebugArguments, assignment: Assignment) -> Product:
         brief=report.brief(record, diffs),
         files=report.report_files(record, diffs),
         handoff=report.handoff(record, earlier, subject.change.head, arguments.scope),
+        undecided=record.undecided,
     )

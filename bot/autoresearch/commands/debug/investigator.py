@@ -14,7 +14,6 @@ from autoresearch.core.errors import UnavailableError
 from autoresearch.core.handoff import Hypothesis
 from autoresearch.core.plaintext import one_line
 from autoresearch.core.proofs import Conclusion, Edit, Proof
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.evidence.claims import writable
 from autoresearch.evidence.tools import repository_tools
 from autoresearch.lab.edits import EditError
@@ -85,7 +84,7 @@ class Investigator:
         failed: list[tuple[Experiment, Proof]] = []
         veto = None
         while len(failed) < ATTEMPTS:
-            text = mask_secrets(PROMPTS.render("experiment.md.j2", failed=failed, **shown))
+            text = PROMPTS.render("experiment.md.j2", failed=failed, **shown)
             answer = self._model.ask(self._prefix, Question(f"experiment/{len(failed)}", text))
             if answer.experiment is None:
                 return failed[-1][1] if failed else inconclusive(f"No test was written. {answer.why_not}")
@@ -120,7 +119,7 @@ class Investigator:
         """The auditor sees the test, and nothing that its author said about it."""
         code = material.code_around(self._subject, cited)
         text = PROMPTS.render("audit.md.j2", hypothesis=hypothesis, code=code, test=experiment.test_source)
-        audit = self._model.ask(self._auditor, Question("audit", mask_secrets(text)))
+        audit = self._model.ask(self._auditor, Question("audit", text))
         if audit.uses_predicted_input and audit.would_fail_if_true:
             return None
         return inconclusive(

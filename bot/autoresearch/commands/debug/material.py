@@ -10,7 +10,6 @@ from autoresearch.commands.debug.syntax import family_of
 from autoresearch.commands.debug.trial import has_base
 from autoresearch.core import globs
 from autoresearch.core.plaintext import clipped
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.templates import Templates
 from autoresearch.evidence import briefing
 from autoresearch.evidence.excerpts import changed_lines, heading, numbered
@@ -50,8 +49,8 @@ def context(lab: Laboratory, told: Mapping[str, str], scope: tuple[str, ...]) ->
     sources = (p for p in code if not is_test_file(p) and (not scope or globs.matches(scope, p)))
     return PROMPTS.render(
         "project.md.j2",
-        told={name: clipped(mask_secrets(text), _TOLD_CHARACTERS) for name, text in told.items() if text},
-        commands=[mask_secrets(command) for command in lab.plan.tests],
+        told={name: clipped(text, _TOLD_CHARACTERS) for name, text in told.items() if text},
+        commands=lab.plan.tests,
         scope=scope,
         sources=_nearest_the_root(sources),
         tests=_nearest_the_root(filter(is_test_file, code)),

@@ -10,6 +10,7 @@ from autoresearch.core.handoff import Handoff, Hypothesis
 from autoresearch.core.markdown import inline
 from autoresearch.core.plaintext import table
 from autoresearch.core.proofs import Conclusion
+from autoresearch.core.results import Result
 from autoresearch.core.templates import Templates
 
 _TEMPLATES = Templates("autoresearch.commands.debug", "templates")
@@ -67,7 +68,7 @@ def handoff(record: Record, earlier: Handoff | None, commit: str, scope: tuple[s
     disproven = {h.fingerprint for h in record.concluded(Conclusion.DISPROVEN)}
     return Handoff(
         tool="debug",
-        status="incomplete" if record.unfinished else "complete",
+        status="incomplete" if record.result is Result.INCOMPLETE or record.unfinished else "complete",
         generated_at=datetime.now().astimezone(),
         commit_hash=commit,
         scope=scope or (earlier.scope if earlier else ()),

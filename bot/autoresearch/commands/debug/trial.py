@@ -118,8 +118,8 @@ class Trial:
         wired = with_tripwire(spot.path, git.blob(head.blobs[spot.path]).data, spot.line, str(marker))
         if wired is None:
             return Reach.NO_STATEMENT
-        blob = git.run("hash-object", "-w", "--no-filters", "--stdin", stdin=wired).decode().strip()
-        run = self._run(Tree(git, tree_with(git, self._candidate.oid, {spot.path: blob})))
+        blob = git.store_blob(wired)
+        run = self._run(self._candidate.at(tree_with(git, self._candidate.oid, {spot.path: blob})))
         return read_reach(os.path.lexists(marker), plain, run, self._alone)
 
     def _run(self, tree: Tree) -> Run:

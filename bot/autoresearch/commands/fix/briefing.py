@@ -8,7 +8,6 @@ from itertools import islice
 from autoresearch.commands.fix.arguments import FixArguments
 from autoresearch.commands.fix.faults import Fault, Kind
 from autoresearch.core.plaintext import clipped, one_line
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.templates import Templates
 from autoresearch.evidence.excerpts import changed_lines, heading
 from autoresearch.evidence.subject import Subject
@@ -118,7 +117,7 @@ def task(
     *,
     untested: bool = False,
 ) -> str:
-    others = [clipped(one_line(mask_secrets(other.name)), 300) for other in faults if other is not fault]
+    others = [clipped(one_line(other.name), 300) for other in faults if other is not fault]
     return PROMPTS.render(
         "task.md.j2",
         name=shown(fault.name),

@@ -12,6 +12,7 @@ from autoresearch.core.redaction import redact
 from autoresearch.core.stability import Shift
 from autoresearch.lab.assignment import Assignment
 from autoresearch.lab.ratchet.attempts import Direction
+from autoresearch.lab.ratchet.guards import command_guard
 from autoresearch.lab.ratchet.loop import Ratchet
 from autoresearch.lab.ratchet.report import Account, product_of
 
@@ -69,7 +70,9 @@ def _listed(heading: str, names: list[str]) -> list[str]:
 
 
 def run(arguments: FixArguments, assignment: Assignment) -> Product:
-    ratchet = Ratchet(assignment, Direction.LOWER, arguments.limit, arguments.script("guard"))
+    ratchet = Ratchet(assignment, Direction.LOWER, arguments.limit)
+    if guard := arguments.script("guard"):
+        ratchet.guard = command_guard(assignment.laboratory(), guard)
     mender = Mender(arguments, assignment, ratchet)
     with ratchet.running():
         _ = assignment.laboratory().executor  # a missing sandbox comes before any other complaint

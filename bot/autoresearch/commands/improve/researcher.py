@@ -11,7 +11,6 @@ from autoresearch.commands.improve.ranking import Ranked
 from autoresearch.commands.improve.reading import Reading, lines_in
 from autoresearch.core.issues import Issue
 from autoresearch.core.plaintext import clipped, one_line
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.templates import Templates
 from autoresearch.lab.assignment import Assignment
 from autoresearch.lab.saturation.dossier import dossier
@@ -31,7 +30,7 @@ S = TypeVar("S", Improvement, Prd)
 
 def _issue_line(issue: Issue) -> str:
     about = ", ".join([f"{issue.comments} comments", f"{issue.reactions} reactions", *issue.labels])
-    body = clipped(one_line(mask_secrets(issue.body)), _ISSUE_CHARACTERS)
+    body = clipped(one_line(issue.body), _ISSUE_CHARACTERS)
     return one_line(f"#{issue.number} {issue.title} ({about}) {body}")
 
 

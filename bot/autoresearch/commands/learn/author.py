@@ -12,7 +12,6 @@ from autoresearch.commands.learn.library import Library
 from autoresearch.commands.learn.references import title_of
 from autoresearch.commands.learn.validation import Flaw
 from autoresearch.core.plaintext import clipped, printable
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.templates import Templates
 from autoresearch.core.values import Value
 from autoresearch.evidence.knowledge import Knowledge
@@ -69,7 +68,7 @@ def _untitled(page: Written) -> str | None:
 
 
 def _request(text: str) -> str:
-    return clipped(mask_secrets(text), _REQUEST_CHARACTERS)
+    return clipped(text, _REQUEST_CHARACTERS)
 
 
 def _context(arguments: LearnArguments, library: Library, assignment: Assignment) -> str:
@@ -148,9 +147,8 @@ class Author:
                 page=page,
                 others=[other for other in planned if other != page],
                 sources=self._excerpts(page.sources),
-                earlier=mask_secrets(drafts.get(page.path) or (earlier.text if earlier else "")),
+                earlier=drafts.get(page.path) or (earlier.text if earlier else ""),
                 flaws=[flaw for flaw in flaws if flaw.page == page.path],
-                mask=mask_secrets,
             )
             return Question(f"learn/{number}/{page.path}", text, _untitled)
 

@@ -43,6 +43,6 @@ def propose(library: Library, pages: Mapping[str, str], commissions: Sequence[Co
         edits.append(library.edit(path, marked(path, text, sources, tree.blobs)))
     if all(edit.old == edit.new for edit in edits):
         return None
-    base = commit_of(tree.git, tree.oid, library.subject.change.head)
+    base = commit_of(tree, library.subject.change.head)
     message = f"Write {count(len(pages), 'page')} of documentation\n\n" + "".join(f"{p}\n" for p in pages)
-    return Proposal(base, commit_tree(tree.git, apply_edits(tree, edits).oid, base, redact(message)))
+    return Proposal(base, commit_tree(apply_edits(tree, edits), base, redact(message)))

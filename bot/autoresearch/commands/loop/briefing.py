@@ -20,7 +20,7 @@ def context(arguments: LoopArguments, thread: str, tree: Tree, fence: Fence) -> 
         "The user's request": arguments.text("goal"),
         "The metric": arguments.text("metric"),
         "Verify, which prints it": arguments.script("verify"),
-        "Guard, which must pass": arguments.script("guard"),
+        "Guard, which must pass": arguments.script("guard") or "The project's tests, if it has any.",
         "Background": arguments.text("context"),
         "The discussion so far": thread,
     }

@@ -4,8 +4,9 @@ from autoresearch.commands.loop import briefing
 from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.loop.chart import chart
 from autoresearch.commands.loop.gauge import Gauge
+from autoresearch.commands.loop.guard import guard_for
 from autoresearch.commands.loop.rules import NOISY_SAMPLES, out_of_ideas
-from autoresearch.core.errors import UnavailableError, UsageError
+from autoresearch.core.errors import UsageError
 from autoresearch.core.handoff import Summary
 from autoresearch.core.plaintext import clipped, count, one_line
 from autoresearch.core.product import Product
@@ -17,19 +18,6 @@ from autoresearch.lab.ratchet.fence import Fence, files_named
 from autoresearch.lab.ratchet.loop import Ratchet, Trial
 from autoresearch.lab.ratchet.readings import HOW
 from autoresearch.lab.ratchet.report import Account, product_of
-from autoresearch.lab.scripts import failure, patience, run_script
-
-
-def _guard_seconds(guard: str, assignment: Assignment) -> float | None:
-    if not guard:
-        return None
-    lab = assignment.laboratory()
-    if not (done := run_script(lab.bench, lab.subject.head, guard)).ok:
-        raise UnavailableError(
-            f"Guard fails before any change, so none could be kept. {failure('It', done)}",
-            "Mend that first, as with `autoresearch fix`, or choose another guard.",
-        )
-    return patience(done.seconds)
 
 
 def _improve(
@@ -37,7 +25,8 @@ def _improve(
 ) -> None:
     assignment.progress(f"Measuring the baseline; {ratchet.direction} is better")
     baseline = gauge.baseline(ratchet.start.tree)
-    ratchet.begin(baseline, _guard_seconds(arguments.script("guard"), assignment))
+    ratchet.guard = guard_for(assignment.laboratory(), arguments.script("guard"))
+    ratchet.begin(baseline)
     trial = Trial(fence, lambda tree: gauge.judge(ratchet.tip.tree, tree))
     while ratchet.has_turns and not out_of_ideas(ratchet.log):
         tree = ratchet.tip.tree
@@ -67,7 +56,8 @@ def _notes(arguments: LoopArguments, ratchet: Ratchet, gauge: Gauge) -> list[str
     notes = {
         f"{ratchet.direction.capitalize()} is better. {HOW}": True,
         f"The metric varies, so a kept figure is the median of {NOISY_SAMPLES} runs.": gauge.noisy,
-        "With no guard, nothing checked that the project still works.": not arguments.script("guard"),
+        "There is no guard and no tests were found, so nothing checked the project.": not ratchet.guard,
+        "The project's tests were the guard.": bool(ratchet.guard) and not arguments.script("guard"),
         "It stopped early, as the model had no more ideas.": out_of_ideas(ratchet.log),
     }
     return [note for note, applies in notes.items() if applies and ratchet.log]
@@ -84,13 +74,14 @@ def run(arguments: LoopArguments, assignment: Assignment) -> Product:
         raise UsageError(
             "It is not clear which way is better.", "Add `--direction higher` or `--direction lower`."
         )
-    lab, fence = assignment.laboratory(), Fence(arguments.scope, files_named(verify, guard))
+    lab = assignment.laboratory()
+    fence = Fence(arguments.scope, files_named(verify, *([guard] if guard else lab.plan.tests)))
     if not fence.editable(lab.subject.head):
         raise UsageError(
             "No file in the scope may be edited. Tests, configuration and what Verify runs are barred.",
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
-    ratchet, gauge = Ratchet(assignment, direction, arguments.limit, guard), Gauge(lab, verify, direction)
+    ratchet, gauge = Ratchet(assignment, direction, arguments.limit), Gauge(lab, verify, direction)
     with ratchet.running():
         _improve(arguments, assignment, ratchet, gauge, fence)
     metric = clipped(one_line(redact(arguments.text("metric"))), 60)

@@ -5,7 +5,6 @@ from pydantic import BaseModel, Field
 from autoresearch.commands.orchestrator.predicates import failing_units
 from autoresearch.core.errors import UnavailableError
 from autoresearch.core.proofs import Edit
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.templates import Templates
 from autoresearch.evidence.tools import repository_tools
 from autoresearch.execution.runners import is_test_file
@@ -33,11 +32,8 @@ def _prefix(role: str, answer: type[A], goal: str, lab: Laboratory) -> Prefix[A]
     head = lab.subject.head
     context = _PROMPTS.render(
         "goal.md.j2",
-        goal=mask_secrets(goal),
-        commands=[
-            mask_secrets(script)
-            for script in (*lab.plan.commands.values(), *lab.subject.settings.commands.values())
-        ],
+        goal=goal,
+        commands=[*lab.plan.commands.values(), *lab.subject.settings.commands.values()],
         paths=sorted(sorted(head.blobs, key=lambda path: path.count("/"))[:_FILES_NAMED]),
     )
     return Prefix(_PROMPTS.render(f"{role}.md.j2"), context, answer, repository_tools(lab.subject), head.oid)

@@ -9,6 +9,7 @@ from autoresearch.commands.orchestrator.archetypes import Archetype
 from autoresearch.commands.orchestrator.predicates import Kind, Predicate
 from autoresearch.core.errors import UsageError
 from autoresearch.core.handoff import Handoff
+from autoresearch.core.masking import mask_data
 from autoresearch.core.values import Choice, Value, digest
 from autoresearch.execution.screen import screen
 
@@ -82,7 +83,8 @@ class State(Value):
 
     @property
     def text(self) -> str:
-        data = self.model_dump(mode="json")
+        # Before it is sealed, or masking would count as an edit.
+        data = mask_data(self.model_dump(mode="json"))
         return json.dumps(data | {"seal": digest(data)}, indent=2) + "\n"
 
 

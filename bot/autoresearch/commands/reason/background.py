@@ -4,7 +4,6 @@ from collections import Counter
 
 from autoresearch.commands.reason.panel import GENERAL, PROMPTS
 from autoresearch.core.plaintext import clipped
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.evidence.excerpts import changed_lines, heading
 from autoresearch.evidence.subject import Subject
 from autoresearch.lab.assignment import Assignment
@@ -35,13 +34,13 @@ def _diff(subject: Subject) -> str:
 def background(task: str, domain: str, assignment: Assignment) -> str:
     subject, description, diff = assignment.subject, "", ""
     if subject and subject.change.files:
-        description = mask_secrets(f"{subject.change.title}\n\n{subject.change.description}").strip()
+        description = f"{subject.change.title}\n\n{subject.change.description}".strip()
         diff = _diff(subject)
     return PROMPTS.render(
         "task.md.j2",
-        task=mask_secrets(task),
+        task=task,
         domain="" if domain == GENERAL else domain,
-        thread=_both_ends(mask_secrets(assignment.thread).strip()),
+        thread=_both_ends(assignment.thread.strip()),
         description=clipped(description, _DESCRIPTION_CHARACTERS),
         diff=diff,
     )

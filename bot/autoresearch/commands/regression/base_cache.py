@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from autoresearch.core.redaction import mask_secrets
+from autoresearch.core.masking import mask_secrets
 from autoresearch.core.values import digest
 from autoresearch.lab.checkouts import Workshop
 from autoresearch.lab.suite import SuiteRun

@@ -38,7 +38,11 @@ def _commits(change: Change, head: Tree) -> list[Commit]:
         Commit(sha=sha, subject=redact(text))
         for sha, _, text in (line.partition(" ") for line in log.split("\n") if line)
     ]
-    committed, reviewed = git.text("rev-parse", f"{change.head}^{{tree}}", f"{head.oid}^{{tree}}").split()
+    if change.head in git.made_from:
+        return commits
+    committed, reviewed = git.text(
+        "rev-parse", f"{change.head}^{{tree}}", f"{head.runnable}^{{tree}}"
+    ).split()
     return commits if committed == reviewed else [*commits, Commit(sha="", subject="uncommitted work")]
 
 
@@ -53,7 +57,8 @@ def bisect(
     def run_at(number: int) -> SuiteRun:
         sha = commits[number].sha
         workshop.progress(f"Bisecting: trying {sha[:7]}")
-        return candidate.on(Checkout(workshop, sha[:7], sha, Tree(head.git, sha))).run(tests if alone else ())
+        files = head.at(sha) if sha in head.git.made_from else Tree(head.git, sha)
+        return candidate.on(Checkout(workshop, sha[:7], sha, files)).run(tests if alone else ())
 
     for test in tests:
 

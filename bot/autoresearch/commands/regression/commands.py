@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
+from autoresearch.core.errors import UnavailableError
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import Check, Level
-from autoresearch.lab.checkouts import Checkout, StoppedError
+from autoresearch.lab.checkouts import Checkout
 
 
 def command_name(script: str) -> str:
@@ -16,7 +17,7 @@ def run_commands(checkout: Checkout, scripts: Sequence[str]) -> Iterator[Check]:
     for script in scripts:
         try:
             done = checkout.run(script)
-        except StoppedError as error:
+        except UnavailableError as error:
             yield Check(command_name(script), Level.NOT_RUN, str(error))
             continue
         last_line = clipped(redact(done.last_words.rpartition("\n")[2]), 200)

@@ -15,9 +15,9 @@ from autoresearch.core.errors import UnavailableError
 from autoresearch.core.plaintext import clipped, count
 from autoresearch.core.redaction import redact
 from autoresearch.core.results import GateResult, Result
+from autoresearch.core.scratch import scratch_folder
 from autoresearch.core.stability import Dimension, Shift, Stability, StabilityReport
 from autoresearch.execution.commands import Executor
-from autoresearch.execution.scratch import scratch_folder
 from autoresearch.lab.checkouts import Checkout, Workshop
 from autoresearch.lab.plan import OTHER_DIMENSIONS, Plan
 from autoresearch.lab.suite import Suite
@@ -86,6 +86,7 @@ def _others(plan: Plan, base: Checkout, candidate: Checkout) -> Iterator[Dimensi
 def measure_stability(
     plan: Plan,
     change: Change,
+    before: Tree,
     head: Tree,
     executor: Executor,
     env: Mapping[str, str],
@@ -97,7 +98,7 @@ def measure_stability(
         progress(f"Detected {plan.detected}; {name}: {command}")
     with scratch_folder() as folder:
         workshop = Workshop(folder, executor, plan.settings, env, progress)
-        base = Checkout(workshop, "the base", change.base, Tree(head.git, change.base))
+        base = Checkout(workshop, "the base", change.base, before)
         candidate = Checkout(workshop, "the change", change.head, head)
         results: list[Compared] = []
         dimensions = []

@@ -6,7 +6,6 @@ from autoresearch.execution.runners import CaseResult
 from autoresearch.lab.checkouts import Checkout, StoppedError
 from autoresearch.lab.suite import Suite, shifted
 from autoresearch.repo.checkout import tree_with
-from autoresearch.repo.tree import Tree
 
 
 def changed_behaviour(
@@ -17,7 +16,7 @@ def changed_behaviour(
     if not (edited and passing):
         return []
     workshop.progress("Running the base's version of the edited tests on the change")
-    mixed = Tree(head.git, tree_with(head.git, head.oid, edited))
+    mixed = head.at(tree_with(head.git, head.oid, edited))
     suite = candidate.on(Checkout(workshop, "the old tests", commit, mixed))
     in_edited = [case for case in passing if case.file in edited]
     # An edited fixture or helper can bear on any test.

@@ -23,8 +23,8 @@ from autoresearch.commands.security.sarif_format import (
 )
 from autoresearch.core.changes import Change
 from autoresearch.core.hits import Hit, Scan
+from autoresearch.core.masking import mask_secrets
 from autoresearch.core.plaintext import clipped, count, one_line
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.severity import Severity
 
 # The bands of CVSS, which GitHub's code scanning uses too.

@@ -70,7 +70,7 @@ class Chain:
         """A failure ends the chain, and keeps the steps so far."""
         for index, target in enumerate(targets):
             last = self.steps[-1]
-            if last.result is Result.INCOMPLETE or self.runtime.interrupt.is_set():
+            if last.cut_short or self.runtime.interrupt.is_set():
                 return self._stop(targets[index:], f"{last.command} did not finish.")
             try:
                 if (last.command, target) == ("regression", "fix"):

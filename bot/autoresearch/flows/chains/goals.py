@@ -64,7 +64,7 @@ def _planned(arguments: OrchestratorArguments, chain: Chain) -> tuple[Predicate,
 
 def first_state(arguments: OrchestratorArguments, chain: Chain, lab: Laboratory, model: Model) -> State:
     archetype, goal, head = arguments.archetype, arguments.text("goal"), lab.subject.head
-    base = incumbent = commit_of(head.git, head.oid, lab.subject.change.head)
+    base = incumbent = commit_of(head, lab.subject.change.head)
     loop = {"guard": arguments.text("guard"), "iterations": arguments.text("iterations")}
     if archetype is Archetype.HARDEN:
         predicate = Predicate(
@@ -78,7 +78,7 @@ def first_state(arguments: OrchestratorArguments, chain: Chain, lab: Laboratory,
         predicate = _checked(arguments, lab, model)
     if archetype is Archetype.BUILD_FEATURE and predicate.kind is Kind.TESTS:
         tree, path = derive_acceptance(goal, lab, model)
-        incumbent = commit_tree(head.git, tree.oid, base, f"Add acceptance tests in {path}")
+        incumbent = commit_tree(tree, base, f"Add acceptance tests in {path}")
         lab.progress(f"Wrote acceptance tests in {path}; `git show {incumbent[:12]}` shows them")
     state = State(
         goal=goal,

@@ -64,7 +64,7 @@ class Orchestration:
     save: Callable[[State], None]
 
     def _tree(self, commit: str) -> Tree:
-        return Tree(self.lab.subject.head.git, commit)
+        return self.lab.subject.head.at(commit)
 
     def units(self, state: State, bench: Bench | None = None) -> float | None:
         """Always by the pinned command."""
@@ -149,7 +149,7 @@ class Orchestration:
         else:
             after, steps = self._run(state, command)
             note, last = steps[-1].reason, steps[-1]
-            if last.result is Result.INCOMPLETE:
+            if last.cut_short:
                 units = state.units if after.incumbent == state.incumbent else None
                 return after, Hop(command=command, effect=Effect.BLOCKED, units=units, note=note)
             if last.result is Result.FAIL and state.predicate.kind is Kind.STAGES and command == "plan":

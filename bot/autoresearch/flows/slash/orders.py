@@ -85,6 +85,12 @@ def _order(invocation: Invocation) -> Order:
     if name in (*ERRANDS, *MODEL_GATES):
         return _with_arguments(invocation)
     if name in RULINGS:
+        # Below other text it could be a copy of someone else's, in a form of quotation that we do not know.
+        if not invocation.first:
+            raise UsageError(
+                f"`{name}` counts only at the start of a comment.",
+                f"If you meant it, write a comment that begins with `{TRIGGER} {name}`.",
+            )
         return Order(
             name, text=one_line(" ".join(line for line in invocation.text.split("\n") if line[:1] != ">"))
         )

@@ -1,7 +1,7 @@
 """Shows a model the conversation in which a command was given."""
 
+from autoresearch.core.masking import mask_secrets
 from autoresearch.core.plaintext import clipped
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.flows.slash.comments import Request
 from autoresearch.github.markers import Kind, Marker
 from autoresearch.lab.thread import Post, unsigned

@@ -7,7 +7,6 @@ from pydantic import ConfigDict
 
 from autoresearch.core.plaintext import clipped
 from autoresearch.core.proofs import Edit
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.core.values import Value
 from autoresearch.evidence.tools import repository_tools
 from autoresearch.lab.assignment import Assignment
@@ -33,7 +32,7 @@ class Revision(Value):
 
 
 def _detail(text: str) -> str:
-    return clipped(mask_secrets(text), _DETAIL_CHARACTERS)
+    return clipped(text, _DETAIL_CHARACTERS)
 
 
 def _check(revision: Revision) -> str | None:

@@ -15,7 +15,7 @@ from autoresearch.lab.edits import EditError, apply_edits
 from autoresearch.lab.ratchet.attempts import Attempt, Direction, Ruling, Status, results_table, tidy
 from autoresearch.lab.ratchet.editor import Revision
 from autoresearch.lab.ratchet.fence import Fence
-from autoresearch.lab.scripts import failure, run_script, transcript
+from autoresearch.lab.ratchet.guards import Guard
 from autoresearch.repo.commits import commit_of, commit_tree
 from autoresearch.repo.tree import Tree
 
@@ -34,7 +34,7 @@ class Point:
 
     def then(self, tree: Tree, subject: str, body: str = "") -> "Point":
         message = _NOTIFIES.sub(r"\g<0> ", f"{_line(subject, 100)}\n\n{_line(body, 1000)}".strip())
-        return Point(commit_tree(tree.git, tree.oid, self.commit, f"{message}\n"), tree)
+        return Point(commit_tree(tree, self.commit, f"{message}\n"), tree)
 
 
 @dataclass(frozen=True)
@@ -60,13 +60,12 @@ def _revised(tree: Tree, revision: Revision, fence: Fence) -> Tree:
 
 
 class Ratchet:
-    def __init__(self, assignment: Assignment, direction: Direction, limit: int, guard: str) -> None:
+    def __init__(self, assignment: Assignment, direction: Direction, limit: int) -> None:
         self._assignment, self._lab = assignment, assignment.laboratory()
         self.direction, self.limit = direction, limit
-        self._guard = guard
-        self._guard_seconds: float | None = None
+        self.guard: Guard | None = None
         head = self._lab.subject.head
-        self.start = self.tip = Point(commit_of(head.git, head.oid, self._lab.subject.change.head), head)
+        self.start = self.tip = Point(commit_of(head, self._lab.subject.change.head), head)
         self.log: list[Attempt] = []
         self.error: UnavailableError | None = None
 
@@ -78,8 +77,7 @@ class Ratchet:
         except UnavailableError as error:
             self.error = error
 
-    def begin(self, metric: float, guard_seconds: float | None = None) -> None:
-        self._guard_seconds = guard_seconds
+    def begin(self, metric: float) -> None:
         self.log.append(Attempt(0, self.start.commit, Ruling(Status.BASELINE, metric), 0, "As it stood"))
         self._assignment.progress(f"Baseline: {tidy(metric)}")
 
@@ -154,8 +152,6 @@ class Ratchet:
             return None, Ruling(Status.REFUSED, why="The edits leave every file as it was.")
         point = parent.then(tree, description, revision.reasoning)
         ruling = trial.judge(tree)
-        if ruling.status is Status.KEEP and self._guard:
-            done = run_script(self._lab.bench, tree, self._guard, self._guard_seconds)
-            if not done.ok:
-                ruling = Ruling(Status.GUARD_FAILED, ruling.metric, failure("Guard", done), transcript(done))
+        if ruling.status is Status.KEEP and self.guard and (objection := self.guard(tree)):
+            ruling = Ruling(Status.GUARD_FAILED, ruling.metric, objection.why, objection.output)
         return point, ruling

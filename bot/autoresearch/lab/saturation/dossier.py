@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from autoresearch.core import globs
 from autoresearch.core.errors import UsageError
-from autoresearch.core.redaction import mask_secrets
 from autoresearch.evidence.excerpts import changed_lines, heading
 from autoresearch.evidence.subject import Subject
 from autoresearch.evidence.tools import repository_tools
@@ -67,5 +66,5 @@ def dossier(arguments: SaturationArguments, assignment: Assignment, more: Mappin
         code = _code(subject, first[:_MOST_FILES])
         given["The change under discussion"] = within(_DIFF_CHARACTERS, _changes(subject))
         given["The files in scope" if arguments.scope else "The repository's files"] = file_names(paths)
-    texts = {title: mask_secrets(text) for title, text in given.items() if text.strip()}
+    texts = {title: text for title, text in given.items() if text.strip()}
     return Dossier(subject, PROMPTS.render("dossier.md.j2", texts=texts, code=code), code)

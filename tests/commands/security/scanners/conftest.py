@@ -20,7 +20,7 @@ def scanned(repo):
             repo.commit(files)
         with Git(repo.folder) as git:
             base = Tree(git, empty_tree(git) if scope else repo.git("merge-base", "main", "HEAD"))
-            head, rules = Tree(git, snapshot(git)), Tree(git, "main")
+            head, rules = snapshot(git), Tree(git, "main")
             settings = read_settings(rules, "on main")
             changed = read_files(base, head, rules, settings.paths, scope)
             change = Change(base.oid, repo.head, changed, scope=scope)

@@ -25,7 +25,7 @@ from detect_secrets.plugins import (
 from autoresearch.commands.security.scanners.secrets import kinds
 from autoresearch.commands.security.scanners.secrets.clues import KEYWORD, URL_PASSWORD, WORD
 from autoresearch.commands.security.scanners.secrets.kinds import Kind
-from autoresearch.commands.security.scanners.secrets.plausibility import could_be_password, is_placeholder
+from autoresearch.core.plausibility import could_be_password, is_placeholder
 
 _DETECTORS = {
     Kind("aws-access-key", "AWS access key"): aws.AWSKeyDetector(),

@@ -2,15 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from autoresearch.commands.security.scanners.secrets.additions import added_secrets, as_text
 from autoresearch.commands.security.scanners.secrets.history import Edit, edits
 from autoresearch.commands.security.scanners.secrets.kinds import ENTROPY, Secret
+from autoresearch.commands.security.scanners.secrets.left_out import secrets_by_file
 from autoresearch.commands.security.scanners.suppressions import SECRET, suppressing_lines
 from autoresearch.core import globs
 from autoresearch.core.hits import Hit, Scan
+from autoresearch.core.plaintext import count
 from autoresearch.core.settings import PathSettings
 from autoresearch.core.severity import Severity
 from autoresearch.core.values import digest
@@ -18,7 +20,8 @@ from autoresearch.evidence.subject import Subject
 from autoresearch.execution.runners.conventions import is_test_file
 from autoresearch.repo.exclusions import Exclusions
 from autoresearch.repo.git import MAX_FILE_BYTES
-from autoresearch.repo.tree import Document
+from autoresearch.repo.search import values_in
+from autoresearch.repo.tree import Document, Tree
 
 SOURCE = "secrets"
 _HARD_CODED_CREDENTIALS = 798
@@ -93,33 +96,25 @@ def _without_noise(subject: Subject, sightings: list[_Sighting]) -> list[_Sighti
     return [s for s in sightings if s.secret.kind is not ENTROPY or s.edit.path not in noisy]
 
 
-def _on_base(subject: Subject, values: Collection[str]) -> set[str]:
-    if not values:
-        return set()
-    # On standard input, where other processes cannot read them.
-    arguments = ("grep", "-FIhow", "--no-color", "--no-line-number", "--no-column", "-f", "-")
-    found = subject.base.git.run(
-        *arguments, subject.base.oid, "--", stdin="\n".join(values).encode(), ok=(0, 1)
-    )
-    return set(found.decode(errors="replace").split("\n"))
-
-
-def _hit(sighting: _Sighting, identity: str) -> Hit:
+def _hit(sighting: _Sighting, identity: str, *, committed: bool) -> Hit:
     kind, commit, line = sighting.secret.kind, sighting.edit.commit, sighting.secret.line
+    rotate = "Revoke and rotate it." if kind.severity.reaches(Severity.HIGH) else "If it is real, rotate it."
     if commit:
         description = f"Commit {commit[:7]} added it. It was taken out later, but is still in the history."
         then = "Rewriting the branch does not recall the copies that were already fetched."
+    elif not committed:
+        description = "Once it is committed, anyone who can read the repository or its history can use it."
+        rotate, then = "Take it out before you commit.", "Read it from the environment or a secret store."
     else:
         description = "Anyone who can read the repository or its history can use it."
         then = "Read the new one from the environment or a secret store."
-    rotate = "Revoke and rotate it." if kind.severity.reaches(Severity.HIGH) else "If it is real, rotate it."
     return Hit(
         source=SOURCE,
         rule=kind.rule,
         path=sighting.edit.path,
         line=line,
         end_line=line,
-        title=f"{kind.name} committed",
+        title=f"{kind.name} {'committed' if committed else 'in uncommitted work'}",
         description=description,
         recommendation=f"{rotate} {then}",
         severity=sighting.severity,
@@ -131,12 +126,35 @@ def _hit(sighting: _Sighting, identity: str) -> Hit:
     )
 
 
+def _in_left_out_files(subject: Subject) -> Iterator[Hit]:
+    """One for each file. It is no part of the change, so by default it does not block."""
+    found = secrets_by_file(subject.head.left_out)
+    for path in subject.left_out:
+        if (secrets := found[path]) and _is_wanted(path, subject.settings.paths):
+            kinds = ", ".join(sorted({secret.kind.name for secret in secrets}))
+            yield Hit(
+                source=SOURCE,
+                rule="untracked-file",
+                path=path,
+                line=secrets[0].line,
+                end_line=secrets[0].line,
+                title=f"{count(len(secrets), 'secret')} in an untracked file that git does not ignore",
+                description=f"`git add --all` would commit them ({kinds}). The file was not sent anywhere.",
+                recommendation="Add the file to .gitignore.",
+                severity=Severity.MEDIUM,
+                cwe=_HARD_CODED_CREDENTIALS,
+                identity=digest(path),
+                is_fact=True,
+            )
+
+
 def find(subject: Subject) -> Scan:
     sightings, too_large = _sightings(subject)
     by_value: dict[str, list[_Sighting]] = {}
     for sighting in _without_noise(subject, sightings):
         by_value.setdefault(sighting.secret.value, []).append(sighting)
-    old = _on_base(subject, by_value)
+    old = values_in(subject.base, by_value)
+    committed = values_in(Tree(subject.head.git, subject.change.head), by_value)
     hits = []
     repeats: Counter[tuple[str, str]] = Counter()
     for value, group in by_value.items():
@@ -151,11 +169,12 @@ def find(subject: Subject) -> Scan:
         else:
             identity = digest(value)
         shown = max(group, key=lambda s: (not s.edit.commit, s.severity.weight, not s.suppressed))
-        hits.append(_hit(shown, identity))
+        in_history = value in committed or any(sighting.edit.commit for sighting in group)
+        hits.append(_hit(shown, identity, committed=in_history))
     secrets = (group[0].secret for group in by_value.values())
     limit = f"Only the first {MAX_FILE_BYTES:,} bytes"
     return Scan(
-        hits=tuple(hits),
+        hits=(*hits, *_in_left_out_files(subject)),
         finished=frozenset([SOURCE]),
         notes=tuple(f"{limit} of `{path}` were searched for secrets." for path in sorted(too_large)),
         secrets=frozenset(piece for secret in secrets for piece in secret.pieces or [secret.value]),

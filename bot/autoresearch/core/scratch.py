@@ -20,7 +20,7 @@ def scratch_folder() -> Iterator[Path]:
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env={"PATH": os.environ.get("PATH", os.defpath)},
+        env={"PATH": os.pathsep.join([os.defpath, *os.get_exec_path()])},
         start_new_session=True,
     ):
         yield folder

@@ -1,0 +1,61 @@
+"""Chooses loop's guard: the command that it was given, or else the project's tests."""
+
+from autoresearch.core.errors import UnavailableError
+from autoresearch.core.plaintext import count, listed, one_line
+from autoresearch.execution.runners import CaseResult, Outcome
+from autoresearch.lab.laboratory import Laboratory
+from autoresearch.lab.ratchet.guards import Guard, Objection, command_guard
+from autoresearch.lab.scripts import failure, patience, run_script
+from autoresearch.lab.suite import WHOLE, SuiteRun
+from autoresearch.repo.tree import Tree
+
+_MOST_NAMED = 3
+_REMEDY = "Mend that first, as with `autoresearch fix`, or name another command with `--guard`."
+
+
+def _failures(run: SuiteRun) -> list[CaseResult]:
+    return [case for case in run.cases.values() if case.outcome is Outcome.FAIL]
+
+
+class _Suite:
+    """One test command, and how it ran before any change.
+
+    It runs twice, to show which tests pass reliably and keep their ids. Those that already fail have no say,
+    so a project with a red test can still be improved.
+    """
+
+    def __init__(self, lab: Laboratory, command: str) -> None:
+        self._bench, self._command = lab.bench, command
+        first, second = (self._bench.test(lab.subject.head, command) for _ in range(2))
+        self._passing = [
+            case for test, case in first.cases.items() if first.passed(test) and second.passed(test)
+        ]
+        self._failing = {case.family or case.id for run in (first, second) for case in _failures(run)}
+        self._seconds = patience(max(first.seconds, second.seconds))
+        if first.broken or not any(case.id != WHOLE or not first.itemised for case in self._passing):
+            last_line = one_line(first.output.rpartition("\n")[2]).rstrip(".")
+            cause = first.broken or f"None of them passes{last_line and f': {last_line}'}."
+            raise UnavailableError(
+                f"The project's tests are the guard, and cannot judge a change. {cause}", _REMEDY
+            )
+
+    def objection(self, tree: Tree) -> Objection | None:
+        run = self._bench.test(tree, self._command, seconds=self._seconds)
+        lost = [case for case in self._passing if not run.passed(case.id)]
+        lost += [case for case in _failures(run) if (case.family or case.id) not in self._failing]
+        if not (names := list(dict.fromkeys(case.id for case in lost))):
+            return None
+        why = f"It broke {count(len(names), 'test')}: {listed(names, _MOST_NAMED)}."
+        return Objection(why, run.why_not(lost[0]).message)
+
+
+def guard_for(lab: Laboratory, script: str) -> Guard | None:
+    """None if there is no command and the project has no tests."""
+    if script:
+        if not (done := run_script(lab.bench, lab.subject.head, script)).ok:
+            problem = f"Guard fails before any change, so none could be kept. {failure('It', done)}"
+            raise UnavailableError(problem, _REMEDY)
+        return command_guard(lab, script, patience(done.seconds))
+    if not (suites := [_Suite(lab, command) for command in lab.plan.tests]):
+        return None
+    return lambda tree: next(filter(None, (suite.objection(tree) for suite in suites)), None)

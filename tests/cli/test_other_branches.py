@@ -1,0 +1,53 @@
+"""A commit that is not on the user's branch may be anyone's, so its code runs only in the sandbox."""
+
+import shutil
+
+import pytest
+
+from tests.support.editors import needs_sandbox
+
+
+@pytest.fixture
+def trace(repo, monkeypatch, tmp_path):
+    """A file to which the tests of the branch `theirs` write a variable of the user's, if they can."""
+    repo.on_main({".github/autoresearch.yml": "regression:\n  test: sh check.sh\n", "check.sh": "true\n"})
+    repo.git("checkout", "-b", "theirs")
+    repo.commit({"check.sh": f'echo "$DEPLOY_KEY" > {tmp_path}/trace || true\n'})
+    repo.git("checkout", "feature")
+    monkeypatch.setenv("DEPLOY_KEY", "planted")
+    return tmp_path / "trace"
+
+
+@needs_sandbox
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("review", "--no-model"),
+        ("regression",),
+        ("ship", "--no-model"),
+        ("security", "--no-model", "--chain", "regression"),
+    ],
+)
+def test_it_is_tested_in_the_sandbox(cli, trace, command):
+    run = cli.as_typed(*command, "--head", "theirs")
+    assert (run.status, "STABLE: 1 test passed" in run.out, trace.exists()) == (0, True, False)
+
+
+def test_without_a_sandbox_it_is_not_run(cli, trace, monkeypatch):
+    which = shutil.which
+    monkeypatch.setattr(shutil, "which", lambda name, **how: None if name == "bwrap" else which(name, **how))
+    run = cli("regression", "--head", "theirs")
+    assert (run.status, trace.exists()) == (3, False)
+    assert "not on your branch" in run.out and "`--no-sandbox`" in run.out
+
+
+def test_the_user_can_choose_to_trust_it(cli, trace):
+    assert cli("regression", "--head", "theirs", "--no-sandbox").status == 0
+    assert trace.read_text() == "planted\n"
+
+
+def test_an_earlier_commit_of_the_users_own_branch_needs_no_sandbox(cli, repo, trace):
+    repo.git("merge", "theirs")
+    repo.commit()
+    assert cli("regression", "--head", "HEAD~1").status == 0
+    assert trace.read_text() == "planted\n"
