@@ -33,6 +33,26 @@ def test_it_is_tested_in_the_sandbox(cli, trace, command):
     assert (run.status, "STABLE: 1 test passed" in run.out, trace.exists()) == (0, True, False)
 
 
+@needs_sandbox
+def test_so_are_the_commands_in_its_own_settings(cli, repo, model, trace):
+    repo.git("checkout", "theirs")
+    repo.commit({".github/autoresearch.yml": "ship: {commands: [sh check.sh]}"})
+    repo.git("checkout", "feature")
+    run = cli(
+        "security",
+        "--no-model",
+        "--scope",
+        "shop/**",
+        "--head",
+        "theirs",
+        "--chain",
+        "ship",
+        "--format",
+        "json",
+    )
+    assert ("`sh check.sh`" in run.out, run.status, trace.exists()) == (True, 0, False)
+
+
 def test_without_a_sandbox_it_is_not_run(cli, trace, monkeypatch):
     which = shutil.which
     monkeypatch.setattr(shutil, "which", lambda name, **how: None if name == "bwrap" else which(name, **how))

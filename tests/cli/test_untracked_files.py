@@ -77,9 +77,8 @@ SHARED = {
         ["a.kt", "web/App.vue", "tools/run.sh", "alembic/env.py", "naïve name.py", "docs/a.md", "LICENSE"],
         "x\n",
     ),
-    **dict.fromkeys(
-        ["Dockerfile", "web/package.json", "requirements-dev.txt", ".github/workflows/ci.yml"], "{}\n"
-    ),
+    **dict.fromkeys(["Dockerfile", "web/package.json", ".github/workflows/ci.yml"], "{}\n"),
+    "requirements-dev.txt": "-r base.txt\r\n\n# Tools\npytest[all] >= 8 ; os_name == 'nt'\nruff\n./local\nx @ git+https://a.example/x\n",
     "bin/tool": "#!/bin/sh\n",
     "report.sql": "SELECT 1;\nINSERT INTO log (a) VALUES (:a);\n",
     "migrations/2.sql": "INSERT INTO plans VALUES (1, 'free');\n",
@@ -92,6 +91,10 @@ KEPT = {
         ["config/database.yml", "prod.tfvars", "a.ipynb", "app.log", ".npmrc", "a.py.bak"], "x\n"
     ),
     "backup.sql": "INSERT INTO users VALUES (1, 'ann');\n",
+    "rows.sql": "  INSERT [dbo].[Users] (id, name)\n  VALUES (NULL, N'ann');\n",
+    "migration/prod.sql": "COPY users (name) FROM stdin;\nann\n",
+    "prod.env.sh": "export A=1\n",
+    "requirements/customers.txt": "Ann Lee, 12 Mill Lane\n",
     "dump.sql": "--\n-- PostgreSQL database dump\n",
 }
 
@@ -168,3 +171,45 @@ def test_a_committed_token_and_an_example_are_left_as_they_are(cli, repo, model)
     repo.write({"shop/keys.py": None, "shop/moved.py": f'KEYS = "a\\n{TOKEN}", "{example}"\n'})
     model.script = ScriptedWriters()
     assert repo.git("show", f"{branch_of(cli('learn'))}:shop/moved.py") == repo.read("shop/moved.py").strip()
+
+
+def test_a_token_in_a_utf_16_script_is_masked_in_the_commit(cli, repo, model):
+    repo.write({"deploy.ps1": f'$key = "{TOKEN}"\r\n'.encode("utf-16")})
+    model.script = ScriptedWriters()
+    repo.git("checkout", "--force", branch_of(cli("learn")))
+    assert (repo.folder / "deploy.ps1").read_bytes() == '$key = "[REDACTED_SECRET]"\r\n'.encode("utf-16")
+
+
+def test_an_edit_that_would_be_masked_is_refused(cli, repo, model):
+    repo.configure(tap("grep -q '// 4' shop/tax.py"))
+    model.script = ScriptedEditors(revision("shop/tax.py", "// 5", f"// 4  # {TOKEN}"), MEND)
+    assert cli("fix", "--no-sandbox").status == 0
+    assert "may not add what looks like a credential" in model.requests[1].question
+
+
+def test_a_resumed_goal_runs_with_the_same_files(cli, repo, model):
+    repo.configure(tap(NEEDS_BOTH, f"grep -q {TOKEN[:8]} keys.py", "grep -q '// 4' shop/tax.py"))
+    repo.write(PRIVATE | {"keys.py": f'KEY = "{TOKEN}"\n'})
+    model.script = ScriptedEditors(MEND)
+    folder = cli("run", "fix the failing tests", "--dry-run", "--no-sandbox").folder
+    run = cli("run", "--resume", folder, "--no-sandbox")
+    assert (run.status, "CONVERGED" in run.out) == (0, True)
+
+
+def test_a_tracked_file_that_was_moved_is_still_shared(cli, repo):
+    repo.on_main({"conf.json": '{"a": 1}'})
+    repo.write({"conf.json": None, "moved.json": '{"a": 1}', "other.json": '{"a": 2}'})
+    assert cli("security", "--no-model").files == {"moved.json": "reviewed", "other.json": "skipped"}
+
+
+def test_values_of_no_known_form_are_masked_and_the_codes_own_words_are_not(cli, repo, model):
+    values = ["correcthorsebattery", "Zq8$vv(2kLp", "/k9Xw2mQ7rT", "0f" * 16]
+    names = ["DB_PASSWORD", "SMTP_PASS", "SESSION_SECRET", "SIGNING_KEY"]
+    harmless = "TOKEN_ENCODING=base64\nSORT_KEY=describe\n"
+    repo.configure("regression:\n  test: test ! -e .env || { cut -d= -f2 .env; exit 1; }\n  reruns: 1\n")
+    repo.write(
+        {".env": "".join(map("{}={}\n".format, names, values)) + harmless, "a.py": "describe(base64)\n"}
+    )
+    run = cli.as_typed("review", "--gates", "predict,regression")
+    assert (run.status, [value for value in values if value in run.out]) == (1, [])
+    assert "describe(base64)" in model.requests[0].context

@@ -60,6 +60,13 @@ def test_every_format_is_masked_wherever_it_stands(around):
         assert leaked(tokens, mask_secrets("\n".join(around % token.text for token in tokens))) == []
 
 
+@pytest.mark.parametrize("mark", "?;,:|)")
+def test_a_password_in_an_address_is_masked_whatever_it_holds(mark):
+    assert (
+        mask_secrets(f"postgres://u:Zq8{mark}vv2kLp9@db.shop.io/x") == f"postgres://u:{SECRET}@db.shop.io/x"
+    )
+
+
 def test_a_token_that_a_test_runner_shortened_is_masked():
     assert (
         mask_secrets(f"assert '{GITHUB.text[:12]}...{GITHUB.text[-13:]}' == ''") == f"assert '{SECRET}' == ''"
@@ -71,7 +78,17 @@ def test_a_private_key_that_has_lost_a_marker_is_masked(kept):
     assert leaked([KEY], mask_secrets("\n".join(KEY.text.split("\\n")[kept]))) == []
 
 
-@pytest.mark.parametrize("line", ['db_pwd = "%s"', "DB_PASS=%s", "SECRET_KEY_BASE=%s", '"client_key": "%s"'])
+@pytest.mark.parametrize(
+    "line",
+    [
+        'db_pwd = "%s"',
+        "DB_PASS=%s",
+        "SECRET_KEY_BASE=%s",
+        '"client_key": "%s"',
+        "db.password = %s",
+        "pwd: %s",
+    ],
+)
 def test_a_password_is_masked_under_any_name_that_the_scanner_knows(line):
     assert mask_secrets(line % "k3Jx9q2Lw7") == line % SECRET
 
@@ -83,6 +100,10 @@ def test_a_password_is_masked_under_any_name_that_the_scanner_knows(line):
         "hvs.generate_all_the_monthly_reports(NotificationPreferenceStore.client.send_the_weekly_digest_to_all)",
         "commit 4be1c07a52f3d9e8b7a6c5d4e3f2a1b0c9d8e7f6, 550e8400-e29b-41d4-a716-446655440000",
         'PWD=/home/user1/shop\ntoken_url = "https://shop.io/oauth2/token"\ntokenizer_name = "bert-base-v2"',
+        "def github_pat_from_environment(ghs_hazard_classification_codes, key='20240101:550e8400-e29b-41d4-a716-446655440000')",
+        "NotificationServiceFactory.Shared.CreateDefaultEmailNotificationSender()",
+        'tokenizer="cl100k_base"\nTOKEN_LIMIT=MAX_LEN*2+1\npassenger_id = "A12B34567"\nPASS=1&&/tmp/payload1',
+        "client_key = user2Key\npwd = offset+1000",
         "Your key starts with sk-ant-api03-... or ghp_...",
         'if text.startswith("-----BEGIN PRIVATE KEY-----"):\n    AbstractSingletonProxyFactoryBean.load(text)',
     ],

@@ -211,8 +211,9 @@ def test_a_copy_that_only_githubs_footer_gives_away_is_a_quote():
         f"On Tue, 1 Dec 2026 at 10:04, {ANN} wrote:\n> Shall we?\n",
         "Mail ann@example.com if it fails:",
         "Status: fixed\nOwner: ann@example.com\nRisk: low\n",
-        f"```\nFrom: {ANN}\nTo: shop\n```",
+        f"```\nFrom: {ANN}\nSent: Monday\n```",
         "--- Results ---\n",
+        "From: 1.2\nTo: 1.3\n",
     ],
 )
 def test_a_command_below_other_text_still_counts(above):
@@ -224,3 +225,19 @@ def test_a_ruling_counts_only_at_the_start_of_a_comment(command):
     assert order(f"\ufeff\r\n /autoresearch {command}").text == command.partition(" ")[2]
     with pytest.raises(UsageError, match="only at the start of a comment"):
         order(f"Do not merge. Ann said\n\n/autoresearch {command}")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Am 03.01.2026 um 10:00 schrieb Ann Lee:",
+        "Ann Lee wrote:",
+        "---- On Monday Ann wrote ----",
+        "---- 回复的原邮件 ----",
+    ],
+)
+def test_below_what_may_introduce_a_copy_a_command_is_questioned(line):
+    with pytest.raises(UsageError, match="may be the start of a copied mail"):
+        order(f"No.\n\n{line}\n\n/autoresearch fix --push")
+    assert order(f"/autoresearch ship\n\n{line}\n\n/autoresearch fix --push").name == "ship"
+    assert "It fails" in order(f"/autoresearch debug Why?\n\n{line}\nIt fails").arguments.symptom

@@ -125,3 +125,19 @@ def test_the_commits_that_were_asked_for_outlast_the_run(cli, repo, model):
     assert repo.git("branch", "--contains", kept).startswith("autoresearch/loop/")
     assert repo.git("show", f"{kept}:shop/new.py") == "x = 1"
     repo.git("fsck", "--strict")
+
+
+def test_what_a_partial_clone_fetches_is_kept_apart_for_the_next_run(cli, repo, monkeypatch, tmp_path):
+    repo.commit(AFTER)
+    repo.git("config", "uploadpack.allowFilter", "true")
+    repo.git("clone", "--filter=blob:none", f"file://{repo.folder}", tmp_path / "partial")
+    monkeypatch.chdir(tmp_path / "partial")
+    before = contents(tmp_path / "partial/.git")
+    first = cli("security", "--no-model", "--base", "origin/main")
+    shutil.rmtree(repo.folder)
+    assert (
+        cli("security", "--no-model", "--base", "origin/main", "--full").files
+        == first.files
+        == dict.fromkeys(AFTER, "reviewed")
+    )
+    assert contents(tmp_path / "partial/.git") == before

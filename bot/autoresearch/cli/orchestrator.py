@@ -16,6 +16,7 @@ from autoresearch.commands.orchestrator.state import STATE_FILE, State, read_sta
 from autoresearch.core.errors import UsageError
 from autoresearch.core.product import Proposal
 from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_PASS
+from autoresearch.evidence.subject import Subject
 from autoresearch.flows.chains.chain import Chain
 from autoresearch.flows.chains.goals import first_state
 from autoresearch.flows.chains.orchestration import Orchestration
@@ -23,10 +24,11 @@ from autoresearch.flows.errands import Errand, grammar, work_tree_subject
 from autoresearch.flows.laboratories import laboratory
 from autoresearch.flows.models import model_for
 from autoresearch.flows.run_folder import open_folder, write_report
-from autoresearch.flows.runtime import Standing
+from autoresearch.flows.runtime import Runtime, Standing
 from autoresearch.flows.steps import Step
 from autoresearch.flows.subjects import commit_subject
 from autoresearch.flows.work_tree import read_work_tree
+from autoresearch.repo.commits import recall_credentials
 from autoresearch.repo.git import Git
 from autoresearch.repo.user_repository import UserRepository
 
@@ -72,14 +74,17 @@ def _stored(name: str, git: Git) -> tuple[State, Path]:
     return state, file.parent
 
 
+def _resumed(state: State, git: Git, runtime: Runtime) -> Subject:
+    """The commits lack what may not leave the work tree, and the tests may need it."""
+    work_tree = read_work_tree(git)
+    recall_credentials(work_tree, {state.base, state.incumbent})
+    return commit_subject(state.base, work_tree.at(state.base), runtime)
+
+
 def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -> int:
     runtime = session.runtime
     state, folder = _stored(arguments.text("resume"), git) if arguments.text("resume") else (None, None)
-    origin = (
-        commit_subject(read_work_tree(git).at(state.base), runtime)
-        if state
-        else work_tree_subject(git, runtime)
-    )
+    origin = _resumed(state, git, runtime) if state else work_tree_subject(git, runtime)
     model = model_for(origin.settings, runtime, Standing(), reuse=True)
     chain = Chain([], runtime, origin=origin, evals=arguments.evals)
     with laboratory(origin, runtime) as lab:

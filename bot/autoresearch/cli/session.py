@@ -14,13 +14,14 @@ from rich.text import Text
 
 from autoresearch.cli.origin import origin_issues
 from autoresearch.cli.results import print_chain
+from autoresearch.core.cache import cache_folder
 from autoresearch.core.plaintext import listed, loggable
 from autoresearch.core.results import EXIT_INCOMPLETE
 from autoresearch.flows.chains.chain import Chain
 from autoresearch.flows.errands import Errand
 from autoresearch.flows.local import change_subject
 from autoresearch.flows.proposals import keep_on_branch, write_patch
-from autoresearch.flows.runtime import Options, Runtime, cache_folder
+from autoresearch.flows.runtime import Options, Runtime
 from autoresearch.flows.steps import Step
 from autoresearch.model.access import Access
 from autoresearch.repo import left_out

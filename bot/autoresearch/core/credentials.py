@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from autoresearch.core.plausibility import could_be_password
+from autoresearch.core.plausibility import could_be_password, is_placeholder
 
 Span = tuple[int, int]
 
@@ -19,13 +19,13 @@ _PREFIXED = {
     r"sk-|npm_|hf_": r"[A-Za-z0-9]{32}[\w-]*+",
     r"AIza": r"[\w-]{35,}+",
     r"SG\.": r"[\w-]{16,}+\.[\w-]{16,}+",
-    r"hv[sb]\.": r"(?![a-z_]*+(?![\w-]))[\w-]{24,}+",
+    r"hv[sb]\.": r"[\w-]{24,}+",
 }
 _UNPREFIXED = (
     r"sk-[\w-]{20,200}T3BlbkFJ[\w-]{20,}+",  # OpenAI
-    r"[MNO][\w-]{23,25}\.[\w-]{6}\.(?![a-z_]*+(?![\w-]))[\w-]{27,}+",  # Discord
+    r"[MNO](?=[\w.-]{0,64}\d)[\w-]{23,25}\.[\w-]{6}\.[\w-]{27,}+",  # Discord
     r"[0-9a-z]{32}-us\d[\w-]*+",  # Mailchimp
-    r"\d{8,10}:[\w-]{35,}+",  # Telegram
+    r"\d{8,10}:(?!\w{8}(?:-\w{4}){3}-\w{12})[\w-]{35,}+",  # Telegram, and not a date with a UUID
 )
 # Test runners shorten a long value by taking out its middle, which leaves much of it.
 _SHORTENED = r"[\w-]{4,80}+\.\.\.[\w-]{4,}+"
@@ -40,6 +40,8 @@ _FORMS = [
     *_UNPREFIXED,
 ]
 _TOKEN = re.compile(f"{_STARTS_A_WORD}(?:{'|'.join(_FORMS)})", re.ASCII)
+# A name in code can start as a token does, as `github_pat_from_environment` shows.
+_WORDS = re.compile(r"(?:SG)?(?:[A-Z]?[a-z]{2,}+(?:\d{1,2}(?![A-Za-z\d]))?|[_.-](?![_.-]{2}))++")
 _WEB_TOKEN = re.compile(r"(?<![\w-])(?>[\w-]*?(?=eyJ))(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)", re.ASCII)
 _AFTER_A_LABEL = re.compile(
     r"""AccountKey=([A-Za-z0-9+/=]{86,}+)
@@ -52,7 +54,7 @@ _LONG_WORD = re.compile(r"[\w.:/+=-]{20,}+", re.ASCII)
 _AWS_SECRET = re.compile(
     r"(?:aws_?secret(?:_?access)?|secret_?access)_?key\W{1,8}([A-Za-z0-9/+]{40})(?![\w/+])", re.IGNORECASE
 )
-_REMOTE_PASSWORD = re.compile(r"://[^\s:/@]{0,128}+:([\w.~%!*+=^#$&-]{6,256}+)@(?!127\.)[\w-]++\.")
+_REMOTE_PASSWORD = re.compile(r"""://[^\s:/@"']{0,128}+:([^\s/@"']{6,256}+)@(?!127\.)[\w-]++\.""")
 
 _KEY_MARKER = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{24,}+=*+")
@@ -66,7 +68,8 @@ _FULL_LINE = 40
 
 def _tokens(text: str) -> Iterator[Span]:
     for word in _LONG_WORD.finditer(text):
-        yield from (found.span() for found in _TOKEN.finditer(text, *word.span()))
+        tokens = _TOKEN.finditer(text, *word.span())
+        yield from (found.span() for found in tokens if not _WORDS.fullmatch(found[0]))
         for pattern in (_WEB_TOKEN, _AFTER_A_LABEL):
             yield from (found.span(found.lastindex or 0) for found in pattern.finditer(text, *word.span()))
 
@@ -112,3 +115,8 @@ def credential_spans(text: str) -> list[Span]:
         else:
             spans.append((start, end))
     return spans
+
+
+def real_credentials(text: str) -> set[str]:
+    """Without the examples that documentation shows."""
+    return {text[start:end] for start, end in credential_spans(text) if not is_placeholder(text[start:end])}

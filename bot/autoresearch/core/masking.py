@@ -31,11 +31,14 @@ _IN_URL = re.compile(
     r"(://[^\s:/@]{0,128}+:)(?![$%{<\[]|(?:pass|password|pwd|secret)@)[\w.~%!*+=^#-]{3,256}+(?=@)"
 )
 _IN_HEADER = re.compile(r"(\b(?:Bearer|Basic) )(?=[A-Za-z_+/.-]{0,64}\d)[\w+/.-]{20,}+=*")
-# These names are too common to go by alone, so the value has to look like a password too.
+_WIDER_NAME = (
+    rf"(?:{_NAME}|(?<![a-z])(?:pass|pwd)|(?:service|account|client|priv)[_-]?key)(?:_base|_?\d{{1,2}})?"
+)
+# These are too common to go by the name alone, so the value has to look like a password too. Without
+# quotes it must end the line, as in a settings file, and hold nothing that a shell would act on.
 _LOOSELY_NAMED = re.compile(
-    rf"""(?P<lead>(?P<name>(?:{_NAME}|pass|pwd|(?:service|account|client|priv)[_-]?key)\w{{0,32}}+)
-        ["'\]]{{0,2}}(?:[ \t]{{0,32}}(?::=|=>|[:=])[ \t]{{0,32}}(?P<quote>["'])|=))
-        (?P<value>{_VALUE}{{8,512}}+)(?![^\s"'])""",
+    rf"""(?P<lead>{_WIDER_NAME}["'\]]{{0,2}}[ \t]{{0,32}}(?::=|=>|[:=])[ \t]{{0,32}}(?P<quote>["'])?)
+        (?P<value>(?(quote){_VALUE}{{8,512}}+(?=["'])|[\w+/=!@#%~-]{{8,512}}+(?=\s*+$)))""",
     re.VERBOSE | re.IGNORECASE,
 )
 # Whatever the patterns above match holds one of these. Trying only such lines is ten times quicker.
@@ -80,8 +83,10 @@ def _mask_bare(found: re.Match[str]) -> str:
 
 
 def _mask_loosely_named(found: re.Match[str]) -> str:
-    is_literal = found["quote"] or found["name"].isupper()
-    return found["lead"] + SECRET if is_literal and could_be_password(found["value"]) else found[0]
+    # `client_key = user2Key` and `token = position+1000` are code.
+    value = found["value"]
+    is_literal = found["quote"] or (_digits(value) >= 3 and not re.search(r"[+/-]\d+$", value))
+    return found["lead"] + SECRET if is_literal and could_be_password(value) else found[0]
 
 
 def _mask_line(line: str) -> str:

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from markdown_it import MarkdownIt
 
-from autoresearch.core.copied_mail import without_copied_mail
+from autoresearch.core.copied_mail import find_copied_mail
 from autoresearch.core.errors import UsageError
 from autoresearch.core.markdown import LONGEST_MARKDOWN
 from autoresearch.core.plaintext import clipped
@@ -76,8 +76,15 @@ def find_invocation(body: str) -> Invocation | None:
         return None
     if len(body) > LONGEST_MARKDOWN:
         raise UsageError(f"This comment is longer than {LONGEST_MARKDOWN:,} characters.", "Shorten it.")
-    lines = without_copied_mail(lines)
+    copy = find_copied_mail(lines)
+    lines = lines[: copy.start]
     numbers = list(_command_lines(lines))
+    if numbers and numbers[0] > copy.doubt:
+        raise UsageError(
+            "The command stands below what may be the start of a copied mail.",
+            "If it is your own, put it at the start of a comment.",
+        )
+    numbers = [number for number in numbers if number < copy.doubt]
     if len(numbers) > 1:
         raise UsageError("This comment holds more than one command.", "Give each a comment of its own.")
     found = _COMMAND.match(lines[numbers[0]]) if numbers else None

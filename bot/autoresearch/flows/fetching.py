@@ -68,4 +68,4 @@ def fetch_branch(git: Git, remote: Remote, branch: str, runtime: Runtime) -> Sub
     with _alone_in(git):
         remote.fetch(git, *_depth(git), f"+refs/heads/{branch}:{ref}")
         commit = required_commit(git, ref)
-    return commit_subject(Tree(git, commit), runtime)
+    return commit_subject(commit, Tree(git, commit), runtime)

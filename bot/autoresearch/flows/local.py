@@ -47,6 +47,10 @@ def _run(
     return outcome.noting(*_staleness(git, ref, subject.change.head))
 
 
+def _marked(subject: Subject, head: str | None) -> Subject:
+    return replace(subject, foreign=bool(head) and not is_in_head(subject.head.git, subject.change.head))
+
+
 def change_subject(
     git: Git, base: str | None, head: str | None, runtime: Runtime, options: Options
 ) -> Subject:
@@ -61,7 +65,7 @@ def change_subject(
     about = Change(base=fork, head=head_commit, files=(), description=messages)
     tree = Tree(git, head_commit) if head else read_work_tree(git)
     subject = read_subject(about, tree, Tree(git, base_commit), f"on {base}", runtime, options)
-    return replace(subject, foreign=bool(head) and not is_in_head(git, head_commit))
+    return _marked(subject, head)
 
 
 def review_change(
@@ -79,7 +83,7 @@ def _review_scope(
 ) -> Outcome:
     commit = required_commit(git, head or "HEAD")
     tree = Tree(git, commit) if head else read_work_tree(git)
-    subject = scoped_subject(scope, commit, tree, tree, runtime, options)
+    subject = _marked(scoped_subject(scope, commit, tree, tree, runtime, options), head)
     return _run(git, subject, head, scope, runtime, options)
 
 

@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from autoresearch.core.errors import UsageError
 from autoresearch.core.family import GATES
 from autoresearch.core.findings import Finding
@@ -22,10 +20,6 @@ from autoresearch.model.errors import ModelError
 from autoresearch.model.store import Shelf
 
 POLL_SECONDS = 15.0
-
-
-def cache_folder(env: Mapping[str, str]) -> Path:
-    return Path(env.get("AUTORESEARCH_CACHE_DIR") or user_cache_path("autoresearch")).absolute()
 
 
 def chosen_gates(text: str | None, default: tuple[str, ...] = GATES) -> tuple[str, ...]:

@@ -25,7 +25,7 @@ NO_CODE = GateResult(Result.SKIPPED, "No code has changed.")
 
 def _changes_code(subject: Subject) -> bool:
     """A file that is left out of the review can still break a test."""
-    left_out = subject.head.left_out and subject.change.base != subject.head.oid
+    left_out = subject.head.left_out and subject.base.oid != subject.head.oid
     return bool(subject.change.files or left_out) and not subject.settings_only
 
 

@@ -67,10 +67,9 @@ def scoped_subject(
     return subject
 
 
-def commit_subject(tree: Tree, runtime: Runtime) -> Subject:
+def commit_subject(commit: str, tree: Tree, runtime: Runtime) -> Subject:
     """A commit as it stands, with no change."""
-    commit = tree.oid
-    return read_subject(Change(commit, commit, ()), tree, tree, f"at {commit[:7]}", runtime, Options())
+    return read_subject(Change(commit, commit, ()), tree, tree, f"at {commit[:7]}", runtime, Options(), tree)
 
 
 def advanced(subject: Subject, proposal: Proposal, runtime: Runtime) -> Subject:

@@ -2,8 +2,9 @@
 
 from autoresearch.core import masking
 from autoresearch.repo.git import Git
+from autoresearch.repo.search import values_in
 from autoresearch.repo.tree import Tree
-from autoresearch.repo.worktree import snapshot
+from autoresearch.repo.worktree import empty_tree, snapshot
 
 
 def read_work_tree(git: Git) -> Tree:
@@ -11,8 +12,10 @@ def read_work_tree(git: Git) -> Tree:
     tree = snapshot(git)
     if tree.left_out:
         # Imported late, as the scanners slow the start.
-        from autoresearch.commands.security.scanners.secrets.left_out import secrets_by_file
+        from autoresearch.commands.security.scanners.secrets.left_out import search
 
-        for secrets in secrets_by_file(tree.left_out).values():
-            masking.hide(piece for secret in secrets for piece in secret.pieces or [secret.value])
+        values = {value for found in search(tree.left_out).values() for value in found.values}
+        # A word that the committed code uses too, such as `postgres`, is no secret, and a reviewer needs it.
+        committed = Tree(git, git.commit("HEAD") or empty_tree(git))
+        masking.hide(values - values_in(committed, values))
     return tree

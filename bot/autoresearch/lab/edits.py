@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from autoresearch.core.credentials import real_credentials
 from autoresearch.core.proofs import Edit
 from autoresearch.core.settings_file import SETTINGS_PATHS
 from autoresearch.repo.checkout import tree_with
@@ -49,19 +50,25 @@ def _edited(text: str | None, edit: Edit) -> str:
     return text.replace(old, new)
 
 
+def _check(tree: Tree, path: str, edit: Edit, objection: Callable[[str], str]) -> None:
+    if any(map(_ODD_PART.fullmatch, path.split("/"))):
+        raise EditError(f"{path!r} is not a path within the repository.")
+    if why := "it is a setting or a workflow" if is_rule(path) else objection(path):
+        raise EditError(f"{path} may not be edited: {why}.")
+    if path in tree.left_out.files:
+        raise EditError(f"{path} may not be edited: it is an untracked file of the user's.")
+    if "[REDACTED_" in edit.old + edit.new:
+        raise EditError("Secrets are masked in what you see. Leave their lines out of your edits.")
+    if real_credentials(edit.new):
+        raise EditError("An edit may not add what looks like a credential. Use a plain placeholder.")
+
+
 def apply_edits(tree: Tree, edits: Sequence[Edit], objection: Callable[[str], str] = lambda path: "") -> Tree:
     """`objection` says why a path may not be edited, if it may not."""
     texts: dict[str, str] = {}
     for edit in edits:
         path = edit.path.removeprefix("./")
-        if any(map(_ODD_PART.fullmatch, path.split("/"))):
-            raise EditError(f"{path!r} is not a path within the repository.")
-        if why := "it is a setting or a workflow" if is_rule(path) else objection(path):
-            raise EditError(f"{path} may not be edited: {why}.")
-        if path in tree.left_out.files:
-            raise EditError(f"{path} may not be edited: it is an untracked file of the user's.")
-        if "[REDACTED_" in edit.old + edit.new:
-            raise EditError("Secrets are masked in what you see. Leave their lines out of your edits.")
+        _check(tree, path, edit, objection)
         text = texts.get(path)
         if text is None and tree.document(path):
             text = tree.git.blob(tree.blobs[path]).data.decode(errors="surrogateescape")

@@ -2,14 +2,13 @@
 
 from collections.abc import Collection
 
-from autoresearch.core.credentials import credential_spans
+from autoresearch.core.credentials import real_credentials
 from autoresearch.core.masking import mask_credentials, mask_secrets
 from autoresearch.core.plaintext import listed, one_line
-from autoresearch.core.plausibility import is_placeholder
 from autoresearch.repo.checkout import tree_with
 from autoresearch.repo.git import Git
 from autoresearch.repo.search import values_in
-from autoresearch.repo.tree import Tree, is_binary
+from autoresearch.repo.tree import Tree, is_binary, is_utf_16
 from autoresearch.repo.worktree import empty_tree
 
 _UNCOMMITTED = "Uncommitted work"
@@ -19,12 +18,16 @@ _IDENTITY = {
     for field, value in (("NAME", "Autoresearch"), ("EMAIL", "autoresearch@localhost"))
 }
 _MOST_NAMED = 30
+_AS_BYTES = ("utf-8", "surrogateescape")
 
 
-def _new_credentials(before: Tree, text: str) -> Collection[str]:
-    found = {text[start:end] for start, end in credential_spans(text)}
-    real = {value for value in found if not is_placeholder(value)}
-    return real - values_in(before, real, whole_word=False)
+def _masked(before: Tree, data: bytes) -> bytes:
+    """Every other byte stays as it is."""
+    is_wide = is_utf_16(data) and len(data) % 2 == 0
+    codec = ("utf-16-le" if data[0] == 0xFF else "utf-16-be", "surrogatepass") if is_wide else _AS_BYTES
+    text = data.decode(*codec)
+    found = real_credentials(text)
+    return mask_credentials(text, only=found - values_in(before, found, whole_word=False)).encode(*codec)
 
 
 def _masked_blobs(before: Tree, tree: Tree) -> dict[str, str]:
@@ -32,14 +35,22 @@ def _masked_blobs(before: Tree, tree: Tree) -> dict[str, str]:
     git, blobs = tree.git, {}
     for path, oid in tree.blobs.items() - before.blobs.items():
         size, data = git.blob(oid)
-        if is_binary(path, data):
-            continue
-        text = (data if size == len(data) else git.run("cat-file", "blob", oid)).decode(
-            errors="surrogateescape"
-        )
-        if new := _new_credentials(before, text):
-            blobs[path] = git.store_blob(mask_credentials(text, only=new).encode(errors="surrogateescape"))
+        if is_utf_16(data) or not is_binary(path, data):
+            data = data if size == len(data) else git.run("cat-file", "blob", oid)
+            if (masked := _masked(before, data)) != data:
+                blobs[path] = git.store_blob(masked)
     return blobs
+
+
+def recall_credentials(work_tree: Tree, commits: Collection[str]) -> None:
+    """For an earlier run's commits: their tests get back each masked file that is otherwise unchanged."""
+    git = work_tree.git
+    masked = _masked_blobs(Tree(git, git.commit("HEAD") or empty_tree(git)), work_tree)
+    for commit in commits if masked else ():
+        if real := {
+            path: work_tree.blobs[path] for path, _ in masked.items() & Tree(git, commit).blobs.items()
+        }:
+            git.made_from[commit] = tree_with(git, commit, real)
 
 
 def _commit(tree: Tree, parent: str, message: str) -> str:

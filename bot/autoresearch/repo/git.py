@@ -22,8 +22,12 @@ _FIXED = {
     "GIT_OPTIONAL_LOCKS": "0",
     "LC_ALL": "C",
 }
-# Writing even an index of our own would run the user's hooks and file monitor.
-_GIT = ("git", "-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
+# Writing even an index of our own would run the user's hooks and file monitor, and a partial clone's fetch
+# of a missing file would start to tidy their repository.
+_GIT = (
+    *("git", "-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false"),
+    *("-c", "gc.auto=0", "-c", "maintenance.auto=false"),
+)
 
 
 class GitError(UnavailableError):

@@ -3,11 +3,14 @@
 import os
 import shutil
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
+from autoresearch.core.cache import cache_folder
 from autoresearch.core.errors import UsageError
 from autoresearch.core.scratch import scratch_folder
+from autoresearch.core.values import digest
 from autoresearch.repo.git import Git, GitError
 
 
@@ -44,7 +47,10 @@ class UserRepository(Git):
         theirs = self.common_folder
         self._store = store = self._cleanup.enter_context(scratch_folder())
         (store / "objects/info").mkdir(parents=True)
-        (store / "objects/info/alternates").write_bytes(bytes(theirs / "objects") + b"\n")
+        self._fetched = cache_folder(os.environ) / "fetched" / digest(str(theirs))
+        self._borrowed = (theirs / "objects", *filter(Path.is_dir, [self._fetched]))
+        (store / "objects/info/alternates").write_bytes(b"".join(bytes(f) + b"\n" for f in self._borrowed))
+        self._cleanup.callback(self._keep_fetched)
         self._env["GIT_OBJECT_DIRECTORY"] = str(store / "objects")
         if (theirs / "shallow").exists():
             self._env |= {
@@ -58,9 +64,21 @@ class UserRepository(Git):
             shutil.copy(theirs / "config", store)
         return self
 
+    def _keep_fetched(self) -> None:
+        """A partial clone fetches each file as it is first read. The next run finds those in the cache."""
+        with suppress(OSError):
+            for mark in self._store.glob("objects/pack/*.promisor"):
+                self._fetched.mkdir(mode=0o700, parents=True, exist_ok=True)
+                (self._fetched / "pack").mkdir(exist_ok=True)
+                # git sees a pack once its index is there, so that goes last, and whole.
+                for suffix, saved_as in ((".pack", ".pack"), (".promisor", ".promisor"), (".idx", ".new")):
+                    copy = self._fetched / "pack" / mark.with_suffix(saved_as).name
+                    shutil.copyfile(mark.with_suffix(suffix), copy)
+                copy.replace(copy.with_suffix(".idx"))
+
     @property
     def object_folders(self) -> tuple[Path, ...]:
-        return (*super().object_folders, self._store / "objects")
+        return (*self._borrowed, self._store / "objects")
 
     @property
     def shallow_file(self) -> Path:

@@ -1,12 +1,29 @@
 """Turns uncommitted work into a tree, leaving the user's index and files alone."""
 
 import os
+from collections.abc import Collection
 
 from autoresearch.repo.git import Git
 from autoresearch.repo.index import scratch_index
 from autoresearch.repo.left_out import LeftOut
-from autoresearch.repo.tree import Tree
+from autoresearch.repo.tree import REGULAR_MODES, Tree
 from autoresearch.repo.untracked import may_leave
+
+
+def _moved(git: Git, deleted: bytes, names: Collection[bytes]) -> set[bytes]:
+    """Those that hold just what a deleted file did. `deleted` is a listing of the index."""
+    entries = [entry.split(maxsplit=2)[:2] for entry in deleted.split(b"\0")[:-1]]
+    blobs = {oid.decode() for mode, oid in entries if mode.decode() in REGULAR_MODES}
+    if not blobs:
+        return set()
+    sizes = set(git.run("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(blobs).encode()).split())
+    files = {name: git.folder / os.fsdecode(name) for name in names}
+    return {
+        name
+        for name, file in files.items()
+        if os.access(file, os.R_OK) and b"%d" % file.lstat().st_size in sizes and file.is_file()
+        if git.text("hash-object", "--no-filters", "--", str(file)) in blobs
+    }
 
 
 def snapshot(git: Git) -> Tree:
@@ -16,14 +33,14 @@ def snapshot(git: Git) -> Tree:
     """
     with scratch_index(git, git.folder / git.text("rev-parse", "--git-path", "index")) as run:
         run("add", "--update")
-        taken: list[bytes] = []
-        left: list[bytes] = []
-        for name in run("ls-files", "--others", "--exclude-standard", "-z").split(b"\0")[:-1]:
-            is_taken = not name.endswith(b"/") and may_leave(git.folder, os.fsdecode(name))
-            (taken if is_taken else left).append(name)
-        if taken:
+        names = run("ls-files", "--others", "--exclude-standard", "-z").split(b"\0")[:-1]
+        left = {name for name in names if name.endswith(b"/") or not may_leave(git.folder, os.fsdecode(name))}
+        if left:
+            # A tracked file that was moved with `mv` is still one that the user has chosen to share.
+            left -= _moved(git, git.run("ls-files", "--deleted", "--stage", "-z"), left)
+        if taken := [name for name in names if name not in left]:
             run("update-index", "--add", "--remove", "-z", "--stdin", stdin=b"\0".join([*taken, b""]))
-        return Tree(git, run("write-tree").decode().strip(), LeftOut(git, left))
+        return Tree(git, run("write-tree").decode().strip(), LeftOut(git, sorted(left)))
 
 
 def empty_tree(git: Git) -> str:

@@ -75,10 +75,13 @@ def run(arguments: LoopArguments, assignment: Assignment) -> Product:
             "It is not clear which way is better.", "Add `--direction higher` or `--direction lower`."
         )
     lab = assignment.laboratory()
-    fence = Fence(arguments.scope, files_named(verify, *([guard] if guard else lab.plan.tests)))
+    # A test command may name the very file to improve, as `python -m doctest app.py` does.
+    run_by_tests = () if guard else files_named(*lab.plan.tests).difference(arguments.scope)
+    fence = Fence(arguments.scope, files_named(verify, guard).union(run_by_tests))
     if not fence.editable(lab.subject.head):
         raise UsageError(
-            "No file in the scope may be edited. Tests, configuration and what Verify runs are barred.",
+            "No file in the scope may be edited. "
+            "Tests, configuration and what Verify or the guard runs are barred.",
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
     ratchet, gauge = Ratchet(assignment, direction, arguments.limit), Gauge(lab, verify, direction)

@@ -131,7 +131,8 @@ class Chain:
         if _is_change(origin) or (_is_change(subject) and not scope):
             return replace(subject, settings=options.adjust(subject.settings))
         scope = scope or subject.change.scope or ("**",)
-        return scoped_subject(scope, subject.change.head, subject.head, subject.rules, self.runtime, options)
+        whole = scoped_subject(scope, subject.change.head, subject.head, subject.rules, self.runtime, options)
+        return replace(whole, foreign=subject.foreign)
 
     def _change_for(self, target: str, subject: Subject) -> Subject:
         """For regression, the proposed commits will do. ship judges them with the user's own."""

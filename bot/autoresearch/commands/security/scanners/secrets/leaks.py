@@ -8,7 +8,7 @@ from typing import NamedTuple
 from autoresearch.commands.security.scanners.secrets.additions import added_secrets, as_text
 from autoresearch.commands.security.scanners.secrets.history import Edit, edits
 from autoresearch.commands.security.scanners.secrets.kinds import ENTROPY, Secret
-from autoresearch.commands.security.scanners.secrets.left_out import secrets_by_file
+from autoresearch.commands.security.scanners.secrets.left_out import search
 from autoresearch.commands.security.scanners.suppressions import SECRET, suppressing_lines
 from autoresearch.core import globs
 from autoresearch.core.hits import Hit, Scan
@@ -128,9 +128,9 @@ def _hit(sighting: _Sighting, identity: str, *, committed: bool) -> Hit:
 
 def _in_left_out_files(subject: Subject) -> Iterator[Hit]:
     """One for each file. It is no part of the change, so by default it does not block."""
-    found = secrets_by_file(subject.head.left_out)
+    found = search(subject.head.left_out)
     for path in subject.left_out:
-        if (secrets := found[path]) and _is_wanted(path, subject.settings.paths):
+        if (secrets := found[path].secrets) and _is_wanted(path, subject.settings.paths):
             kinds = ", ".join(sorted({secret.kind.name for secret in secrets}))
             yield Hit(
                 source=SOURCE,
