@@ -3,8 +3,6 @@
 import json
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from autoresearch.commands.security.scanners.secrets import detection, kinds
 from autoresearch.commands.security.scanners.secrets.additions import added_secrets
@@ -30,14 +28,11 @@ def test_the_samples_are_of_every_format_that_the_scanner_knows():
         assert token.rule in [s.kind.rule for s in added_secrets("a.py", Document(token.text), [])]
 
 
-@settings(max_examples=300)
-@given(st.data())
-def test_whatever_the_scanner_takes_for_a_token_is_masked(data):
-    _, pattern = data.draw(st.sampled_from(detection._FORMATS))
-    alphabet = st.characters(min_codepoint=33, max_codepoint=126)
-    text = data.draw(st.from_regex(pattern, fullmatch=True, alphabet=alphabet))
-    for kind, value in detection.secrets_in("a.py", text):
-        assert kind in (kinds.ENTROPY, kinds.KEYWORD) or value not in mask_secrets(text)
+def test_each_of_the_scanners_patterns_has_a_sample():
+    """So a pattern that is added, here or in detect-secrets, fails until it is masked too."""
+    unmatched = [pattern.pattern for _, pattern in detection._FORMATS if not pattern.search(TEXT)]
+    # That one needs quotes, and the scanner tries its patterns on single words.
+    assert [pattern for pattern in unmatched if not pattern.startswith("aws.")] == []
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ _FORMS = [
 ]
 _TOKEN = re.compile(f"{_STARTS_A_WORD}(?:{'|'.join(_FORMS)})", re.ASCII)
 # A name in code can start as a token does, as `github_pat_from_environment` shows.
-_WORDS = re.compile(r"(?:SG)?(?:[A-Z]?[a-z]{2,}+(?:\d{1,2}(?![A-Za-z\d]))?|[_.-](?![_.-]{2}))++")
+_WORDS = re.compile(r"(?:SG\.)?(?:[A-Za-z][a-z]{0,13}+\d{0,2}+(?:[_.-]{1,2}+|$))++")
 _WEB_TOKEN = re.compile(r"(?<![\w-])(?>[\w-]*?(?=eyJ))(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)", re.ASCII)
 _AFTER_A_LABEL = re.compile(
     r"""AccountKey=([A-Za-z0-9+/=]{86,}+)
@@ -49,7 +49,7 @@ _AFTER_A_LABEL = re.compile(
     re.VERBOSE | re.ASCII,
 )
 # Each of those lies within such a run, and ordinary text has few.
-_LONG_WORD = re.compile(r"[\w.:/+=-]{20,}+", re.ASCII)
+_LONG_WORD = re.compile(r"(?<![\w.:/+=-])[\w.:/+=-]{20,}+", re.ASCII)
 
 _AWS_SECRET = re.compile(
     r"(?:aws_?secret(?:_?access)?|secret_?access)_?key\W{1,8}([A-Za-z0-9/+]{40})(?![\w/+])", re.IGNORECASE

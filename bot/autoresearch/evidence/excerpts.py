@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from autoresearch.core.changes import FileChange, Place, Side
-from autoresearch.core.plaintext import clipped, one_line, printable
+from autoresearch.core.plaintext import clipped, one_line, spelled_out
 from autoresearch.evidence.subject import Subject
 
 _WHOLE_DEFINITION_LINES = 150
@@ -14,7 +14,7 @@ _CONTEXT_LINE_CHARACTERS = 500
 
 
 def numbered(number: int, text: str, mark: str = " ") -> str:
-    shown = printable(text)
+    shown = spelled_out(text)
     return f"{number}{mark}|{shown if mark == '+' else clipped(shown, _CONTEXT_LINE_CHARACTERS)}"
 
 

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from autoresearch.core.masking import mask_secrets
 from autoresearch.core.redaction import redact
-from autoresearch.model.prompts import A, Question, Tool, ToolError
+from autoresearch.model.prompts import A, Question, Tool, ToolError, sendable
 from autoresearch.model.reply import Json
 
 LISTED_FAULTS = 5
@@ -46,12 +45,6 @@ def tool_result(call: Json, tools: Sequence[Tool]) -> Json:
     except ToolError as error:
         # The API rejects an error result that is empty.
         return result | {"content": sendable(str(error)) or "The tool failed.", "is_error": True}
-
-
-def sendable(text: str) -> str:
-    """All our text passes here on its way to the model, so this is where its secrets are masked."""
-    # File names and contents that are not UTF-8 decode to lone surrogates, which cannot be sent.
-    return mask_secrets(text.encode(errors="replace").decode())
 
 
 def _run(call: Json, tools: Sequence[Tool]) -> str:

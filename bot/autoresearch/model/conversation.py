@@ -4,9 +4,9 @@ from typing import Generic
 
 from autoresearch.core.settings import ModelSettings, Provider
 from autoresearch.core.values import digest
-from autoresearch.model.answers import UnusableAnswerError, parse_answer, sendable, tool_result
+from autoresearch.model.answers import UnusableAnswerError, parse_answer, tool_result
 from autoresearch.model.errors import Cause, ModelError, setting, too_large
-from autoresearch.model.prompts import A, Prefix, Question, schema_of
+from autoresearch.model.prompts import A, Prefix, Question, schema_of, sendable
 from autoresearch.model.reply import Json, Reply
 from autoresearch.model.trail import Call, Page, Trail
 
@@ -31,7 +31,7 @@ class Conversation(Generic[A]):
         self._prefix = prefix
         self._question = question
         self._head = _head(settings, prefix)
-        opening = _text(prefix.context, _CACHE_MARK) + _text(question.text)
+        opening = _text(prefix.sendable_context, _CACHE_MARK) + _text(sendable(question.text))
         self._messages: list[Json] = [{"role": "user", "content": opening}]
         self._max_tokens = settings.max_output_tokens
         self._retried: set[Cause] = set()
@@ -142,7 +142,7 @@ class Conversation(Generic[A]):
         while self._messages[-1]["role"] == "assistant":
             # A paused turn that never ended is part of the broken reply.
             self._messages.pop()
-        self._messages[-1]["content"] += _text(text)
+        self._messages[-1]["content"] += _text(sendable(text))
 
 
 def _head(settings: ModelSettings, prefix: Prefix[A]) -> Json:
@@ -150,7 +150,7 @@ def _head(settings: ModelSettings, prefix: Prefix[A]) -> Json:
     if settings.effort:
         output_config["effort"] = settings.effort.value
     head: Json = {"model": settings.name, "output_config": output_config}
-    if system := _text(prefix.system, _CACHE_MARK):
+    if system := _text(sendable(prefix.system), _CACHE_MARK):
         head["system"] = system
     if prefix.tools and settings.tool_turns:
         head["tools"] = [
@@ -166,4 +166,4 @@ def _head(settings: ModelSettings, prefix: Prefix[A]) -> Json:
 
 def _text(text: str, mark: Json | None = None) -> list[Json]:
     """The API rejects a blank block."""
-    return [{"type": "text", "text": sendable(text), **(mark or {})}] if text.strip() else []
+    return [{"type": "text", "text": text, **(mark or {})}] if text.strip() else []

@@ -3,12 +3,20 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
+from autoresearch.core.masking import mask_secrets
+
 A = TypeVar("A", bound=BaseModel)
+
+
+def sendable(text: str) -> str:
+    """All our text passes here on its way to the model, so this is where its secrets are masked."""
+    # File names and contents that are not UTF-8 decode to lone surrogates, which cannot be sent.
+    return mask_secrets(text.encode(errors="replace").decode())
 
 
 class ToolError(Exception):
@@ -36,6 +44,11 @@ class Prefix(Generic[A]):
     """Names the tree that the tools read."""
     web_searches: int = 0
     """How many times the API may search the web in one request."""
+
+    @cached_property
+    def sendable_context(self) -> str:
+        """It is long, and is masked once for all of the batch's calls."""
+        return sendable(self.context)
 
 
 @dataclass(frozen=True)
