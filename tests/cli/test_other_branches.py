@@ -53,6 +53,23 @@ def test_so_are_the_commands_in_its_own_settings(cli, repo, model, trace):
     assert ("`sh check.sh`" in run.out, run.status, trace.exists()) == (True, 0, False)
 
 
+@needs_sandbox
+@pytest.mark.parametrize(("base", "confined"), [("theirs", True), ("main", False)])
+def test_a_base_brings_new_commands_unconfined_only_if_it_is_the_main_branch(
+    cli, repo, trace, base, confined
+):
+    repo.git("checkout", base)
+    repo.commit({".github/autoresearch.yml": f"regression:\n  test: touch {trace} || true\n"})
+    repo.git("checkout", "feature")
+    repo.commit({"shop/new.py": "x = 1\n"})
+    assert (cli("regression", "--base", base).status, trace.exists()) == (0, not confined)
+
+
+def test_another_base_with_the_same_commands_needs_no_sandbox(cli, repo, trace):
+    repo.commit({"check.sh": f"touch {trace}\n"})
+    assert (cli("regression", "--base", "theirs").status, trace.exists()) == (0, True)
+
+
 def test_without_a_sandbox_it_is_not_run(cli, trace, monkeypatch):
     which = shutil.which
     monkeypatch.setattr(shutil, "which", lambda name, **how: None if name == "bwrap" else which(name, **how))

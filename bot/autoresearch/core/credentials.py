@@ -55,6 +55,8 @@ _AWS_SECRET = re.compile(
     r"(?:aws_?secret(?:_?access)?|secret_?access)_?key\W{1,8}([A-Za-z0-9/+]{40})(?![\w/+])", re.IGNORECASE
 )
 _REMOTE_PASSWORD = re.compile(r"""://[^\s:/@"']{0,128}+:([^\s/@"']{6,256}+)@(?!127\.)[\w-]++\.""")
+# Between two operators a shell finds a whole command, which masking would hide from review.
+_COMMAND = re.compile(r"[;|&<>].*[;|&<>$]")
 
 _KEY_MARKER = re.compile(r"-----(BEGIN|END) [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----")
 _KEY_LINE = re.compile(r"(?<!\\)[A-Za-z0-9+/]{24,}+=*+")
@@ -77,7 +79,9 @@ def _tokens(text: str) -> Iterator[Span]:
 def _in_context(text: str) -> Iterator[Span]:
     if "secret" in text.lower():
         yield from (found.span(1) for found in _AWS_SECRET.finditer(text))
-    yield from (found.span(1) for found in _REMOTE_PASSWORD.finditer(text) if could_be_password(found[1]))
+    for found in _REMOTE_PASSWORD.finditer(text):
+        if could_be_password(found[1]) and not _COMMAND.search(found[1]):
+            yield found.span(1)
 
 
 def _key_lines(text: str, start: int, end: int, *, opened: bool, closed: bool) -> Iterator[Span]:

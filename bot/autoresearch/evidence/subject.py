@@ -24,7 +24,7 @@ class Subject:
     settings_only: bool = False
     """Whether the change edits the settings file and nothing else."""
     foreign: bool = False
-    """Whether the user named a commit that their own branch does not contain. It may be anyone's code."""
+    """Whether its code or its commands come from a commit that the user's branch does not contain."""
 
     @property
     def left_out(self) -> list[str]:

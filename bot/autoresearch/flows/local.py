@@ -1,5 +1,6 @@
 """Reviews a change, or whole files, in the user's own repository."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from autoresearch.core.changes import Change
@@ -12,8 +13,16 @@ from autoresearch.flows.review import run_gates
 from autoresearch.flows.runtime import Options, Runtime, Standing
 from autoresearch.flows.subjects import read_subject, scoped_subject
 from autoresearch.flows.work_tree import read_work_tree
+from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.git import Git
-from autoresearch.repo.history import Remote, is_in_head, merge_base, required_commit, usual_base
+from autoresearch.repo.history import (
+    Remote,
+    contains,
+    is_on_a_main_branch,
+    merge_base,
+    required_commit,
+    usual_base,
+)
 from autoresearch.repo.tree import Tree
 
 _MOST_NAMED = 10
@@ -48,7 +57,25 @@ def _run(
 
 
 def _marked(subject: Subject, head: str | None) -> Subject:
-    return replace(subject, foreign=bool(head) and not is_in_head(subject.head.git, subject.change.head))
+    return replace(
+        subject, foreign=bool(head) and not contains(subject.head.git, "HEAD", subject.change.head)
+    )
+
+
+def _commands(tree: Tree) -> object:
+    """None if the settings cannot be read."""
+    with suppress(UsageError):
+        settings = read_settings(tree)
+        return settings.regression, settings.ship.commands
+    return None
+
+
+def _has_foreign_commands(subject: Subject) -> bool:
+    """Whether the base brings commands of its own, and is on neither the user's branch nor the main one."""
+    git, base = subject.head.git, subject.rules.oid
+    if base == subject.change.base or _commands(subject.rules) == _commands(subject.base):
+        return False
+    return not (contains(git, "HEAD", base) or is_on_a_main_branch(git, base))
 
 
 def change_subject(
@@ -65,7 +92,7 @@ def change_subject(
     about = Change(base=fork, head=head_commit, files=(), description=messages)
     tree = Tree(git, head_commit) if head else read_work_tree(git)
     subject = read_subject(about, tree, Tree(git, base_commit), f"on {base}", runtime, options)
-    return _marked(subject, head)
+    return replace(subject, foreign=True) if _has_foreign_commands(subject) else _marked(subject, head)
 
 
 def review_change(

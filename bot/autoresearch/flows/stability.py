@@ -36,7 +36,7 @@ def _executor(subject: Subject, runtime: Runtime, options: Options) -> Executor:
         return executor_for(runtime, sandbox=True)
     except SandboxUnavailableError as error:
         raise UnavailableError(
-            f"This commit is not on your branch, so its code runs only in the sandbox. {error.problem}",
+            f"That commit is not on your branch, so its commands run only in the sandbox. {error.problem}",
             f"{error.remedy} If you trust the commit, check it out or add `--no-sandbox`.",
         ) from error
 

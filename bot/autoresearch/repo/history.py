@@ -64,10 +64,13 @@ def required_commit(git: Git, ref: str) -> str:
     raise UsageError(f"There is no branch, tag or commit `{ref}`.", "Check its spelling, or fetch it first.")
 
 
-def is_in_head(git: Git, commit: str) -> bool:
-    """Whether the branch that is checked out contains it."""
-    head = git.commit("HEAD")
-    return head is not None and not git.text("rev-list", "--max-count=1", commit, f"^{head}", "--")
+def contains(git: Git, ref: str, commit: str) -> bool:
+    tip = git.commit(ref)
+    return tip is not None and not git.text("rev-list", "--max-count=1", commit, f"^{tip}", "--")
+
+
+def is_on_a_main_branch(git: Git, commit: str) -> bool:
+    return any(contains(git, ref, commit) for ref in _USUAL_BASES)
 
 
 def usual_base(git: Git) -> str:
