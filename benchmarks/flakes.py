@@ -2,11 +2,11 @@
 
 import random
 
-from autoresearch.commands.regression.dimensions.performance import judge
-from autoresearch.commands.regression.reruns import Sides, Suspect, find_regressions, measure_reliability
-from autoresearch.commands.regression.score import flakiness_score, verdict
-from autoresearch.core.regression_settings import RegressionSettings
-from autoresearch.core.stability import Dimension, Stability
+from autoresearch.domain.stability import Dimension, Stability
+from autoresearch.regression.dimensions.performance import judge
+from autoresearch.regression.reruns import Sides, Suspect, find_regressions, measure_reliability
+from autoresearch.regression.score import flakiness_score, verdict
+from autoresearch.settings.regression import RegressionSettings
 from benchmarks.measure import Row
 
 TRIALS = 5_000

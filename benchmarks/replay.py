@@ -4,16 +4,19 @@ python -m benchmarks.replay CLONE...
 """
 
 import sys
-import tempfile
 from pathlib import Path
 
-from autoresearch.core.results import Result
-from autoresearch.flows.local import review_change
-from autoresearch.flows.runtime import Options, Runtime
+from autoresearch.commands.review.local import change_target
+from autoresearch.domain.results import Result
 from autoresearch.model.access import Access
+from autoresearch.model.factory import ModelFactory
 from autoresearch.repo.git import Git
+from autoresearch.review.gates import run_gates
+from autoresearch.review.options import ReviewOptions
+from autoresearch.sandbox.executors import Executors
+from autoresearch.state.review import ReviewState
 
-OPTIONS = Options(gates=("security",), command="security", model_off="Keyless.")
+OPTIONS = ReviewOptions(gates=("security",), command="security", model_off="Keyless.")
 
 
 def replay(folder):
@@ -23,10 +26,8 @@ def replay(folder):
             "rev-list", "--first-parent", "--min-parents=1", "--parents", "-100", "HEAD"
         ).splitlines()
         for commit, parent, *_ in map(str.split, lines):
-            with tempfile.TemporaryDirectory() as cache:
-                review = review_change(
-                    git, parent, commit, Runtime(Access(), Path(cache), lambda _: None), OPTIONS
-                ).review
+            target = change_target(git, parent, commit, None)
+            review = run_gates(target, ReviewState(), OPTIONS, ModelFactory(Access()), Executors({})).review
             findings += len(review.findings)
             blocked += review.verdict is Result.FAIL
             unfinished += review.verdict is Result.INCOMPLETE

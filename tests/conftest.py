@@ -10,11 +10,11 @@ import pytest
 import typer.main
 from hypothesis import settings
 
-from autoresearch.core import masking
-from autoresearch.execution import mounts, sandbox
-from autoresearch.execution.toolchains import Toolchains
 from autoresearch.github.api import Api
 from autoresearch.model import sender
+from autoresearch.sandbox import bubblewrap, mounts
+from autoresearch.sandbox.toolchains import Toolchains
+from autoresearch.text import masking
 from tests.fakes.github import FakeGitHub
 from tests.fakes.model import FakeModel
 from tests.support.calculator import QUICKLY
@@ -37,7 +37,7 @@ OUTSIDE = (
     "RUNNER_",
     "FORCE_COLOR",
 )
-SLOW = ("tests/action/", "tests/server/", "tests/incremental/", "tests/flows/")
+SLOW = ("tests/action/", "tests/server/", "tests/review/test_", "tests/commands/chains/")
 HOME = Path.home()
 NOWHERE = "http://127.0.0.1:9"
 
@@ -81,7 +81,7 @@ def _once_for_all_runs():
         patch.setattr(httpcore2, "default_ssl_context", cache(httpcore2.default_ssl_context))
         # The sandbox's own tests give it another home.
         patch.setattr(
-            sandbox, "Toolchains", lambda home, shown: own if home == HOME else Toolchains(home, shown)
+            bubblewrap, "Toolchains", lambda home, shown: own if home == HOME else Toolchains(home, shown)
         )
         yield
 

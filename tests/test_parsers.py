@@ -7,19 +7,19 @@ from random import Random
 import pytest
 
 from autoresearch.commands.learn.markers import marked, own_page
-from autoresearch.commands.learn.references import LONGEST_PARAGRAPH, Kind, references
+from autoresearch.commands.learn.references import LONGEST_PARAGRAPH, ReferenceKind, references
 from autoresearch.commands.learn.validation import unlinked
 from autoresearch.commands.orchestrator.archetypes import classify
 from autoresearch.commands.orchestrator.predicates import command_units
-from autoresearch.core import markdown
-from autoresearch.core.errors import UsageError
-from autoresearch.core.formatted import formatted
-from autoresearch.core.globs import globs_of, matches, split_list
-from autoresearch.core.redaction import redact
-from autoresearch.core.slash import find_invocation
-from autoresearch.evidence.quotes import spans_of
-from autoresearch.execution.screen import LONGEST_SCRIPT, screen
+from autoresearch.errors import UsageError
 from autoresearch.github import markers
+from autoresearch.pull_request.comments.parsing import find_command
+from autoresearch.review.verify.quotes import spans_of
+from autoresearch.sandbox.screen import LONGEST_SCRIPT, screen
+from autoresearch.text import markdown
+from autoresearch.text.formatted import formatted
+from autoresearch.text.globs import globs_of, matches, split_list
+from autoresearch.text.redaction import redact
 from tests.support.parsers import COMMON, PARSERS, printed, questions, results
 
 ODD = ("\r\n", "\t", "\x00", "\ufeff", "\u00a0", "é", "İ", "٣", "9" * 5_000)
@@ -115,7 +115,7 @@ def test_what_we_mark_or_escape_reads_back():
     for text in texts((" -->", ",", "%", "é", "*", "\\", "&", "<", "@", "#")):
         page = own_page("a.md", marked("a.md", text, [f"f{text}"], {}))
         assert (page.text, page.sources) == (text, (f"f{text}",))
-        marker = markers.Marker(markers.Kind.REPLY, "1", "QQ==")
+        marker = markers.Marker(markers.MarkerKind.REPLY, "1", "QQ==")
         assert markers.Marker.of(f"{marker}{text}") == marker
         assert [asked.text for asked in questions(markdown.inline(f"Q{text}?"))] == [
             " ".join(f"Q{text}?".split())
@@ -138,11 +138,11 @@ def test_text_beyond_a_limit_is_named_or_kept_whole():
     long = "@a" * markdown.LONGEST_MARKDOWN
     assert markdown.inline(long) == f"`{long}`"
     assert markdown.prose(long) == formatted(long) == f"```\n{long}\n```"
-    assert find_invocation(f"/autoresearch? {long}") is None
+    assert find_command(f"/autoresearch? {long}") is None
     with pytest.raises(UsageError, match="longer than 65,536"):
-        find_invocation(f"/autoresearch reason {long}")
+        find_command(f"/autoresearch reason {long}")
     with pytest.raises(UsageError, match="more than 10,000 patterns"):
         PARSERS["Scopes and globs"].read("{a,b}" * 30)
     assert screen("a" * (LONGEST_SCRIPT + 1)) == "is too long to be checked"
     found = references("a" * (LONGEST_PARAGRAPH + 1) + "\n\n[a](b)")
-    assert [(one.line, one.kind) for one in found] == [(1, Kind.OVERLONG), (3, Kind.LINK)]
+    assert [(one.line, one.kind) for one in found] == [(1, ReferenceKind.OVERLONG), (3, ReferenceKind.LINK)]

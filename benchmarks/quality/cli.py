@@ -20,13 +20,14 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from autoresearch.core.errors import ExplainedError, UsageError
-from autoresearch.core.parallel import in_parallel
-from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_PASS, EXIT_USAGE
-from autoresearch.core.settings import Settings
-from autoresearch.flows.models import model_for
-from autoresearch.flows.runtime import Runtime, Standing
+from autoresearch.domain.results import EXIT_INCOMPLETE, EXIT_PASS, EXIT_USAGE
+from autoresearch.errors import ExplainedError, UsageError
 from autoresearch.model.access import Access
+from autoresearch.model.factory import ModelFactory
+from autoresearch.model.store import FolderCache
+from autoresearch.parallel import in_parallel
+from autoresearch.progress import progress_to, say
+from autoresearch.settings.schema import Settings
 from benchmarks.quality.clones import Commits, find_commits
 from benchmarks.quality.judging import judge
 from benchmarks.quality.labels import PullRequest, chosen, load
@@ -115,14 +116,13 @@ def _ask(
         if interrupt.is_set():
             return False
         records, access = Records(args.out, pull), Access.from_environment(os.environ)
-        runtime = Runtime(
-            access, records.workspace(name), lambda text: _say(f"{pull.name}, {name}: {text}"), interrupt
-        )
-        if name in ARMS:
-            problem = review(name, commits[pull], records, settings, runtime)
-        else:
-            problem = judge(pull, records, model_for(settings, runtime, Standing(), reuse=True))
-        runtime.progress(f"INCOMPLETE. {problem}" if problem else "done")
+        models = ModelFactory(access, interrupt, FolderCache(records.workspace(name) / "answers"))
+        with progress_to(lambda text: _say(f"{pull.name}, {name}: {text}")):
+            if name in ARMS:
+                problem = review(name, commits[pull], records, settings, models)
+            else:
+                problem = judge(pull, records, models.client(settings))
+            say(f"INCOMPLETE. {problem}" if problem else "done")
         return not problem
 
     done = []

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.repo.git import Git
 from autoresearch.repo.history import is_shallow
 from benchmarks.quality.labels import PullRequest

@@ -5,11 +5,11 @@ from typing import TypeVar
 
 from pydantic import ConfigDict
 
-from autoresearch.core.usage import Usage
-from autoresearch.core.values import Value
+from autoresearch.domain.usage import Usage
 from autoresearch.model.client import Model
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import Prefix, Question
+from autoresearch.values import Value
 from benchmarks.quality.labels import Label, PullRequest
 from benchmarks.quality.plain import PROMPTS
 from benchmarks.quality.records import Comment, Judgement, Records

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from autoresearch.core.changes import Place, Side
-from autoresearch.core.errors import UsageError
-from autoresearch.core.values import Value, digest
+from autoresearch.domain.places import Place, Side
+from autoresearch.errors import UsageError
+from autoresearch.values import Value, digest
 
 _COUNTED = ("defect", "security", "performance")
 

@@ -2,16 +2,17 @@
 
 from pydantic import ConfigDict
 
-from autoresearch.core.changes import FileChange, Place
-from autoresearch.core.severity import Severity
-from autoresearch.core.templates import Templates
-from autoresearch.core.values import Value
-from autoresearch.evidence.excerpts import heading, numbered
-from autoresearch.evidence.quotes import locate
-from autoresearch.evidence.subject import Subject
+from autoresearch.domain.places import Place
 from autoresearch.model.client import Model
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import Prefix, Question, estimate_tokens
+from autoresearch.repo.diff import FileChange
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.context.excerpts import heading, numbered
+from autoresearch.review.verify.quotes import locate
+from autoresearch.settings.severity import Severity
+from autoresearch.text.templates import Templates
+from autoresearch.values import Value
 from benchmarks.quality.records import HEADLINE, Comment, Reviewed
 
 PROMPTS = Templates("benchmarks.quality", "prompts")
@@ -49,39 +50,39 @@ def _diff(file: FileChange) -> str:
     return f"{heading(file)}\n" + "\n...\n".join(hunks)
 
 
-def prefix(subject: Subject) -> Prefix[_Remarks]:
+def prefix(target: ReviewTarget) -> Prefix[_Remarks]:
     """Every diff, then as many whole files as fit, smallest first. An added file's diff is the file."""
-    files = [file for file in subject.change.files if file.reviewable]
+    files = [file for file in target.change.files if file.reviewable]
     diffs = [_diff(file) for file in files]
     texts = {
         file.path: "\n".join(numbered(number, line) for number, line in enumerate(document.masked, 1))
         for file in files
-        if file.kind != "added" and (document := subject.document(file.path))
+        if file.kind != "added" and (document := target.document(file.path))
     }
     room, whole = MOST_TOKENS - sum(map(estimate_tokens, diffs)), {}
     for path in sorted(texts, key=lambda path: len(texts[path])):
         if (room := room - estimate_tokens(texts[path])) >= 0:
             whole[path] = texts[path]
-    description = subject.change.description
+    description = target.change.description
     context = PROMPTS.render("change.md.j2", description=description, diffs=diffs, whole=whole)
     return Prefix(PROMPTS.render("reviewer.md.j2"), context, _Remarks)
 
 
-def _comment(subject: Subject, remark: _Remark) -> Comment:
+def _comment(target: ReviewTarget, remark: _Remark) -> Comment:
     """Its quote corrects a miscounted line, as it does for predict. A misquote is kept, where it says."""
-    located = locate(subject, remark.path, remark.line, remark.quote)
+    located = locate(target, remark.path, remark.line, remark.quote)
     place = (
         located[0] if located else Place(path=remark.path, line=remark.line, end_line=remark.line, code="")
     )
     return Comment(place=place, title=remark.title, description=remark.description, severity=remark.severity)
 
 
-def review(subject: Subject, model: Model) -> Reviewed:
-    name = subject.settings.model.name
+def review(target: ReviewTarget, model: Model) -> Reviewed:
+    name = target.settings.model.name
     try:
-        answer = model.ask(prefix(subject), Question("plain", "# Task: review\nReview the change above."))
+        answer = model.ask(prefix(target), Question("plain", "# Task: review\nReview the change above."))
     except ModelError as error:
         return Reviewed(model=name, usage=model.usage, problem=str(error))
-    comments = [_comment(subject, remark) for remark in answer.comments]
+    comments = [_comment(target, remark) for remark in answer.comments]
     serious = [comment for comment in comments if comment.severity.reaches(Severity.MEDIUM)]
     return Reviewed(model=name, usage=model.usage, stages={"raised": comments, HEADLINE: serious})

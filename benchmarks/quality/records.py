@@ -4,10 +4,10 @@ import os
 from pathlib import Path
 from typing import TypeVar
 
-from autoresearch.core.changes import Place
-from autoresearch.core.severity import Severity
-from autoresearch.core.usage import Usage
-from autoresearch.core.values import Value, digest
+from autoresearch.domain.places import Place
+from autoresearch.domain.usage import Usage
+from autoresearch.settings.severity import Severity
+from autoresearch.values import Value, digest
 from benchmarks.quality.labels import PullRequest
 
 PLAIN = "plain"

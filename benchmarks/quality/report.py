@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from autoresearch.core.templates import Templates
-from autoresearch.core.usage import Usage
+from autoresearch.domain.usage import Usage
+from autoresearch.text.templates import Templates
 from benchmarks.quality.labels import PullRequest
 from benchmarks.quality.records import HEADLINE, PLAIN, Judgement, Reviewed
 from benchmarks.quality.scoring import NEAR_LINES, Same, Tally, f1_interval, same_place, score, total

@@ -8,13 +8,13 @@ import time
 import pytest
 import yaml
 
-from autoresearch.core.remarks import remark_from
-from autoresearch.flows import runtime
-from autoresearch.flows.slash.comments import acknowledge
 from autoresearch.github.api import Api
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.markers import Marker, decode
 from autoresearch.github.pulls import PullAddress
+from autoresearch.pull_request import watch
+from autoresearch.pull_request.comments.events import comment_from
+from autoresearch.pull_request.comments.pending import acknowledge
 from tests.fakes.github import events
 from tests.fakes.github.values import timestamp
 from tests.fakes.model import Hang
@@ -41,7 +41,7 @@ def cancel(hub, issue):
     """As another job would, while this process is busy with the first."""
     said = events.issue_comment(issue, issue.comment("/autoresearch cancel", "maintainer"))
     api = Api(Endpoint(hub.token, hub.url, hub.graphql_url))
-    acknowledge(api, PullAddress("octo/shop", issue.number), remark_from(said.name, said))
+    acknowledge(api, PullAddress("octo/shop", issue.number), comment_from(said.name, said))
 
 
 def blocker_id(workflow):
@@ -299,7 +299,7 @@ def test_cancel_stops_a_command_that_is_waiting_and_bars_that_commit(workflow, r
 @pytest.mark.parametrize("event", ["cancel", "push"])
 def test_a_running_review_stops(workflow, repo, hub, model, panel, monkeypatch, event):
 
-    monkeypatch.setattr(runtime, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(watch, "POLL_SECONDS", 0.05)
     repo.commit(AFTER)
     pull, over, first = workflow.push(), threading.Event(), threading.Lock()
 
@@ -335,7 +335,7 @@ def test_reason_takes_the_issue_as_its_task_and_the_thread_as_context(workflow, 
 
 
 def test_the_reply_shows_progress_and_a_cancelled_reason_gives_what_it_has(workflow, hub, model, monkeypatch):
-    monkeypatch.setattr(runtime, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(watch, "POLL_SECONDS", 0.05)
     workflow.push()
     issue, shown, over = hub.open_issue(), threading.Event(), threading.Event()
     model.script = ScriptedReasoners("Use a queue.")

@@ -1,6 +1,6 @@
 import pytest
 
-from autoresearch.core.changes import Place
+from autoresearch.domain.places import Place
 from benchmarks.quality.labels import Label, PullRequest
 from benchmarks.quality.records import Comment
 from benchmarks.quality.scoring import Tally, f1_interval, same_place, score, total

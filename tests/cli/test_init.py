@@ -5,9 +5,9 @@ import pytest
 
 from autoresearch.cli import init
 from autoresearch.cli.workflow_file import WORKFLOW_PATH, faults, template
-from autoresearch.core.errors import UsageError
-from autoresearch.core.settings import Settings
-from autoresearch.core.settings_file import parse_settings
+from autoresearch.errors import UsageError
+from autoresearch.settings.file import parse_settings
+from autoresearch.settings.schema import Settings
 
 SETTINGS = ".github/autoresearch.yml"
 SHA = "c0ffee" * 6 + "abcd"

@@ -10,7 +10,7 @@ import threading
 import pytest
 
 from autoresearch.commands.orchestrator.state import STATE_FILE, read_state
-from autoresearch.lab.laboratory import Laboratory
+from autoresearch.regression import gate
 from tests.fakes.model import Hang
 from tests.support.debuggers import ScriptedDebuggers
 from tests.support.editors import ScriptedEditors, needs_sandbox, revision, setup
@@ -97,16 +97,16 @@ def test_a_fault_that_no_test_shows_is_not_met_already(unconfined, repo, model):
 
 
 def test_an_interrupted_check_verifies_nothing(unconfined, model, monkeypatch):
-    compare = Laboratory.compare
+    measure = gate.measure_stability
 
-    def interrupted(lab, before, after):
+    def interrupted(workspace):
         if compared:
             os.kill(os.getpid(), signal.SIGINT)
-        compared.append(after)
-        return compare(lab, before, after)
+        compared.append(workspace)
+        return measure(workspace)
 
     compared, model.script = [], ScriptedEditors(MEND)
-    monkeypatch.setattr(Laboratory, "compare", interrupted)
+    monkeypatch.setattr(gate, "measure_stability", interrupted)
     run = unconfined(GOAL)
     assert (run.status, hops(run)[-1][:2], stored(run).pending_verify) == (3, ("verify", "blocked"), True)
 

@@ -9,15 +9,15 @@ import pytest
 import typer.main
 import yaml
 
-from autoresearch.cli.catalogue import BARE
 from autoresearch.cli.main import app
 from autoresearch.cli.workflow_file import WORKFLOW_PATH, faults
-from autoresearch.commands.learn.references import Kind, anchors, references
-from autoresearch.core.jobs import Remark
-from autoresearch.core.settings import Settings
-from autoresearch.core.settings_file import parse_settings
-from autoresearch.flows.slash import orders
+from autoresearch.commands.catalogue import BARE
+from autoresearch.commands.learn.references import ReferenceKind, anchors, references
+from autoresearch.domain.comments import CommentEvent
+from autoresearch.pull_request.comments import command
 from autoresearch.server.settings import ServerSettings
+from autoresearch.settings.file import parse_settings
+from autoresearch.settings.schema import Settings
 from tests.docs.manual import BLOCKS, PAGES, ROOT, SPANS, table
 
 CLI = typer.main.get_command(app).commands
@@ -32,14 +32,14 @@ WORKFLOWS = [text for _, text in YAML if re.search(r"(?m)^jobs:", text)]
 def links(page):
     """The file and the anchor of each link within the project."""
     for link in references(PAGES[page]):
-        if link.kind is Kind.LINK and "://" not in link.target:
+        if link.kind is ReferenceKind.LINK and "://" not in link.target:
             name, _, anchor = link.target.partition("#")
             path = (ROOT / page).parent / name if name else ROOT / page
             yield os.path.relpath(path, ROOT), anchor
 
 
 def order(body):
-    return orders.read_order(Remark(id=1, author="ann", body=body, on_pull=True))
+    return command.read_command(CommentEvent(id=1, author="ann", body=body, on_pull=True))
 
 
 def test_every_link_leads_somewhere():
@@ -96,7 +96,7 @@ def test_the_table_of_slash_commands_is_complete():
     forms = [form for row in table("docs/comments.md", "Command") for form in re.findall("`(.+?)`", row[0])]
     understood = [order(f"/autoresearch {re.sub(r'[][]', '', form)}").name for form in forms]
     assert understood == [form.split()[0] for form in forms]
-    assert set(understood) == set(orders.COMMANDS)
+    assert set(understood) == set(command.COMMANDS)
 
 
 def test_settings_examples_are_valid():

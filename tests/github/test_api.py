@@ -4,7 +4,7 @@ import pytest
 import responses
 from requests import ConnectionError
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.github.api import Api, ForbiddenError, GitHubError
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.pulls import PullAddress

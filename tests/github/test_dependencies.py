@@ -2,16 +2,16 @@ import os
 
 import pytest
 
-from autoresearch.core.changes import Change
-from autoresearch.core.hits import Scan
-from autoresearch.core.settings import PathSettings
+from autoresearch.domain.hits import Scan
 from autoresearch.github.api import Api
 from autoresearch.github.dependencies import vulnerable_dependencies
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.pulls import PullAddress
 from autoresearch.repo.changes import read_files
+from autoresearch.repo.diff import Change
 from autoresearch.repo.git import Git
 from autoresearch.repo.tree import Tree
+from autoresearch.settings.schema import PathSettings
 from tests.fakes.github.dependencies import dependency
 
 OLD, NEW = ("GHSA-aaaa-aaaa-aaaa", "moderate"), ("GHSA-bbbb-bbbb-bbbb", "critical")
@@ -24,8 +24,8 @@ def scan(repo, hub):
         with Git(repo.folder) as git:
             base, head = Tree(git, repo.head), Tree(git, repo.commit(files))
             change = Change(base.oid, head.oid, read_files(base, head, base, PathSettings()))
-        api = Api(Endpoint.from_environment(os.environ))
-        return vulnerable_dependencies(api, PullAddress("octo/shop", 1), change, lambda p: files.get(p, ""))
+            api = Api(Endpoint.from_environment(os.environ))
+            return vulnerable_dependencies(api, PullAddress("octo/shop", 1), change, head)
 
     return run
 

@@ -1,8 +1,8 @@
 import pytest
 
-from autoresearch.core.settings import ModelSettings
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
+from autoresearch.settings.schema import ModelSettings
 from tests.fakes.model import FakeModel
 from tests.model.support import GOOD
 

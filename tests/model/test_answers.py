@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from pydantic import BaseModel, Field
 
-from autoresearch.core.severity import Severity
 from autoresearch.model.errors import Cause
 from autoresearch.model.prompts import Prefix, Question, estimate_tokens
+from autoresearch.settings.severity import Severity
 from tests.fakes.model import Stop, in_order
 from tests.model.support import GOOD, PREFIX, QUESTION, Verdict, failure
 

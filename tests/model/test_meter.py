@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from autoresearch.core.settings import Prices
 from autoresearch.model.errors import Cause
+from autoresearch.settings.schema import Prices
 from tests.fakes.model import HttpError, Raw, Stop, StreamError, Truncated, in_order
 from tests.model.support import GOOD, PREFIX, QUESTION, failure, questions
 

@@ -6,6 +6,7 @@ import pytest
 
 from autoresearch.model.access import Access
 from autoresearch.model.errors import Cause
+from autoresearch.model.store import FolderCache
 from tests.fakes.model import ToolCall, in_order
 from tests.model.support import GOOD, PREFIX, QUESTION, WITH_TOOLS, Verdict, failure
 
@@ -13,12 +14,13 @@ READ_APP = ToolCall("read_file", {"path": "app.py"})
 ASK_WITHOUT_SENDING = """
 import sys
 from pathlib import Path
-from autoresearch.core.settings import ModelSettings
+from autoresearch.settings.schema import ModelSettings
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
 from tests.model.support import PREFIX, QUESTION, questions
 
-model = Model(ModelSettings(), Access("dummy", base_url=sys.argv[1]), cap=0, store=Path(sys.argv[2]))
+from autoresearch.model.store import FolderCache
+model = Model(ModelSettings(), Access("dummy", base_url=sys.argv[1]), cap=0, store=FolderCache(Path(sys.argv[2])))
 stored, unaffordable = model.ask_all(PREFIX, [QUESTION, *questions(1)])
 print(stored.score, unaffordable.cause, "anthropic" in sys.modules)
 """
@@ -29,14 +31,14 @@ def ask(new_model, tmp_path):
     """Each question is asked in a run of its own, on one store."""
 
     def score(prefix=PREFIX, question=QUESTION, **options):
-        return new_model(store=tmp_path / "answers", **options).ask(prefix, question).score
+        return new_model(store=FolderCache(tmp_path / "answers"), **options).ask(prefix, question).score
 
     return score
 
 
 def test_a_stored_answer_is_free_and_is_served_even_when_halted(fake, new_model, ask, tmp_path):
     ask()
-    model = new_model(Access(base_url=fake.url), store=tmp_path / "answers")
+    model = new_model(Access(base_url=fake.url), store=FolderCache(tmp_path / "answers"))
     assert failure(model, question=replace(QUESTION, text="New?")).cause is Cause.NO_KEY
 
     assert model.ask(PREFIX, QUESTION).score == 7

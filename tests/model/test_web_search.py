@@ -1,12 +1,12 @@
 import pytest
 from pydantic import BaseModel
 
-from autoresearch.core.settings import ModelSettings
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
 from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.prompts import Prefix, Question
-from autoresearch.model.reply import Reply
+from autoresearch.model.response import ModelResponse
+from autoresearch.settings.schema import ModelSettings
 from tests.fakes.model import FakeModel, WebSearch
 
 
@@ -23,7 +23,10 @@ def test_a_search_that_pauses_without_end_is_given_up():
 
 
 def test_a_broken_reply_keeps_its_citations_and_pays_for_the_searches_that_began():
-    reply, citation = Reply(lambda: None), {"type": "web_search_result_location", "encrypted_index": "x"}
+    reply, citation = (
+        ModelResponse(lambda: None),
+        {"type": "web_search_result_location", "encrypted_index": "x"},
+    )
     for index, block in enumerate([{"type": "server_tool_use"}, {"type": "text", "text": "So."}]):
         reply.add({"type": "content_block_start", "index": index, "content_block": block})
     reply.add({"type": "content_block_delta", "index": 1, "delta": {"citation": citation}})

@@ -2,11 +2,11 @@
 
 import pytest
 
-from autoresearch.core.settings import PathSettings
 from autoresearch.repo import changes
 from autoresearch.repo.git import Git
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.worktree import snapshot
+from autoresearch.settings.schema import PathSettings
 
 TEN = "".join(f"line {n}\n" for n in range(1, 11))
 

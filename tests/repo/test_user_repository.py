@@ -8,7 +8,7 @@ import tempfile
 
 import pytest
 
-from autoresearch.core.git_variables import REPOSITORY_VARIABLES
+from autoresearch.domain.git_variables import REPOSITORY_VARIABLES
 from tests.support.editors import ScriptedEditors, revision
 from tests.support.harness import PROGRAM
 from tests.support.repository import IDENTITY, Repository

@@ -4,10 +4,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from autoresearch.core.results import GateResult, Result, Review
-from autoresearch.core.settings import Settings
-from autoresearch.core.stability import StabilityReport
+from autoresearch.domain.results import GateResult, Result, Review
+from autoresearch.domain.stability import StabilityReport
 from autoresearch.reports.sarif import as_sarif
+from autoresearch.settings.schema import Settings
 from tests.support.findings import finding
 
 PACKAGE = Path(__file__).parents[1] / "contracts/node_modules/@microsoft/sarif-multitool-ts"
@@ -17,7 +17,7 @@ BROKEN = {"id": "test_a.py::test[{x}]", "shift": "regression", "path": "test_a.p
 
 def review(*findings, gates=(), **fields):
     gates = {"predict": GateResult(Result.PASS, "")} | dict(gates)
-    return Review("a" * 40, "b" * 40, Settings(), gates, findings, **fields)
+    return Review("a" * 40, "b" * 40, Settings(), gates, Result.PASS, findings=findings, **fields)
 
 
 REVIEWS = {

@@ -7,7 +7,7 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.server.credentials import FILE_NAME, Credentials, load_credentials, save_credentials
 from tests.fakes.github.app import key_pair
 

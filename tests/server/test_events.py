@@ -1,8 +1,8 @@
 import pytest
 
-from autoresearch.core.jobs import Task
 from autoresearch.server.deliveries import is_signed
 from autoresearch.server.events import work_from
+from autoresearch.server.jobs import Task
 from autoresearch.server.tenants import Departure
 from tests.fakes.github import events
 from tests.fakes.github.state import CheckRun

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import pytest
 import requests
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.github.app import App
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.server.credentials import load_credentials

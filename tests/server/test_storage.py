@@ -9,16 +9,16 @@ from pathlib import Path
 
 import pytest
 
-from autoresearch.core.errors import UsageError
-from autoresearch.core.jobs import Job, Task
+from autoresearch.errors import UsageError
 from autoresearch.model.errors import ModelError
-from autoresearch.server import allowance, chores
+from autoresearch.server import allowance, maintenance
 from autoresearch.server import database as storage
 from autoresearch.server.allowance import Allowance
 from autoresearch.server.answers import Answers
-from autoresearch.server.backlog import Backlog, Ticket
 from autoresearch.server.caches import Caches
-from autoresearch.server.endings import End, Ending
+from autoresearch.server.endings import AttemptEnd, AttemptResult
+from autoresearch.server.job_store import JobStore, Ticket
+from autoresearch.server.jobs import Job, Task
 from autoresearch.server.settings import ServerSettings
 from autoresearch.server.tenants import Departure
 
@@ -34,7 +34,7 @@ def old(empty_database):
 
 
 def backlog_of(database):
-    return Backlog(database, lambda *_: None, 0)
+    return JobStore(database, lambda *_: None, 0)
 
 
 def with_job(database, repository_id):
@@ -46,10 +46,10 @@ def with_job(database, repository_id):
 def test_version_1_opens_whole(old, monkeypatch):
     old.migrate()
 
-    backlog, written = backlog_of(old), json.loads(re.search(r"'(\{.*\})'", VERSION_1)[1])
-    read = backlog.start(Ticket("j1", 2, 5)).job.model_dump(mode="json")
+    store, written = backlog_of(old), json.loads(re.search(r"'(\{.*\})'", VERSION_1)[1])
+    read = store.start(Ticket("j1", 2, 5)).job.model_dump(mode="json")
     assert written.pop("remark").items() <= read["remark"].items() and written.items() <= read.items()
-    assert backlog.knows("d1")
+    assert store.knows("d1")
     assert Answers(old, "5-6").get("key") == "an answer"
     monkeypatch.setattr(allowance, "today", lambda: "2026-09-21")
     with pytest.raises(ModelError):
@@ -108,18 +108,18 @@ def test_the_daily_caps_hold_under_a_race_and_are_apart(database, monkeypatch):
 
 
 def test_what_is_old_expires_unless_it_is_in_use(database, tmp_path, monkeypatch):
-    backlog, caches = backlog_of(database), Caches(tmp_path)
+    store, caches = backlog_of(database), Caches(tmp_path)
     for repository_id in (1, 2, 3):
         with_job(database, repository_id).put("key", "answer")
         with caches.using(f"1-{repository_id}") as folder:
             (folder / "clone").touch()
     for row in database.read("SELECT id FROM jobs WHERE tenant != '1-3'"):
-        backlog.finish(Ticket(row.id, 0, 1), None, Ending(End.DONE))
+        store.finish(Ticket(row.id, 0, 1), None, AttemptResult(AttemptEnd.DONE))
 
     def tidy(days):
         monkeypatch.setattr(time, "time", lambda: time.time_ns() / 1e9 + days * 86_400)
-        chores.expire(database, keep_days=14)
-        chores.remove_clones(database, caches)
+        maintenance.expire(database, keep_days=14)
+        maintenance.remove_clones(database, caches)
         return caches.tenants(), [
             len(database.read(f"SELECT * FROM {t}")) for t in ("jobs", "answers", "deliveries")
         ]

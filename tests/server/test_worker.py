@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from autoresearch.core.jobs import Job, Task
 from autoresearch.server import worker
-from autoresearch.server.backlog import Backlog
 from autoresearch.server.database import Database
+from autoresearch.server.job_store import JobStore
+from autoresearch.server.jobs import Job, Task
 from autoresearch.server.lease import Lease
 from autoresearch.server.settings import ServerSettings
 from tests.support.server import alive, eventually
@@ -37,21 +37,19 @@ class StuckKit:
     ("cause", "why"), [("time", "The job ran past its limit of 60 minutes."), ("lease", "")]
 )
 def test_a_stuck_job_is_stopped(postgres, tmp_path, monkeypatch, cause, why):
-    kit = StuckKit(ServerSettings(data_dir=tmp_path, database_url=postgres.create_database()))
-    database, tickets = Database(kit.settings), []
+    config = StuckKit(ServerSettings(data_dir=tmp_path, database_url=postgres.create_database()))
+    database, tickets = Database(config.settings), []
     database.migrate()
-    backlog = Backlog(database, lambda _, ticket, *rest: tickets.append(ticket), 0)
-    backlog.accept(
-        "d", Job(task=Task.REVIEW, delivery="d", installation=1, repository="o/r", repository_id=1)
-    )
-    clock = SimpleNamespace(monotonic=lambda: 10**9 if kit.witness.exists() else 0)
+    store = JobStore(database, lambda _, ticket, *rest: tickets.append(ticket), 0)
+    store.accept("d", Job(task=Task.REVIEW, delivery="d", installation=1, repository="o/r", repository_id=1))
+    clock = SimpleNamespace(monotonic=lambda: 10**9 if config.witness.exists() else 0)
     monkeypatch.setattr(f"autoresearch.server.{'worker' if cause == 'time' else 'lease'}.time", clock)
     lease = Lease(database, "me", 3000)
     lease.renew()
 
-    worker.Worker(kit, backlog, lease).serve(tickets.pop())
+    worker.Worker(config, store, lease).serve(tickets.pop())
 
-    pid = int(kit.witness.read_text())
+    pid = int(config.witness.read_text())
     eventually(lambda: not any(alive(process) for process in psutil.process_iter() if process.pid == pid))
-    assert backlog.start(tickets.pop()).why == why
+    assert store.start(tickets.pop()).why == why
     database.engine.dispose()

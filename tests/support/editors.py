@@ -1,15 +1,14 @@
 """A script for the fake model that plays `fix`, `loop` and `plan`."""
 
 import csv
-import os
 import shutil
 
 import pytest
 
-from autoresearch.flows.errands import run_errand, work_tree_subject
-from autoresearch.flows.runtime import Runtime
-from autoresearch.model.access import Access
+from autoresearch.commands.review.local import work_tree_target
+from autoresearch.commands.runner import run_command
 from autoresearch.repo.git import Git
+from tests.support.clients import clients
 from tests.support.reasoners import role
 
 
@@ -64,15 +63,13 @@ class Workbench:
 
     def __init__(self, repo, model, cache):
         self.repo, self.model = repo, model
-        self.runtime = Runtime(
-            Access.from_environment(os.environ), cache, lambda _: None, env=dict(os.environ)
-        )
+        self.models, self.executors = clients(cache)
 
     def run(self, arguments, *revisions, setups=(), **options):
         self.model.script = ScriptedEditors(*revisions, setups=setups)
         with Git(self.repo.folder) as git:
-            return run_errand(
-                arguments, work_tree_subject(git, self.runtime), self.runtime, **options
+            return run_command(
+                arguments, work_tree_target(git, None), self.models, self.executors, **options
             ).product
 
     def kept(self, product):

@@ -1,4 +1,4 @@
-from autoresearch.core.findings import Finding
+from autoresearch.domain.findings import Finding
 
 
 def finding(confirmed=3, path="a.py", line=1, **fields):

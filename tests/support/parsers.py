@@ -5,8 +5,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from autoresearch.commands.debug import hypotheses, scrutiny
-from autoresearch.commands.debug.answers import Experiment
 from autoresearch.commands.evals.numbers import numbers
 from autoresearch.commands.evals.sheet import Row, find_sheet
 from autoresearch.commands.fix.diagnostics import read_diagnostics
@@ -18,31 +16,34 @@ from autoresearch.commands.orchestrator.archetypes import classify
 from autoresearch.commands.orchestrator.predicates import command_units, target_in
 from autoresearch.commands.predict.arguments import PredictArguments
 from autoresearch.commands.probe.interview import asked_in
+from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.commands.ratchet.readings import number_in
 from autoresearch.commands.reason.arguments import ReasonArguments
-from autoresearch.commands.security.scanners.secrets.clues import may_hold_secret
-from autoresearch.commands.security.scanners.secrets.detection import secrets_in
-from autoresearch.commands.security.scanners.suppressions import suppressing_lines
-from autoresearch.core import manifests, markdown, plaintext
-from autoresearch.core.errors import UsageError
-from autoresearch.core.formatted import formatted
-from autoresearch.core.injection import injection_attempt
-from autoresearch.core.jobs import Remark
-from autoresearch.core.redaction import redact
-from autoresearch.core.settings_file import parse_settings
-from autoresearch.core.typed_yaml import LONGEST_YAML
-from autoresearch.evidence.quotes import spans_of
-from autoresearch.execution.commands import Completed, Ending
-from autoresearch.execution.runners import is_test_file, read_results
-from autoresearch.execution.runners.checkout import Checkout
-from autoresearch.execution.runners.junit import read_junit
-from autoresearch.execution.runners.results import Tally
-from autoresearch.execution.screen import LONGEST_SCRIPT, screen
-from autoresearch.flows.slash.orders import read_order
+from autoresearch.commands.thread import Post
+from autoresearch.domain.comments import CommentEvent
+from autoresearch.ecosystems import is_test_file, read_results
+from autoresearch.ecosystems.junit import read_junit
+from autoresearch.ecosystems.results import Tally
+from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.errors import UsageError
 from autoresearch.github.markers import Marker, decode
-from autoresearch.lab.ratchet.attempts import Direction
-from autoresearch.lab.ratchet.readings import number_in
-from autoresearch.lab.thread import Post
+from autoresearch.pull_request.comments.command import read_command
+from autoresearch.repo import manifests
 from autoresearch.repo.tree import Document
+from autoresearch.review.scanners.secrets.clues import may_hold_secret
+from autoresearch.review.scanners.secrets.detection import secrets_in
+from autoresearch.review.scanners.suppressions import suppressing_lines
+from autoresearch.review.verify.proof import hypotheses, scrutiny
+from autoresearch.review.verify.proof.answers import Experiment
+from autoresearch.review.verify.quotes import spans_of
+from autoresearch.sandbox.commands import Completed, Ending
+from autoresearch.sandbox.screen import LONGEST_SCRIPT, screen
+from autoresearch.settings.file import parse_settings
+from autoresearch.settings.typed_yaml import LONGEST_YAML
+from autoresearch.text import markdown, plaintext
+from autoresearch.text.formatted import formatted
+from autoresearch.text.injection import injection_attempt
+from autoresearch.text.redaction import redact
 
 MEGABYTE = 1_000_000
 COMMON = (" ", "\n", "a", "1")
@@ -89,7 +90,7 @@ def results(command, text):
 
 def junit(text):
     tally = Tally()
-    read_junit(f'<testsuite><testcase name="a"><error>{text}</error></testcase>', "", Checkout(HERE), tally)
+    read_junit(f'<testsuite><testcase name="a"><error>{text}</error></testcase>', "", TestedTree(HERE), tally)
     return tally.results("junit")
 
 
@@ -99,7 +100,7 @@ def objection(text):
 
 
 def comment(text):
-    return read_order(Remark(id=1, author="a", body=f"/autoresearch reason {text}", on_pull=True))
+    return read_command(CommentEvent(id=1, author="a", body=f"/autoresearch reason {text}", on_pull=True))
 
 
 def questions(text):

@@ -1,22 +1,27 @@
 """The jobs that answer a slash command. They hold the key, and run no code outside the sandbox."""
 
 from autoresearch.action.event import read_payload
-from autoresearch.action.jobs import connect, show
+from autoresearch.action.jobs import clients, connect, show
 from autoresearch.action.runner import Runner
-from autoresearch.core.errors import UnavailableError, UsageError
-from autoresearch.core.family import MODEL_GATES
-from autoresearch.core.remarks import remark_from
-from autoresearch.core.results import EXIT_PASS
-from autoresearch.flows.fetching import cached_clone
-from autoresearch.flows.pull_request import review_pull
-from autoresearch.flows.runtime import Options, Runtime
-from autoresearch.flows.slash.answers import answer
-from autoresearch.flows.slash.comments import Request, acknowledge, carry_out, open_pull
+from autoresearch.commands.chains.chain import Chain
+from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.domain.results import EXIT_PASS
+from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.pulls import Pull, PullAddress
 from autoresearch.github.reruns import rerun_regression, rerun_ship
 from autoresearch.github.workflows import REGRESSION_JOB, SHIP_JOB
+from autoresearch.model.factory import ModelFactory
+from autoresearch.pull_request.comments.events import comment_from
+from autoresearch.pull_request.comments.pending import PendingCommand, acknowledge, carry_out, open_pull
+from autoresearch.pull_request.comments.standalone import answer
+from autoresearch.pull_request.fetching import cached_clone
+from autoresearch.pull_request.load import load_pull
+from autoresearch.pull_request.publish import publish
+from autoresearch.pull_request.review import review_pull
 from autoresearch.reports import replies
+from autoresearch.review.options import ReviewOptions
+from autoresearch.sandbox.executors import Executors
 
 _STAGES = ("", "answer", "record")
 
@@ -29,49 +34,60 @@ def _rerun(api: Api, pull: Pull) -> str:
     return replies.rerunning(SHIP_JOB)
 
 
-def _record(api: Api, request: Request, runner: Runner, runtime: Runtime) -> str:
-    pull, name = open_pull(api, request), request.order.name
+def _record(
+    api: Api, pending: PendingCommand, runner: Runner, models: ModelFactory, executors: Executors
+) -> str:
+    pull, name = open_pull(api, pending), pending.command.name
     if name == "regression":
         # The tests never run in this job, which holds the key.
         rerun_regression(api, pull)
         return replies.rerunning(REGRESSION_JOB)
-    options = Options(gates=MODEL_GATES, sandbox=True, on_pull_request=True, for_ship=True)
-    with cached_clone(runtime.cache, pull.clone_url) as git:
-        published = review_pull(git, api, pull, runtime, options, request.directive)
+    options = ReviewOptions(gates=MODEL_GATES, for_ship=True)
+    with cached_clone(runner.scratch, pull.clone_url) as git:
+        loaded = load_pull(git, api, pull, None, pending.command)
+        published = publish(api, pull, review_pull(api, loaded, options, models, executors))
     published.require_record()
-    show(runner, pull, published.outcome.review, annotate=False)
-    runner.set_outputs({"verdict": published.outcome.review.verdict, "head": pull.head})
-    return replies.recorded(name, published.outcome.review, _rerun(api, pull))
+    show(runner, pull, published.run.review, annotate=False)
+    runner.set_outputs({"verdict": published.run.review.verdict, "head": pull.head})
+    return replies.recorded(name, published.run.review, _rerun(api, pull))
 
 
-def run_comment(runner: Runner, runtime: Runtime) -> int:
+def run_comment(runner: Runner) -> int:
     """A verdict of FAIL is not this job's failure: the reply and the required check carry it."""
-    stage = runtime.env.get("AUTORESEARCH_STAGE", "").strip().lower()
+    stage = runner.env.get("AUTORESEARCH_STAGE", "").strip().lower()
     if stage not in _STAGES:
         raise UsageError(
             f"There is no stage `{stage}`.", "Set `stage` to `answer` or `record`, or leave it out."
         )
-    repository, payload = read_payload(runtime.env)
-    remark = remark_from(runtime.env["GITHUB_EVENT_NAME"], payload)
-    if remark is None:
+    repository, payload = read_payload(runner.env)
+    comment = comment_from(runner.env["GITHUB_EVENT_NAME"], payload)
+    if comment is None:
         runner.log("This is not a person's new command.")
         return EXIT_PASS
-    api, _ = connect(runtime)
+    api = connect(runner)
     number = (payload.get("issue") or payload["pull_request"])["number"]
-    request = acknowledge(api, PullAddress(repository, number), remark)
-    if request is None:
+    pending = acknowledge(api, PullAddress(repository, number), comment)
+    if pending is None:
         runner.log("Nothing is left to do for this comment.")
         return EXIT_PASS
-    if request.order.records and stage == "answer":
+    if pending.command.records and stage == "answer":
         runner.set_outputs({"record": "true"})
         return EXIT_PASS
+    models, executors = clients(runner)
     try:
-        if request.order.records:
-            carry_out(api, request, runtime, lambda own: _record(api, request, runner, own))
+        if pending.command.records:
+            carry_out(
+                api, pending, models.interrupt, lambda: _record(api, pending, runner, models, executors)
+            )
         else:
-            carry_out(api, request, runtime, lambda own: answer(api, request, own))
+            carry_out(
+                api,
+                pending,
+                models.interrupt,
+                lambda: answer(api, pending, Chain(models, executors), runner.scratch),
+            )
     except Exception as error:
-        request.fail(
+        pending.fail(
             api, str(error) if isinstance(error, UnavailableError) else "The job's log has the cause."
         )
         raise

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.pulls import Pull, PullAddress, pull_from, queued_pull
 

@@ -1,50 +1,49 @@
 """What the workflow's jobs have in common."""
 
-from dataclasses import replace
-from pathlib import Path
-
 from rich.console import Console
 
 from autoresearch.action.runner import ANNOTATIONS_PER_LEVEL, SUMMARY_BYTES, Runner
-from autoresearch.commands.ship.gate import verdicts_of
-from autoresearch.core.errors import UsageError
-from autoresearch.core.results import GateResult, Result, Review
-from autoresearch.flows.fetching import cached_clone
-from autoresearch.flows.runtime import Runtime
+from autoresearch.domain.results import GateResult, Result, Review
+from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.pulls import Pull
+from autoresearch.model.access import Access
+from autoresearch.model.factory import ModelFactory
+from autoresearch.pull_request.fetching import cached_clone
 from autoresearch.repo.git import Git
 from autoresearch.reports import terminal, wording
 from autoresearch.reports.annotations import annotations
 from autoresearch.reports.markdown import summary
+from autoresearch.review.run import ReviewRun
+from autoresearch.sandbox.executors import Executors
 
 
-def connect(runtime: Runtime) -> tuple[Api, str]:
-    """GitHub, and the token for fetching from it."""
-    endpoint = Endpoint.from_environment(runtime.env)
+def connect(runner: Runner) -> Api:
+    endpoint = Endpoint.from_environment(runner.env)
     if not endpoint.token:
         raise UsageError("There is no GitHub token.", "Leave the `github-token` input at its default.")
-    return Api(endpoint), endpoint.token
+    return Api(endpoint)
 
 
-def workspace(runtime: Runtime) -> Path:
-    return Path(runtime.env.get("GITHUB_WORKSPACE") or ".").absolute()
+def clients(runner: Runner) -> tuple[ModelFactory, Executors]:
+    """A runner of the user's own is never changed, so only GitHub's get the sandbox installed."""
+    env, models = runner.env, ModelFactory(Access.from_environment(runner.env))
+    hosted = (env.get("RUNNER_ENVIRONMENT"), env.get("RUNNER_OS")) == ("github-hosted", "Linux")
+    return models, Executors(env, models.interrupt, installs=hosted)
 
 
-def handover(review: Review, commands: int = 0) -> str:
+def handover(run: ReviewRun) -> str:
     """For the ship job."""
-    unposted = {"posting": GateResult(Result.INCOMPLETE, review.unposted)} if review.unposted else {}
-    return verdicts_of(replace(review, gates=review.gates | unposted), commands).model_dump_json()
+    verdicts, unposted = run.verdicts, run.review.unposted
+    posting = {"posting": GateResult(Result.INCOMPLETE, unposted)} if unposted else {}
+    return verdicts.but(gates=verdicts.gates | posting).model_dump_json()
 
 
-def repository(runtime: Runtime, pull: Pull) -> Git:
+def repository(runner: Runner, pull: Pull) -> Git:
     """The job's checkout if it has one, which saves fetching."""
-    return (
-        Git(workspace(runtime))
-        if (workspace(runtime) / ".git").exists()
-        else cached_clone(runtime.cache, pull.clone_url)
-    )
+    has_checkout = (runner.workspace / ".git").exists()
+    return Git(runner.workspace) if has_checkout else cached_clone(runner.scratch, pull.clone_url)
 
 
 def show(runner: Runner, pull: Pull, review: Review, *, annotate: bool) -> None:

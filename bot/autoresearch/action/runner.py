@@ -1,11 +1,12 @@
 """Talks to the Actions runner: workflow commands, outputs and the job summary."""
 
+import tempfile
 import uuid
 from collections.abc import Mapping
 from pathlib import Path
 
-from autoresearch.core.masking import mask_json, mask_known, mask_secrets
-from autoresearch.core.plaintext import loggable, spelled_out
+from autoresearch.text.masking import mask_json, mask_known, mask_secrets
+from autoresearch.text.plaintext import loggable, spelled_out
 
 # The runner drops a job summary over 1 MiB whole, and keeps ten annotations of each level from a step.
 SUMMARY_BYTES = 1_000_000
@@ -20,7 +21,10 @@ def _masked(output: str) -> str:
 
 class Runner:
     def __init__(self, env: Mapping[str, str]) -> None:
-        self._env = env
+        self.env = env
+        self.workspace = Path(env.get("GITHUB_WORKSPACE") or ".").absolute()
+        # Never a folder that outlives the job: a pull request's own code could have written to it.
+        self.scratch = Path(tempfile.mkdtemp(prefix="autoresearch-", dir=env.get("RUNNER_TEMP") or None))
 
     def log(self, text: str) -> None:
         print(loggable(text), flush=True)
@@ -40,6 +44,6 @@ class Runner:
         self._append("GITHUB_STEP_SUMMARY", spelled_out(mask_secrets(markdown)))
 
     def _append(self, variable: str, text: str) -> None:
-        if path := self._env.get(variable):
+        if path := self.env.get(variable):
             with Path(path).open("a", encoding="utf-8", newline="\n") as file:
                 file.write(text)

@@ -11,24 +11,34 @@ from rich.console import Console
 from autoresearch.cli.questions import ask, at_a_terminal
 from autoresearch.cli.results import print_chain
 from autoresearch.cli.session import Session
-from autoresearch.commands.ship.deployment import Aim, Plan
-from autoresearch.core.errors import UsageError
-from autoresearch.core.plaintext import loggable
-from autoresearch.core.usage import Usage
-from autoresearch.execution.screen import screen
-from autoresearch.flows.chains.chain import Chain
-from autoresearch.flows.deployment import Deployer, Operator, Wish
-from autoresearch.flows.errands import Errand
-from autoresearch.flows.runtime import Options
-from autoresearch.flows.steps import Step
+from autoresearch.commands.arguments import Arguments
+from autoresearch.commands.deploy.deployer import Deployer, DeployRequest, Operator
+from autoresearch.commands.deploy.plan import DeployMode, DeployPlan
+from autoresearch.commands.runner import CommandRun
+from autoresearch.commands.steps import Step
+from autoresearch.domain.usage import Usage
+from autoresearch.errors import UsageError
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.reports import terminal
+from autoresearch.review.options import ReviewOptions
+from autoresearch.sandbox.screen import screen
+from autoresearch.text.plaintext import loggable
 
-_AIMS = {"checklist-only": Aim.CHECKLIST, "dry-run": Aim.DRY_RUN, "rollback": Aim.ROLLBACK}
+_AIMS = {
+    "checklist-only": DeployMode.CHECKLIST,
+    "dry-run": DeployMode.DRY_RUN,
+    "rollback": DeployMode.ROLLBACK,
+}
 _FOR_THE_GATE = ("chain", "head", "format sarif")
 
 
-def wish_from(flags: Mapping[str, object], base: str | None, approve: str | None, options: Options) -> Wish:
+def deploy_request(
+    flags: Mapping[str, object],
+    base: str | None,
+    approve: str | None,
+    options: ReviewOptions,
+    arguments: Arguments,
+) -> DeployRequest:
     given = [name for name, value in flags.items() if value]
     if "deploy" not in given:
         raise UsageError("That flag is for a deployment.", "Add --deploy.")
@@ -36,11 +46,11 @@ def wish_from(flags: Mapping[str, object], base: str | None, approve: str | None
         raise UsageError(f"--deploy does not take --{unfit[0]}.", "Leave it out.")
     if len(modes := [name for name in given if name in (*_AIMS, "auto-rollback")]) > 1:
         raise UsageError(f"--{modes[0]} and --{modes[1]} do not go together.", "Give one of them.")
-    aim = next((_AIMS[name] for name in modes if name in _AIMS), Aim.SHIP)
-    return Wish(aim, base, approve, "auto-rollback" in given, options)
+    aim = next((_AIMS[name] for name in modes if name in _AIMS), DeployMode.SHIP)
+    return DeployRequest(aim, base, approve, "auto-rollback" in given, options, arguments)
 
 
-def _show_plan(session: Session, plan: Plan) -> None:
+def _show_plan(session: Session, plan: DeployPlan) -> None:
     """Escaped but not redacted: a masked address would hide where the command goes."""
     lines = [f"\nCommit {plan.commit}", "These commands will run in its work tree, with your rights:"]
     for when, script in (*plan.commands, *(("on failure", script) for script in plan.fallback)):
@@ -51,7 +61,7 @@ def _show_plan(session: Session, plan: Plan) -> None:
         print(loggable("\n".join(lines)), file=sys.stderr)
 
 
-def _confirms(session: Session, plan: Plan) -> bool:
+def _confirms(session: Session, plan: DeployPlan) -> bool:
     if not at_a_terminal():
         return False
     with session.paused():
@@ -61,7 +71,7 @@ def _confirms(session: Session, plan: Plan) -> bool:
             return False
 
 
-def run_deploy(wish: Wish, format: str, output_dir: Path | None) -> int:
+def run_deploy(request: DeployRequest, format: str, output_dir: Path | None) -> int:
     session = Session(format, output_dir)
     with UserRepository.containing(Path.cwd()) as git, session:
         operator = Operator(
@@ -69,9 +79,17 @@ def run_deploy(wish: Wish, format: str, output_dir: Path | None) -> int:
             partial(_show_plan, session),
             partial(_confirms, session),
         )
-        deployer = Deployer(git, wish, operator, session.runtime, output_dir or git.folder / "autoresearch")
+        deployer = Deployer(
+            git,
+            request,
+            operator,
+            session.models,
+            session.executors,
+            session.cache,
+            output_dir or git.folder / "autoresearch",
+        )
         product = deployer.run()
     usage = deployer.review.usage if deployer.review else Usage()
-    print_chain(Chain([Step.of(Errand("ship", product, usage, ""))], session.runtime), format)
+    print_chain(session.chain(steps=[Step.of(CommandRun("ship", product, usage, ""))]), format)
     session.say(f"Reports: {deployer.folder}")
     return product.exit_status

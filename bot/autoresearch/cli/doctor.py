@@ -11,12 +11,8 @@ from pydantic import BaseModel
 
 from autoresearch.cli.checkup import Checkup, Health
 from autoresearch.cli.doctor_github import check_owners, check_token, check_workflow
-from autoresearch.core.errors import ExplainedError, UsageError
-from autoresearch.core.plaintext import loggable, one_line
-from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_PASS, EXIT_USAGE
-from autoresearch.core.settings import Provider, Settings
-from autoresearch.core.settings_file import SETTINGS_PATHS
-from autoresearch.execution.sandbox import CONNECT, Sandbox, SandboxUnavailableError
+from autoresearch.domain.results import EXIT_INCOMPLETE, EXIT_PASS, EXIT_USAGE
+from autoresearch.errors import ExplainedError, UsageError
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
 from autoresearch.model.prompts import Prefix, Question
@@ -24,6 +20,10 @@ from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.repo.worktree import snapshot
+from autoresearch.sandbox.bubblewrap import CONNECT, Sandbox, SandboxUnavailableError
+from autoresearch.settings.file import SETTINGS_PATHS
+from autoresearch.settings.schema import Provider, Settings
+from autoresearch.text.plaintext import loggable, one_line
 
 _CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN")
 _SCANNER_PROGRAMS = ("ruff", "zizmor")

@@ -8,12 +8,12 @@ from urllib.parse import quote, urlsplit
 from autoresearch.cli.checkup import Checkup, Health
 from autoresearch.cli.origin import origin_of
 from autoresearch.cli.workflow_file import TRUST, WORKFLOW_PATH, faults
-from autoresearch.core import globs
-from autoresearch.core.settings_file import SETTINGS_PATHS
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.repo.git import Git
 from autoresearch.repo.tree import Tree
+from autoresearch.settings.file import SETTINGS_PATHS
+from autoresearch.text import globs
 
 # GitHub uses the first of these that exists.
 _CODEOWNERS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
@@ -24,8 +24,7 @@ def check_workflow(tree: Tree) -> Checkup:
     name = next((name for name in names if name in tree.blobs), None)
     if name is None:
         return Checkup(Health.WARNING, f"There is no {WORKFLOW_PATH}.", "Run `autoresearch init`.")
-    document = tree.document(name)
-    if found := faults(document.text if document else ""):
+    if found := faults(tree.text(name)):
         remedy = (
             "Mend it, or replace it and the settings: `autoresearch init --force --action OWNER/REPO@REF`."
         )

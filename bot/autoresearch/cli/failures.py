@@ -4,10 +4,10 @@ import sys
 import tempfile
 import traceback
 
-from autoresearch.core.errors import ExplainedError, UsageError
-from autoresearch.core.masking import mask_secrets
-from autoresearch.core.plaintext import loggable
-from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_USAGE
+from autoresearch.domain.results import EXIT_INCOMPLETE, EXIT_USAGE
+from autoresearch.errors import ExplainedError, UsageError
+from autoresearch.text.masking import mask_secrets
+from autoresearch.text.plaintext import loggable
 
 
 def _logged(error: Exception) -> str:

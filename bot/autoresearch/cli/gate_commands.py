@@ -1,4 +1,4 @@
-"""The gates' commands and their flags. Each imports its work late, so that `--help` starts at once."""
+"""review, regression and ship. Each imports its work late, so that `--help` starts at once."""
 
 from typing import Annotated
 
@@ -7,10 +7,8 @@ import typer
 from autoresearch.cli.flags import (
     AsFormat,
     Base,
-    Chain,
+    ChainTo,
     Depth,
-    Evals,
-    EvalsInterval,
     FailOn,
     Format,
     Full,
@@ -20,12 +18,9 @@ from autoresearch.cli.flags import (
     OutputDir,
     Sandboxed,
     Sarif,
-    Scope,
-    Words,
-    evals_flags,
     valued,
 )
-from autoresearch.core.family import chain_of
+from autoresearch.domain.commands import chain_of
 
 
 def review(
@@ -40,15 +35,16 @@ def review(
     sandbox: Sandboxed = False,
     depth: Depth = None,
     fail_on: FailOn = None,
-    chain: Chain = None,
+    chain: ChainTo = None,
     no_sandbox: NoSandbox = False,
     format: AsFormat = Format.TEXT,
     output_dir: OutputDir = None,
 ) -> None:
     """Review a change: your work tree, a commit or a pull request."""
-    from autoresearch.cli.review import review_locally, review_options, review_pull_request
+    from autoresearch.cli.review import review_locally, review_options
     from autoresearch.cli.session import Session
-    from autoresearch.core.errors import UsageError
+    from autoresearch.commands.predict.arguments import PredictArguments
+    from autoresearch.errors import UsageError
 
     if post and not pr:
         raise UsageError("--post needs a pull request.", "Add --pr URL.")
@@ -56,55 +52,15 @@ def review(
         raise UsageError("A chain works on a checkout.", "Check the pull request out, and leave out --pr.")
     if pr and (base or head):
         raise UsageError("A pull request has its own base and head.", "Leave out --base and --head.")
-    options = review_options(
-        gates, no_model=no_model, full=full, sandbox=sandbox, sarif=sarif or (), depth=depth, fail_on=fail_on
-    )
-    with Session(format, output_dir, unconfined=no_sandbox) as session:
-        if pr:
-            raise typer.Exit(review_pull_request(session, pr, post, options))
-        raise typer.Exit(review_locally(session, base, head, options, chain_of(chain or "")))
-
-
-def predict(
-    text: Words = None,
-    scope: Scope = None,
-    goal: Annotated[str | None, valued("What the panel should concentrate on.", "TEXT")] = None,
-    depth: Depth = None,
-    personas: Annotated[str | None, valued("The number of seats, 3 to 8.", "N")] = None,
-    rounds: Annotated[str | None, valued("The most rounds of debate, 1 to 3.", "N")] = None,
-    iterations: Annotated[str | None, valued("Like --rounds, but any number, or 'unlimited'.", "N")] = None,
-    adversarial: Annotated[bool, typer.Option("--adversarial", help="Seat the red-team personas.")] = False,
-    budget: Annotated[str | None, valued("The most findings for a batch of files. Default: 40.", "N")] = None,
-    fail_on: FailOn = None,
-    incremental: Annotated[bool, typer.Option("--incremental", help="Build on the last run.")] = False,
-    evals: Evals = False,
-    evals_interval: EvalsInterval = None,
-    base: Base = None,
-    head: Head = None,
-    chain: Chain = None,
-    no_sandbox: NoSandbox = False,
-    format: AsFormat = Format.TEXT,
-    output_dir: OutputDir = None,
-) -> None:
-    """Have a panel of personas analyse, debate and rank what may go wrong."""
-    from autoresearch.cli.predict import run_predict
-    from autoresearch.cli.session import Session
-
-    flags = {
-        "scope": "\n".join(scope) if scope else None,
-        "goal": goal,
-        "depth": depth,
-        "personas": personas,
-        "rounds": rounds,
-        "iterations": iterations,
-        "adversarial": "true" if adversarial else None,
-        "budget": budget,
-        **evals_flags(evals, evals_interval),
-        "fail-on": fail_on,
-        "chain": chain,
-    }
+    options = review_options("review", gates, no_model=no_model, full=full, sandbox=sandbox, sarif=sarif)
+    arguments = PredictArguments.parse({"depth": depth, "fail-on": fail_on, "chain": chain})
     session = Session(format, output_dir, unconfined=no_sandbox)
-    raise typer.Exit(run_predict(session, flags, text or [], base, head, incremental))
+    if not pr:
+        raise typer.Exit(review_locally(session, arguments, base, head, options))
+    from autoresearch.cli.pull_request import review_pull_request
+
+    with session:
+        raise typer.Exit(review_pull_request(session, arguments, pr, post, options))
 
 
 def regression(
@@ -125,64 +81,29 @@ def regression(
         bool, typer.Option("--full", help="Run the base even if its results are cached.")
     ] = False,
     sandbox: Sandboxed = False,
-    chain: Chain = None,
+    chain: ChainTo = None,
     no_sandbox: NoSandbox = False,
     format: AsFormat = Format.TEXT,
     output_dir: OutputDir = None,
 ) -> None:
     """Run the tests on both sides of a change: STABLE or UNSTABLE. Needs no model."""
-    from autoresearch.cli.review import regression_options, review_locally
+    from autoresearch.cli.review import review_locally, review_options
     from autoresearch.cli.session import Session
+    from autoresearch.commands.regression.arguments import RegressionArguments
 
-    overrides = {
+    given = {
         "setup": setup,
         "test": test,
         "reruns": reruns,
         "max_runs": max_runs,
-        "bisect": False if no_bisect else None,
+        "bisect": "no" if no_bisect else None,
     }
-    with Session(format, output_dir, unconfined=no_sandbox) as session:
-        options = regression_options(sandbox=sandbox, full=full, **overrides)
-        raise typer.Exit(review_locally(session, base, head, options, chain_of(chain or "")))
-
-
-def security(
-    text: Words = None,
-    scope: Scope = None,
-    focus: Annotated[str | None, valued("What the red team should concentrate on.", "TEXT")] = None,
-    iterations: Annotated[
-        str | None, valued("The most probes of a scope, or 'unlimited'. Default: 15.", "N")
-    ] = None,
-    evals: Evals = False,
-    evals_interval: EvalsInterval = None,
-    fail_on: FailOn = None,
-    no_model: NoModel = False,
-    full: Full = False,
-    sarif: Sarif = None,
-    base: Base = None,
-    head: Head = None,
-    chain: Chain = None,
-    no_sandbox: NoSandbox = False,
-    format: AsFormat = Format.TEXT,
-    output_dir: OutputDir = None,
-) -> None:
-    """Scan for secrets and known weaknesses, then have a red team probe the code."""
-    from autoresearch.cli.security import run_security
-    from autoresearch.cli.session import Session
-    from autoresearch.commands.security.arguments import SecurityArguments
-
-    flags = {
-        "scope": "\n".join(scope) if scope else None,
-        "focus": focus,
-        **evals_flags(evals, evals_interval),
-        "iterations": iterations,
-        "fail-on": fail_on,
-        "chain": chain,
-    }
-    arguments = SecurityArguments.parse(flags, text or [])
-    session = Session(format, output_dir, unconfined=no_sandbox)
+    arguments = RegressionArguments(
+        {k: str(v) for k, v in given.items() if v is not None}, chain_of(chain or "")
+    )
+    options = review_options("regression", "regression", full=full, sandbox=sandbox)
     raise typer.Exit(
-        run_security(session, arguments, base, head, no_model=no_model, full=full, sarif=sarif or ())
+        review_locally(Session(format, output_dir, unconfined=no_sandbox), arguments, base, head, options)
     )
 
 
@@ -206,21 +127,18 @@ def ship(
     no_model: NoModel = False,
     sandbox: Sandboxed = False,
     fail_on: FailOn = None,
-    chain: Chain = None,
+    chain: ChainTo = None,
     no_sandbox: NoSandbox = False,
     format: AsFormat = Format.TEXT,
     output_dir: OutputDir = None,
 ) -> None:
     """Run every gate and the checklist, and say whether the change may merge."""
-    from dataclasses import replace
-
     from autoresearch.cli.review import review_locally, review_options
     from autoresearch.cli.session import Session
+    from autoresearch.commands.predict.arguments import PredictArguments
 
-    options = review_options(
-        None, no_model=no_model, full=False, sandbox=sandbox, sarif=(), depth=None, fail_on=fail_on
-    )
-    options = replace(options, command="ship")
+    options = review_options("ship", None, no_model=no_model, sandbox=sandbox)
+    arguments = PredictArguments.parse({"fail-on": fail_on, "chain": chain})
     flags: dict[str, object] = {
         "deploy": deploy,
         "checklist-only": checklist_only,
@@ -229,10 +147,11 @@ def ship(
         "auto-rollback": auto_rollback,
     }
     if any(flags.values()) or approve is not None:
-        from autoresearch.cli.deploy import run_deploy, wish_from
+        from autoresearch.cli.deploy import deploy_request, run_deploy
 
         flags |= {"chain": chain, "head": head, "format sarif": format is Format.SARIF}
-        wish = wish_from(flags, base, approve, options)
-        raise typer.Exit(run_deploy(wish, format, output_dir))
-    with Session(format, output_dir, unconfined=no_sandbox) as session:
-        raise typer.Exit(review_locally(session, base, head, options, chain_of(chain or "")))
+        request = deploy_request(flags, base, approve, options, arguments)
+        raise typer.Exit(run_deploy(request, format, output_dir))
+    raise typer.Exit(
+        review_locally(Session(format, output_dir, unconfined=no_sandbox), arguments, base, head, options)
+    )

@@ -9,15 +9,15 @@ from pathlib import Path
 import yaml
 
 from autoresearch.cli.workflow_file import REQUIRED_CHECK, TEMPLATES, TRUST, filled, template
-from autoresearch.core.errors import UsageError
-from autoresearch.core.plaintext import loggable
-from autoresearch.core.results import EXIT_PASS
-from autoresearch.core.settings_file import SETTINGS_PATHS
-from autoresearch.execution.runners import Detected, detect
-from autoresearch.execution.screen import screen
+from autoresearch.domain.results import EXIT_PASS
+from autoresearch.ecosystems import Detected, detect
+from autoresearch.errors import UsageError
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.repo.worktree import snapshot
+from autoresearch.sandbox.screen import screen
+from autoresearch.settings.file import SETTINGS_PATHS
+from autoresearch.text.plaintext import loggable
 
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)", re.ASCII)
 _GITHUB_URL = re.compile(r"[\w+]+://(?:[^/]*@)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
@@ -44,12 +44,8 @@ def _source(action: str | None) -> tuple[str, str] | None:
 
 
 def _runners(tree: Tree) -> list[Detected]:
-    def read(path: str) -> str:
-        document = tree.document(path)
-        return document.text if document else ""
-
     # The commands are for a bare runner, whatever is installed here.
-    found = detect(tree.blobs, read, has_pytest=lambda: False)
+    found = detect(tree.blobs, tree.text, has_pytest=lambda: False)
     return [runner for runner in found if not (screen(runner.setup) or screen(runner.test))]
 
 

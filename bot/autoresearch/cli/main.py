@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from autoresearch.cli.catalogue import BARE, CATALOGUE
-from autoresearch.cli.errand_flags import errand_command
-from autoresearch.cli.gate_commands import predict, regression, review, security, ship
+from autoresearch.cli.catalogue_flags import typer_command
+from autoresearch.cli.gate_commands import regression, review, ship
 from autoresearch.cli.scopes import gather_scope
 from autoresearch.cli.setup_commands import action, demo, doctor, init, serve
-from autoresearch.core.family import gather_chain
+from autoresearch.commands.catalogue import BARE, CATALOGUE
+from autoresearch.domain.commands import gather_chain
 
 app = typer.Typer(
     help="A pull-request gate that shows its evidence, and is never green when it did not look.",
@@ -43,10 +43,10 @@ def _root(
     pass
 
 
-for _gate in (review, predict, regression, security, ship):
+for _gate in (review, regression, ship):
     app.command(_gate.__name__)(_gate)
 for _name in CATALOGUE:
-    app.command(_name)(errand_command(_name))
+    app.command(_name)(typer_command(_name))
 for _command in (init, doctor, demo, action, serve):
     app.command(_command.__name__)(_command)
 

@@ -6,31 +6,30 @@ from pathlib import Path
 
 import typer
 
-from autoresearch.cli.errands import run_here
 from autoresearch.cli.questions import ask, at_a_terminal, with_answers
 from autoresearch.cli.session import Session
-from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, Mode, OrchestratorArguments
+from autoresearch.cli.standalone import run_here
+from autoresearch.commands.arguments import grammar
+from autoresearch.commands.chains.goals import first_state
+from autoresearch.commands.chains.orchestration import Orchestration
+from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, OrchestratorArguments, RunMode
 from autoresearch.commands.orchestrator.report import product_of, terms
-from autoresearch.commands.orchestrator.routing import Ending
-from autoresearch.commands.orchestrator.state import STATE_FILE, State, read_state
-from autoresearch.core.errors import UsageError
-from autoresearch.core.product import Proposal
-from autoresearch.core.results import EXIT_INCOMPLETE, EXIT_PASS
-from autoresearch.evidence.subject import Subject
-from autoresearch.flows.chains.chain import Chain
-from autoresearch.flows.chains.goals import first_state
-from autoresearch.flows.chains.orchestration import Orchestration
-from autoresearch.flows.errands import Errand, grammar, work_tree_subject
-from autoresearch.flows.laboratories import laboratory
-from autoresearch.flows.models import model_for
-from autoresearch.flows.run_folder import open_folder, write_report
-from autoresearch.flows.runtime import Runtime, Standing
-from autoresearch.flows.steps import Step
-from autoresearch.flows.subjects import commit_subject
-from autoresearch.flows.work_tree import read_work_tree
+from autoresearch.commands.orchestrator.routing import GoalStatus
+from autoresearch.commands.orchestrator.state import STATE_FILE, GoalState, read_state
+from autoresearch.commands.result import Proposal
+from autoresearch.commands.review.local import work_tree_target
+from autoresearch.commands.run_folder import open_folder, write_report
+from autoresearch.commands.runner import CommandRun
+from autoresearch.commands.steps import Step
+from autoresearch.domain.results import EXIT_INCOMPLETE, EXIT_PASS
+from autoresearch.errors import UsageError
 from autoresearch.repo.commits import recall_credentials
 from autoresearch.repo.git import Git
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.repo.targets import symbol_index, tree_target
 from autoresearch.repo.user_repository import UserRepository
+from autoresearch.review.work_tree import read_work_tree
+from autoresearch.workspace.workspace import Workspace
 
 
 def _wizard(arguments: OrchestratorArguments) -> OrchestratorArguments:
@@ -64,7 +63,7 @@ def _confirmed(
     return next((letter for letter in "yv" if answer.strip().lower().startswith(letter)), "n")
 
 
-def _stored(name: str, git: Git) -> tuple[State, Path]:
+def _stored(name: str, git: Git) -> tuple[GoalState, Path]:
     file = Path(name) / STATE_FILE if Path(name).is_dir() else Path(name)
     if not file.is_file():
         raise UsageError(f"There is no {file}.", "Give the folder of an earlier run.")
@@ -74,22 +73,21 @@ def _stored(name: str, git: Git) -> tuple[State, Path]:
     return state, file.parent
 
 
-def _resumed(state: State, git: Git, runtime: Runtime) -> Subject:
+def _resumed(state: GoalState, git: Git, cache: Path) -> ReviewTarget:
     """The commits lack what may not leave the work tree, and the tests may need it."""
     work_tree = read_work_tree(git)
     recall_credentials(work_tree, {state.base, state.incumbent})
-    return commit_subject(state.base, work_tree.at(state.base), runtime)
+    return tree_target(state.base, work_tree.at(state.base), symbol_index(cache), f"at {state.base[:7]}")
 
 
 def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -> int:
-    runtime = session.runtime
     state, folder = _stored(arguments.text("resume"), git) if arguments.text("resume") else (None, None)
-    origin = _resumed(state, git, runtime) if state else work_tree_subject(git, runtime)
-    model = model_for(origin.settings, runtime, Standing(), reuse=True)
-    chain = Chain([], runtime, origin=origin, evals=arguments.evals)
-    with laboratory(origin, runtime) as lab:
+    origin = _resumed(state, git, session.cache) if state else work_tree_target(git, session.cache)
+    model = session.models.client(origin.settings)
+    chain = session.chain(origin=origin, evals=arguments.evals)
+    with Workspace(origin, session.executors) as workspace:
         if state is None:
-            state = first_state(arguments, chain, lab, model)
+            state = first_state(arguments, chain, workspace, model)
         elif arguments.text("max-cycles"):
             state = state.but(max_cycles=arguments.max_cycles)
         answer = _confirmed(session, arguments, terms(state), ship=state.ship)
@@ -97,12 +95,12 @@ def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -
             session.say("Nothing was changed. `--archetype` and `--predicate` set what was shown.")
             return EXIT_INCOMPLETE
         state = state.but(ship=state.ship and answer == "y")
-        chain.runtime = replace(runtime, spent=model.usage.cost_usd)
+        chain.models = replace(session.models, spent=model.usage.cost_usd)
         chain.earlier = Proposal(state.base, state.incumbent) if state.base != state.incumbent else None
         # `--resume` starts from it.
         git.keep(state.base)
         home = folder or open_folder(session.parent(git.folder), "orchestrator", state.goal)
-        run = Orchestration(chain, lab, lambda state: write_report(home / STATE_FILE, state.text))
+        run = Orchestration(chain, workspace, lambda state: write_report(home / STATE_FILE, state.text))
         state = state if state.hops else state.but(start_units=run.units(state))
         run.save(state)
         state, ending = (state, None) if arguments.on("dry-run") else run.pursue(state)
@@ -110,17 +108,17 @@ def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -
     for step in chain.steps:
         step.write(home)
     usage = sum((step.usage for step in chain.steps), model.usage)
-    whole = Step.of(Errand("orchestrator", product, usage, origin.settings.model.name, subject=origin))
+    whole = Step.of(CommandRun("orchestrator", product, usage, origin.settings.model.name, target=origin))
     later = ["ship"] if state.ship else []
     later += [target for target in arguments.chain if target != "ship"]
-    return session.finish(whole, git.folder, later if ending is Ending.CONVERGED else (), home=home)
+    return session.finish(whole, git.folder, later if ending is GoalStatus.CONVERGED else (), home=home)
 
 
 def run_bare(session: Session, flags: Mapping[str, str], words: Sequence[str], *, reuse: bool) -> int:
     arguments = OrchestratorArguments.parse(flags, words)
     session.announce(f"[autoresearch] mode: {arguments.mode}")
-    arguments = _wizard(arguments) if arguments.mode is Mode.WIZARD else arguments
-    if arguments.mode is Mode.CLASSIC:
+    arguments = _wizard(arguments) if arguments.mode is RunMode.WIZARD else arguments
+    if arguments.mode is RunMode.CLASSIC:
         values = {key: value for key, value in arguments.values.items() if key in LOOP_KEYS}
         return run_here(session, arguments.as_(grammar("loop"), values), None, reuse=reuse)
     if not (arguments.text("goal") or arguments.text("resume")):

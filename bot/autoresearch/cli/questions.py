@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import typer
 
-from autoresearch.core.arguments import Arguments
+from autoresearch.commands.arguments import Arguments
 
 A = TypeVar("A", bound=Arguments)
 

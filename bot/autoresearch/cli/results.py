@@ -5,20 +5,20 @@ import sys
 
 from rich.console import Console
 
-from autoresearch.core.plaintext import loggable
-from autoresearch.flows.chains.chain import Chain
-from autoresearch.flows.outcome import Outcome
-from autoresearch.flows.steps import Step
+from autoresearch.cli.command_output import result_json, show_result
+from autoresearch.commands.chains.chain import Chain
+from autoresearch.commands.steps import Step
 from autoresearch.reports import terminal
 from autoresearch.reports.json_report import as_json, serialised
 from autoresearch.reports.markdown import summary
-from autoresearch.reports.products import product_json, show_product
 from autoresearch.reports.sarif import as_sarif
+from autoresearch.review.run import ReviewRun
+from autoresearch.text.plaintext import loggable
 
 
 def _json(step: Step) -> str:
     done = step.done
-    return as_json(done.review) if isinstance(done, Outcome) else product_json(done.product, done.usage)
+    return as_json(done.review) if isinstance(done, ReviewRun) else result_json(done.product, done.usage)
 
 
 def _as_json(chain: Chain) -> str:
@@ -36,11 +36,13 @@ def print_chain(chain: Chain, format: str) -> None:
     first = chain.steps[0].done
     if format == "json":
         sys.stdout.write(_as_json(chain))
-    elif format == "sarif" and isinstance(first, Outcome):
+    elif format == "sarif" and isinstance(first, ReviewRun):
         sys.stdout.write(as_sarif(first.review))
     elif format == "markdown":
         parts = (s.done for s in chain.steps)
-        texts = (summary(p.review) if isinstance(p, Outcome) else p.product.reply(sys.maxsize) for p in parts)
+        texts = (
+            summary(p.review) if isinstance(p, ReviewRun) else p.product.reply(sys.maxsize) for p in parts
+        )
         sys.stdout.write(loggable("\n\n---\n\n".join(texts)))
     else:
         console = Console(highlight=False)
@@ -49,8 +51,8 @@ def print_chain(chain: Chain, format: str) -> None:
                 console.rule(step.command)
             else:
                 print(file=sys.stderr)
-            if isinstance(step.done, Outcome):
+            if isinstance(step.done, ReviewRun):
                 terminal.show(step.done.review, console)
             else:
-                show_product(step.done.product, console)
+                show_result(step.done.product, console)
     sys.stdout.flush()

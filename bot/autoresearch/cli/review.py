@@ -1,92 +1,80 @@
-"""`autoresearch review`."""
+"""Runs the gates at a terminal: `review`, and each gate's own command."""
 
-import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from autoresearch.cli.questions import ask, at_a_terminal
 from autoresearch.cli.session import Session
-from autoresearch.core.errors import UsageError
-from autoresearch.core.results import EXIT_INCOMPLETE
-from autoresearch.core.settings import Settings
-from autoresearch.flows.local import review_change
-from autoresearch.flows.runtime import Options, chosen_gates
-from autoresearch.flows.steps import Step
+from autoresearch.commands.arguments import Arguments
+from autoresearch.commands.review.local import change_target, files_target, review_local
+from autoresearch.commands.steps import Step
+from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.errors import UsageError
+from autoresearch.repo.git import Git
+from autoresearch.repo.symbols import is_source
 from autoresearch.repo.user_repository import UserRepository
-
-NO_MODEL = "The model was turned off with --no-model."
+from autoresearch.review.options import ReviewOptions, chosen_gates
 
 
 def review_options(
+    command: str,
     gates: str | None,
     *,
-    no_model: bool,
-    full: bool,
-    sandbox: bool,
-    sarif: Sequence[Path],
-    depth: str | None,
-    fail_on: str | None,
-) -> Options:
-    from autoresearch.commands.predict.arguments import PredictArguments
-
-    return Options(
+    no_model: bool = False,
+    full: bool = False,
+    sandbox: bool = False,
+    sarif: Sequence[Path] | None = None,
+) -> ReviewOptions:
+    return ReviewOptions(
         gates=chosen_gates(gates),
-        model_off=NO_MODEL if no_model else "",
+        command=command,
+        model_off="The model was turned off with --no-model." if no_model else "",
         incremental=not full,
         reuse_answers=not full,
         sandbox=sandbox,
-        sarif=tuple(sarif),
-        adjust=PredictArguments.parse({"depth": depth, "fail-on": fail_on}).applied_to,
+        sarif=tuple(sarif or ()),
     )
 
 
-def regression_options(*, sandbox: bool, full: bool, **overrides: object) -> Options:
-    given = {name: value for name, value in overrides.items() if value is not None}
-
-    def adjust(settings: Settings) -> Settings:
-        return settings.but(regression=settings.regression.but(**given))
-
-    return Options(
-        gates=("regression",), command="regression", incremental=not full, sandbox=sandbox, adjust=adjust
-    )
+def _ask_for_the_rest(git: Git, arguments: Arguments) -> Arguments:
+    sources = filter(is_source, git.text("ls-files", "-z").split("\0"))
+    folders = Counter(f"{path.partition('/')[0]}/" for path in sources if "/" in path)
+    examples = "".join(f"{folder}, " for folder, _ in folders.most_common(3))
+    questions = {
+        "scope": f"Which files? ({examples}. for all; empty for your current change)",
+        "goal": "Focus on what? (reliability, security, performance, architecture; empty for all)",
+        "depth": "How deep? (shallow: 3 personas, standard: 5, deep: 8; empty for your settings)",
+        "chain": "Then chain to what? (debug, security, fix, ship or scenario; empty for nothing)",
+    }
+    given = {**arguments.values, **({"chain": ",".join(arguments.chain)} if arguments.chain else {})}
+    if questions.keys() - given.keys() == {"chain"}:
+        return arguments
+    answers = {key: ask(question).strip() or None for key, question in questions.items() if key not in given}
+    return replace(arguments.parse({**given, **answers}), evals=arguments.evals)
 
 
 def review_locally(
-    session: Session, base: str | None, head: str | None, options: Options, chain: Sequence[str]
+    session: Session, arguments: Arguments, base: str | None, head: str | None, options: ReviewOptions
 ) -> int:
+    """Whole files if the arguments have a scope, else the change."""
+    command, cache = options.command, session.cache if options.incremental else None
     with UserRepository.containing(Path.cwd()) as git:
-        outcome = review_change(git, base, head, session.runtime, options)
-        topic = head or git.text("branch", "--show-current")
-        return session.finish(
-            Step(options.command, topic, outcome), git.folder, chain, sandbox=options.sandbox
-        )
-
-
-def review_pull_request(session: Session, url: str, post: bool, options: Options) -> int:
-    from autoresearch.flows.fetching import cached_clone
-    from autoresearch.flows.pull_request import preview_pull, review_pull
-    from autoresearch.github.api import Api
-    from autoresearch.github.endpoint import Endpoint
-    from autoresearch.github.publish import CHECK_RUN
-    from autoresearch.github.pulls import PullAddress, read_pull
-
-    endpoint = Endpoint.from_environment(os.environ)
-    address = PullAddress.from_url(url, endpoint)
-    if post and not endpoint.token:
-        raise UsageError("Posting needs a GitHub token.", "Set GITHUB_TOKEN.")
-    api, topic = Api(endpoint), f"pr {address.number}"
-    # This is someone else's code, and this process holds the user's credentials.
-    options = replace(options, sandbox=True, on_pull_request=True, sarif_root=Path.cwd())
-    pull = read_pull(api, address)
-    with cached_clone(session.runtime.cache, pull.clone_url) as git:
-        if not post:
-            outcome = preview_pull(git, pull, endpoint.token, session.runtime, options)
-            return session.finish(Step("review", topic, outcome), Path.cwd())
-        published = review_pull(git, api, pull, session.runtime, options)
-    forbidden = published.forbidden
-    if forbidden.pop(CHECK_RUN, None):
-        session.say("No check run was written: only a GitHub App's token, or a workflow's, may write one.")
-    outcome = published.outcome.noting(
-        *(f"Could not write {what}. {error}" for what, error in forbidden.items())
-    )
-    return session.finish(Step("review", topic, outcome), Path.cwd()) or (EXIT_INCOMPLETE if forbidden else 0)
+        if command == "predict" and at_a_terminal() and not base:
+            arguments = _ask_for_the_rest(git, arguments)
+        if (scope := arguments.scope) and base:
+            raise UsageError("A scope is whole files, and --base is for a change.", "Give one or the other.")
+        with session:
+            target = files_target(git, scope, head, cache) if scope else change_target(git, base, head, cache)
+            if command == "predict" and not (target.change.files or target.left_out or base):
+                raise UsageError("There is no change to analyse.", "Name some files, as in --scope 'src/**'.")
+            run = review_local(
+                arguments.apply(target), base, head, options, session.models, session.executors, session.cache
+            )
+            if command in MODEL_GATES:
+                topic = arguments.values.get(arguments.free_text) or " ".join(scope)
+            else:
+                topic = head or git.text("branch", "--show-current")
+            step = Step.of_gate(command, topic, run, arguments.evals)
+            return session.finish(step, git.folder, arguments.chain, sandbox=options.sandbox)

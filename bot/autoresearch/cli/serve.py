@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 
 _LIBRARIES = ("dbos", "flask", "prometheus_client", "pydantic_settings", "waitress")
 

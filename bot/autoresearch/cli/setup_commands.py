@@ -5,10 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autoresearch.cli.flags import (
-    Job,
-    valued,
-)
+from autoresearch.cli.flags import ActionJob, valued
 
 
 def init(
@@ -38,7 +35,9 @@ def demo() -> None:
 
 
 def action(
-    job: Annotated[Job, typer.Argument(help="Which of the workflow's jobs this is.")] = Job.REVIEW,
+    job: Annotated[
+        ActionJob, typer.Argument(help="Which of the workflow's jobs this is.")
+    ] = ActionJob.REVIEW,
 ) -> None:
     """What action.yml runs. Reads the GITHUB_* variables."""
     from autoresearch.action.main import run_action

@@ -1,1 +1,1 @@
-"""One folder per command, holding its rules, prompts and reports."""
+"""A folder for each command, and what they share."""

@@ -11,10 +11,10 @@ from github import Auth, Github, GithubException
 from requests import RequestException
 from requests.utils import parse_header_links
 
-from autoresearch.core.errors import UnavailableError
-from autoresearch.core.masking import mask_data
-from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.errors import UnavailableError
 from autoresearch.github.endpoint import Endpoint
+from autoresearch.text.masking import mask_data
+from autoresearch.text.plaintext import clipped, one_line
 
 _ATTEMPTS = 4
 _LONGEST_WAIT_SECONDS = 300

@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from autoresearch.core.markdown import inline
-from autoresearch.core.plaintext import clipped
-from autoresearch.core.results import GateResult, Result, Review
-from autoresearch.core.settings import OnIncomplete
-from autoresearch.core.values import digest
+from autoresearch.domain.results import GateResult, Result, Review
 from autoresearch.github.api import Api
 from autoresearch.github.pulls import Pull, read_pull
 from autoresearch.github.stored_state import BODY_BYTES
 from autoresearch.reports.annotations import annotations
 from autoresearch.reports.markdown import summary
+from autoresearch.text.markdown import inline
+from autoresearch.text.plaintext import clipped
+from autoresearch.values import digest
 
 # One request takes 50, and a further one that is repeated would append its annotations twice.
 _MOST_ANNOTATIONS = 50
@@ -35,7 +34,7 @@ def _conclusion(review: Review, gate: GateResult) -> str:
     if gate.advisory and gate.result in (Result.FAIL, Result.INCOMPLETE):
         return "neutral"
     # `neutral` satisfies a required check, and `action_required` does not.
-    unfinished = "neutral" if review.settings.on_incomplete is OnIncomplete.PASS else "action_required"
+    unfinished = "action_required" if review.incomplete_blocks else "neutral"
     return _CONCLUSIONS.get(gate.result, unfinished)
 
 

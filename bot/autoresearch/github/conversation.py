@@ -5,7 +5,7 @@ from importlib.resources import files
 from typing import Any
 
 from autoresearch.github.api import Api
-from autoresearch.github.markers import Kind, Marker
+from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
 
 _QUERY = files(__package__).joinpath("conversation.graphql").read_text(encoding="utf-8")
@@ -42,11 +42,24 @@ class Conversation:
 
     @property
     def summary(self) -> Posted | None:
-        return next((comment for comment in self.comments if comment.marker.kind is Kind.SUMMARY), None)
+        return next((comment for comment in self.comments if comment.marker.kind is MarkerKind.SUMMARY), None)
+
+    @property
+    def resolved(self) -> frozenset[str]:
+        """The open findings whose thread a person has resolved."""
+        return frozenset(
+            key
+            for key, thread in self.threads.items()
+            if thread.resolved
+            and not thread.resolved_by_us
+            and thread.comment.marker.kind is MarkerKind.FINDING
+        )
 
     @property
     def parts(self) -> dict[str, Posted]:
-        return {comment.marker.key: comment for comment in self.comments if comment.marker.kind is Kind.PART}
+        return {
+            comment.marker.key: comment for comment in self.comments if comment.marker.kind is MarkerKind.PART
+        }
 
 
 def _login(actor: Any) -> str | None:
@@ -59,7 +72,7 @@ def ours(node: Any) -> Posted | None:
     tampered = node["lastEditedAt"] and _login(node["editor"]) != _login(node["author"])
     marker = Marker.of(node["body"])
     if marker is None and tampered and "## Autoresearch: " in node["body"]:
-        marker = Marker(Kind.SUMMARY, "0.lost", "")
+        marker = Marker(MarkerKind.SUMMARY, "0.lost", "")
     if marker is None:
         return None
     return Posted(
@@ -91,6 +104,6 @@ def read_conversation(api: Api, address: PullAddress) -> Conversation:
             )
             threads.setdefault(comment.marker.key, thread)
     comments, reviews = (list(filter(None, map(ours, nodes[key]))) for key in ("comments", "reviews"))
-    replies = [comment for comment in comments if comment.marker.kind is Kind.REPLY]
-    others = [comment for comment in comments if comment.marker.kind is not Kind.REPLY]
+    replies = [comment for comment in comments if comment.marker.kind is MarkerKind.REPLY]
+    others = [comment for comment in comments if comment.marker.kind is not MarkerKind.REPLY]
     return Conversation(pull["headRefOid"], others, reviews, threads, replies)

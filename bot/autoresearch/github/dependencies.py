@@ -1,15 +1,15 @@
 """Vulnerable dependencies that a change adds, from GitHub's dependency review."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
-from autoresearch.core.changes import Change
-from autoresearch.core.hits import Hit, Scan
-from autoresearch.core.manifests import is_lock_file, is_manifest, is_workflow
-from autoresearch.core.severity import Severity
+from autoresearch.domain.hits import Hit, Scan
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.pulls import PullAddress
+from autoresearch.repo.diff import Change
+from autoresearch.repo.manifests import is_lock_file, is_manifest, is_workflow
+from autoresearch.repo.tree import Tree
+from autoresearch.settings.severity import Severity
 
 SOURCE = "dependencies"
 _SEVERITIES = {"critical": Severity.CRITICAL, "high": Severity.HIGH, "low": Severity.LOW}
@@ -57,10 +57,7 @@ def _hit(package: Any, advisory: Any, text: str) -> Hit:
     )
 
 
-def vulnerable_dependencies(
-    api: Api, address: PullAddress, change: Change, read: Callable[[str], str]
-) -> Scan:
-    """`read` gives a file's text at the head."""
+def vulnerable_dependencies(api: Api, address: PullAddress, change: Change, head: Tree) -> Scan:
     finished = frozenset({SOURCE})
     if not any(is_manifest(path) or is_lock_file(path) or is_workflow(path) for path in change.by_path):
         return Scan(finished=finished)
@@ -78,5 +75,5 @@ def vulnerable_dependencies(
     for package, advisory in pairs:
         if (identity := _identity(package, advisory)) not in known:
             known.add(identity)
-            hits.append(_hit(package, advisory, read(package["manifest"])))
+            hits.append(_hit(package, advisory, head.text(package["manifest"])))
     return Scan(tuple(hits), finished)

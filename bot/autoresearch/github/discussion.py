@@ -6,14 +6,14 @@ from typing import Any
 
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import Posted, ours
-from autoresearch.github.markers import Kind
+from autoresearch.github.markers import MarkerKind
 from autoresearch.github.pulls import PullAddress
 
 _QUERY = files(__package__).joinpath("discussion.graphql").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
-class Said:
+class IssueComment:
     id: int
     author: str
     body: str
@@ -25,7 +25,7 @@ class Discussion:
     body: str
     head: str
     """Empty for an issue."""
-    comments: list[Said]
+    comments: list[IssueComment]
     replies: list[Posted]
     """Ours, to slash commands."""
 
@@ -46,8 +46,10 @@ def read_discussion(api: Api, address: PullAddress) -> Discussion:
         body=issue["body"],
         head=issue.get("headRefOid", ""),
         comments=[
-            Said(int(node["fullDatabaseId"]), (node["author"] or {}).get("login", "ghost"), node["body"])
+            IssueComment(
+                int(node["fullDatabaseId"]), (node["author"] or {}).get("login", "ghost"), node["body"]
+            )
             for node in nodes
         ],
-        replies=[posted for posted in map(ours, nodes) if posted and posted.marker.kind is Kind.REPLY],
+        replies=[posted for posted in map(ours, nodes) if posted and posted.marker.kind is MarkerKind.REPLY],
     )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from autoresearch.core.issues import Issue
+from autoresearch.domain.issues import Issue
 from autoresearch.github.api import Api, ForbiddenError
 
 MOST_ISSUES = 60

@@ -8,15 +8,15 @@ import re
 import zlib
 from typing import NamedTuple, Self
 
-from autoresearch.core.state import ReviewState
-from autoresearch.core.values import Choice
+from autoresearch.state.review import ReviewState
+from autoresearch.values import Choice
 
 _MARKER = re.compile(
     r"<!-- autoresearch (summary|part|review|finding|fixed|reply) ([\w.-]+) (?:([A-Za-z0-9+/=]*) -->)?"
 )
 
 
-class Kind(Choice):
+class MarkerKind(Choice):
     SUMMARY = "summary"
     """Key: the number of parts that continue the payload, a dot, and a hash of the whole."""
     PART = "part"
@@ -31,7 +31,7 @@ class Kind(Choice):
 
 
 class Marker(NamedTuple):
-    kind: Kind
+    kind: MarkerKind
     key: str
     payload: str
 
@@ -41,7 +41,7 @@ class Marker(NamedTuple):
     @classmethod
     def of(cls, body: str) -> Self | None:
         found = _MARKER.match(body)
-        return cls(Kind(found[1]), found[2], found[3] or "") if found else None
+        return cls(MarkerKind(found[1]), found[2], found[3] or "") if found else None
 
 
 def encode(state: ReviewState) -> str:

@@ -5,15 +5,15 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Self
 
-from autoresearch.core.fitting import cut_to
-from autoresearch.core.jobs import Remark
-from autoresearch.core.values import Value
+from autoresearch.domain.comments import CommentEvent
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.conversation import Posted
 from autoresearch.github.discussion import read_discussion
-from autoresearch.github.markers import Kind, Marker
+from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
 from autoresearch.github.stored_state import BODY_BYTES
+from autoresearch.text.fitting import cut_to
+from autoresearch.values import Value
 
 REPLY_BYTES = BODY_BYTES - 1000
 _NOT_FOUND = 404
@@ -23,7 +23,7 @@ Turn = tuple[float, int]
 """When a command was written, and its comment's id. Our replies can come in another order."""
 
 
-class Progress(Value):
+class ReplyProgress(Value):
     """Users keep these in their issues, so fields are only ever added, with defaults."""
 
     version: int = 1
@@ -48,9 +48,9 @@ class Progress(Value):
             return None
 
 
-def progress_in(replies: Iterable[Posted]) -> list[Progress]:
+def progress_in(replies: Iterable[Posted]) -> list[ReplyProgress]:
     """In the order in which the commands were given."""
-    return sorted(filter(None, map(Progress.of, replies)), key=lambda progress: progress.turn)
+    return sorted(filter(None, map(ReplyProgress.of, replies)), key=lambda progress: progress.turn)
 
 
 def may_write(api: Api, address: PullAddress, login: str) -> bool:
@@ -64,29 +64,31 @@ def may_write(api: Api, address: PullAddress, login: str) -> bool:
     return answer["permission"] in ("admin", "write")
 
 
-def react(api: Api, address: PullAddress, remark: Remark, content: str) -> None:
+def react(api: Api, address: PullAddress, comment: CommentEvent, content: str) -> None:
     """It is a courtesy, so its failure stops nothing."""
-    kind = "pulls" if remark.inline else "issues"
+    kind = "pulls" if comment.inline else "issues"
     with suppress(GitHubError):
-        api.write("POST", f"{address.root}/{kind}/comments/{remark.id}/reactions", {"content": content})
+        api.write("POST", f"{address.root}/{kind}/comments/{comment.id}/reactions", {"content": content})
 
 
 class Reply:
-    def __init__(self, address: PullAddress, remark: Remark, replies: Iterable[Posted]) -> None:
+    def __init__(self, address: PullAddress, comment: CommentEvent, replies: Iterable[Posted]) -> None:
         self._address = address
         # Review comments and issue comments are numbered apart.
-        self._key = f"r{remark.id}" if remark.inline else str(remark.id)
+        self._key = f"r{comment.id}" if comment.inline else str(comment.id)
         posted = self._among(replies)
         self.id = posted.id if posted else 0
-        self.progress = (Progress.of(posted) or Progress(author=remark.author, done=True)) if posted else None
+        self.progress = (
+            (ReplyProgress.of(posted) or ReplyProgress(author=comment.author, done=True)) if posted else None
+        )
         """None until it is first written. An edited reply counts as finished."""
 
     def _among(self, replies: Iterable[Posted]) -> Posted | None:
         return next((posted for posted in replies if posted.marker.key == self._key), None)
 
-    def write(self, api: Api, progress: Progress, text: str) -> None:
+    def write(self, api: Api, progress: ReplyProgress, text: str) -> None:
         text = cut_to(text, REPLY_BYTES)
-        body = {"body": f"{Marker(Kind.REPLY, self._key, progress.payload)}{text}"}
+        body = {"body": f"{Marker(MarkerKind.REPLY, self._key, progress.payload)}{text}"}
         if not (self.id and self._edit(api, body)):
             path = f"{self._address.root}/issues/{self._address.number}/comments"
             if created := api.write("POST", path, body, landed=lambda: self._landed(api)):

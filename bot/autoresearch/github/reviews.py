@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from autoresearch.core.changes import Change
-from autoresearch.core.findings import Finding
-from autoresearch.core.plaintext import count
-from autoresearch.core.results import Review
-from autoresearch.core.state import ReviewState
-from autoresearch.core.values import digest
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.results import Review
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.conversation import read_conversation
-from autoresearch.github.markers import Kind, Marker, encode
+from autoresearch.github.markers import Marker, MarkerKind, encode
 from autoresearch.github.pulls import Pull
 from autoresearch.github.stored_state import BODY_BYTES
 from autoresearch.github.threads import thread_body
+from autoresearch.repo.diff import Change
+from autoresearch.state.review import ReviewState
+from autoresearch.text.plaintext import count
+from autoresearch.values import digest
 
 _UNPROCESSABLE = 422
 
@@ -38,7 +38,7 @@ def _body(review: Review, inline: Sequence[Finding], others: Sequence[Finding]) 
     text = f"{count(len(inline) + len(others), 'new finding')}, {blocking or 'none'} blocking."
     if others:
         text += f" See the summary comment for {count(len(others), 'blocker')} with no comment here."
-    return key, f"{Marker(Kind.REVIEW, key, payload)}{text}"
+    return key, f"{Marker(MarkerKind.REVIEW, key, payload)}{text}"
 
 
 def _send(

@@ -1,10 +1,10 @@
 """Review state as it lives on a pull request: in the summary, and in further comments if it must."""
 
-from autoresearch.core.findings import Finding
-from autoresearch.core.state import ReviewState
-from autoresearch.core.values import digest
+from autoresearch.domain.findings import Finding
 from autoresearch.github.conversation import Conversation
-from autoresearch.github.markers import Kind, Marker, decode, encode
+from autoresearch.github.markers import Marker, MarkerKind, decode, encode
+from autoresearch.state.review import ReviewState
+from autoresearch.values import digest
 
 # GitHub refuses a comment over 65,536 characters, and a check run's summary over 65,535 bytes.
 BODY_BYTES = 65_000
@@ -16,8 +16,8 @@ def state_markers(state: ReviewState) -> tuple[Marker, list[Marker]]:
     payload = encode(state)
     name = digest(payload, length=12)
     rest = [payload[start : start + _IN_PART] for start in range(_IN_SUMMARY, len(payload), _IN_PART)]
-    parts = [Marker(Kind.PART, f"{number}.{name}", text) for number, text in enumerate(rest, 1)]
-    return Marker(Kind.SUMMARY, f"{len(parts)}.{name}", payload[:_IN_SUMMARY]), parts
+    parts = [Marker(MarkerKind.PART, f"{number}.{name}", text) for number, text in enumerate(rest, 1)]
+    return Marker(MarkerKind.SUMMARY, f"{len(parts)}.{name}", payload[:_IN_SUMMARY]), parts
 
 
 def summary_state(conversation: Conversation) -> ReviewState | None:
@@ -36,3 +36,11 @@ def recorded_findings(conversation: Conversation) -> dict[str, Finding]:
     carriers = (*conversation.reviews, *(thread.comment for thread in conversation.threads.values()))
     states = filter(None, (decode(posted.marker.payload) for posted in carriers))
     return {finding.fingerprint: finding for state in states for finding in state.findings}
+
+
+def recall(conversation: Conversation) -> ReviewState:
+    """Where the last review left off."""
+    state = summary_state(conversation) or ReviewState()
+    findings = recorded_findings(conversation) | {finding.fingerprint: finding for finding in state.findings}
+    posted = tuple(sorted({*state.posted, *conversation.threads}))
+    return state.but(findings=tuple(findings.values()), posted=posted)

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from autoresearch.core.results import Review
-from autoresearch.core.state import ReviewState
+from autoresearch.domain.results import Review
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.markers import Marker
 from autoresearch.github.pulls import Pull
 from autoresearch.github.stored_state import BODY_BYTES, state_markers
 from autoresearch.reports.markdown import summary
+from autoresearch.state.review import ReviewState
 
 _NOT_FOUND = 404
 _PART = "<sub>Autoresearch's record of this review continues here. Deleting it costs a full review.</sub>"

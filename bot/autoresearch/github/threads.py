@@ -2,20 +2,20 @@
 
 from contextlib import suppress
 
-from autoresearch.core.findings import Evidence, Finding, Status
-from autoresearch.core.results import Review
-from autoresearch.core.state import ReviewState
+from autoresearch.domain.findings import Evidence, Finding, Status
+from autoresearch.domain.results import Review
 from autoresearch.github.api import Api, ForbiddenError
 from autoresearch.github.conversation import Thread
-from autoresearch.github.markers import Kind, Marker, decode, encode
+from autoresearch.github.markers import Marker, MarkerKind, decode, encode
 from autoresearch.github.pulls import Pull
 from autoresearch.reports.markdown import finding_comment
+from autoresearch.state.review import ReviewState
 
 _TOGGLE = "mutation($id: ID!) {{ {}(input: {{threadId: $id}}) {{ thread {{ id }} }} }}"
 
 
-def _kind(finding: Finding) -> Kind:
-    return Kind.FIXED if finding.status in (Status.FIXED, Status.WITHDRAWN) else Kind.FINDING
+def _kind(finding: Finding) -> MarkerKind:
+    return MarkerKind.FIXED if finding.status in (Status.FIXED, Status.WITHDRAWN) else MarkerKind.FINDING
 
 
 def _grade(finding: Finding) -> tuple[object, ...]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from pydantic import ValidationError
 
-from autoresearch.core.redaction import redact
 from autoresearch.model.prompts import A, Question, Tool, ToolError, sendable
-from autoresearch.model.reply import Json
+from autoresearch.model.response import Json
+from autoresearch.text.redaction import redact
 
 LISTED_FAULTS = 5
 

@@ -3,24 +3,23 @@
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
-from autoresearch.core.parallel import in_parallel
-from autoresearch.core.settings import ModelSettings, Provider
-from autoresearch.core.usage import Usage
-from autoresearch.core.values import digest
+from autoresearch.domain.usage import Usage
 from autoresearch.model.access import Access
 from autoresearch.model.answers import UnusableAnswerError, parse_answer
-from autoresearch.model.conversation import Conversation
 from autoresearch.model.errors import Cause, ModelError
+from autoresearch.model.exchange import Exchange
 from autoresearch.model.failures import Diagnosis
 from autoresearch.model.halt import Halt
 from autoresearch.model.meter import Charge, Meter
-from autoresearch.model.prices import Tariff
+from autoresearch.model.prices import Pricing
 from autoresearch.model.prompts import A, Prefix, Question
 from autoresearch.model.sender import Sender
-from autoresearch.model.store import Folder, Shelf, Store
+from autoresearch.model.store import AnswerCache, Store
 from autoresearch.model.trail import Trail
+from autoresearch.parallel import in_parallel
+from autoresearch.settings.schema import ModelSettings, Provider
+from autoresearch.values import digest
 
 
 class Model:
@@ -31,7 +30,7 @@ class Model:
         *,
         cap: float,
         cap_setting: str = "max_cost",
-        store: Path | Shelf | None = None,
+        store: AnswerCache | None = None,
         reuse: bool = True,
         interrupt: threading.Event | None = None,
         barred: ModelError | None = None,
@@ -40,12 +39,12 @@ class Model:
         """`barred` is a reason why no request may be sent, such as the pull request being a draft."""
         self._settings = settings
         self._access = access
-        self._store = Store(Folder(store) if isinstance(store, Path) else store) if store else None
+        self._store = Store(store) if store else None
         self._reuse = reuse
-        self._tariff = Tariff.of(settings)
+        self._pricing = Pricing.of(settings)
         self._halt = Halt(settings.deadline_minutes, interrupt)
         self._meter = Meter(
-            self._tariff,
+            self._pricing,
             self._halt,
             cap=cap,
             cap_setting=cap_setting,
@@ -79,11 +78,11 @@ class Model:
     @property
     def price_note(self) -> str | None:
         """A sentence for the user if the model's price had to be guessed."""
-        return self._tariff.note
+        return self._pricing.note
 
     def quote(self, *, written: int = 0, read: int = 0, uncached: int = 0, output: int = 0) -> float:
         """Dollars for tokens written to the cache, read from it, sent past it, and generated."""
-        return self._tariff.quote(written=written, read=read, uncached=uncached, output=output)
+        return self._pricing.quote(written=written, read=read, uncached=uncached, output=output)
 
     def ask(self, prefix: Prefix[A], question: Question[A]) -> A:
         """Block until there is a valid answer, or raise ModelError. Safe to call from many threads."""
@@ -91,7 +90,7 @@ class Model:
 
     def consult(self, prefix: Prefix[A], question: Question[A]) -> tuple[A, Trail]:
         """As `ask`, with what the model looked at."""
-        conversation = Conversation(self._settings, prefix, question)
+        conversation = Exchange(self._settings, prefix, question)
         key = digest(
             self._settings.provider,
             self._access.base_url,

@@ -2,7 +2,7 @@
 
 from enum import StrEnum, auto
 
-from autoresearch.core.errors import UnavailableError
+from autoresearch.errors import UnavailableError
 
 
 class Cause(StrEnum):

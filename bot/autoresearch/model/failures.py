@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from autoresearch.core.settings import ModelSettings, Provider
 from autoresearch.model.access import Access
 from autoresearch.model.errors import Cause, ModelError, setting, too_large
+from autoresearch.settings.schema import ModelSettings, Provider
 
 QUOTED_CHARS = 300
 

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from autoresearch.core.usage import Usage
+from autoresearch.domain.usage import Usage
 from autoresearch.model.errors import Cause, ModelError, setting
 from autoresearch.model.halt import Halt
-from autoresearch.model.prices import SEARCH_DOLLARS, Tariff
+from autoresearch.model.prices import SEARCH_DOLLARS, Pricing
 
 # With less room than this, thinking alone is likely to use it up.
 MIN_OUTPUT_TOKENS = 2_000
@@ -24,10 +24,10 @@ class Reservation:
 
 class Meter:
     def __init__(
-        self, tariff: Tariff, halt: Halt, *, cap: float, cap_setting: str, concurrency: int, charge: Charge
+        self, pricing: Pricing, halt: Halt, *, cap: float, cap_setting: str, concurrency: int, charge: Charge
     ) -> None:
         self._charge = charge
-        self._tariff = tariff
+        self._pricing = pricing
         self._halt = halt
         self._cap = cap
         self._cap_setting = cap_setting
@@ -42,7 +42,7 @@ class Meter:
 
     def reserve(self, input_tokens: int, max_tokens: int, searches: int = 0) -> Reservation:
         """Set a request's worst case aside, with less room for output if that is all that is left."""
-        quote = self._tariff.quote
+        quote = self._pricing.quote
         input_cost = (
             max(quote(written=input_tokens), quote(uncached=input_tokens)) + searches * SEARCH_DOLLARS
         )
@@ -65,7 +65,7 @@ class Meter:
                     return reservation
 
     def settle(self, reservation: Reservation, used: Usage, searches: int = 0) -> None:
-        cost = searches * SEARCH_DOLLARS + self._tariff.quote(
+        cost = searches * SEARCH_DOLLARS + self._pricing.quote(
             written=used.cache_write_tokens,
             read=used.cache_read_tokens,
             uncached=used.input_tokens,
@@ -90,6 +90,6 @@ class Meter:
         return len(self._in_flight) < self._concurrency and reserved + dollars <= self.remaining
 
     def _affordable_tokens(self, dollars: float) -> int:
-        if dollars < self._tariff.quote(output=MIN_OUTPUT_TOKENS):
+        if dollars < self._pricing.quote(output=MIN_OUTPUT_TOKENS):
             raise self.exhausted()
-        return int(dollars / self._tariff.quote(output=1))
+        return int(dollars / self._pricing.quote(output=1))

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from autoresearch.core.settings import ModelSettings, Prices
 from autoresearch.model.errors import setting
+from autoresearch.settings.schema import ModelSettings, Prices
 
 _LIST_PRICES = {
     "claude-fable-5-2": Prices(input=8, output=40),
@@ -26,13 +26,13 @@ _PLAIN_ID = re.compile(r"claude-[a-z]+(-\d{1,2})+(?!\d)")
 
 
 @dataclass(frozen=True)
-class Tariff:
+class Pricing:
     prices: Prices
     note: str | None = None
     """Set when the prices are a guess."""
 
     @classmethod
-    def of(cls, settings: ModelSettings) -> "Tariff":
+    def of(cls, settings: ModelSettings) -> "Pricing":
         plain_id = _PLAIN_ID.search(settings.name)
         if prices := settings.prices or (plain_id and _LIST_PRICES.get(plain_id[0])):
             return cls(prices)

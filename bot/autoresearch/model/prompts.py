@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel
 
-from autoresearch.core.masking import mask_secrets
+from autoresearch.text.masking import mask_secrets
 
 A = TypeVar("A", bound=BaseModel)
 

@@ -10,7 +10,7 @@ from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.failures import Diagnosis, TransientError
 from autoresearch.model.halt import Halt
 from autoresearch.model.meter import Meter
-from autoresearch.model.reply import Json, Reply
+from autoresearch.model.response import Json, ModelResponse
 from autoresearch.model.warmup import Warmup
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class Sender:
         self._connecting = threading.Lock()
         self._transport: Transport | None = None
 
-    def send(self, prefix_id: str, body: Json) -> Reply:
+    def send(self, prefix_id: str, body: Json) -> ModelResponse:
         with self._warmup.turn(prefix_id):
             try:
                 return self._persist(prefix_id, body)
@@ -46,7 +46,7 @@ class Sender:
                     raise self._halt.declare(error) from None
                 raise
 
-    def _persist(self, prefix_id: str, body: Json) -> Reply:
+    def _persist(self, prefix_id: str, body: Json) -> ModelResponse:
         for failures in range(ATTEMPTS - 1):
             try:
                 return self._attempt(prefix_id, body)
@@ -66,13 +66,13 @@ class Sender:
         else:
             raise self._diagnosis.outage(f"{error}; its wait of {error.retry_after:g} s passes the deadline")
 
-    def _attempt(self, prefix_id: str, body: Json) -> Reply:
+    def _attempt(self, prefix_id: str, body: Json) -> ModelResponse:
         size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
         input_tokens = math.ceil(size / WORST_BYTES_PER_TOKEN) + HIDDEN_TOKENS
         searches = sum(tool.get("max_uses", 0) for tool in body.get("tools", ()))
         # After each search the model reads everything again, with the results so far.
         input_tokens += sum(input_tokens + done * SEARCH_TOKENS for done in range(1, searches + 1))
-        reply = Reply(on_content=lambda: self._warmup.mark_warm(prefix_id))
+        reply = ModelResponse(on_content=lambda: self._warmup.mark_warm(prefix_id))
         reservation = self._meter.reserve(input_tokens, body["max_tokens"], searches)
         try:
             transport = self._connect()

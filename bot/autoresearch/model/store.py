@@ -8,14 +8,14 @@ from typing import Protocol
 
 from pydantic import ValidationError
 
-from autoresearch.core.credentials import credential_spans
-from autoresearch.core.values import Value, digest
 from autoresearch.model.trail import Trail
+from autoresearch.text.credentials import credential_spans
+from autoresearch.values import Value, digest
 
 VERSION = 1
 
 
-class Shelf(Protocol):
+class AnswerCache(Protocol):
     """A folder, or the App's database. Threads share it, and it never raises."""
 
     def get(self, name: str) -> str | None: ...
@@ -25,7 +25,7 @@ class Shelf(Protocol):
     def drop(self, name: str) -> None: ...
 
 
-class Folder:
+class FolderCache:
     def __init__(self, path: Path) -> None:
         self._path = path
 
@@ -51,23 +51,23 @@ class Folder:
             (self._path / f"{name}.json").unlink()
 
 
-class Corner:
+class PrefixedCache:
     """A part of a shelf that sees nothing of the rest."""
 
-    def __init__(self, shelf: Shelf, name: str) -> None:
-        self._shelf, self._name = shelf, name
+    def __init__(self, answers: AnswerCache, name: str) -> None:
+        self._answers, self._name = answers, name
 
     def get(self, name: str) -> str | None:
-        return self._shelf.get(digest(self._name, name))
+        return self._answers.get(digest(self._name, name))
 
     def put(self, name: str, text: str) -> None:
-        self._shelf.put(digest(self._name, name), text)
+        self._answers.put(digest(self._name, name), text)
 
     def drop(self, name: str) -> None:
-        self._shelf.drop(digest(self._name, name))
+        self._answers.drop(digest(self._name, name))
 
 
-class _Entry(Value):
+class _StoredAnswer(Value):
     version: int
     answer: str
     """As the model wrote it, since a parsed answer need not survive being dumped and validated again."""
@@ -75,14 +75,14 @@ class _Entry(Value):
 
 
 class Store:
-    def __init__(self, shelf: Shelf) -> None:
-        self._shelf = shelf
+    def __init__(self, answers: AnswerCache) -> None:
+        self._answers = answers
 
     def read(self, key: str, tools_version: str) -> Iterator[tuple[str, Trail]]:
         """The answers to this request that hold for any tree, or for this one."""
         for version in (None, tools_version):
             try:
-                entry = _Entry.model_validate_json(self._shelf.get(digest(key, version)) or "")
+                entry = _StoredAnswer.model_validate_json(self._answers.get(digest(key, version)) or "")
             except ValidationError:
                 continue
             if entry.version == VERSION:
@@ -92,8 +92,8 @@ class Store:
         """`tools_version` is None for an answer that used no tools."""
         if credential_spans(answer):
             return  # masked, it would be another answer
-        entry = _Entry(version=VERSION, answer=answer, trail=trail)
-        self._shelf.put(digest(key, tools_version), entry.model_dump_json())
+        entry = _StoredAnswer(version=VERSION, answer=answer, trail=trail)
+        self._answers.put(digest(key, tools_version), entry.model_dump_json())
         if tools_version is not None:
             # An older answer that used no tools would be read first.
-            self._shelf.drop(digest(key, None))
+            self._answers.drop(digest(key, None))

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from autoresearch.core.values import Value
+from autoresearch.values import Value
 
 
-class Call(Value):
+class ToolCall(Value):
     """A call of one of our tools, whose result the model was given."""
 
     name: str
@@ -20,5 +20,5 @@ class Page(Value):
 
 
 class Trail(Value):
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
     pages: tuple[Page, ...] = ()

@@ -9,11 +9,11 @@ from typing import Any
 import anthropic
 import httpx2
 
-from autoresearch.core.settings import Provider
 from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.failures import Diagnosis, Rejection, TransientError
 from autoresearch.model.halt import POLL_SECONDS, Halt
-from autoresearch.model.reply import Json, Reply
+from autoresearch.model.response import Json, ModelResponse
+from autoresearch.settings.schema import Provider
 
 # Passed explicitly, or the SDK would take an empty ANTHROPIC_BASE_URL for an address.
 DEFAULT_URL = "https://api.anthropic.com"
@@ -51,7 +51,7 @@ class Transport:
         if self._client.base_url.scheme not in ("http", "https") or not self._client.base_url.host:
             raise diagnosis.bad_address("is not an http or https URL")
 
-    def send(self, body: Json, reply: Reply, halt: Halt) -> None:
+    def send(self, body: Json, reply: ModelResponse, halt: Halt) -> None:
         """Stream the whole response into `reply`, or raise ModelError or TransientError."""
         flight = _Flight()
         # The SDK swallows pings, so a stream can block without end. A daemon can be left behind.
@@ -78,7 +78,7 @@ class Transport:
         credential: Json = {"api_key" if access.api_key else "auth_token": access.secret}
         return anthropic.Anthropic(**credential, base_url=access.base_url or DEFAULT_URL, max_retries=0)
 
-    def _fly(self, body: Json, reply: Reply, flight: _Flight) -> None:
+    def _fly(self, body: Json, reply: ModelResponse, flight: _Flight) -> None:
         try:
             with self._client.messages.create(**body, stream=True) as stream:
                 flight.response = stream.response
@@ -91,7 +91,9 @@ class Transport:
         except self._sign_in_errors as error:
             flight.error = self._diagnosis.bad_credentials(str(error))
 
-    def _read(self, stream: anthropic.Stream[Any], reply: Reply) -> ModelError | TransientError | None:
+    def _read(
+        self, stream: anthropic.Stream[Any], reply: ModelResponse
+    ) -> ModelError | TransientError | None:
         if "html" in stream.response.headers.get("content-type", ""):
             return self._diagnosis.bad_address("answered with a web page")
         try:

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Literal, NamedTuple
 
-from autoresearch.core import globs
-from autoresearch.core.changes import FileChange
-from autoresearch.core.settings import PathSettings
+from autoresearch.repo.diff import FileChange
 from autoresearch.repo.exclusions import Exclusions
 from autoresearch.repo.git import MAX_FILE_BYTES, Git, path_from
 from autoresearch.repo.patches import diff_blobs
 from autoresearch.repo.tree import REGULAR_MODES, Tree, is_binary, is_utf_16
+from autoresearch.settings.schema import PathSettings
+from autoresearch.text import globs
 
 MAX_FILES = 5_000
 MAX_LINE_CHARACTERS = 20_000

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 
-from autoresearch.core.credentials import real_credentials
-from autoresearch.core.masking import mask_credentials, mask_secrets
-from autoresearch.core.plaintext import listed, one_line
 from autoresearch.repo.checkout import tree_with
 from autoresearch.repo.git import Git
 from autoresearch.repo.search import values_in
 from autoresearch.repo.tree import Tree, is_binary, is_utf_16
 from autoresearch.repo.worktree import empty_tree
+from autoresearch.text.credentials import real_credentials
+from autoresearch.text.masking import mask_credentials, mask_secrets
+from autoresearch.text.plaintext import listed, one_line
 
 _UNCOMMITTED = "Uncommitted work"
 _IDENTITY = {

@@ -1,9 +1,9 @@
 """Reads a tree's settings and guideline files."""
 
-from autoresearch.core.errors import UsageError
-from autoresearch.core.settings import Settings
-from autoresearch.core.settings_file import SETTINGS_PATHS, parse_settings
+from autoresearch.errors import UsageError
 from autoresearch.repo.tree import Tree
+from autoresearch.settings.file import SETTINGS_PATHS, parse_settings
+from autoresearch.settings.schema import Settings
 
 
 def read_settings(tree: Tree, where: str = "") -> Settings:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 
-from autoresearch.core import globs
-from autoresearch.core.settings import PathSettings
 from autoresearch.repo.git import path_from
 from autoresearch.repo.index import scratch_index
 from autoresearch.repo.tree import Tree
+from autoresearch.settings.schema import PathSettings
+from autoresearch.text import globs
 
 LOCK_FILES = (
     *("*.lock", "*.lockb", "*.lockfile", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml"),

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from autoresearch.core.errors import UnavailableError, UsageError
-from autoresearch.core.git_variables import without_repository
-from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.domain.git_variables import without_repository
+from autoresearch.errors import UnavailableError, UsageError
+from autoresearch.text.plaintext import clipped, one_line
 
 MAX_FILE_BYTES = 2_000_000
 _TIMEOUT_SECONDS = 900

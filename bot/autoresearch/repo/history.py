@@ -3,7 +3,7 @@
 import base64
 from dataclasses import dataclass, field
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.repo.git import Git
 
 _DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from unidiff.patch import PatchSet
 
-from autoresearch.core.changes import DiffLine, Hunk
+from autoresearch.repo.diff import DiffLine, Hunk
 from autoresearch.repo.git import Git, GitError
 
 _DIFF = (

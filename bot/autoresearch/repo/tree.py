@@ -5,11 +5,11 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from autoresearch.core.masking import mask_secrets
-from autoresearch.core.redaction import redact
 from autoresearch.repo.git import MAX_FILE_BYTES, Git, path_from
 from autoresearch.repo.left_out import LeftOut
 from autoresearch.repo.symbols import is_source
+from autoresearch.text.masking import mask_secrets
+from autoresearch.text.redaction import redact
 
 REGULAR_MODES = ("100644", "100755")
 
@@ -86,6 +86,10 @@ class Tree:
             if mode in REGULAR_MODES:
                 found[path_from(path)] = oid
         return found
+
+    def text(self, path: str) -> str:
+        """Empty if there is no text file at that path."""
+        return document.text if (document := self.document(path)) else ""
 
     def _document(self, path: str) -> Document | None:
         """None for a file that is missing, binary or too large."""

@@ -8,9 +8,9 @@ import codecs
 import re
 from pathlib import Path, PurePosixPath
 
-from autoresearch.core.manifests import is_lock_file, is_manifest, is_workflow
-from autoresearch.core.settings_file import SETTINGS_PATHS
+from autoresearch.repo.manifests import is_lock_file, is_manifest, is_workflow
 from autoresearch.repo.symbols import is_source
+from autoresearch.settings.file import SETTINGS_PATHS
 
 _OTHER_SOURCE = """
     sh bash zsh fish ps1 psm1 bat cmd awk pl pm t lua tcl r jl pyx pxd pyw kt kts scala sbt groovy gradle clj

@@ -7,11 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
-from autoresearch.core.cache import cache_folder
-from autoresearch.core.errors import UsageError
-from autoresearch.core.scratch import scratch_folder
-from autoresearch.core.values import digest
+from autoresearch.errors import UsageError
+from autoresearch.folders import cache_folder, scratch_folder
 from autoresearch.repo.git import Git, GitError
+from autoresearch.values import digest
 
 
 def _top_level(folder: Path, location: Mapping[str, str]) -> Path:

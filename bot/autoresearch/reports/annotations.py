@@ -2,12 +2,12 @@
 
 from typing import Literal, TypedDict
 
-from autoresearch.core.changes import Side
-from autoresearch.core.findings import Finding
-from autoresearch.core.plaintext import clipped, one_line, printable
-from autoresearch.core.results import Review
-from autoresearch.core.stability import Shift
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.places import Side
+from autoresearch.domain.results import Review
+from autoresearch.domain.stability import TestChange
 from autoresearch.reports import wording
+from autoresearch.text.plaintext import clipped, one_line, printable
 
 
 class Annotation(TypedDict):
@@ -38,7 +38,7 @@ def _regressions(review: Review) -> list[Annotation]:
             title=clipped(one_line(f"Regression: {test.id}"), 200),
             message=printable(f"{test.message}\n\nIt {test.evidence}. {wording.first_bad(test)}".strip()),
         )
-        for test in (review.stability.shifted(Shift.REGRESSION) if review.stability else ())
+        for test in (review.stability.shifted(TestChange.REGRESSION) if review.stability else ())
         if test.path
     ]
 

@@ -3,10 +3,10 @@
 import json
 from dataclasses import asdict
 
-from autoresearch.core.findings import Finding
-from autoresearch.core.masking import mask_data
-from autoresearch.core.results import Review
-from autoresearch.core.stability import Shift
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.results import Review
+from autoresearch.domain.stability import TestChange
+from autoresearch.text.masking import mask_data
 
 VERSION = 1
 _AS_THEY_ARE = {
@@ -41,7 +41,7 @@ def _gate(review: Review, name: str) -> dict[str, object]:
     gate, report = asdict(review.gates[name]), review.stability
     if name != "regression":
         return gate
-    lists = {"regressions": Shift.REGRESSION, "flaky": Shift.FLAKY}
+    lists = {"regressions": TestChange.REGRESSION, "flaky": TestChange.FLAKY}
     ids = {key: [test.id for test in report.shifted(shift)] if report else [] for key, shift in lists.items()}
     return gate | {"verdict": None} | ids | (report.model_dump(mode="json") if report else {})
 

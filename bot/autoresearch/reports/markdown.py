@@ -4,16 +4,16 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection
 from urllib.parse import quote
 
-from autoresearch.core.changes import Side
-from autoresearch.core.findings import Finding, Status
-from autoresearch.core.fitting import cut_to, fits
-from autoresearch.core.markdown import code
-from autoresearch.core.results import Coverage, Review
-from autoresearch.core.stability import Shift
-from autoresearch.core.templates import Templates
+from autoresearch.domain.findings import Finding, Status
+from autoresearch.domain.places import Side
+from autoresearch.domain.results import FileStatus, Review
+from autoresearch.domain.stability import TestChange
 from autoresearch.reports import wording
+from autoresearch.text.fitting import cut_to, fits
+from autoresearch.text.markdown import code
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.reports", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 _FEWEST_FILES, _MANY_FILES = 10, 200
 
 
@@ -53,7 +53,7 @@ def summary(
             review=review,
             wording=wording,
             where=where,
-            Shift=Shift,
+            Shift=TestChange,
             threads=threads,
             dismissible=on_pull and bool(repository_url),
             blocked=any(map(review.blocks, shown)),
@@ -61,8 +61,8 @@ def summary(
             folded=[finding for finding in shown if not review.prominent(finding)],
             cut=by_need[findings:],
             fixed=review.with_status(Status.FIXED),
-            unreviewed=wording.files_by_reason(review, Coverage.UNREVIEWED),
-            skipped=wording.files_by_reason(review, Coverage.SKIPPED),
+            unreviewed=wording.files_by_reason(review, FileStatus.UNREVIEWED),
+            skipped=wording.files_by_reason(review, FileStatus.SKIPPED),
             most=files,
         )
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from autoresearch.core.fitting import fits
-from autoresearch.core.markdown import fenced, inline
-from autoresearch.core.plaintext import printable
-from autoresearch.core.redaction import redact
-from autoresearch.core.results import Review
-from autoresearch.core.templates import Templates
-from autoresearch.core.usage import Usage
+from autoresearch.domain.results import Review
+from autoresearch.domain.usage import Usage
 from autoresearch.reports import wording
+from autoresearch.text.fitting import fits
+from autoresearch.text.markdown import fenced, inline
+from autoresearch.text.plaintext import printable
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.reports", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 TESTS_ELSEWHERE = "The tests run in this repository's own workflow. To run them again, re-run its job."
 NO_ACCESS = "Only people with write access to this repository can give commands, so nothing was run."
 

@@ -3,11 +3,11 @@
 from importlib.metadata import version
 from urllib.parse import quote
 
-from autoresearch.core.findings import Finding
-from autoresearch.core.results import Result, Review
-from autoresearch.core.values import digest
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.results import Result, Review
 from autoresearch.reports.annotations import Annotation, annotations, lines_in_head
 from autoresearch.reports.json_report import serialised
+from autoresearch.values import digest
 
 
 def _rule(finding: Finding) -> str:

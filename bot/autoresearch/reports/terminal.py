@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from rich.console import Console
 from rich.text import Text
 
-from autoresearch.core.changes import Side
-from autoresearch.core.findings import Evidence, Finding, Status
-from autoresearch.core.plaintext import clipped, listed, loggable, one_line
-from autoresearch.core.results import Coverage, Level, Result, Review
-from autoresearch.core.severity import Severity
-from autoresearch.core.stability import Shift, StabilityReport
+from autoresearch.domain.findings import Evidence, Finding, Status
+from autoresearch.domain.places import Side
+from autoresearch.domain.results import FileStatus, Level, Result, Review
+from autoresearch.domain.stability import StabilityReport, TestChange
 from autoresearch.reports import wording
+from autoresearch.settings.severity import Severity
+from autoresearch.text.plaintext import clipped, listed, loggable, one_line
 
 _SEVERITY = {
     Severity.CRITICAL: "bold magenta",
@@ -76,7 +76,7 @@ def _finding(console: Console, review: Review, finding: Finding) -> Iterator[Tex
 
 
 def _stability(report: StabilityReport) -> Iterator[Text]:
-    broken = report.shifted(Shift.REGRESSION)
+    broken = report.shifted(TestChange.REGRESSION)
     for test in broken[:_MOST_EXPLAINED]:
         yield _text("REGRESSION  ", "bold red") + _text(one_line(test.id), "bold")
         if test.line:
@@ -85,7 +85,7 @@ def _stability(report: StabilityReport) -> Iterator[Text]:
         yield _text(f"  It {test.evidence}. {wording.first_bad(test)}".rstrip() + "\n", "dim")
     others = [
         *broken[_MOST_EXPLAINED:],
-        *(test for test in report.tests if test.shift is not Shift.REGRESSION),
+        *(test for test in report.tests if test.shift is not TestChange.REGRESSION),
     ]
     for test in others[:_MOST_FILES]:
         yield _text(f"{test.shift.capitalize()}: ", "yellow") + _text(
@@ -110,7 +110,7 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
         "Withdrawn, as a test disproved it": review.withdrawn,
     }
     yield from (_text(f"{how}: ", "green") + _text(f.title) for how, some in closed.items() for f in some)
-    for status, words in ((Coverage.SKIPPED, "Skipped"), (Coverage.UNREVIEWED, "Not reviewed")):
+    for status, words in ((FileStatus.SKIPPED, "Skipped"), (FileStatus.UNREVIEWED, "Not reviewed")):
         for reason, paths in wording.files_by_reason(review, status).items():
             why = "" if reason in wording.headline(review) else f" ({reason})"
             yield _text(f"{words}: {listed(paths, _MOST_FILES)}{why}", "dim")

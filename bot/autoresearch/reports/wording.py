@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from autoresearch.core.findings import Finding, Status, Triage
-from autoresearch.core.plaintext import count
-from autoresearch.core.results import Coverage, GateResult, Result, Review
-from autoresearch.core.stability import ShiftedTest, StabilityReport
-from autoresearch.core.usage import Usage
+from autoresearch.domain.findings import Finding, Status, Triage
+from autoresearch.domain.results import FileStatus, GateResult, Result, Review
+from autoresearch.domain.stability import ChangedTest, StabilityReport
+from autoresearch.domain.usage import Usage
+from autoresearch.text.plaintext import count
 
 
 def _told(review: Review, gates: Mapping[str, GateResult]) -> list[str]:
@@ -49,14 +49,14 @@ def headline(review: Review) -> str:
 
 
 def coverage(review: Review) -> str:
-    counts = {status: len(review.covered(status)) for status in Coverage}
+    counts = {status: len(review.covered(status)) for status in FileStatus}
     parts = {
-        Coverage.UNCHANGED: "unchanged since the last review",
-        Coverage.SKIPPED: "skipped",
-        Coverage.UNREVIEWED: "not reviewed",
+        FileStatus.UNCHANGED: "unchanged since the last review",
+        FileStatus.SKIPPED: "skipped",
+        FileStatus.UNREVIEWED: "not reviewed",
     }
     others = [f"{counts[status]:,} {words}" for status, words in parts.items() if counts[status]]
-    return ", ".join([f"{count(counts[Coverage.REVIEWED], 'file')} reviewed", *others])
+    return ", ".join([f"{count(counts[FileStatus.REVIEWED], 'file')} reviewed", *others])
 
 
 def since_last_review(review: Review) -> str:
@@ -78,7 +78,7 @@ def footer(review: Review) -> list[str]:
     return [*parts, f"{count(review.stability.runs, 'test run')}"] if review.stability else parts
 
 
-def first_bad(test: ShiftedTest) -> str:
+def first_bad(test: ChangedTest) -> str:
     commit = test.first_bad
     if commit is None:
         return ""
@@ -124,7 +124,7 @@ def standing(finding: Finding) -> str:
     return ", ".join(parts)
 
 
-def files_by_reason(review: Review, status: Coverage) -> dict[str, list[str]]:
+def files_by_reason(review: Review, status: FileStatus) -> dict[str, list[str]]:
     grouped: dict[str, list[str]] = {}
     for file in review.covered(status):
         grouped.setdefault(file.reason, []).append(file.path)

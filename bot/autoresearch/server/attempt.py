@@ -6,23 +6,29 @@ import threading
 from collections.abc import Mapping
 from pathlib import Path
 
-from autoresearch.core.errors import ExplainedError, UnavailableError
-from autoresearch.core.jobs import Job
-from autoresearch.core.masking import mask_secrets
-from autoresearch.execution import environment
-from autoresearch.flows.hosted.jobs import Host, attend, give_up
-from autoresearch.flows.runtime import Runtime
+from autoresearch.errors import ExplainedError, UnavailableError
 from autoresearch.github.app import GoneError
+from autoresearch.model.factory import ModelFactory
+from autoresearch.progress import progress_to
+from autoresearch.sandbox import environment
+from autoresearch.sandbox.executors import Executors
 from autoresearch.server.allowance import Allowance
 from autoresearch.server.answers import Answers
 from autoresearch.server.caches import Caches
+from autoresearch.server.config import WorkerConfig
 from autoresearch.server.database import Database
-from autoresearch.server.endings import End, Ending
-from autoresearch.server.kit import Kit
+from autoresearch.server.endings import AttemptEnd, AttemptResult
+from autoresearch.server.handlers import JobContext, attend, give_up
+from autoresearch.server.jobs import Job
 from autoresearch.server.logs import about, start_logging
 from autoresearch.server.tenants import tenant_of
+from autoresearch.text.masking import mask_secrets
 
 log = logging.getLogger(__name__)
+UNLISTED = (
+    "This App does not run this repository's code.",
+    "Its operator can list it in AUTORESEARCH_RUN_CODE.",
+)
 
 
 def _without_secrets(env: Mapping[str, str]) -> dict[str, str]:
@@ -35,40 +41,39 @@ def _without_secrets(env: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def _host(kit: Kit, job: Job, cache: Path) -> Host:
-    settings, database, interrupt = kit.settings, Database(kit.settings), threading.Event()
+def _context(config: WorkerConfig, job: Job, cache: Path) -> JobContext:
+    settings, database, interrupt = config.settings, Database(config.settings), threading.Event()
     timer = threading.Timer(settings.job_minutes * 60, interrupt.set)
     timer.daemon = True
     timer.start()
-    runtime = Runtime(
-        kit.access,
-        cache,
-        progress=log.info,
-        interrupt=interrupt,
-        env=_without_secrets(os.environ),
-        shelf=Answers(database, tenant_of(job)),
-        charge=Allowance(database, settings, job.installation).charge,
+    charge = Allowance(database, settings, job.installation).charge
+    models = ModelFactory(
+        config.access, interrupt, Answers(database, tenant_of(job)), charge, list_prices=True
     )
-    api = kit.app().api_for(job.installation, job.repository_id)
-    writer = kit.app().api_for(job.installation, job.repository_id, push=True)
-    return Host(api, runtime, settings.runs_code(job.repository), settings.patience_minutes * 60, writer)
+    no_code = None if settings.runs_code(job.repository) else UNLISTED
+    executors = Executors(_without_secrets(os.environ), interrupt, no_code=no_code)
+    api = config.app().api_for(job.installation, job.repository_id)
+    writer = config.app().api_for(job.installation, job.repository_id, push=True)
+    return JobContext(api, models, executors, cache, settings.patience_minutes * 60, writer)
 
 
-def attempt(kit: Kit, job: Job, why: str) -> Ending:
+def attempt(config: WorkerConfig, job: Job, why: str) -> AttemptResult:
     """Gives the job up, if there is a `why`."""
     start_logging(**about(job))
     try:
-        with Caches(kit.settings.data_dir).using(tenant_of(job)) as cache:
-            host = _host(kit, job, cache)
+        with Caches(config.settings.data_dir).using(tenant_of(job)) as cache, progress_to(log.info):
+            context = _context(config, job, cache)
             if why:
-                give_up(job, host, why)
-                return Ending(End.DONE)
-            return Ending(End.DONE, sequels=tuple(attend(job, host)))
+                give_up(job, context, why)
+                return AttemptResult(AttemptEnd.DONE)
+            return AttemptResult(AttemptEnd.DONE, sequels=tuple(attend(job, context)))
     except GoneError as error:
-        return Ending(End.GONE, error.problem)
+        return AttemptResult(AttemptEnd.GONE, error.problem)
     except ExplainedError as error:
-        end = End.UNAVAILABLE if isinstance(error, UnavailableError) else End.HOPELESS
-        return Ending(end, mask_secrets(error.problem))
+        end = AttemptEnd.UNAVAILABLE if isinstance(error, UnavailableError) else AttemptEnd.HOPELESS
+        return AttemptResult(end, mask_secrets(error.problem))
     except Exception as error:
         log.exception("The job hit a bug.")
-        return Ending(End.CRASHED, f"Autoresearch hit a bug ({type(error).__name__}); see the App's log.")
+        return AttemptResult(
+            AttemptEnd.CRASHED, f"Autoresearch hit a bug ({type(error).__name__}); see the App's log."
+        )

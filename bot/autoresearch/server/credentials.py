@@ -14,7 +14,7 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 
 FILE_NAME = "credentials.json"
 _VERSION = 1

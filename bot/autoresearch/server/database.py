@@ -9,9 +9,9 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, SQLAlchemyError
 
-from autoresearch.core.errors import UnavailableError, UsageError
-from autoresearch.core.plaintext import clipped, one_line
+from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.server.settings import ServerSettings
+from autoresearch.text.plaintext import clipped, one_line
 
 Row = sa.Row[Any]
 

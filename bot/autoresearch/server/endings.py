@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from autoresearch.core.jobs import Sequel
+from autoresearch.server.jobs import FollowUpJob
 
 _LONGEST_BACKOFF_SECONDS = 3600
 _TRIES_TO_GIVE_UP = 3
 
 
-class End(StrEnum):
+class AttemptEnd(StrEnum):
     DONE = auto()
     GONE = auto()
     """The App is no longer installed there."""
@@ -21,7 +21,7 @@ class End(StrEnum):
     """Another attempt would end the same way."""
 
 
-class State(StrEnum):
+class JobState(StrEnum):
     WAITING = auto()
     HELD = auto()
     """Behind another job with the same turn."""
@@ -31,36 +31,36 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Ending:
-    end: End
+class AttemptResult:
+    end: AttemptEnd
     why: str = ""
-    sequels: tuple[Sequel, ...] = ()
+    sequels: tuple[FollowUpJob, ...] = ()
 
 
 @dataclass(frozen=True)
 class Fate:
-    state: State
+    state: JobState
     failures: int = 0
     why: str = ""
     """If set, all that is left is to say that we give up."""
     delay: float = 0
 
 
-_TRIES = {End.UNAVAILABLE: 5, End.CRASHED: 3, End.HOPELESS: 1}
+_TRIES = {AttemptEnd.UNAVAILABLE: 5, AttemptEnd.CRASHED: 3, AttemptEnd.HOPELESS: 1}
 
 
-def fate(ending: Ending, failures: int, why: str, retry_seconds: float) -> Fate:
+def fate(ending: AttemptResult, failures: int, why: str, retry_seconds: float) -> Fate:
     """`failures` and `why` are as the last fate left them."""
-    if ending.end is End.RELEASED:
-        return Fate(State.WAITING, failures, why)
-    if ending.end is End.GONE:
-        return Fate(State.FAILED, failures, ending.why)
-    if ending.end is End.DONE:
-        return Fate(State.FAILED if why else State.DONE, failures, why)
+    if ending.end is AttemptEnd.RELEASED:
+        return Fate(JobState.WAITING, failures, why)
+    if ending.end is AttemptEnd.GONE:
+        return Fate(JobState.FAILED, failures, ending.why)
+    if ending.end is AttemptEnd.DONE:
+        return Fate(JobState.FAILED if why else JobState.DONE, failures, why)
     if not why and failures + 1 >= _TRIES[ending.end]:
-        return Fate(State.WAITING, 0, ending.why)
+        return Fate(JobState.WAITING, 0, ending.why)
     if why and failures + 1 >= _TRIES_TO_GIVE_UP:
-        return Fate(State.FAILED, failures + 1, why)
+        return Fate(JobState.FAILED, failures + 1, why)
     # If we cannot even give up, GitHub is in a long outage or the hour's rate limit is spent.
-    steps = failures + (_TRIES[End.UNAVAILABLE] - 1 if why else 0)
-    return Fate(State.WAITING, failures + 1, why, min(retry_seconds * 4**steps, _LONGEST_BACKOFF_SECONDS))
+    steps = failures + (_TRIES[AttemptEnd.UNAVAILABLE] - 1 if why else 0)
+    return Fate(JobState.WAITING, failures + 1, why, min(retry_seconds * 4**steps, _LONGEST_BACKOFF_SECONDS))

@@ -3,15 +3,15 @@
 import re
 from typing import Any
 
-from autoresearch.core.jobs import Job, Task
-from autoresearch.core.remarks import remark_from
+from autoresearch.pull_request.comments.events import comment_from
+from autoresearch.server.jobs import Job, Task
 from autoresearch.server.tenants import Departure
 
 _CHANGES = ("opened", "synchronize", "reopened", "ready_for_review", "edited")
 
 
 def _errand(event: str, payload: Any) -> dict[str, Any] | None:
-    if remark := remark_from(event, payload):
+    if remark := comment_from(event, payload):
         number = payload["pull_request" if remark.inline else "issue"]["number"]
         return {"task": Task.COMMENT, "number": number, "remark": remark}
     match event, payload.get("action"):

@@ -6,9 +6,9 @@ from dataclasses import astuple
 
 from dbos import DBOS, DBOSClient, EnqueueOptions, WorkflowSerializationFormat
 
-from autoresearch.core.jobs import Lane
-from autoresearch.server.backlog import Ticket
 from autoresearch.server.database import Database, Transaction
+from autoresearch.server.job_store import Ticket
+from autoresearch.server.jobs import Lane
 
 _APPLICATION = "autoresearch"
 # By default this is a hash of the workflow's source, and an edit would strand every waiting job.

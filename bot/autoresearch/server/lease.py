@@ -5,7 +5,7 @@ import math
 import os
 import time
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.server.database import Database
 
 # The database's clock, since machines' clocks differ.

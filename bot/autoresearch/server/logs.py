@@ -5,8 +5,8 @@ import logging
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
-from autoresearch.core.jobs import Job
-from autoresearch.core.masking import mask_data, mask_secrets
+from autoresearch.server.jobs import Job
+from autoresearch.text.masking import mask_data, mask_secrets
 
 _FIELDS = ("delivery", "event", "installation", "repository", "number", "task", "outcome", "seconds", "port")
 

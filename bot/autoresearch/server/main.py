@@ -12,15 +12,15 @@ from functools import partial
 from prometheus_client import REGISTRY
 from sqlalchemy.exc import SQLAlchemyError
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.model.access import Access
-from autoresearch.server import chores, isolation
-from autoresearch.server.backlog import Backlog
+from autoresearch.server import isolation, maintenance
 from autoresearch.server.caches import Caches
+from autoresearch.server.config import WorkerConfig
 from autoresearch.server.credentials import Credentials, load_credentials
 from autoresearch.server.database import Database
-from autoresearch.server.kit import Kit
+from autoresearch.server.job_store import JobStore
 from autoresearch.server.lanes import Lanes
 from autoresearch.server.lease import Lease
 from autoresearch.server.listener import Listener
@@ -108,29 +108,29 @@ def serve(host: str, port: int, public_url: str | None) -> None:
     if not credentials:
         return
 
-    kit = Kit(
+    config = WorkerConfig(
         settings, credentials.app_id, credentials.private_key, endpoint, Access.from_environment(os.environ)
     )
     # git and the scanners inherit the environment.
     for name in [name for name in os.environ if name.startswith(_SECRETS)]:
         del os.environ[name]
     isolation.preload("autoresearch.server.preload")
-    backlog = Backlog(database, lanes.enqueue, settings.retry_seconds)
-    worker, never, draining = Worker(kit, backlog, lease), threading.Event(), threading.Event()
+    store = JobStore(database, lanes.enqueue, settings.retry_seconds)
+    worker, never, draining = Worker(config, store, lease), threading.Event(), threading.Event()
     often = settings.lease_seconds / 6
     lease.renew()
-    chores.repeat(lease.renew, often, never)
+    maintenance.repeat(lease.renew, often, never)
     lanes.open(worker.serve, settings.slots)
     REGISTRY.register(Stored(database))
-    listener.serve(web_app(credentials.webhook_secret, backlog, partial(_ailment, database, lease, stop)))
+    listener.serve(web_app(credentials.webhook_secret, store, partial(_ailment, database, lease, stop)))
     log.info("Ready.", extra={"port": listener.port})
     for chore, seconds in (
-        (partial(chores.rescue, lanes, lease, backlog), often),
-        (partial(chores.remove_clones, database, Caches(settings.data_dir)), often),
-        (partial(chores.recover_deliveries, kit.app(), database, backlog), _RECOVERY_SECONDS),
-        (partial(chores.expire, database, settings.keep_days), _EXPIRY_SECONDS),
+        (partial(maintenance.rescue, lanes, lease, store), often),
+        (partial(maintenance.remove_clones, database, Caches(settings.data_dir)), often),
+        (partial(maintenance.recover_deliveries, config.app(), database, store), _RECOVERY_SECONDS),
+        (partial(maintenance.expire, database, settings.keep_days), _EXPIRY_SECONDS),
     ):
-        chores.repeat(chore, seconds, draining)
+        maintenance.repeat(chore, seconds, draining)
     stop.wait()
     draining.set()
     _drain(lanes, worker, settings.drain_seconds)

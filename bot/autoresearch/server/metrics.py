@@ -8,9 +8,9 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from sqlalchemy.exc import SQLAlchemyError
 
-from autoresearch.core.jobs import Lane
 from autoresearch.server.allowance import today
 from autoresearch.server.database import Database
+from autoresearch.server.jobs import Lane
 
 DELIVERIES = Counter("autoresearch_deliveries", "Deliveries, by what became of them.", ["outcome"])
 ACKNOWLEDGEMENT = Histogram("autoresearch_acknowledgement_seconds", "Time taken to answer a delivery.")

@@ -6,8 +6,9 @@ from importlib import import_module
 _MODULES = (
     # Every job's process runs the console script's imports again.
     "autoresearch.cli.main",
-    "autoresearch.commands.security.scanners",
-    "autoresearch.flows.findings",
+    "autoresearch.review.scanners",
+    "autoresearch.review.pipeline",
+    "autoresearch.model.client",
     "autoresearch.model.transport",
     "autoresearch.server.attempt",
     "autoresearch.server.isolation",

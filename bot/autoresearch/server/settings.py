@@ -7,7 +7,7 @@ from platformdirs import user_data_path
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 
 PREFIX = "AUTORESEARCH_"
 # Enterprise Server can redeliver for this long, and a duplicate must be recognised.

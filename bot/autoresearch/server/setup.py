@@ -11,7 +11,7 @@ from pathlib import Path
 from flask import Flask, Response, abort, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 from autoresearch.github.api import GitHubError
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.manifest import Registration, claim, creation_url, manifest

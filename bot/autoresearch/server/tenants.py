@@ -1,7 +1,7 @@
 """A tenant is one repository under one installation. Jobs, answers and clones all belong to one."""
 
-from autoresearch.core.jobs import Job
-from autoresearch.core.values import Value
+from autoresearch.server.jobs import Job
+from autoresearch.values import Value
 
 
 def tenant(installation: int, repository_id: int) -> str:

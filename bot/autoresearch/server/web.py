@@ -8,10 +8,10 @@ from flask import Flask, Response, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy.exc import SQLAlchemyError
 
-from autoresearch.server.backlog import Backlog
 from autoresearch.server.database import trouble
 from autoresearch.server.deliveries import is_signed, payload_from
 from autoresearch.server.events import work_from
+from autoresearch.server.job_store import JobStore
 from autoresearch.server.metrics import ACKNOWLEDGEMENT, DELIVERIES
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ def _header(name: str) -> str:
     return value if _NAME.fullmatch(value) else ""
 
 
-def _receive(event: str, delivery: str, secret: str, backlog: Backlog) -> tuple[int, str, str]:
+def _receive(event: str, delivery: str, secret: str, store: JobStore) -> tuple[int, str, str]:
     """The status, the outcome, and a sentence for the log and for GitHub's list of deliveries."""
     body = request.get_data()
     if not is_signed(body, request.headers.get("X-Hub-Signature-256", ""), secret):
@@ -39,13 +39,13 @@ def _receive(event: str, delivery: str, secret: str, backlog: Backlog) -> tuple[
     if work is None:
         return 202, "ignored", "There is nothing to do."
     try:
-        return 202, backlog.accept(delivery, work), "The delivery is stored."
+        return 202, store.accept(delivery, work), "The delivery is stored."
     except SQLAlchemyError as error:
         log.error("The database failed: %s.", trouble(error), extra={"delivery": delivery})
         return 503, "unstored", "The delivery could not be stored. It will be asked for again."
 
 
-def web_app(secret: str, backlog: Backlog, ailment: Callable[[], str]) -> Flask:
+def web_app(secret: str, store: JobStore, ailment: Callable[[], str]) -> Flask:
     """`ailment` says what is wrong with this worker, if anything."""
     app = Flask(__name__, static_folder=None)
 
@@ -53,7 +53,7 @@ def web_app(secret: str, backlog: Backlog, ailment: Callable[[], str]) -> Flask:
     def webhook() -> tuple[dict[str, str], int]:
         event, delivery = _header("X-GitHub-Event"), _header("X-GitHub-Delivery")
         with ACKNOWLEDGEMENT.time():
-            status, outcome, message = _receive(event, delivery, secret, backlog)
+            status, outcome, message = _receive(event, delivery, secret, store)
         DELIVERIES.labels(outcome).inc()
         fields = {"delivery": delivery, "event": event, "outcome": outcome}
         log.log(logging.INFO if status == 202 else logging.WARNING, message, extra=fields)

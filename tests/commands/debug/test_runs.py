@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from autoresearch.commands.debug import investigator, rules, trial
-from autoresearch.core.errors import UsageError
-from autoresearch.core.handoff import Handoff, Hypothesis
+from autoresearch.errors import UsageError
+from autoresearch.review.verify.proof import investigator, rules, runner
+from autoresearch.state.handoff import Handoff, Hypothesis
 from tests.fakes.model import HttpError
 from tests.support.calculator import CALCULATOR, SETTINGS, SOURCE, TESTS
 from tests.support.debuggers import BREAK_HALF, HALF_AT, MEND_HALF, debug_task, experiment, idea
@@ -29,7 +29,7 @@ def calculator(repo):
 @pytest.fixture
 def once(monkeypatch):
     """Saves time where repeating a run is not what is tested."""
-    for module in (rules, trial):
+    for module in (rules, runner):
         monkeypatch.setattr(module, "RUNS", 1)
 
 
@@ -194,3 +194,15 @@ def test_a_disproof_is_a_conclusion(calculator, once, debug, script):
     script.experiments["Half"] = [experiment('assert half(4) == 2, "the half is lost"')]
     product = debug(HALF)
     assert (product.result, product.reason) == ("PASS", "1 hypothesis: 1 disproven.")
+
+
+@pytest.mark.skipif(not shutil.which("go"), reason="go is not installed")
+def test_a_go_test_is_seen_to_reach_a_line(repo, debug, script):
+    code = "package calc\n\nfunc Abs(a int) int {\n\tif a < 0 {\n\t\treturn -a\n\t}\n\treturn a\n}\n"
+    test = 'package calc\n\nimport "testing"\n\nfunc TestNegative(t *testing.T) {\n\tif Abs(-1) != 1 {\n\t\tt.Fatal("negative")\n\t}\n}\n'
+    repo.on_main({"go.mod": "module calc\n\ngo 1.20\n", "calc.go": code})
+    repo.configure("regression:\n  test: go test -vet=off ./...")
+    script.experiments["Abs"] = [experiment(test_path="abs_test.go", test_source=test, fix=[])]
+    # The sandbox has no build cache, and would compile the standard library first.
+    (hypothesis,) = debug("Hypotheses: Abs keeps the sign, calc.go:5", unconfined=True).handoff.hypotheses
+    assert hypothesis.proof.explanation == "The test runs `calc.go:5`, and passed 3 times of 3."

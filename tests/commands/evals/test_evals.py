@@ -3,14 +3,15 @@ import os
 
 import pytest
 
+from autoresearch.commands.arguments import UNLIMITED
 from autoresearch.commands.evals.analysis import Analysis
+from autoresearch.commands.evals.checkpoints import Checkpoints
 from autoresearch.commands.evals.report import page
 from autoresearch.commands.evals.series import series_of
 from autoresearch.commands.evals.sheet import find_sheet
 from autoresearch.commands.reason.arguments import ReasonArguments
-from autoresearch.core.arguments import UNLIMITED
-from autoresearch.core.errors import UsageError
-from autoresearch.flows.evaluation import Checkpoints
+from autoresearch.errors import UsageError
+from autoresearch.progress import progress_to
 from tests.support.reasoners import ScriptedReasoners
 from tests.support.shop import AFTER, DIVISION
 
@@ -112,9 +113,10 @@ def test_tables_with_other_columns(table, said):
 )
 def test_how_often_there_is_a_checkpoint(interval, limit, expected):
     said = []
-    checkpoints = Checkpoints(interval, said.append)
-    for _ in range(12):
-        checkpoints(TABLE, limit)
+    checkpoints = Checkpoints(interval)
+    with progress_to(said.append):
+        for _ in range(12):
+            checkpoints(TABLE, limit)
     assert len(said) == expected
 
 

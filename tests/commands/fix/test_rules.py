@@ -1,22 +1,24 @@
 import pytest
 
+from autoresearch.commands.fix.collector import survey_of
 from autoresearch.commands.fix.diagnostics import read_diagnostics
-from autoresearch.commands.fix.faults import Fault, Kind, Survey, harm, next_fault, shortfall
+from autoresearch.commands.fix.faults import Failures, Fault, FaultKind, harm, next_fault, shortfall
 from autoresearch.commands.fix.stability import instability
-from autoresearch.commands.fix.surveyor import survey_of
-from autoresearch.core.errors import UnavailableError
-from autoresearch.core.stability import ShiftedTest, StabilityReport
-from autoresearch.execution.commands import Completed, Ending
-from autoresearch.execution.runners import CaseResult, Outcome
-from autoresearch.lab.ratchet.fence import Fence, files_named
-from autoresearch.lab.suite import WHOLE, SuiteRun
+from autoresearch.domain.stability import ChangedTest, StabilityReport
+from autoresearch.ecosystems import CaseOutcome, CaseResult
+from autoresearch.errors import UnavailableError
+from autoresearch.sandbox.commands import Completed, Ending
+from autoresearch.workspace.edit_policy import EditPolicy, files_named
+from autoresearch.workspace.suite import WHOLE, SuiteRun
 
 
 def survey(passed="", failed="", crashed="", skipped=""):
-    faults = [Fault(name, Kind.CRASH) for name in crashed.split()] + [
-        Fault(name, Kind.TEST) for name in failed.split()
+    faults = [Fault(name, FaultKind.CRASH) for name in crashed.split()] + [
+        Fault(name, FaultKind.TEST) for name in failed.split()
     ]
-    return Survey(tuple(faults), {n: n.partition("[")[0] for n in passed.split()}, frozenset(skipped.split()))
+    return Failures(
+        tuple(faults), {n: n.partition("[")[0] for n in passed.split()}, frozenset(skipped.split())
+    )
 
 
 @pytest.mark.parametrize(
@@ -44,7 +46,9 @@ def test_what_counts_as_fewer_errors(before, after, objection):
 
 def test_skipping_a_module_that_cannot_be_imported_is_no_fix():
     whole, module = CaseResult(id=WHOLE, outcome="pass"), CaseResult(id="test_a.py", outcome="skip")
-    before = survey_of({"pytest": SuiteRun(cases={WHOLE: whole}, errors=[module.but(outcome=Outcome.FAIL)])})
+    before = survey_of(
+        {"pytest": SuiteRun(cases={WHOLE: whole}, errors=[module.but(outcome=CaseOutcome.FAIL)])}
+    )
     after = survey_of({"pytest": SuiteRun(cases={WHOLE: whole, module.id: module})})
     assert (shortfall(before, after), before.comparable) == ("", False)
     assert "stops test_a.py from running" in harm(before, after)
@@ -81,7 +85,7 @@ def test_reading_a_checker(output, status, kinds):
 
 def test_a_checker_that_is_cut_off_has_not_found_fewer_errors():
     found = read_diagnostics(Completed(Ending.TIMED_OUT, -9, "a.py:1: bad", "", 0, 0), {"a.py"})
-    assert [fault.kind for fault in found.faults] == [Kind.BREAKDOWN]
+    assert [fault.kind for fault in found.faults] == [FaultKind.BREAKDOWN]
 
 
 def test_a_gate_that_cannot_compare_passes_a_change_only_if_no_test_passed_before():
@@ -93,7 +97,7 @@ def test_a_gate_that_cannot_compare_passes_a_change_only_if_no_test_passed_befor
 
 def test_a_change_to_what_a_test_expects_is_discarded():
     report = StabilityReport(
-        verdict="STABLE", commands={}, tests=[ShiftedTest(id="t", shift="changed behaviour")]
+        verdict="STABLE", commands={}, tests=[ChangedTest(id="t", shift="changed behaviour")]
     )
     assert instability(report, comparable=True).status == "discard"
 
@@ -121,7 +125,7 @@ def test_a_change_to_what_a_test_expects_is_discarded():
     ],
 )
 def test_what_measures_a_change_is_fenced_off(script, path, open_to_edits):
-    assert (not Fence(judges=files_named(script)).objection(path)) == open_to_edits
+    assert (not EditPolicy(judges=files_named(script)).objection(path)) == open_to_edits
 
 
 @pytest.mark.parametrize(
@@ -139,5 +143,5 @@ def test_what_measures_a_change_is_fenced_off(script, path, open_to_edits):
     ],
 )
 def test_what_an_edit_may_not_do_within_a_file(path, before, after, objection):
-    said = Fence().objection_to_text(path, before, after)
+    said = EditPolicy().objection_to_text(path, before, after)
     assert objection in said if objection else not said

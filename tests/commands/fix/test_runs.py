@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 import pytest
 
 from autoresearch.commands.fix.arguments import FixArguments
-from autoresearch.core.handoff import Handoff, Hypothesis
-from autoresearch.core.proofs import Edit, Proof
-from autoresearch.core.stability import ShiftedTest
-from autoresearch.lab import scripts
+from autoresearch.domain.proofs import Edit, Proof
+from autoresearch.domain.stability import ChangedTest
+from autoresearch.state.handoff import Handoff, Hypothesis
+from autoresearch.workspace import scripts
 from tests.fakes.model import HttpError, ToolCall
 from tests.support.calculator import CALCULATOR, HALF, SETTINGS, SOURCE, TESTS
 from tests.support.editors import Workbench, needs_sandbox, revision, rows, statuses
@@ -165,7 +165,7 @@ def test_a_chain_brings_its_tests_and_hands_over_only_those_that_pass(bench, rep
 
 def test_regressions_narrow_the_work(bench, repo):
     repo.commit({"checks/b": B, "checks/c": C})
-    handoff = handed(regressions=[ShiftedTest(id="checks/c", shift="regression")])
+    handoff = handed(regressions=[ChangedTest(id="checks/c", shift="regression")])
     product = bench.run(fix(), MEND_B, MEND_C, handoff=handoff)
     assert (product.result, errors(product), bench.kept(product)) == ("PASS", (1, 0), ["Set c"])
 
@@ -183,7 +183,7 @@ def test_a_test_command_with_only_an_exit_status_can_be_mended(bench, repo):
 
 
 def test_with_no_sandbox_nothing_is_spent(bench, model):
-    bench.runtime = replace(bench.runtime, env={"PATH": "/nonexistent"})
+    bench.executors = replace(bench.executors, env={"PATH": "/nonexistent"})
     product = bench.run(fix(), handoff=handed(hypotheses=[hypothesis("c is 0")]))
     assert (product.result, model.requests) == ("INCOMPLETE", [])
     assert "The sandbox cannot start" in product.reason

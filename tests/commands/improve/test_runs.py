@@ -3,8 +3,8 @@ import json
 import pytest
 
 from autoresearch.commands.improve.answers import Improvement
-from autoresearch.commands.improve.ranking import Tier, ranked
-from autoresearch.lab.saturation.catch import Entry
+from autoresearch.commands.improve.ranking import Priority, ranked
+from autoresearch.commands.saturation.found import FoundItem
 from tests.fakes.model import ToolCall, WebSearch
 from tests.support.explorers import FIRST, INVENTED, PRD, TAX, ScriptedExplorers, improvement, read, research
 
@@ -88,16 +88,16 @@ def test_from_a_comment_it_reads_issues_but_not_pull_requests_and_survives_witho
 @pytest.mark.parametrize(
     ("impact", "effort", "own", "echoed", "tier"),
     [
-        ("blocks", "large", [1], [2], Tier.NOW),
-        ("blocks", "small", [1], [1], Tier.NEXT),
-        ("slows", "small", [1, 2], [], Tier.NOW),
-        ("slows", "medium", [1, 2], [], Tier.NEXT),
-        ("annoys", "small", [1, 2], [], Tier.LATER),
-        ("blocks", "small", [], [], Tier.LATER),
+        ("blocks", "large", [1], [2], Priority.NOW),
+        ("blocks", "small", [1], [1], Priority.NEXT),
+        ("slows", "small", [1, 2], [], Priority.NOW),
+        ("slows", "medium", [1, 2], [], Priority.NEXT),
+        ("annoys", "small", [1, 2], [], Priority.LATER),
+        ("blocks", "small", [], [], Priority.LATER),
     ],
 )
 def test_tiers(impact, effort, own, echoed, tier):
     item, echo = (
         Improvement(**improvement("x", issues=n, impact=impact, effort=effort)) for n in (own, echoed)
     )
-    assert ranked([Entry("I1", item, echoes=(echo,))])[0].tier is tier
+    assert ranked([FoundItem("I1", item, echoes=(echo,))])[0].tier is tier

@@ -3,9 +3,15 @@ import pytest
 from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.loop.chart import chart
 from autoresearch.commands.loop.rules import beats
-from autoresearch.core.errors import UsageError
-from autoresearch.lab.ratchet.attempts import Attempt, Direction, Ruling, Status, results_table
-from autoresearch.lab.ratchet.readings import number_in
+from autoresearch.commands.ratchet.attempts import (
+    Assessment,
+    Attempt,
+    AttemptStatus,
+    Direction,
+    results_table,
+)
+from autoresearch.commands.ratchet.readings import number_in
+from autoresearch.errors import UsageError
 
 
 @pytest.mark.parametrize(
@@ -63,7 +69,7 @@ def test_bad_values_are_reported_at_once(values):
 
 def log(*steps):
     return [
-        Attempt(n, "", Ruling(Status(status), metric), None, "=1+1")
+        Attempt(n, "", Assessment(AttemptStatus(status), metric), None, "=1+1")
         for n, (status, metric) in enumerate(steps)
     ]
 

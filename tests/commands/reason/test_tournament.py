@@ -5,33 +5,33 @@ from itertools import permutations
 
 import pytest
 
-from autoresearch.commands.reason.answers import Ballot, Critique, Label
+from autoresearch.commands.reason.answers import BlindLabel, Critique, JudgeBallot
 from autoresearch.commands.reason.score import fatals_addressed, themes
 from autoresearch.commands.reason.tournament import (
-    Candidate,
-    Ending,
-    Name,
+    AuthorName,
+    Contender,
+    JudgeVote,
     Round,
-    Vote,
+    StopReason,
     ending,
     shuffled_labels,
     streak,
 )
-from autoresearch.core.reason_settings import ReasonSettings
+from autoresearch.settings.reason import ReasonSettings
 from tests.support.reasoners import ballot, weakness
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
-BALLOTS = {pair: Ballot(**ballot(*pair)) for pair in permutations(Label, 2)}
-IN_ORDER = dict(zip(Label, Name, strict=True))
+BALLOTS = {pair: JudgeBallot(**ballot(*pair)) for pair in permutations(BlindLabel, 2)}
+IN_ORDER = dict(zip(BlindLabel, AuthorName, strict=True))
 LABEL_OF = {name: label for label, name in IN_ORDER.items()}
-CANDIDATES = {name: Candidate(f"text {name}", name, 1) for name in Name}
+CANDIDATES = {name: Contender(f"text {name}", name, 1) for name in AuthorName}
 RUNS = 1000
 
 
 def round_of(*choices, candidates=CANDIDATES, weaknesses=()):
     """Each choice is a winner and a runner-up, as in "AB>A"."""
     ballots = [BALLOTS[tuple(LABEL_OF[name] for name in choice.split(">"))] for choice in choices]
-    votes = tuple(Vote("a judge", IN_ORDER, cast) for cast in ballots)
+    votes = tuple(JudgeVote("a judge", IN_ORDER, cast) for cast in ballots)
     return Round(1, candidates, Critique(weaknesses=weaknesses, verdict=""), "", votes, NOW)
 
 
@@ -54,7 +54,7 @@ def test_plurality_then_runners_up_then_the_incumbent_then_the_challenger(choice
 
 
 def test_a_copy_of_the_incumbent_does_not_split_its_votes():
-    copied = CANDIDATES | {Name.AB: Candidate("text A", Name.AB, 1)}
+    copied = CANDIDATES | {AuthorName.AB: Contender("text A", AuthorName.AB, 1)}
     held = round_of("A>B", "AB>B", "AB>B", "B>A", "B>A", candidates=copied)
     assert (held.winner, held.tally) == ("A", {"A": 3, "B": 2, "AB": 0})
 
@@ -62,19 +62,19 @@ def test_a_copy_of_the_incumbent_does_not_split_its_votes():
 @pytest.mark.parametrize(
     ("winners", "settings", "wins", "end"),
     [
-        ("A A A", {}, 3, Ending.CONVERGED),
-        ("AB A A", {}, 3, Ending.CONVERGED),
+        ("A A A", {}, 3, StopReason.CONVERGED),
+        ("AB A A", {}, 3, StopReason.CONVERGED),
         ("AB AB AB", {}, 1, None),
         ("A A B A", {}, 2, None),
-        ("B A", {"convergence": 2, "mode": "debate"}, 2, Ending.CONVERGED),
-        ("B A A", {"iterations": 3}, 3, Ending.CONVERGED),
-        ("B B A", {"iterations": 3}, 2, Ending.CEILING),
+        ("B A", {"convergence": 2, "mode": "debate"}, 2, StopReason.CONVERGED),
+        ("B A A", {"iterations": 3}, 3, StopReason.CONVERGED),
+        ("B B A", {"iterations": 3}, 2, StopReason.CEILING),
         ("B B AB B AB", {}, 1, None),
-        ("A B AB B AB B", {}, 1, Ending.OSCILLATED),
+        ("A B AB B AB B", {}, 1, StopReason.OSCILLATED),
         ("B B B A B B B", {}, 1, None),
         ("A A A A", {"mode": "creative"}, 4, None),
         ("B B B B B B B", {"mode": "creative"}, 1, None),
-        ("A A A A A A A A", {"mode": "creative"}, 8, Ending.CEILING),
+        ("A A A A A A A A", {"mode": "creative"}, 8, StopReason.CEILING),
     ],
 )
 def test_when_the_rounds_end(winners, settings, wins, end):
@@ -91,14 +91,16 @@ def convergence(choose, names):
         rounds = []
         while not (end := ending(rounds, settings)):
             seats = [shuffled_labels(candidates, str(seed), len(rounds) + 1, seat) for seat in range(3)]
-            votes = tuple(Vote("a judge", labels, BALLOTS[tuple(choose(labels))]) for labels in seats)
+            votes = tuple(JudgeVote("a judge", labels, BALLOTS[tuple(choose(labels))]) for labels in seats)
             rounds.append(Round(len(rounds) + 1, candidates, critique, "", votes, NOW))
-        converged += end is Ending.CONVERGED
-        unanimous += end is Ending.CONVERGED and rounds[-1].consensus == 1
+        converged += end is StopReason.CONVERGED
+        unanimous += end is StopReason.CONVERGED and rounds[-1].consensus == 1
     return converged / RUNS, unanimous / RUNS
 
 
-@pytest.mark.parametrize("names", [list(Name), [Name.A, Name.B]], ids=["convergent", "debate"])
+@pytest.mark.parametrize(
+    "names", [list(AuthorName), [AuthorName.A, AuthorName.B]], ids=["convergent", "debate"]
+)
 def test_judges_who_pick_the_first_label_converge_no_more_often_than_coin_flips(names):
     coin = random.Random(1)
     by_chance = convergence(lambda labels: coin.sample(list(labels), 2), names)
@@ -111,7 +113,7 @@ def test_judges_who_pick_the_first_label_converge_no_more_often_than_coin_flips(
 
 def test_every_order_is_as_likely_as_another():
     orders = Counter(
-        tuple(shuffled_labels(Name, "seed", n, s).values()) for n in range(200) for s in range(3)
+        tuple(shuffled_labels(AuthorName, "seed", n, s).values()) for n in range(200) for s in range(3)
     )
     assert len(orders) == 6
     assert all(70 < times < 130 for times in orders.values())

@@ -3,13 +3,13 @@ import json
 
 import pytest
 
-from autoresearch.commands.scenario.answers import Dimension
+from autoresearch.commands.context import CommandContext
+from autoresearch.commands.scenario.answers import CaseDimension
 from autoresearch.commands.scenario.arguments import ScenarioArguments
 from autoresearch.commands.scenario.command import run
-from autoresearch.core.settings import ModelSettings
-from autoresearch.lab.assignment import Assignment
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
+from autoresearch.settings.schema import ModelSettings
 from tests.fakes.model import HttpError
 from tests.support.explorers import FIRST, INVENTED, TAX, ScriptedExplorers, case
 
@@ -47,7 +47,7 @@ def test_cases_are_classified_grounded_and_handed_on_until_saturation(cli, model
         ("4", "0", "no-op"),
     ]
     asked = [row["description"].partition(":")[0] for row in rows]
-    assert (asked[0], set(asked[:12]), asked[12]) == ("concurrency", set(Dimension), "concurrency")
+    assert (asked[0], set(asked[:12]), asked[12]) == ("concurrency", set(CaseDimension), "concurrency")
     assert "Scenario: The cart is empty\n    Given a cart" in (done.folder / "scenarios.feature").read_text()
     assert "Extends S2." in (done.folder / "scenarios.md").read_text()
     assert "17 |    return items[0]" in model.requests[0].context
@@ -58,7 +58,7 @@ def test_a_short_run_outside_a_repository_covers_every_dimension(cli, model, tmp
     monkeypatch.chdir(tmp_path)
     model.script = ScriptedExplorers()
     done = cli("scenario", "Checking out", "--iterations", "2", "--style", "gherkin", "--format", "markdown")
-    assert all(f"- {name}:" in "".join(r.question for r in model.requests) for name in Dimension)
+    assert all(f"- {name}:" in "".join(r.question for r in model.requests) for name in CaseDimension)
     assert ("```gherkin\nFeature: Checking out" in done.out, "without saturating" in done.out) == (True, True)
     assert ("cart.py" in done.out, "tools" in model.requests[0].body) == (False, False)
 
@@ -90,10 +90,8 @@ def test_the_reply_is_inert_and_fits_and_each_round_is_a_checkpoint(model):
     model.script = ScriptedExplorers(scenario=[{"cases": [hostile, *(case(f"é{n}") for n in range(30))]}])
     client = Model(ModelSettings(), Access(api_key=model.key, base_url=model.url), cap=3)
     seen = []
-    assignment = Assignment(
-        client, print, checkpoint=lambda table, limit: seen.append((table.count("\n"), limit))
-    )
-    product = run(ScenarioArguments({"scenario": f"Pay with {TOKEN}", "iterations": "2"}), assignment)
+    context = CommandContext(client, checkpoint=lambda table, limit: seen.append((table.count("\n"), limit)))
+    product = run(ScenarioArguments({"scenario": f"Pay with {TOKEN}", "iterations": "2"}), context)
     assert seen == [(2, 2), (3, 2)]
     assert all(len(product.reply(limit).encode()) <= limit for limit in (10, 300, 1500))
     assert ("no room for" in product.reply(1500), "21 more cases</summary>" in product.reply(9000)) == (

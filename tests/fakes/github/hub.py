@@ -120,12 +120,12 @@ class FakeGitHub:
             )
         return repository.pulls[number]
 
-    def add_run(self, subject, jobs, name="autoresearch"):
+    def add_run(self, target, jobs, name="autoresearch"):
         """A run of the workflow `name` for a pull request's present head, or for a merge group.
 
         `jobs` gives each job's name its status or conclusion.
         """
-        run = WorkflowRun(subject, name)
+        run = WorkflowRun(target, name)
         run.update(jobs)
         run.pull.repository.workflow_runs.append(run)
         return run

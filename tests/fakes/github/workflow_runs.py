@@ -33,13 +33,13 @@ class Artifact:
 class WorkflowRun:
     """As on GitHub, leave a job out until the jobs that it needs have ended."""
 
-    def __init__(self, subject, name):
-        queued = isinstance(subject, MergeGroup)
+    def __init__(self, target, name):
+        queued = isinstance(target, MergeGroup)
         self.id, self.name, self.created_at, self.attempt = next_id(), name, now(), 1
-        self.pull = subject.pull if queued else subject
+        self.pull = target.pull if queued else target
         self.event = "merge_group" if queued else "pull_request"
-        self.head_sha = subject.head_sha
-        self.head_branch = subject.ref.removeprefix("refs/heads/") if queued else subject.head
+        self.head_sha = target.head_sha
+        self.head_branch = target.ref.removeprefix("refs/heads/") if queued else target.head
         self.from_fork = self.pull.fork and not queued
         self.html_url = f"{self.pull.repository.html_url}/actions/runs/{self.id}"
         self.jobs, self.artifacts = {}, []

@@ -9,11 +9,11 @@ from importlib.resources import files
 from pathlib import Path
 
 from autoresearch.cli.session import Session
-from autoresearch.core.settings import Settings
-from autoresearch.flows.local import review_change
-from autoresearch.flows.runtime import Options
-from autoresearch.flows.steps import Step
+from autoresearch.commands.regression.arguments import RegressionArguments
+from autoresearch.commands.review.local import change_target, review_local
+from autoresearch.commands.steps import Step
 from autoresearch.repo.git import Git
+from autoresearch.review.options import ReviewOptions
 
 _COMMITS = (
     ("main", "before", "Start the shop"),
@@ -47,28 +47,25 @@ def _build(folder: Path) -> None:
             git.run(*command, env=_APART_FROM_THE_USERS_GIT)
 
 
-def _with_our_python(settings: Settings) -> Settings:
-    """The sample has its own small test runner, so the demo needs nothing installed."""
-    return settings.but(
-        regression=settings.regression.but(test=f"{shlex.quote(sys.executable)} run_tests.py")
-    )
-
-
 def run_demo() -> None:
     with Session() as session:
-        folder = session.runtime.cache / "demo"
+        folder = session.cache / "demo"
         _build(folder)
         session.say(
             f"Built a sample repository in {folder}. Reviewing its branch `discounts` against `main`."
         )
         no_key = "It needs a model. Set ANTHROPIC_API_KEY and run the demo again to see its findings."
-        options = Options(
-            model_off="" if session.runtime.access.secret else no_key,
+        options = ReviewOptions(
+            model_off="" if session.models.access.secret else no_key,
             incremental=False,
             reuse_answers=False,
-            adjust=_with_our_python,
         )
         with Git(folder) as git:
-            outcome = review_change(git, "main", "discounts", session.runtime, options)
+            # The sample has its own small test runner, so the demo needs nothing installed.
+            runner = RegressionArguments({"test": f"{shlex.quote(sys.executable)} run_tests.py"})
+            target = runner.apply(change_target(git, "main", "discounts", None))
+            outcome = review_local(
+                target, "main", "discounts", options, session.models, session.executors, session.cache
+            )
             status = session.finish(Step("review", "demo", outcome), folder)
         session.say(f"`autoresearch review` would exit with status {status}.")

@@ -1,15 +1,13 @@
 """debug's arguments."""
 
-from autoresearch.core.arguments import Arguments
-from autoresearch.core.settings import Settings
+from autoresearch.commands.arguments import Arguments
+from autoresearch.settings.schema import Settings
 
 _USUAL_LIMIT = 15
 
 
 class DebugArguments(Arguments):
     command = "debug"
-    keys = ("symptom", "scope", "context", "hypotheses", "iterations")
-    free_text = "symptom"
 
     @property
     def symptom(self) -> str:

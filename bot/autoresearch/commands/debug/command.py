@@ -3,30 +3,31 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from autoresearch.commands.context import CommandContext
 from autoresearch.commands.debug import report
 from autoresearch.commands.debug.arguments import DebugArguments
-from autoresearch.commands.debug.hypotheses import formed, handed, listed
-from autoresearch.commands.debug.investigator import Investigator
-from autoresearch.commands.debug.patches import diff_between
-from autoresearch.commands.debug.record import Record
-from autoresearch.core.errors import UnavailableError, UsageError
-from autoresearch.core.handoff import Hypothesis
-from autoresearch.core.plaintext import count, printable
-from autoresearch.core.product import Product
-from autoresearch.core.redaction import redact
-from autoresearch.core.stability import Shift
-from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.edits import apply_edits
+from autoresearch.commands.debug.record import Investigation
+from autoresearch.commands.result import CommandResult
+from autoresearch.domain.stability import TestChange
+from autoresearch.errors import UnavailableError, UsageError
+from autoresearch.progress import say
+from autoresearch.review.verify.proof.hypotheses import formed, handed, listed
+from autoresearch.review.verify.proof.investigator import Investigator
+from autoresearch.review.verify.proof.patches import diff_between
+from autoresearch.state.handoff import Hypothesis
+from autoresearch.text.plaintext import count, printable
+from autoresearch.text.redaction import redact
+from autoresearch.workspace.edits import apply_edits
 
 
-def _told(arguments: DebugArguments, assignment: Assignment) -> dict[str, str]:
-    tests = assignment.handoff.regressions if assignment.handoff else ()
-    broken = (f"{test.id}: {test.message}" for test in tests if test.shift is Shift.REGRESSION)
+def _told(arguments: DebugArguments, context: CommandContext) -> dict[str, str]:
+    tests = context.handoff.regressions if context.handoff else ()
+    broken = (f"{test.id}: {test.message}" for test in tests if test.shift is TestChange.REGRESSION)
     return {
         "The symptom": arguments.symptom,
         "Tests that the change broke": "\n".join(broken),
         "Context": arguments.context,
-        "The discussion": assignment.thread,
+        "The discussion": context.thread,
     }
 
 
@@ -40,40 +41,40 @@ def _ideas(investigator: Investigator, tested: Sequence[Hypothesis], limit: int)
 
 
 def _investigate(
-    given: Sequence[Hypothesis], arguments: DebugArguments, assignment: Assignment
+    given: Sequence[Hypothesis], arguments: DebugArguments, context: CommandContext
 ) -> tuple[list[Hypothesis], str]:
     """Every hypothesis, and why it stopped early, if it did."""
-    limit, say = arguments.limit, assignment.progress
+    limit = arguments.limit
     tested: list[Hypothesis] = []
     waiting = list(given)
     try:
-        told = _told(arguments, assignment)
-        investigator = Investigator(assignment.laboratory(), assignment.model, told, arguments.scope)
+        told = _told(arguments, context)
+        investigator = Investigator(context.require_workspace(), context.model, told, arguments.scope)
         for hypothesis in given[:limit] or _ideas(investigator, tested, limit):
             waiting = waiting or [hypothesis]
             say(f"Testing {hypothesis.id}: {hypothesis.hypothesis}")
             proof = investigator.test(hypothesis)
             tested.append(waiting.pop(0).but(proof=proof))
             say(f"{hypothesis.id} {proof.conclusion.upper()}. {proof.explanation}")
-            assignment.checkpoint(report.results(tested), limit)
+            context.checkpoint(report.results(tested), limit)
     except UnavailableError as error:
         return tested + waiting, redact(str(error))
     stopped = f"The limit of {count(limit, 'iteration')} was reached. Raise `--iterations`."
     return tested + waiting, stopped if waiting else ""
 
 
-def run(arguments: DebugArguments, assignment: Assignment) -> Product:
-    subject, earlier = assignment.laboratory().subject, assignment.handoff
-    from_chain = handed(earlier, subject.head) if earlier else []
+def run(arguments: DebugArguments, context: CommandContext) -> CommandResult:
+    target, earlier = context.require_workspace().target, context.handoff
+    from_chain = handed(earlier, target.head) if earlier else []
     given = from_chain or listed(arguments.hypotheses)
-    has_lead = given or arguments.symptom or arguments.scope or subject.change.files
+    has_lead = given or arguments.symptom or arguments.scope or target.change.files
     if not (has_lead or earlier):
         raise UsageError(
             "There is nothing to debug.",
             'Give a symptom, as in `autoresearch debug "An empty cart crashes the checkout"`.',
         )
-    hypotheses, unfinished = _investigate(given, arguments, assignment) if has_lead else ([], "")
-    record = Record(
+    hypotheses, unfinished = _investigate(given, arguments, context) if has_lead else ([], "")
+    record = Investigation(
         symptom=redact(printable(arguments.symptom)),
         hypotheses=tuple(hypotheses),
         source=earlier.tool if earlier and from_chain else "",
@@ -81,17 +82,17 @@ def run(arguments: DebugArguments, assignment: Assignment) -> Product:
         has_lead=bool(has_lead),
     )
     diffs = {
-        h.rank: diff_between(subject.head, apply_edits(subject.head, h.proof.fix))
+        h.rank: diff_between(target.head, apply_edits(target.head, h.proof.fix))
         for h in hypotheses
         if h.proof and h.proof.fix
     }
-    return Product(
+    return CommandResult(
         topic=record.symptom or "hypotheses",
         result=record.result,
         reason=record.reason,
         reply=partial(report.reply, record, diffs),
         brief=report.brief(record, diffs),
         files=report.report_files(record, diffs),
-        handoff=report.handoff(record, earlier, subject.change.head, arguments.scope),
+        handoff=report.handoff(record, earlier, target.change.head, arguments.scope),
         undecided=record.undecided,
     )

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from autoresearch.core.handoff import Hypothesis
-from autoresearch.core.proofs import Conclusion
-from autoresearch.core.results import Result
+from autoresearch.domain.proofs import Conclusion
+from autoresearch.domain.results import Result
+from autoresearch.state.handoff import Hypothesis
 
 _UNDECIDED = (
     "Nothing was proven or disproven, so a fault may still be there. "
@@ -13,7 +13,7 @@ _UNDECIDED = (
 
 
 @dataclass(frozen=True)
-class Record:
+class Investigation:
     symptom: str
     hypotheses: tuple[Hypothesis, ...]
     """One that was not tested has no proof."""

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import PurePosixPath
 
-from autoresearch.commands.debug.record import Record
-from autoresearch.core.fitting import cut_to, first_that_fits
-from autoresearch.core.handoff import Handoff, Hypothesis
-from autoresearch.core.markdown import inline
-from autoresearch.core.plaintext import table
-from autoresearch.core.proofs import Conclusion
-from autoresearch.core.results import Result
-from autoresearch.core.templates import Templates
+from autoresearch.commands.debug.record import Investigation
+from autoresearch.domain.proofs import Conclusion
+from autoresearch.domain.results import Result
+from autoresearch.state.handoff import Handoff, Hypothesis
+from autoresearch.text.fitting import cut_to, first_that_fits
+from autoresearch.text.markdown import inline
+from autoresearch.text.plaintext import table
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.commands.debug", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 
 
 def results(hypotheses: Sequence[Hypothesis]) -> str:
@@ -25,7 +25,7 @@ def results(hypotheses: Sequence[Hypothesis]) -> str:
     return table([("iteration", "status", "id", "location", "hypothesis", "evidence"), *rows])
 
 
-def _page(record: Record, diffs: Mapping[int, str], shown: int, *, whole: bool = False) -> str:
+def _page(record: Investigation, diffs: Mapping[int, str], shown: int, *, whole: bool = False) -> str:
     """The first `shown` hypotheses, with the proven ones first. `diffs` are by rank."""
     proven = record.concluded(Conclusion.PROVEN)
     ordered = [*proven, *(h for h in record.hypotheses if h not in proven)]
@@ -39,17 +39,17 @@ def _page(record: Record, diffs: Mapping[int, str], shown: int, *, whole: bool =
     )
 
 
-def brief(record: Record, diffs: Mapping[int, str]) -> str:
+def brief(record: Investigation, diffs: Mapping[int, str]) -> str:
     return _page(record, diffs, len(record.hypotheses))
 
 
-def reply(record: Record, diffs: Mapping[int, str], limit: int) -> str:
+def reply(record: Investigation, diffs: Mapping[int, str], limit: int) -> str:
     """At most `limit` bytes. Whole hypotheses are left out, since half a code block is live text."""
     pages = (_page(record, diffs, shown) for shown in range(len(record.hypotheses), -1, -1))
     return first_that_fits(pages, limit) or cut_to(inline(record.result), limit)
 
 
-def report_files(record: Record, diffs: Mapping[int, str]) -> dict[str, str]:
+def report_files(record: Investigation, diffs: Mapping[int, str]) -> dict[str, str]:
     # With their own endings, the project's test runner would find them here.
     tests = {
         f"proofs/{number}-{PurePosixPath(h.proof.test_path).name}.txt": h.proof.test_source
@@ -63,7 +63,7 @@ def report_files(record: Record, diffs: Mapping[int, str]) -> dict[str, str]:
     }
 
 
-def handoff(record: Record, earlier: Handoff | None, commit: str, scope: tuple[str, ...]) -> Handoff:
+def handoff(record: Investigation, earlier: Handoff | None, commit: str, scope: tuple[str, ...]) -> Handoff:
     """It passes on the earlier command's findings, less those that were disproven."""
     disproven = {h.fingerprint for h in record.concluded(Conclusion.DISPROVEN)}
     return Handoff(

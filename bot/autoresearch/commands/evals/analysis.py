@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
-from autoresearch.commands.evals.series import DISCARDED, KEPT, REJECTED, Kind, Point, Series
-from autoresearch.lab.ratchet.attempts import Direction, Status
+from autoresearch.commands.evals.series import DISCARDED, KEPT, REJECTED, Iteration, Series, SeriesKind
+from autoresearch.commands.ratchet.attempts import AttemptStatus, Direction
 
 # Most attempts of a keep-or-revert loop fail, so three in a row say little there.
 _PLATEAU, _PLATEAU_OF_ATTEMPTS = 3, 5
@@ -25,7 +25,7 @@ class Trend(StrEnum):
 
 
 class Move(NamedTuple):
-    point: Point
+    point: Iteration
     before: float
     after: float
     gain: float
@@ -37,8 +37,8 @@ class Analysis:
     series: Series
 
     @cached_property
-    def attempts(self) -> list[Point]:
-        return [point for point in self.series.points if point.status != Status.BASELINE]
+    def attempts(self) -> list[Iteration]:
+        return [point for point in self.series.points if point.status != AttemptStatus.BASELINE]
 
     @cached_property
     def statuses(self) -> Counter[str]:
@@ -55,7 +55,7 @@ class Analysis:
         return self.counted(KEPT) / judged if keeps and judged else None
 
     @cached_property
-    def standing(self) -> list[tuple[Point, float]]:
+    def standing(self) -> list[tuple[Iteration, float]]:
         return [(p, p.metric) for p in self.series.points if p.stands and p.metric is not None]
 
     @cached_property
@@ -71,7 +71,7 @@ class Analysis:
         return change if self.series.direction is Direction.HIGHER else -change
 
     @cached_property
-    def best(self) -> tuple[Point, float] | None:
+    def best(self) -> tuple[Iteration, float] | None:
         """Where the best value was first reached."""
         if not (self.standing and self.series.direction):
             return None
@@ -81,7 +81,7 @@ class Analysis:
     @property
     def regressions(self) -> list[Move]:
         """Changes for the worse that were not reverted. In a contest or a debate, those are just turns."""
-        return [move for move in self.moves if move.gain < 0 and self.series.kind is Kind.LOOP]
+        return [move for move in self.moves if move.gain < 0 and self.series.kind is SeriesKind.LOOP]
 
     @property
     def since_best(self) -> int:
@@ -90,7 +90,7 @@ class Analysis:
 
     @property
     def plateau(self) -> bool:
-        reverts = any(point.status in (Status.BASELINE, *DISCARDED) for point in self.series.points)
+        reverts = any(point.status in (AttemptStatus.BASELINE, *DISCARDED) for point in self.series.points)
         return self.since_best >= (_PLATEAU_OF_ATTEMPTS if reverts else _PLATEAU)
 
     @property

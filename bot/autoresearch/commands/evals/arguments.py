@@ -1,14 +1,12 @@
 """evals' arguments."""
 
-from autoresearch.core.arguments import Arguments
-from autoresearch.core.settings import Settings
-from autoresearch.lab.ratchet.attempts import Direction
+from autoresearch.commands.arguments import Arguments
+from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.settings.schema import Settings
 
 
 class EvalsArguments(Arguments):
     command = "evals"
-    keys = ("source", "metric", "direction")
-    free_text = "source"
 
     @property
     def direction(self) -> Direction | None:

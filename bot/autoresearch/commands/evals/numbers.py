@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from autoresearch.commands.evals.sheet import Row
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 
 _NUMBER = re.compile(r"([-+]?)[$€£]?((?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?)([%$€£]|[A-Za-z\u03bc/]{1,8})?")
 _IGNORED = str.maketrans({"\u2212": "-"} | dict.fromkeys(" '\u2019", ""))

@@ -5,13 +5,13 @@ from functools import partial
 
 from autoresearch.commands.evals import wording
 from autoresearch.commands.evals.analysis import Analysis
-from autoresearch.core.handoff import Handoff, Summary
-from autoresearch.core.markdown import inline
-from autoresearch.core.plaintext import one_line, table
-from autoresearch.core.product import Product
-from autoresearch.core.redaction import redact
-from autoresearch.core.results import Result
-from autoresearch.lab.ratchet.attempts import tidy
+from autoresearch.commands.ratchet.attempts import tidy
+from autoresearch.commands.result import CommandResult
+from autoresearch.domain.results import Result
+from autoresearch.state.handoff import Handoff, Summary
+from autoresearch.text.markdown import inline
+from autoresearch.text.plaintext import one_line, table
+from autoresearch.text.redaction import redact
 
 SUMMARY_FILE = "evals-summary.md"
 
@@ -65,10 +65,10 @@ def _results(analysis: Analysis) -> str:
     return table([("iteration", "metric", "delta", "direction", "status", "description"), *rows])
 
 
-def product_of(analysis: Analysis, source: str, commit: str, task: str) -> Product:
+def product_of(analysis: Analysis, source: str, commit: str, task: str) -> CommandResult:
     title = f"Evals of {source}"
     sentences = [wording.headline(analysis), *wording.facts(analysis), *wording.advice(analysis)]
-    return Product(
+    return CommandResult(
         topic=redact(source.rpartition("/")[2].removesuffix("-results.tsv")),
         result=Result.PASS,
         reason=in_a_line(analysis),

@@ -8,26 +8,40 @@ from itertools import pairwise
 
 from autoresearch.commands.evals.numbers import numbers
 from autoresearch.commands.evals.sheet import Row, Sheet, column_name
-from autoresearch.core.errors import UsageError
-from autoresearch.core.plaintext import clipped, count
-from autoresearch.lab.ratchet.attempts import Direction, Status
+from autoresearch.commands.ratchet.attempts import AttemptStatus, Direction
+from autoresearch.errors import UsageError
+from autoresearch.text.plaintext import clipped, count
 
 KEPT = {"keep", "kept"}
 DISCARDED = {"discard", "discarded", "revert", "reverted"}
-BROKEN = {Status.CRASH, Status.TIMEOUT, Status.NO_NUMBER, "crashed", "error", "metric-error"}
-REJECTED = {*DISCARDED, *BROKEN, Status.GUARD_FAILED, Status.REFUSED, Status.NO_CHANGE, "no-op"}
+BROKEN = {
+    AttemptStatus.CRASH,
+    AttemptStatus.TIMEOUT,
+    AttemptStatus.NO_NUMBER,
+    "crashed",
+    "error",
+    "metric-error",
+}
+REJECTED = {
+    *DISCARDED,
+    *BROKEN,
+    AttemptStatus.GUARD_FAILED,
+    AttemptStatus.REFUSED,
+    AttemptStatus.NO_CHANGE,
+    "no-op",
+}
 _NOTHING = {"", "-", "\u2013", "\u2014", "n/a", "na", "#n/a", "nan", "none", "null"}
 _ITERATION = re.compile(r"\d{1,9}(?:[.,]0+)?")
 
 
-class Kind(StrEnum):
+class SeriesKind(StrEnum):
     LOOP = auto()
     CONTEST = auto()
     DEBATE = auto()
 
 
 @dataclass(frozen=True)
-class Point:
+class Iteration:
     iteration: int
     metric: float | None
     status: str
@@ -41,10 +55,10 @@ class Point:
 
 @dataclass(frozen=True)
 class Series:
-    points: tuple[Point, ...]
+    points: tuple[Iteration, ...]
     name: str = "metric"
     direction: Direction | None = None
-    kind: Kind = Kind.LOOP
+    kind: SeriesKind = SeriesKind.LOOP
     notes: tuple[str, ...] = ()
 
 
@@ -55,10 +69,10 @@ def _total(rows: Sequence[Row], column: str) -> int:
 def _contest(sheet: Sheet) -> Series:
     wins = numbers(sheet.rows, "consecutive_wins")
     points = (
-        Point(n, streak, "opening" if n == 1 else "held" if row["winner"] == "A" else "replaced")
+        Iteration(n, streak, "opening" if n == 1 else "held" if row["winner"] == "A" else "replaced")
         for n, (row, streak) in enumerate(zip(sheet.rows, wins, strict=True), 1)
     )
-    return Series(tuple(points), "wins in a row", Direction.HIGHER, Kind.CONTEST)
+    return Series(tuple(points), "wins in a row", Direction.HIGHER, SeriesKind.CONTEST)
 
 
 def _debate(sheet: Sheet) -> Series:
@@ -69,7 +83,9 @@ def _debate(sheet: Sheet) -> Series:
             rounds.setdefault(int(number), []).append(row)
     opening = rounds.pop(0, [])
     points = (
-        Point(n, _total(rows, "flip_count"), "debated", count(_total(rows, "challenges_issued"), "challenge"))
+        Iteration(
+            n, _total(rows, "flip_count"), "debated", count(_total(rows, "challenges_issued"), "challenge")
+        )
         for n, rows in sorted(rounds.items())
     )
     notes = [
@@ -77,7 +93,7 @@ def _debate(sheet: Sheet) -> Series:
     ]
     if failed := [row["persona"] for row in opening if row["status"] == "failed"]:
         notes.append(f"No answer came from {', '.join(failed)}.")
-    return Series(tuple(points), "changed ballots", Direction.LOWER, Kind.DEBATE, tuple(notes))
+    return Series(tuple(points), "changed ballots", Direction.LOWER, SeriesKind.DEBATE, tuple(notes))
 
 
 def _coverage(sheet: Sheet) -> Series:
@@ -85,7 +101,7 @@ def _coverage(sheet: Sheet) -> Series:
     points = []
     for number, row in enumerate(sheet.rows, 1):
         covered |= {part.strip() for part in row["covered"].split(";")} - {""}
-        points.append(Point(number, len(covered), "", row["persona"]))
+        points.append(Iteration(number, len(covered), "", row["persona"]))
     note = f"The probes raised {count(_total(sheet.rows, 'findings'), 'finding')}."
     return Series(tuple(points), "categories covered", Direction.HIGHER, notes=(note,))
 
@@ -109,7 +125,7 @@ def _numbered(sheet: Sheet) -> tuple[list[tuple[int, Row]], list[str]]:
     cells = [(sheet.cell(row, "iteration"), row) for row in sheet.rows]
     rows = [(int(re.split("[.,]", cell)[0]), row) for cell, row in cells if _ITERATION.fullmatch(cell)]
     if not rows:
-        first = 0 if cells and sheet.cell(sheet.rows[0], "status").lower() == Status.BASELINE else 1
+        first = 0 if cells and sheet.cell(sheet.rows[0], "status").lower() == AttemptStatus.BASELINE else 1
         return list(enumerate(sheet.rows, first)), []
     strays = [str(row.line) for cell, row in cells if not _ITERATION.fullmatch(cell)]
     note = f"Left out for having no iteration number: line {clipped(', '.join(strays), 60)}."
@@ -119,12 +135,12 @@ def _numbered(sheet: Sheet) -> tuple[list[tuple[int, Row]], list[str]]:
     return sorted(rows, key=lambda pair: pair[0]), notes
 
 
-def _direction(sheet: Sheet, points: Sequence[Point]) -> tuple[Direction | None, list[str]]:
+def _direction(sheet: Sheet, points: Sequence[Iteration]) -> tuple[Direction | None, list[str]]:
     said = " ".join([sheet.direction, *(sheet.cell(row, "direction") for row in sheet.rows)]).lower()
     named = [direction for direction in Direction if direction in said]
     if len(named) == 1:
         return named[0], []
-    kept = [p.metric for p in points if p.metric is not None and p.status in (*KEPT, Status.BASELINE)]
+    kept = [p.metric for p in points if p.metric is not None and p.status in (*KEPT, AttemptStatus.BASELINE)]
     moves = {Direction.HIGHER if b > a else Direction.LOWER for a, b in pairwise(kept) if a != b}
     if len(moves) == 1 and not named:
         (direction,) = moves
@@ -148,7 +164,7 @@ def _plain(sheet: Sheet, chosen: str, direction: Direction | None) -> Series:
         if column and value is None and row[column].lower() not in _NOTHING
     ]
     points = tuple(
-        Point(number, value, _status(sheet.cell(row, "status")), sheet.cell(row, "description"))
+        Iteration(number, value, _status(sheet.cell(row, "status")), sheet.cell(row, "description"))
         for (number, row), value in zip(numbered, values, strict=True)
     )
     direction, inferred = (direction, []) if direction else _direction(sheet, points)

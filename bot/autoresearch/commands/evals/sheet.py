@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from autoresearch.core.errors import UsageError
+from autoresearch.errors import UsageError
 
 _ALIASES = {
     "iteration": ("iteration", "iter", "round", "cycle", "step", "#"),

@@ -4,13 +4,13 @@ import json
 import posixpath
 from pathlib import Path
 
+from autoresearch.commands.context import CommandContext
 from autoresearch.commands.evals.sheet import Sheet, find_sheet
-from autoresearch.core.errors import UsageError
-from autoresearch.core.plaintext import clipped, one_line
-from autoresearch.core.redaction import redact
-from autoresearch.lab.assignment import Assignment
+from autoresearch.errors import UsageError
 from autoresearch.repo.git import MAX_FILE_BYTES
 from autoresearch.repo.tree import Tree
+from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.redaction import redact
 
 _ENDING = "-results.tsv"
 _COLUMNS = "It needs a header with `iteration`, `metric` or `status`, and tabs, commas, semicolons or bars."
@@ -62,15 +62,15 @@ def _from_git(source: str, tree: Tree) -> tuple[str, Sheet] | None:
     return _read(path, tree.git.blob(tree.blobs[path]).data) if path in tree.blobs else None
 
 
-def _from_comment(source: str, assignment: Assignment) -> tuple[str, Sheet]:
-    if source and assignment.subject and (found := _from_git(source, assignment.subject.head)):
+def _from_comment(source: str, context: CommandContext) -> tuple[str, Sheet]:
+    if source and context.target and (found := _from_git(source, context.target.head)):
         return found
     if len(source.split()) == 1:
         raise UsageError(
             f"The repository has no table at `{_shown(source)}`.",
             "Name a committed file, or paste the table.",
         )
-    if sheet := find_sheet(source, pasted=True) or find_sheet(assignment.thread, pasted=True):
+    if sheet := find_sheet(source, pasted=True) or find_sheet(context.thread, pasted=True):
         return "the pasted table", sheet
     raise UsageError(
         "There is no results table in this thread.",
@@ -78,13 +78,13 @@ def _from_comment(source: str, assignment: Assignment) -> tuple[str, Sheet]:
     )
 
 
-def find_table(source: str, assignment: Assignment) -> tuple[str, Sheet]:
+def find_table(source: str, context: CommandContext) -> tuple[str, Sheet]:
     """With a name for it."""
-    if not source and (assignment.table or assignment.handoff):
-        tool = assignment.handoff.tool if assignment.handoff else "last"
-        if not assignment.table:
+    if not source and (context.table or context.handoff):
+        tool = context.handoff.tool if context.handoff else "last"
+        if not context.table:
             raise UsageError(f"{tool} left no results table.", "Chain `evals` after a command that has one.")
-        return _read(f"{tool}{_ENDING}", assignment.table.encode(errors="replace"))
-    if assignment.from_comment:
-        return _from_comment(source, assignment)
-    return _from_disk(source, assignment.subject.head.git.folder if assignment.subject else Path())
+        return _read(f"{tool}{_ENDING}", context.table.encode(errors="replace"))
+    if context.from_comment:
+        return _from_comment(source, context)
+    return _from_disk(source, context.target.head.git.folder if context.target else Path())

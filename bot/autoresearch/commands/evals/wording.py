@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from autoresearch.commands.evals.analysis import Analysis, Move, Trend
-from autoresearch.commands.evals.series import BROKEN, KEPT, REJECTED, Kind
-from autoresearch.core.plaintext import clipped, count
-from autoresearch.core.redaction import redact
-from autoresearch.lab.ratchet.attempts import Status, tidy
+from autoresearch.commands.evals.series import BROKEN, KEPT, REJECTED, SeriesKind
+from autoresearch.commands.ratchet.attempts import AttemptStatus, tidy
+from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.redaction import redact
 
 _MOST_NAMED = 3
 _MOST_STATUSES = 8
@@ -21,8 +21,8 @@ _BY_TREND = {
 }
 _TROUBLES: tuple[tuple[set[str], str], ...] = (
     (BROKEN, "gave no measurement: run the measuring command by hand, and check its time limit."),
-    ({Status.GUARD_FAILED}, "broke the guard: say in the goal what must keep working."),
-    ({Status.REFUSED}, "had their edits refused: the scope may be too narrow."),
+    ({AttemptStatus.GUARD_FAILED}, "broke the guard: say in the goal what must keep working."),
+    ({AttemptStatus.REFUSED}, "had their edits refused: the scope may be too narrow."),
     ({"inconclusive"}, "were inconclusive: describe the symptom more exactly."),
 )
 
@@ -74,10 +74,10 @@ def facts(analysis: Analysis) -> Iterator[str]:
 
 def _on_course(analysis: Analysis) -> str:
     kind, last = analysis.series.kind, analysis.standing[-1][1]
-    if kind is Kind.CONTEST:
+    if kind is SeriesKind.CONTEST:
         settled = "The last answer withstood its challengers."
         return settled if last > 1 else "No answer has held yet: add rounds, or narrow the question."
-    if kind is Kind.DEBATE:
+    if kind is SeriesKind.DEBATE:
         return "Ballots were still changing: another round may help." if last else "The ballots have settled."
     if not analysis.series.direction:
         return "For a trend, say which way is better, with `--direction higher` or `--direction lower`."

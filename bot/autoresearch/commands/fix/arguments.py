@@ -1,13 +1,11 @@
 """fix's arguments."""
 
-from autoresearch.core.changes import file_of
-from autoresearch.lab.ratchet.arguments import RatchetArguments
+from autoresearch.commands.ratchet.arguments import RatchetArguments
+from autoresearch.domain.places import file_of
 
 
 class FixArguments(RatchetArguments):
     command = "fix"
-    keys = ("target", "scope", "context", "check", "guard", "cascade", "fix-rationale", "iterations")
-    free_text = "target"
     scripts = ("check", "guard")
     usual_limit = 20
 

@@ -5,38 +5,38 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from autoresearch.commands.context import CommandContext
 from autoresearch.commands.fix.arguments import FixArguments
-from autoresearch.commands.fix.faults import Fault, Kind
-from autoresearch.core.plaintext import clipped, one_line
-from autoresearch.core.templates import Templates
-from autoresearch.evidence.excerpts import changed_lines, heading
-from autoresearch.evidence.subject import Subject
-from autoresearch.execution.runners import is_test_file
-from autoresearch.execution.runners.checkout import FRAME
-from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.listings import file_names, listing, sections, shown, within
+from autoresearch.commands.fix.faults import Fault, FaultKind
+from autoresearch.commands.listings import file_names, listing, sections, shown, within
+from autoresearch.ecosystems import is_test_file
+from autoresearch.ecosystems.tested_tree import FRAME
 from autoresearch.repo.changes import read_files
 from autoresearch.repo.search import files_using
+from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
+from autoresearch.review.context.excerpts import changed_lines, heading
+from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.templates import Templates
 
-PROMPTS = Templates("autoresearch.commands.fix", "prompts")
+PROMPTS = Templates(__package__, "prompts")
 _OUTPUT_CHARACTERS, _DIFF_CHARACTERS, _CODE_CHARACTERS = 12_000, 24_000, 36_000
 _WHOLE_LINES, _MARGIN = 150, 25
 _PLACES, _CALLEES, _FILES_PER_NAME, _OTHERS = 8, 12, 30, 20
 
 
-def _with_recent_change(subject: Subject) -> Subject:
+def _with_recent_change(target: ReviewTarget) -> ReviewTarget:
     """Where no change is under review, uncommitted work is the likeliest source of an error."""
-    change = subject.change
+    change = target.change
     if change.files and not change.scope:
-        return subject
-    base = Tree(subject.head.git, change.head or subject.head.oid)
-    files = read_files(base, subject.head, subject.rules, subject.settings.paths, ())
-    return replace(subject, base=base, change=replace(change, files=files))
+        return target
+    base = Tree(target.head.git, change.head or target.head.oid)
+    files = read_files(base, target.head, target.rules, target.settings.paths, ())
+    return replace(target, base=base, change=replace(change, files=files))
 
 
-def context(arguments: FixArguments, assignment: Assignment) -> str:
-    subject, handoff = _with_recent_change(assignment.laboratory().subject), assignment.handoff
+def context(arguments: FixArguments, context: CommandContext) -> str:
+    target, handoff = _with_recent_change(context.require_workspace().target), context.handoff
     suspicions = handoff.hypotheses if handoff and handoff.regressions else ()
     given = {
         "The user's request": arguments.text("target"),
@@ -47,56 +47,56 @@ def context(arguments: FixArguments, assignment: Assignment) -> str:
         "The scope: only these paths may be edited": "\n".join(arguments.scope),
         "The check that reports the errors": arguments.script("check"),
         "The guard, which must pass": arguments.script("guard"),
-        "The discussion so far": assignment.thread,
+        "The discussion so far": context.thread,
     }
-    files = subject.change.files
-    diffs = ("\n".join([heading(file), *changed_lines(subject, file)]) for file in files if file.reviewable)
+    files = target.change.files
+    diffs = ("\n".join([heading(file), *changed_lines(target, file)]) for file in files if file.reviewable)
     return PROMPTS.render(
         "context.md.j2",
         given=sections(given),
         diff=within(_DIFF_CHARACTERS, diffs),
-        files=file_names(subject.head.blobs),
+        files=file_names(target.head.blobs),
     )
 
 
-def _span(subject: Subject, path: str, line: int) -> tuple[int, int]:
-    around = subject.outline(path).enclosing(line)
+def _span(target: ReviewTarget, path: str, line: int) -> tuple[int, int]:
+    around = target.outline(path).enclosing(line)
     if around and around.end - around.start < _WHOLE_LINES:
         return around.start, around.end
     return max(line - _MARGIN, 1), line + _MARGIN
 
 
-def _around(subject: Subject, path: str, line: int) -> Iterator[str]:
-    document = subject.head.document(path)
+def _around(target: ReviewTarget, path: str, line: int) -> Iterator[str]:
+    document = target.head.document(path)
     if document and len(document.lines) <= _WHOLE_LINES:
-        yield listing(subject.head, path)
+        yield listing(target.head, path)
     else:
-        yield listing(subject.head, path, *_span(subject, path, line))
+        yield listing(target.head, path, *_span(target, path, line))
 
 
-def _callees(subject: Subject, path: str, line: int) -> Iterator[str]:
+def _callees(target: ReviewTarget, path: str, line: int) -> Iterator[str]:
     """The project's definitions that are used there. An assertion's traceback names none of them."""
-    start, end = _span(subject, path, line)
-    used = dict.fromkeys(r.name for r in subject.outline(path).references if start <= r.line <= end)
-    for name, paths in files_using(subject.head, list(used)[:_CALLEES], _FILES_PER_NAME).items():
+    start, end = _span(target, path, line)
+    used = dict.fromkeys(r.name for r in target.outline(path).references if start <= r.line <= end)
+    for name, paths in files_using(target.head, list(used)[:_CALLEES], _FILES_PER_NAME).items():
         sources = (other for other in paths if not is_test_file(other))
-        found = ((p, d) for p in sources for d in subject.outline(p).definitions if d.name == name)
+        found = ((p, d) for p in sources for d in target.outline(p).definitions if d.name == name)
         for source, definition in islice(found, 2):
             yield listing(
-                subject.head, source, definition.start, min(definition.end, definition.start + _WHOLE_LINES)
+                target.head, source, definition.start, min(definition.end, definition.start + _WHOLE_LINES)
             )
 
 
-def _code(subject: Subject, fault: Fault, output: str) -> str:
+def _code(target: ReviewTarget, fault: Fault, output: str) -> str:
     frames = [
         (path.removeprefix("./"), int(line)) for path, line in FRAME.findall(f"{fault.message}\n{output}")
     ]
     named = dict.fromkeys([*filter(None, [fault.place]), *reversed(frames)])
-    places = [place for place in named if place[0] in subject.head.blobs][:_PLACES]
-    pieces = [piece for place in places for piece in _around(subject, *place)]
-    if places and fault.kind is not Kind.TEST:
-        pieces.append(listing(subject.head, places[0][0], 1, _WHOLE_LINES))
-    pieces += (piece for place in places[:1] for piece in _callees(subject, *place))
+    places = [place for place in named if place[0] in target.head.blobs][:_PLACES]
+    pieces = [piece for place in places for piece in _around(target, *place)]
+    if places and fault.kind is not FaultKind.TEST:
+        pieces.append(listing(target.head, places[0][0], 1, _WHOLE_LINES))
+    pieces += (piece for place in places[:1] for piece in _callees(target, *place))
     # A definition is not repeated if its file is already there.
     bodies = [piece.partition("\n")[2] for piece in pieces]
     fresh = (p for n, p in enumerate(pieces) if not any(bodies[n] in body for body in bodies[:n]))
@@ -109,7 +109,7 @@ def place_of(location: str) -> tuple[str, int] | None:
 
 
 def task(
-    subject: Subject,
+    target: ReviewTarget,
     tree: Tree,
     fault: Fault,
     faults: Sequence[Fault],
@@ -124,7 +124,7 @@ def task(
         message="" if fault.message == fault.name else shown(fault.message),
         output=output[-_OUTPUT_CHARACTERS:],
         others="\n".join([*others[:_OTHERS], *(["(and more)"] if others[_OTHERS:] else [])]),
-        code=_code(replace(subject, head=tree), fault, output),
+        code=_code(replace(target, head=tree), fault, output),
         untested=untested,
-        editable_tests=fault.kind is Kind.DIAGNOSTIC,
+        editable_tests=fault.kind is FaultKind.DIAGNOSTIC,
     )

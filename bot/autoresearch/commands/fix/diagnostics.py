@@ -3,9 +3,9 @@
 import re
 from collections.abc import Collection
 
-from autoresearch.commands.fix.faults import Fault, Kind, Survey
-from autoresearch.execution.commands import Completed, Ending
-from autoresearch.lab.scripts import transcript
+from autoresearch.commands.fix.faults import Failures, Fault, FaultKind
+from autoresearch.sandbox.commands import Completed, Ending
+from autoresearch.workspace.scripts import transcript
 
 # `path:line`, tsc's `path(line,column)`, and the arrow that ruff and rustc put under their message.
 _PLACE = re.compile(r"\s*+(-->\s)?(?:\./)?([^:(\n]++)[:(](\d{1,9})[\d:,)]*+\s*+(.*)")
@@ -14,7 +14,7 @@ _UNPARSED = re.compile(r"\[syntax\]|invalid-syntax|SyntaxError|\bE999\b|Parsing 
 _CHECK = "(the check command)"
 
 
-def read_diagnostics(done: Completed, paths: Collection[str]) -> Survey:
+def read_diagnostics(done: Completed, paths: Collection[str]) -> Failures:
     """A line counts if it starts with a place in one of the `paths`. With none, the exit status does."""
     lines = f"{done.stdout}\n{done.stderr}".split("\n")
     faults = []
@@ -23,9 +23,9 @@ def read_diagnostics(done: Completed, paths: Collection[str]) -> Survey:
             continue
         arrow, path, number, rest = found.groups()
         if not _REMARK.match(said := (above if arrow else rest).strip()):
-            kind = Kind.CRASH if _UNPARSED.search(said) else Kind.DIAGNOSTIC
+            kind = FaultKind.CRASH if _UNPARSED.search(said) else FaultKind.DIAGNOSTIC
             name = f"{path}:{number}: {said}"
             faults.append(Fault(name, kind, name, (path, int(number)), family=f"{path}: {said}"))
     if done.ending is not Ending.EXITED or not (faults or done.ok):
-        return Survey((Fault(_CHECK, Kind.BREAKDOWN, f"It {done.how}.\n{transcript(done)}"),))
-    return Survey(tuple(faults))
+        return Failures((Fault(_CHECK, FaultKind.BREAKDOWN, f"It {done.how}.\n{transcript(done)}"),))
+    return Failures(tuple(faults))

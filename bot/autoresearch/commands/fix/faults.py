@@ -4,13 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 
-from autoresearch.core.redaction import redact
-from autoresearch.execution.runners import CaseResult
+from autoresearch.ecosystems import CaseResult
+from autoresearch.text.redaction import redact
 
 _NAMED = 3
 
 
-class Kind(IntEnum):
+class FaultKind(IntEnum):
     """In the order of mending. One of the first two hides errors, so mending it may raise the count."""
 
     BREAKDOWN = auto()
@@ -24,7 +24,7 @@ class Kind(IntEnum):
 @dataclass(frozen=True)
 class Fault:
     name: str
-    kind: Kind
+    kind: FaultKind
     message: str = ""
     place: tuple[str, int] | None = None
     family: str = ""
@@ -38,7 +38,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Survey:
+class Failures:
     """What the tests, or a checker, say of one tree."""
 
     faults: tuple[Fault, ...] = ()
@@ -56,29 +56,31 @@ class Survey:
 
     @property
     def ran(self) -> set[str]:
-        return {*self.passed, *(fault.name for fault in self.faults if fault.kind is Kind.TEST)}
+        return {*self.passed, *(fault.name for fault in self.faults if fault.kind is FaultKind.TEST)}
 
     @property
     def counts(self) -> list[int]:
-        return [sum(fault.kind is kind for fault in self.faults) for kind in Kind]
+        return [sum(fault.kind is kind for fault in self.faults) for kind in FaultKind]
 
-    def steadied(self, again: "Survey") -> "Survey":
+    def steadied(self, again: "Failures") -> "Failures":
         """A test that fails only once in two runs is flaky, and any change would seem to mend it."""
         faults = tuple(fault for fault in self.faults if fault.name not in again.passed)
         return replace(self, faults=faults, passed={**again.passed, **self.passed})
 
-    def narrowed(self, tests: Collection[str]) -> "Survey":
+    def narrowed(self, tests: Collection[str]) -> "Failures":
         """Only these tests, by their redacted ids. Each is an error until it is seen to pass."""
         known = {redact(fault.name): fault for fault in self.faults}
         passed = set(map(redact, self.passed)) - known.keys()
-        cause = next((fault for fault in self.faults if fault.kind < Kind.TEST), None)
-        absent = cause or Fault("", Kind.TEST, "The test did not run: it is skipped or gone.")
+        cause = next((fault for fault in self.faults if fault.kind < FaultKind.TEST), None)
+        absent = cause or Fault("", FaultKind.TEST, "The test did not run: it is skipped or gone.")
         faults = (
-            replace(known.get(test, absent), name=test, kind=Kind.TEST, family=known.get(test, absent).topic)
+            replace(
+                known.get(test, absent), name=test, kind=FaultKind.TEST, family=known.get(test, absent).topic
+            )
             for test in tests
             if test not in passed
         )
-        return Survey(tuple(faults))
+        return Failures(tuple(faults))
 
 
 def some(names: Collection[str]) -> str:
@@ -86,7 +88,7 @@ def some(names: Collection[str]) -> str:
     return ", ".join(sorted(names)[:_NAMED]) + more
 
 
-def harm(before: Survey, after: Survey) -> str:
+def harm(before: Failures, after: Failures) -> str:
     """What a change did to the tests that rules it out, whatever it mends."""
     if broken := before.passed.keys() & after.failing:
         return f"It breaks {some(broken)}."
@@ -95,13 +97,13 @@ def harm(before: Survey, after: Survey) -> str:
     renamed = {test for test, family in before.passed.items() if family in families} - after.skipped
     if lost := (before.ran - after.ran - after.failing - renamed) | (before.failing & after.skipped):
         return f"It stops {some(lost)} from running, and that mends nothing."
-    crashed, crashes = ({f.name for f in side.faults if f.kind < Kind.TEST} for side in (before, after))
+    crashed, crashes = ({f.name for f in side.faults if f.kind < FaultKind.TEST} for side in (before, after))
     if crashed and not crashes and len(after.ran) <= len(before.ran):
         return f"It hides {some(crashed)}: no more tests run than before."
     return ""
 
 
-def shortfall(before: Survey, after: Survey) -> str:
+def shortfall(before: Failures, after: Failures) -> str:
     """Why the errors have not fallen, if they have not."""
     if after.counts < before.counts:
         return ""

@@ -1,8 +1,8 @@
 """What improve's calls answer. They have one schema, so that they share the prompt cache."""
 
-from autoresearch.core.values import Choice
-from autoresearch.lab.saturation.catch import Described, Item
-from autoresearch.lab.saturation.citations import Citation
+from autoresearch.commands.saturation.citations import Citation
+from autoresearch.commands.saturation.found import Described, Item
+from autoresearch.values import Choice
 
 
 class Impact(Choice):
@@ -11,7 +11,7 @@ class Impact(Choice):
     ANNOYS = "annoys"
 
 
-class Effort(Choice):
+class WorkSize(Choice):
     SMALL = "small"
     MEDIUM = "medium"
     LARGE = "large"
@@ -38,7 +38,7 @@ class Improvement(Item):
     """What to build, in a sentence or two."""
     impact: Impact
     """What the problem does to their work."""
-    effort: Effort
+    effort: WorkSize
     """small: a day or two. medium: a week or two. large: more."""
     sources: Sources
 

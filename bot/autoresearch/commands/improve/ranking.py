@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from autoresearch.commands.improve.answers import Effort, Impact, Improvement, Sources
+from autoresearch.commands.improve.answers import Impact, Improvement, Sources, WorkSize
 from autoresearch.commands.improve.reading import merged
-from autoresearch.lab.saturation.catch import Entry
+from autoresearch.commands.saturation.found import FoundItem
 
 
-class Tier(StrEnum):
+class Priority(StrEnum):
     NOW = "Build now"
     NEXT = "Build next"
     LATER = "Consider later"
@@ -29,22 +29,22 @@ class Ranked:
         return len(files) + len(self.sources.issues) + len(self.sources.urls)
 
     @property
-    def tier(self) -> Tier:
+    def tier(self) -> Priority:
         impact, effort = self.item.impact, self.item.effort
         if not self.support or impact is Impact.ANNOYS:
-            return Tier.LATER
-        pressing = impact is Impact.BLOCKS or effort is Effort.SMALL
-        return Tier.NOW if pressing and self.support > 1 else Tier.NEXT
+            return Priority.LATER
+        pressing = impact is Impact.BLOCKS or effort is WorkSize.SMALL
+        return Priority.NOW if pressing and self.support > 1 else Priority.NEXT
 
 
-def ranked(entries: Sequence[Entry[Improvement]]) -> list[Ranked]:
+def ranked(entries: Sequence[FoundItem[Improvement]]) -> list[Ranked]:
     return sorted(
         (Ranked(e.id, e.item, merged(item.sources for item in (e.item, *e.echoes))) for e in entries),
         key=lambda r: (
-            list(Tier).index(r.tier),
+            list(Priority).index(r.tier),
             not r.support,
             list(Impact).index(r.item.impact),
             -r.support,
-            list(Effort).index(r.item.effort),
+            list(WorkSize).index(r.item.effort),
         ),
     )

@@ -7,10 +7,10 @@ from typing import Self
 from urllib.parse import quote
 
 from autoresearch.commands.improve.answers import Sources
-from autoresearch.evidence.subject import Subject
-from autoresearch.lab.saturation.citations import Citation, place_of
+from autoresearch.commands.saturation.citations import Citation, place_of
 from autoresearch.model.prompts import Tool
 from autoresearch.model.trail import Trail
+from autoresearch.repo.target import ReviewTarget
 
 _HEADING = re.compile(r"## (.+?)(?: \(\d+ lines in all\))?")
 _LINE = re.compile(r"(\d{1,9}) \|")
@@ -43,7 +43,7 @@ def merged(many: Iterable[Sources]) -> Sources:
 
 
 @dataclass(frozen=True)
-class Reading:
+class SourceLog:
     lines: frozenset[tuple[str, int]] = frozenset()
     issues: frozenset[int] = frozenset()
     urls: frozenset[str] = frozenset()
@@ -59,15 +59,15 @@ class Reading:
         urls = self.urls | {_address(page.url) for page in trail.pages}
         return replace(self, lines=frozenset(lines), urls=urls)
 
-    def _seen(self, citation: Citation, subject: Subject | None) -> Citation | None:
-        place = place_of(citation, subject)
+    def _seen(self, citation: Citation, target: ReviewTarget | None) -> Citation | None:
+        place = place_of(citation, target)
         if place and all((place.path, n) in self.lines for n in range(place.line, place.end_line + 1)):
             return citation.but(path=place.path, line=place.line)
         return None
 
-    def upheld(self, sources: Sources, subject: Subject | None) -> Sources:
+    def upheld(self, sources: Sources, target: ReviewTarget | None) -> Sources:
         return Sources(
-            code=tuple(seen for citation in sources.code if (seen := self._seen(citation, subject))),
+            code=tuple(seen for citation in sources.code if (seen := self._seen(citation, target))),
             issues=tuple(number for number in sources.issues if number in self.issues),
             urls=tuple(url for url in map(_address, sources.urls) if url in self.urls),
         )

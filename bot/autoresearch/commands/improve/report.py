@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from autoresearch.commands.context import CommandContext
 from autoresearch.commands.improve.answers import Improvement, Prd
 from autoresearch.commands.improve.arguments import ImproveArguments
-from autoresearch.commands.improve.ranking import Ranked, Tier
-from autoresearch.commands.improve.reading import Reading, merged
-from autoresearch.core.plaintext import clipped, count, one_line
-from autoresearch.core.product import Product
-from autoresearch.core.redaction import redact
-from autoresearch.core.templates import Templates
-from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.saturation.loop import Exploration
-from autoresearch.lab.saturation.report import ending, product
+from autoresearch.commands.improve.ranking import Priority, Ranked
+from autoresearch.commands.improve.reading import SourceLog, merged
+from autoresearch.commands.result import CommandResult
+from autoresearch.commands.saturation.loop import Exploration
+from autoresearch.commands.saturation.report import ending, product
+from autoresearch.text.plaintext import clipped, count, one_line
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.commands.improve", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Study:
     ranking: Sequence[Ranked]
     prds: Mapping[str, Prd]
     """By the improvement's id."""
-    reading: Reading
+    reading: SourceLog
     dropped: int
     notes: tuple[str, ...]
     """Why a kind of source was not read."""
@@ -42,9 +42,9 @@ def _line(choice: Ranked) -> str:
     return one_line(f"{choice.tier}: {choice.item.title}. {choice.item.proposal}{places}")
 
 
-def report(arguments: ImproveArguments, assignment: Assignment, study: Study) -> Product:
-    tiers = {tier: [choice for choice in study.ranking if choice.tier is tier] for tier in Tier}
-    headline = f"{count(len(study.ranking), 'improvement')}, {len(tiers[Tier.NOW])} to build now."
+def report(arguments: ImproveArguments, context: CommandContext, study: Study) -> CommandResult:
+    tiers = {tier: [choice for choice in study.ranking if choice.tier is tier] for tier in Priority}
+    headline = f"{count(len(study.ranking), 'improvement')}, {len(tiers[Priority.NOW])} to build now."
     documents = [
         (choice, prd, merged([choice.sources, prd.sources]))
         for choice in study.ranking
@@ -63,7 +63,7 @@ def report(arguments: ImproveArguments, assignment: Assignment, study: Study) ->
     prds = {f"prd-{document[0].id}.md": render("prd.md.j2", document=document) for document in documents}
     return product(
         arguments,
-        assignment,
+        context,
         study.exploration,
         headline=headline,
         reply=lambda folds, rows: render("reply.md.j2", folds=folds, rows=rows),

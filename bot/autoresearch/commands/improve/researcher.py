@@ -5,20 +5,20 @@ from typing import TypeVar
 
 import yaml
 
+from autoresearch.commands.context import CommandContext
 from autoresearch.commands.improve.answers import Improvement, Prd, Research
 from autoresearch.commands.improve.arguments import ImproveArguments
 from autoresearch.commands.improve.ranking import Ranked
-from autoresearch.commands.improve.reading import Reading, lines_in
-from autoresearch.core.issues import Issue
-from autoresearch.core.plaintext import clipped, one_line
-from autoresearch.core.templates import Templates
-from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.saturation.dossier import dossier
-from autoresearch.lab.saturation.loop import Batch, Exploration, Rule, most_fruitful
+from autoresearch.commands.improve.reading import SourceLog, lines_in
+from autoresearch.commands.saturation.loop import Exploration, RoundItems, StopRule, most_fruitful
+from autoresearch.commands.saturation.prompt import dossier
+from autoresearch.domain.issues import Issue
 from autoresearch.model.answers import redacted
 from autoresearch.model.prompts import Question
+from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.templates import Templates
 
-_PROMPTS = Templates("autoresearch.commands.improve", "prompts")
+_PROMPTS = Templates(__package__, "prompts")
 _ISSUE_CHARACTERS = 600
 _SEARCHES = 2
 MOST_PRDS = 3
@@ -40,18 +40,18 @@ def _has_prd(answer: Research) -> str | None:
 
 class Researcher:
     def __init__(
-        self, arguments: ImproveArguments, assignment: Assignment, issues: Sequence[Issue], *, web: bool
+        self, arguments: ImproveArguments, context: CommandContext, issues: Sequence[Issue], *, web: bool
     ) -> None:
-        self._assignment = assignment
-        shown = dossier(arguments, assignment, {"The open issues": "\n".join(map(_issue_line, issues))})
+        self._context = context
+        shown = dossier(arguments, context, {"The open issues": "\n".join(map(_issue_line, issues))})
         self._prefix = shown.prefix(_PROMPTS.render("role.md.j2", web=web), Research, _SEARCHES * web)
         self._angles: dict[str, str] = yaml.safe_load(_PROMPTS.source("angles.yml"))
-        self.rule = Rule(after=len(self._angles))
-        self.reading = Reading(frozenset(lines_in(shown.code)), frozenset(issue.number for issue in issues))
+        self.rule = StopRule(after=len(self._angles))
+        self.reading = SourceLog(frozenset(lines_in(shown.code)), frozenset(issue.number for issue in issues))
         self.dropped = 0
 
-    def research(self, so_far: Exploration[Improvement]) -> Batch[Improvement]:
-        model = self._assignment.model
+    def research(self, so_far: Exploration[Improvement]) -> RoundItems[Improvement]:
+        model = self._context.model
         if so_far.catch.entries and model.remaining < MOST_PRDS * model.quote(**_PRD):
             # What is left is kept for the PRDs.
             raise model.out_of_budget()
@@ -61,7 +61,7 @@ class Researcher:
         )
         found = self._ask(Question(f"improve/{len(so_far.rounds)}", text)).improvements
         checked = [self._checked(improvement) for improvement in found]
-        return Batch((angle,), checked, self.dropped - before)
+        return RoundItems((angle,), checked, self.dropped - before)
 
     def write_prd(self, choice: Ranked) -> Prd:
         text = _PROMPTS.render("prd.md.j2", item=choice.item, sources=choice.sources)
@@ -70,11 +70,11 @@ class Researcher:
         return self._checked(prd)
 
     def _ask(self, question: Question[Research]) -> Research:
-        answer, trail = self._assignment.model.consult(self._prefix, question)
+        answer, trail = self._context.model.consult(self._prefix, question)
         self.reading = self.reading.after(trail, self._prefix.tools)
         return answer
 
     def _checked(self, sourced: S) -> S:
-        sources = self.reading.upheld(sourced.sources, self._assignment.subject)
+        sources = self.reading.upheld(sourced.sources, self._context.target)
         self.dropped += sourced.sources.size - sources.size
         return redacted(sourced.but(sources=sources))

@@ -7,23 +7,23 @@ from dataclasses import dataclass
 
 from pydantic import ConfigDict
 
-from autoresearch.commands.learn.arguments import LearnArguments, Mode
+from autoresearch.commands.context import CommandContext
+from autoresearch.commands.learn.arguments import LearnArguments, LearnMode
 from autoresearch.commands.learn.library import Library
 from autoresearch.commands.learn.references import title_of
 from autoresearch.commands.learn.validation import Flaw
-from autoresearch.core.plaintext import clipped, printable
-from autoresearch.core.templates import Templates
-from autoresearch.core.values import Value
-from autoresearch.evidence.knowledge import Knowledge
-from autoresearch.evidence.tools import repository_tools
-from autoresearch.lab.assignment import Assignment
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import Prefix, Question
 from autoresearch.repo.symbols import is_source
+from autoresearch.review.context.knowledge import Knowledge
+from autoresearch.review.context.tools import repository_tools
+from autoresearch.text.plaintext import clipped, printable
+from autoresearch.text.templates import Templates
+from autoresearch.values import Value
 
-_PROMPTS = Templates("autoresearch.commands.learn", "prompts")
+_PROMPTS = Templates(__package__, "prompts")
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+){0,7}")
-_MOST_PAGES = {Mode.WIKI: 12}
+_MOST_PAGES = {LearnMode.WIKI: 12}
 _USUAL_PAGES = 6
 _FILES_LISTED, _FILES_OUTLINED, _NAMES_EACH = 500, 300, 12
 _REQUEST_CHARACTERS, _SOURCE_CHARACTERS, _FACT_CHARACTERS = 20_000, 60_000, 6_000
@@ -40,7 +40,7 @@ class Planned(Value):
     """The repository's files that it is about, the most important first."""
 
 
-class Plan(Value):
+class PagePlan(Value):
     pages: tuple[Planned, ...]
 
 
@@ -58,7 +58,7 @@ class Commission:
     sources: tuple[str, ...]
 
 
-def _badly_named(plan: Plan) -> str | None:
+def _badly_named(plan: PagePlan) -> str | None:
     named = all(_NAME.fullmatch(page.name) and len(page.name) <= 80 for page in plan.pages)
     return None if named else "a `name` must be a few words in lower case, joined by hyphens"
 
@@ -71,14 +71,14 @@ def _request(text: str) -> str:
     return clipped(text, _REQUEST_CHARACTERS)
 
 
-def _context(arguments: LearnArguments, library: Library, assignment: Assignment) -> str:
+def _context(arguments: LearnArguments, library: Library, context: CommandContext) -> str:
     files = sorted(library.files, key=lambda path: (not is_source(path), path.count("/"), path))
-    outlines = {path: library.subject.outline(path) for path in files[:_FILES_OUTLINED] if is_source(path)}
+    outlines = {path: library.target.outline(path) for path in files[:_FILES_OUTLINED] if is_source(path)}
     names = {
         path: [one.name for one in outline.definitions if one.name == one.qualified and one.name[:1] != "_"]
         for path, outline in outlines.items()
     }
-    source, handoff = arguments.text("source"), assignment.handoff
+    source, handoff = arguments.text("source"), context.handoff
     document = library.tree.document(source.removeprefix("./"))
     handed = handoff and (
         handoff.converged_candidate.text if handoff.converged_candidate else handoff.outcome
@@ -90,7 +90,7 @@ def _context(arguments: LearnArguments, library: Library, assignment: Assignment
             "Context": _request(arguments.text("context")),
             "Material to draw on": _request(f"{source}\n{document.text}" if document else source),
             "What the last command came to": _request(handed or ""),
-            "The conversation": _request(assignment.thread),
+            "The conversation": _request(context.thread),
         },
         files={path: names.get(path, [])[:_NAMES_EACH] for path in sorted(files[:_FILES_LISTED])},
         more=len(files[_FILES_LISTED:]),
@@ -101,15 +101,15 @@ def _context(arguments: LearnArguments, library: Library, assignment: Assignment
 
 
 class Author:
-    def __init__(self, arguments: LearnArguments, library: Library, assignment: Assignment) -> None:
-        self._library, self._model = library, assignment.model
-        self._context = _context(arguments, library, assignment)
-        self._tools = repository_tools(library.subject)
-        self._version = f"{library.subject.base.oid}..{library.tree.oid}"
+    def __init__(self, arguments: LearnArguments, library: Library, context: CommandContext) -> None:
+        self._library, self._model = library, context.model
+        self._context = _context(arguments, library, context)
+        self._tools = repository_tools(library.target)
+        self._version = f"{library.target.base.oid}..{library.tree.oid}"
 
-    def scout(self, mode: Mode, folder: str) -> list[Commission]:
+    def scout(self, mode: LearnMode, folder: str) -> list[Commission]:
         most = _MOST_PAGES.get(mode, _USUAL_PAGES)
-        prefix = Prefix(_PROMPTS.render("scout.md.j2"), self._context, Plan, self._tools, self._version)
+        prefix = Prefix(_PROMPTS.render("scout.md.j2"), self._context, PagePlan, self._tools, self._version)
         text = _PROMPTS.render("plan.md.j2", mode=mode, folder=folder, most=most)
         plan = self._model.ask(prefix, Question("learn/scout", text, _badly_named))
         blobs = self._library.tree.blobs

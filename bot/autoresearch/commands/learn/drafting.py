@@ -5,22 +5,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from autoresearch.commands.context import CommandContext
 from autoresearch.commands.learn.author import Author, Commission
 from autoresearch.commands.learn.validation import Flaw, Validator, private_lines, unlinked
-from autoresearch.core.plaintext import count, table
-from autoresearch.lab.assignment import Assignment
 from autoresearch.model.errors import ModelError
+from autoresearch.progress import say
+from autoresearch.text.plaintext import count, table
 
 _FRUITLESS_ROUNDS = 2
 
 
-class Round(NamedTuple):
+class DraftRound(NamedTuple):
     flaws: int
     status: str
     description: str
 
 
-def results_table(rounds: Sequence[Round]) -> str:
+def results_table(rounds: Sequence[DraftRound]) -> str:
     rows = (
         (n + 1, one.flaws, one.flaws - rounds[n - 1].flaws if n else "", "lower", one.status, one.description)
         for n, one in enumerate(rounds)
@@ -34,14 +35,14 @@ class Drafting:
     validator: Validator
     drafts: dict[str, str] = field(default_factory=dict)
     flaws: list[Flaw] = field(default_factory=list)
-    rounds: list[Round] = field(default_factory=list)
+    rounds: list[DraftRound] = field(default_factory=list)
     error: ModelError | None = None
 
     def _check(self, drafts: Mapping[str, str], planned: Sequence[str]) -> list[Flaw]:
         private = [flaw for path, text in drafts.items() for flaw in private_lines(path, text)]
         return self.validator.flaws(drafts, drafts, planned) + private
 
-    def _turn(self, author: Author, due: Sequence[Commission]) -> Round | None:
+    def _turn(self, author: Author, due: Sequence[Commission]) -> DraftRound | None:
         answers = author.write(len(self.rounds) + 1, due, self.commissions, self.drafts, self.flaws)
         self.error = next((answer for answer in answers if isinstance(answer, ModelError)), None)
         texts = {page.path: text for page, text in zip(due, answers, strict=True) if isinstance(text, str)}
@@ -54,17 +55,17 @@ class Drafting:
         self.drafts |= better
         self.flaws = self._check(self.drafts, planned)
         if not self.rounds:
-            return Round(len(self.flaws), "written", f"Wrote {count(len(texts), 'page')}")
-        return Round(len(self.flaws), "keep" if better else "discard", f"Mended {len(better)} of {len(due)}")
+            return DraftRound(len(self.flaws), "written", f"Wrote {count(len(texts), 'page')}")
+        return DraftRound(
+            len(self.flaws), "keep" if better else "discard", f"Mended {len(better)} of {len(due)}"
+        )
 
-    def run(self, author: Author, limit: int, assignment: Assignment) -> None:
+    def run(self, author: Author, limit: int, context: CommandContext) -> None:
         due = self.commissions
         while due and not self.error and len(self.rounds) < limit and (last := self._turn(author, due)):
             self.rounds.append(last)
-            assignment.progress(
-                f"Iteration {len(self.rounds)}: {last.description}; {count(last.flaws, 'flaw')}"
-            )
-            assignment.checkpoint(results_table(self.rounds), limit)
+            say(f"Iteration {len(self.rounds)}: {last.description}; {count(last.flaws, 'flaw')}")
+            context.checkpoint(results_table(self.rounds), limit)
             # Mending one page can break a link on another, so it is the total that must fall.
             totals = [one.flaws for one in self.rounds]
             if len(totals) - 1 - totals.index(min(totals)) >= _FRUITLESS_ROUNDS:

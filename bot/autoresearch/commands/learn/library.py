@@ -6,23 +6,23 @@ from functools import cached_property
 
 from autoresearch.commands.learn.markers import OPENING, OwnPage, own_page
 from autoresearch.commands.learn.validation import MARKDOWN, Validator
-from autoresearch.core import globs
-from autoresearch.core.proofs import Edit
-from autoresearch.core.settings import PathSettings
-from autoresearch.evidence.subject import Subject
-from autoresearch.lab.edits import EditError, apply_edits
+from autoresearch.domain.proofs import Edit
 from autoresearch.repo.exclusions import Exclusions
+from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
+from autoresearch.settings.schema import PathSettings
+from autoresearch.text import globs
+from autoresearch.workspace.edits import EditError, apply_edits
 
 
 @dataclass(frozen=True)
 class Library:
-    subject: Subject
+    target: ReviewTarget
     scope: tuple[str, ...]
 
     @property
     def tree(self) -> Tree:
-        return self.subject.head
+        return self.target.head
 
     @cached_property
     def validator(self) -> Validator:
@@ -33,13 +33,13 @@ class Library:
 
     def _included(self, paths: Iterable[str], settings: PathSettings) -> list[str]:
         paths = list(paths)
-        exclusions = Exclusions(self.subject.rules, settings, paths)
+        exclusions = Exclusions(self.target.rules, settings, paths)
         return [path for path in paths if not exclusions.reason(path)]
 
     @cached_property
     def files(self) -> list[str]:
         """Those to be documented."""
-        return self._included(filter(self.in_scope, self.tree.blobs), self.subject.settings.paths)
+        return self._included(filter(self.in_scope, self.tree.blobs), self.target.settings.paths)
 
     @cached_property
     def pages(self) -> dict[str, str]:
@@ -74,7 +74,7 @@ class Library:
         # On some systems, names that differ in case are one file.
         if path not in self.own and path.casefold() in map(str.casefold, self.tree.blobs):
             return "learn did not write it"
-        if path.rpartition("/")[2].casefold() in map(str.casefold, self.subject.settings.guidelines):
+        if path.rpartition("/")[2].casefold() in map(str.casefold, self.target.settings.guidelines):
             return "it would guide reviews"
         try:
             apply_edits(self.tree, [self.edit(path, "")])

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
-from autoresearch.core.values import digest
+from autoresearch.values import digest
 
 OPENING = "<!-- autoresearch learn "
 _MARKER = re.compile(rf"{OPENING}v1 hash=(\w+) state=(\w+) sources=(\S*) -->\n\n")

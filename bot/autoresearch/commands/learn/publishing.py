@@ -8,12 +8,12 @@ from autoresearch.commands.learn.library import Library
 from autoresearch.commands.learn.markers import marked
 from autoresearch.commands.learn.references import title_of
 from autoresearch.commands.learn.validation import MARKDOWN
-from autoresearch.core.markdown import inline
-from autoresearch.core.plaintext import count
-from autoresearch.core.product import Proposal
-from autoresearch.core.redaction import redact
-from autoresearch.lab.edits import apply_edits
+from autoresearch.commands.result import Proposal
 from autoresearch.repo.commits import commit_of, commit_tree
+from autoresearch.text.markdown import inline
+from autoresearch.text.plaintext import count
+from autoresearch.text.redaction import redact
+from autoresearch.workspace.edits import apply_edits
 
 WIKI = "wiki"
 INDEX = f"{WIKI}/index.md"
@@ -43,6 +43,6 @@ def propose(library: Library, pages: Mapping[str, str], commissions: Sequence[Co
         edits.append(library.edit(path, marked(path, text, sources, tree.blobs)))
     if all(edit.old == edit.new for edit in edits):
         return None
-    base = commit_of(tree, library.subject.change.head)
+    base = commit_of(tree, library.target.change.head)
     message = f"Write {count(len(pages), 'page')} of documentation\n\n" + "".join(f"{p}\n" for p in pages)
     return Proposal(base, commit_tree(apply_edits(tree, edits), base, redact(message)))

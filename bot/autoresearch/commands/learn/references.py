@@ -34,7 +34,7 @@ _PARSER = MarkdownIt("commonmark").enable("table")
 _PARSER.core.ruler.before("inline", "overlong", _set_aside_long_paragraphs)
 
 
-class Kind(StrEnum):
+class ReferenceKind(StrEnum):
     LINK = auto()
     PATH = auto()
     CALL = auto()
@@ -45,9 +45,9 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Reference:
+class PageReference:
     line: int
-    kind: Kind
+    kind: ReferenceKind
     target: str
     within: str = ""
     """The line or symbol after a path's colon."""
@@ -57,40 +57,50 @@ class Reference:
         return f"{self.target}:{self.within}" if self.within else self.target
 
 
-def _in_code(line: int, text: str) -> Iterator[Reference]:
+def _in_code(line: int, text: str) -> Iterator[PageReference]:
     path = _PATH.fullmatch(text)
     if path and ("/" in path["path"] or is_source(path["path"])):
-        yield Reference(line, Kind.PATH, path["path"], path["within"] or "")
+        yield PageReference(line, ReferenceKind.PATH, path["path"], path["within"] or "")
     elif (symbol := _SYMBOL.fullmatch(text)) and (symbol["call"] or _LIKE_CODE.search(text)):
-        yield Reference(line, Kind.CALL if symbol["call"] else Kind.NAME, symbol["name"])
+        yield PageReference(
+            line, ReferenceKind.CALL if symbol["call"] else ReferenceKind.NAME, symbol["name"]
+        )
 
 
-def _in_token(line: int, token: Token) -> Iterator[Reference]:
+def _in_token(line: int, token: Token) -> Iterator[PageReference]:
     if token.type in ("link_open", "image"):
-        yield Reference(line, Kind.LINK, unquote(str(token.attrs.get("href", token.attrs.get("src")))))
+        yield PageReference(
+            line, ReferenceKind.LINK, unquote(str(token.attrs.get("href", token.attrs.get("src"))))
+        )
     elif token.type == "code_inline":
         yield from _in_code(line, token.content.strip())
     elif token.type == "text":
-        yield from (Reference(line, Kind.LINK, address) for address in _ADDRESS.findall(token.content))
+        yield from (
+            PageReference(line, ReferenceKind.LINK, address) for address in _ADDRESS.findall(token.content)
+        )
     elif token.type == "overlong":
-        yield Reference(line, Kind.OVERLONG, token.content[:60].partition("\n")[0])
+        yield PageReference(line, ReferenceKind.OVERLONG, token.content[:60].partition("\n")[0])
     elif token.type.startswith("html_"):
-        yield Reference(line, Kind.HTML, token.content.strip()[:60])
+        yield PageReference(line, ReferenceKind.HTML, token.content.strip()[:60])
         if not token.content.lstrip().startswith("<!--"):
             pairs = _IN_HTML.findall(token.content)
             yield from (
-                Reference(line, Kind.LINK, unquote(v)) for k, v in pairs if k.lower() in ("href", "src")
+                PageReference(line, ReferenceKind.LINK, unquote(v))
+                for k, v in pairs
+                if k.lower() in ("href", "src")
             )
 
 
-def references(text: str) -> list[Reference]:
+def references(text: str) -> list[PageReference]:
     """Fenced code is left out: examples are full of names that exist nowhere."""
-    found: list[Reference] = []
+    found: list[PageReference] = []
     ignored = {number for number, line in enumerate(text.split("\n"), 1) if _IGNORE.search(line)}
     for block in _PARSER.parse(text):
         line = block.map[0] + 1 if block.map else 1
         for token in block.children or [block]:
-            found += [one for one in _in_token(line, token) if one.kind is Kind.HTML or line not in ignored]
+            found += [
+                one for one in _in_token(line, token) if one.kind is ReferenceKind.HTML or line not in ignored
+            ]
             line += token.type in ("softbreak", "hardbreak")
     return list(dict.fromkeys(found))
 

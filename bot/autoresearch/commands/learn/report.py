@@ -5,22 +5,22 @@ from functools import partial
 from itertools import zip_longest
 
 from autoresearch.commands.learn.drafting import results_table
-from autoresearch.commands.learn.record import Record
+from autoresearch.commands.learn.record import LearnRecord
 from autoresearch.commands.learn.references import title_of
-from autoresearch.core.fitting import cut_to, dwindling, first_that_fits
-from autoresearch.core.formatted import formatted
-from autoresearch.core.handoff import Handoff
-from autoresearch.core.plaintext import clipped, one_line, printable
-from autoresearch.core.product import Product
-from autoresearch.core.redaction import redact
-from autoresearch.core.templates import Templates
+from autoresearch.commands.result import CommandResult
+from autoresearch.state.handoff import Handoff
+from autoresearch.text.fitting import cut_to, dwindling, first_that_fits
+from autoresearch.text.formatted import formatted
+from autoresearch.text.plaintext import clipped, one_line, printable
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.commands.learn", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 _ROWS_IN_BRIEF = 50
 _ALL = 1_000_000
 
 
-def _page(record: Record, rows: int = _ALL, characters: int = _ALL) -> str:
+def _page(record: LearnRecord, rows: int = _ALL, characters: int = _ALL) -> str:
     return _TEMPLATES.render(
         "report.md.j2",
         record=record,
@@ -31,7 +31,7 @@ def _page(record: Record, rows: int = _ALL, characters: int = _ALL) -> str:
     )
 
 
-def _reply(record: Record, limit: int) -> str:
+def _reply(record: LearnRecord, limit: int) -> str:
     """Text is cut before it is escaped, since half a code span is live text."""
     longest = max(map(len, (record.flaws, record.pages, record.notes)))
     sizes = zip_longest(dwindling(longest), dwindling(len(record.summary)), fillvalue=0)
@@ -39,19 +39,19 @@ def _reply(record: Record, limit: int) -> str:
     return first_that_fits(pages, limit) or cut_to(record.headline, limit)
 
 
-def _outcome(record: Record) -> str:
+def _outcome(record: LearnRecord) -> str:
     pages = (f"- {path}: {title_of(text)}" for path, text in record.pages.items() if not record.summary)
     flaws = (f"- {f.page}:{f.line}: `{f.target}` {f.problem}" for f in record.flaws[:_ROWS_IN_BRIEF])
     return redact(printable("\n".join([record.summary or record.headline, *pages, *flaws])))
 
 
-def product_of(record: Record, topic: str, scope: tuple[str, ...], commit: str) -> Product:
+def product_of(record: LearnRecord, topic: str, scope: tuple[str, ...], commit: str) -> CommandResult:
     topic = redact(printable(topic))
     drafts = {
         f"rejected/{path.replace('/', '-')}": formatted(redact(text)) + "\n"
         for path, text in record.rejected.items()
     }
-    return Product(
+    return CommandResult(
         topic=topic or record.mode,
         result=record.result,
         reason=one_line(redact(f"{record.headline} {record.error or ''}")),

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from autoresearch.commands.learn.references import Kind, Reference, anchors, references
-from autoresearch.core.redaction import redact
+from autoresearch.commands.learn.references import PageReference, ReferenceKind, anchors, references
 from autoresearch.repo.git import path_from
 from autoresearch.repo.tree import Tree
+from autoresearch.text.redaction import redact
 
 MARKDOWN = (".md", ".markdown")
 _NOT_PAGES = tuple(f":(exclude,icase)*{ending}" for ending in MARKDOWN)
@@ -35,15 +35,15 @@ def _near(page: str, target: str) -> str:
     return posixpath.normpath(posixpath.join("/" + posixpath.dirname(page), target)).lstrip("/")
 
 
-def _is_external(one: Reference) -> bool:
-    return one.kind is Kind.LINK and bool(_EXTERNAL.match(one.target))
+def _is_external(one: PageReference) -> bool:
+    return one.kind is ReferenceKind.LINK and bool(_EXTERNAL.match(one.target))
 
 
-def _wanted(one: Reference) -> list[str]:
+def _wanted(one: PageReference) -> list[str]:
     """What the code must mention, if the reference is not to a file."""
-    if one.kind is Kind.PATH:
+    if one.kind is ReferenceKind.PATH:
         return [one.target.removeprefix("./").rstrip("/")]
-    return _words(one.target) if one.kind in (Kind.CALL, Kind.NAME) else []
+    return _words(one.target) if one.kind in (ReferenceKind.CALL, ReferenceKind.NAME) else []
 
 
 class Validator:
@@ -77,7 +77,7 @@ class Validator:
         )
         return set(hits.decode(errors="replace").split("\n"))
 
-    def _paths(self, page: str, one: Reference) -> list[str]:
+    def _paths(self, page: str, one: PageReference) -> list[str]:
         """People name a file from the page, from the root, or by its last few parts."""
         near = _near(page, one.target)
         by_ending = self._by_ending.get(posixpath.normpath(one.target), [])
@@ -117,7 +117,7 @@ class Validator:
             else ""
         )
 
-    def _path(self, page: str, one: Reference, known: Collection[str], *, strict: bool) -> str:
+    def _path(self, page: str, one: PageReference, known: Collection[str], *, strict: bool) -> str:
         if paths := self._paths(page, one):
             holds = not one.within or any(self._holds(path, one.within) for path in paths)
             return "" if holds else "is not in that file"
@@ -127,7 +127,7 @@ class Validator:
         return "is no file or folder" if (strict or ours) and _wanted(one)[0] not in known else ""
 
     def _problem(
-        self, page: str, one: Reference, pages: Mapping[str, str], known: Collection[str], *, strict: bool
+        self, page: str, one: PageReference, pages: Mapping[str, str], known: Collection[str], *, strict: bool
     ) -> str:
         if _is_external(one):
             return (
@@ -135,15 +135,15 @@ class Validator:
                 if strict and one.target not in known
                 else ""
             )
-        if one.kind is Kind.LINK:
+        if one.kind is ReferenceKind.LINK:
             return self._link(page, one.target, pages, strict=strict)
-        if one.kind is Kind.OVERLONG:
+        if one.kind is ReferenceKind.OVERLONG:
             return "starts a paragraph that is too long to check; split it"
-        if one.kind is Kind.HTML:
+        if one.kind is ReferenceKind.HTML:
             return "is HTML; write Markdown, or put it in backticks" if strict else ""
-        if not strict and (one.kind is Kind.NAME or _HISTORY.search(page)):
+        if not strict and (one.kind is ReferenceKind.NAME or _HISTORY.search(page)):
             return ""
-        if one.kind is Kind.PATH:
+        if one.kind is ReferenceKind.PATH:
             return self._path(page, one, known, strict=strict)
         # A module's name need not stand in any file.
         missing = [word for word in _wanted(one) if word not in known and word not in self._modules]
@@ -170,7 +170,11 @@ class Validator:
 
     def cited(self, page: str, text: str) -> list[str]:
         """The files other than pages that it names."""
-        named = (self._paths(page, one) for one in references(text) if one.kind in (Kind.PATH, Kind.LINK))
+        named = (
+            self._paths(page, one)
+            for one in references(text)
+            if one.kind in (ReferenceKind.PATH, ReferenceKind.LINK)
+        )
         files = (paths[0] for paths in named if len(set(paths)) == 1)
         return [path for path in files if path in self._tree.blobs and not path.lower().endswith(MARKDOWN)]
 

@@ -2,9 +2,9 @@
 
 import re
 
-from autoresearch.core.settings import Settings
-from autoresearch.lab.ratchet.arguments import RatchetArguments
-from autoresearch.lab.ratchet.attempts import Direction
+from autoresearch.commands.ratchet.arguments import RatchetArguments
+from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.settings.schema import Settings
 
 _HIGHER = re.compile(r"\b(?:higher|up|max|maximi[sz]e|increase|raise|more)\b", re.IGNORECASE)
 _LOWER = re.compile(
@@ -19,8 +19,6 @@ def _leaning(text: str) -> Direction | None:
 
 class LoopArguments(RatchetArguments):
     command = "loop"
-    keys = ("goal", "scope", "metric", "direction", "verify", "guard", "context", "iterations")
-    free_text = "goal"
     scripts = ("verify", "guard")
     usual_limit = 25
 

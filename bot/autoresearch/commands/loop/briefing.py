@@ -1,20 +1,20 @@
 """What the model is shown: the goal, how it is measured, and the code that it may change."""
 
+from autoresearch.commands.listings import file_names, listing, sections, shown, within
 from autoresearch.commands.loop.arguments import LoopArguments
-from autoresearch.core.templates import Templates
-from autoresearch.lab.listings import file_names, listing, sections, shown, within
-from autoresearch.lab.ratchet.attempts import tidy
-from autoresearch.lab.ratchet.fence import Fence
-from autoresearch.lab.ratchet.loop import Ratchet
+from autoresearch.commands.ratchet.attempts import tidy
+from autoresearch.commands.ratchet.loop import Ratchet
 from autoresearch.repo.symbols import is_source
 from autoresearch.repo.tree import Tree
+from autoresearch.text.templates import Templates
+from autoresearch.workspace.edit_policy import EditPolicy
 
-PROMPTS = Templates("autoresearch.commands.loop", "prompts")
+PROMPTS = Templates(__package__, "prompts")
 _EDITABLE_CHARACTERS, _JUDGES_CHARACTERS = 80_000, 16_000
 _FILES_READ = 60
 
 
-def context(arguments: LoopArguments, thread: str, tree: Tree, fence: Fence) -> str:
+def context(arguments: LoopArguments, thread: str, tree: Tree, policy: EditPolicy) -> str:
     """It changes only when an attempt is kept, so the attempts between share the prompt cache."""
     given = {
         "The user's request": arguments.text("goal"),
@@ -24,17 +24,17 @@ def context(arguments: LoopArguments, thread: str, tree: Tree, fence: Fence) -> 
         "Background": arguments.text("context"),
         "The discussion so far": thread,
     }
-    editable, request = fence.editable(tree), "\n".join(given.values())
+    editable, request = policy.editable(tree), "\n".join(given.values())
     likeliest = sorted(
         editable, key=lambda path: (path.rpartition("/")[2] not in request, not is_source(path))
     )
     return PROMPTS.render(
         "context.md.j2",
         given=sections(given),
-        scope=shown("\n".join(fence.scope)),
+        scope=shown("\n".join(policy.scope)),
         editable=file_names(editable),
         code=within(_EDITABLE_CHARACTERS, (listing(tree, path) for path in likeliest[:_FILES_READ])),
-        judges=within(_JUDGES_CHARACTERS, (listing(tree, path) for path in sorted(fence.judges))),
+        judges=within(_JUDGES_CHARACTERS, (listing(tree, path) for path in sorted(policy.judges))),
         others=file_names(tree.blobs.keys() - editable),
     )
 

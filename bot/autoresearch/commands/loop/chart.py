@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from autoresearch.lab.ratchet.attempts import Attempt, Status, tidy
+from autoresearch.commands.ratchet.attempts import Attempt, AttemptStatus, tidy
 
 _HEIGHT, _WIDEST = 6, 36
-_MARKS = {Status.BASELINE: "●", Status.KEEP: "●"}
+_MARKS = {AttemptStatus.BASELINE: "●", AttemptStatus.KEEP: "●"}
 
 
 def chart(log: Sequence[Attempt]) -> str:

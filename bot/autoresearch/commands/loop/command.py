@@ -1,41 +1,42 @@
 """Measures the baseline, turns the ratchet, and reports."""
 
+from autoresearch.commands.context import CommandContext
 from autoresearch.commands.loop import briefing
 from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.loop.chart import chart
 from autoresearch.commands.loop.gauge import Gauge
 from autoresearch.commands.loop.guard import guard_for
 from autoresearch.commands.loop.rules import NOISY_SAMPLES, out_of_ideas
-from autoresearch.core.errors import UsageError
-from autoresearch.core.handoff import Summary
-from autoresearch.core.plaintext import clipped, count, one_line
-from autoresearch.core.product import Product
-from autoresearch.core.redaction import redact
-from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.ratchet.attempts import tidy
-from autoresearch.lab.ratchet.editor import ask_for_revision
-from autoresearch.lab.ratchet.fence import Fence, files_named
-from autoresearch.lab.ratchet.loop import Ratchet, Trial
-from autoresearch.lab.ratchet.readings import HOW
-from autoresearch.lab.ratchet.report import Account, product_of
+from autoresearch.commands.ratchet.attempts import tidy
+from autoresearch.commands.ratchet.editor import ask_for_revision
+from autoresearch.commands.ratchet.loop import Criteria, Ratchet
+from autoresearch.commands.ratchet.readings import HOW
+from autoresearch.commands.ratchet.report import RatchetReport, product_of
+from autoresearch.commands.result import CommandResult
+from autoresearch.errors import UsageError
+from autoresearch.progress import say
+from autoresearch.state.handoff import Summary
+from autoresearch.text.plaintext import clipped, count, one_line
+from autoresearch.text.redaction import redact
+from autoresearch.workspace.edit_policy import EditPolicy, files_named
 
 
 def _improve(
-    arguments: LoopArguments, assignment: Assignment, ratchet: Ratchet, gauge: Gauge, fence: Fence
+    arguments: LoopArguments, context: CommandContext, ratchet: Ratchet, gauge: Gauge, policy: EditPolicy
 ) -> None:
-    assignment.progress(f"Measuring the baseline; {ratchet.direction} is better")
+    say(f"Measuring the baseline; {ratchet.direction} is better")
     baseline = gauge.baseline(ratchet.start.tree)
-    ratchet.guard = guard_for(assignment.laboratory(), arguments.script("guard"))
+    ratchet.guard = guard_for(context.require_workspace(), arguments.script("guard"))
     ratchet.begin(baseline)
-    trial = Trial(fence, lambda tree: gauge.judge(ratchet.tip.tree, tree))
+    trial = Criteria(policy, lambda tree: gauge.judge(ratchet.tip.tree, tree))
     while ratchet.has_turns and not out_of_ideas(ratchet.log):
         tree = ratchet.tip.tree
         revision = ask_for_revision(
-            assignment,
+            context,
             tree,
             ratchet.log,
             role=briefing.PROMPTS.render("role.md.j2"),
-            context=briefing.context(arguments, assignment.thread, tree, fence),
+            code=briefing.context(arguments, context.thread, tree, policy),
             task=briefing.task(ratchet, gauge.outputs[tree.oid], gauge.noisy),
         )
         ratchet.turn(revision, trial)
@@ -63,7 +64,7 @@ def _notes(arguments: LoopArguments, ratchet: Ratchet, gauge: Gauge) -> list[str
     return [note for note, applies in notes.items() if applies and ratchet.log]
 
 
-def run(arguments: LoopArguments, assignment: Assignment) -> Product:
+def run(arguments: LoopArguments, context: CommandContext) -> CommandResult:
     verify, guard = arguments.script("verify"), arguments.script("guard")
     if not verify:
         raise UsageError(
@@ -74,24 +75,24 @@ def run(arguments: LoopArguments, assignment: Assignment) -> Product:
         raise UsageError(
             "It is not clear which way is better.", "Add `--direction higher` or `--direction lower`."
         )
-    lab = assignment.laboratory()
+    workspace = context.require_workspace()
     # A test command may name the very file to improve, as `python -m doctest app.py` does.
-    run_by_tests = () if guard else files_named(*lab.plan.tests).difference(arguments.scope)
-    fence = Fence(arguments.scope, files_named(verify, guard).union(run_by_tests))
-    if not fence.editable(lab.subject.head):
+    run_by_tests = () if guard else files_named(*workspace.plan.tests).difference(arguments.scope)
+    policy = EditPolicy(arguments.scope, files_named(verify, guard).union(run_by_tests))
+    if not policy.editable(workspace.target.head):
         raise UsageError(
             "No file in the scope may be edited. "
             "Tests, configuration and what Verify or the guard runs are barred.",
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
-    ratchet, gauge = Ratchet(assignment, direction, arguments.limit), Gauge(lab, verify, direction)
+    ratchet, gauge = Ratchet(context, direction, arguments.limit), Gauge(workspace, verify, direction)
     with ratchet.running():
-        _improve(arguments, assignment, ratchet, gauge, fence)
+        _improve(arguments, context, ratchet, gauge, policy)
     metric = clipped(one_line(redact(arguments.text("metric"))), 60)
     summary: Summary = {"metric": metric, "direction": direction.value}
     if ratchet.log:
         summary |= {"baseline": tidy(ratchet.baseline), "best": tidy(ratchet.best)}
-    account = Account(
+    account = RatchetReport(
         command="loop",
         task=arguments.text("goal") or metric or "metric",
         scope=arguments.scope,

@@ -3,27 +3,27 @@
 from statistics import median
 
 from autoresearch.commands.loop.rules import NOISY_SAMPLES, beats
-from autoresearch.core.errors import UnavailableError
-from autoresearch.lab.laboratory import Laboratory
-from autoresearch.lab.ratchet.attempts import Direction, Ruling, Status
-from autoresearch.lab.ratchet.readings import HOW, reading
-from autoresearch.lab.scripts import patience, run_script, transcript
+from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus, Direction
+from autoresearch.commands.ratchet.readings import HOW, reading
+from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
+from autoresearch.workspace.scripts import patience, run_script, transcript
+from autoresearch.workspace.workspace import Workspace
 
 
 class Gauge:
-    def __init__(self, lab: Laboratory, verify: str, direction: Direction) -> None:
-        self._lab, self._verify, self._direction = lab, verify, direction
+    def __init__(self, workspace: Workspace, verify: str, direction: Direction) -> None:
+        self._workspace, self._verify, self._direction = workspace, verify, direction
         self._seconds: float | None = None
         self._samples: dict[str, list[float]] = {}
         self.noisy = False
         self.outputs: dict[str, str] = {}
         """What Verify printed, by tree."""
 
-    def _sample(self, tree: Tree) -> Ruling | None:
+    def _sample(self, tree: Tree) -> Assessment | None:
         """Why there is no number, if there is none."""
-        done = run_script(self._lab.bench, tree, self._verify, self._seconds)
-        if isinstance(found := reading(done), Ruling):
+        done = run_script(self._workspace.checkout, tree, self._verify, self._seconds)
+        if isinstance(found := reading(done), Assessment):
             return found
         self._seconds = self._seconds or patience(done.seconds)
         self._samples.setdefault(tree.oid, []).append(found)
@@ -40,7 +40,7 @@ class Gauge:
         self.noisy = len(set(self._samples[tree.oid])) > 1
         return median(self._samples[tree.oid])
 
-    def judge(self, best: Tree, tree: Tree) -> Ruling:
+    def judge(self, best: Tree, tree: Tree) -> Assessment:
         old = self._samples[best.oid]
         new: list[float] = []
         self._samples[tree.oid] = new
@@ -50,5 +50,5 @@ class Gauge:
             if not beats(new, old, self._direction):
                 within_noise = beats([median(new)], [median(old)], self._direction)
                 why = "The gain is within the noise." if within_noise else ""
-                return Ruling(Status.DISCARD, median(new), why, self.outputs[tree.oid])
-        return Ruling(Status.KEEP, median(new))
+                return Assessment(AttemptStatus.DISCARD, median(new), why, self.outputs[tree.oid])
+        return Assessment(AttemptStatus.KEEP, median(new))

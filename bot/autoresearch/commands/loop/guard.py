@@ -1,20 +1,20 @@
 """Chooses loop's guard: the command that it was given, or else the project's tests."""
 
-from autoresearch.core.errors import UnavailableError
-from autoresearch.core.plaintext import count, listed, one_line
-from autoresearch.execution.runners import CaseResult, Outcome
-from autoresearch.lab.laboratory import Laboratory
-from autoresearch.lab.ratchet.guards import Guard, Objection, command_guard
-from autoresearch.lab.scripts import failure, patience, run_script
-from autoresearch.lab.suite import WHOLE, SuiteRun
+from autoresearch.commands.ratchet.guards import Guard, Objection, command_guard
+from autoresearch.ecosystems import CaseOutcome, CaseResult
+from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
+from autoresearch.text.plaintext import count, listed, one_line
+from autoresearch.workspace.scripts import failure, patience, run_script
+from autoresearch.workspace.suite import WHOLE, SuiteRun, run_tests
+from autoresearch.workspace.workspace import Workspace
 
 _MOST_NAMED = 3
 _REMEDY = "Mend that first, as with `autoresearch fix`, or name another command with `--guard`."
 
 
 def _failures(run: SuiteRun) -> list[CaseResult]:
-    return [case for case in run.cases.values() if case.outcome is Outcome.FAIL]
+    return [case for case in run.cases.values() if case.outcome is CaseOutcome.FAIL]
 
 
 class _Suite:
@@ -24,9 +24,9 @@ class _Suite:
     so a project with a red test can still be improved.
     """
 
-    def __init__(self, lab: Laboratory, command: str) -> None:
-        self._bench, self._command = lab.bench, command
-        first, second = (self._bench.test(lab.subject.head, command) for _ in range(2))
+    def __init__(self, workspace: Workspace, command: str) -> None:
+        self._checkout, self._command = workspace.checkout, command
+        first, second = (run_tests(self._checkout, workspace.target.head, command) for _ in range(2))
         self._passing = [
             case for test, case in first.cases.items() if first.passed(test) and second.passed(test)
         ]
@@ -40,7 +40,7 @@ class _Suite:
             )
 
     def objection(self, tree: Tree) -> Objection | None:
-        run = self._bench.test(tree, self._command, seconds=self._seconds)
+        run = run_tests(self._checkout, tree, self._command, seconds=self._seconds)
         lost = [case for case in self._passing if not run.passed(case.id)]
         lost += [case for case in _failures(run) if (case.family or case.id) not in self._failing]
         if not (names := list(dict.fromkeys(case.id for case in lost))):
@@ -49,13 +49,13 @@ class _Suite:
         return Objection(why, run.why_not(lost[0]).message)
 
 
-def guard_for(lab: Laboratory, script: str) -> Guard | None:
+def guard_for(workspace: Workspace, script: str) -> Guard | None:
     """None if there is no command and the project has no tests."""
     if script:
-        if not (done := run_script(lab.bench, lab.subject.head, script)).ok:
+        if not (done := run_script(workspace.checkout, workspace.target.head, script)).ok:
             problem = f"Guard fails before any change, so none could be kept. {failure('It', done)}"
             raise UnavailableError(problem, _REMEDY)
-        return command_guard(lab, script, patience(done.seconds))
-    if not (suites := [_Suite(lab, command) for command in lab.plan.tests]):
+        return command_guard(workspace, script, patience(done.seconds))
+    if not (suites := [_Suite(workspace, command) for command in workspace.plan.tests]):
         return None
     return lambda tree: next(filter(None, (suite.objection(tree) for suite in suites)), None)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autoresearch.lab.ratchet.attempts import Attempt, Direction, Status
+from autoresearch.commands.ratchet.attempts import Attempt, AttemptStatus, Direction
 
 NOISY_SAMPLES = 3
 _PASSES_TO_STOP = 2
@@ -15,5 +15,5 @@ def beats(new: Sequence[float], old: Sequence[float], direction: Direction) -> b
 
 def out_of_ideas(log: Sequence[Attempt]) -> bool:
     return [attempt.ruling.status for attempt in log[-_PASSES_TO_STOP:]] == [
-        Status.NO_CHANGE
+        AttemptStatus.NO_CHANGE
     ] * _PASSES_TO_STOP

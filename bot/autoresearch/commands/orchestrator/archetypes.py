@@ -2,7 +2,7 @@
 
 import re
 
-from autoresearch.core.values import Choice
+from autoresearch.values import Choice
 
 
 class Archetype(Choice):

@@ -1,17 +1,18 @@
 """The arguments of bare `autoresearch`, and the mode that they choose."""
 
+from autoresearch.commands.arguments import Arguments, iterations
+from autoresearch.commands.catalogue import CATALOGUE
 from autoresearch.commands.orchestrator.archetypes import Archetype, classify
 from autoresearch.commands.orchestrator.state import MAX_CYCLES
-from autoresearch.core.arguments import Arguments, iterations
-from autoresearch.core.settings import Settings
-from autoresearch.core.values import Choice
+from autoresearch.settings.schema import Settings
+from autoresearch.values import Choice
 
-LOOP_KEYS = ("goal", "scope", "metric", "direction", "verify", "guard", "context", "iterations")
+LOOP_KEYS = tuple(CATALOGUE["loop"].flags)
 _CHECKED = (Archetype.FIX_BROKEN, Archetype.SHIP_READY, Archetype.BUILD_FEATURE)
 """Those that a command's exit status can judge."""
 
 
-class Mode(Choice):
+class RunMode(Choice):
     CLASSIC = "classic"
     ORCHESTRATOR = "orchestrator"
     WIZARD = "wizard"
@@ -19,20 +20,17 @@ class Mode(Choice):
 
 class OrchestratorArguments(Arguments):
     command = "run"
-    keys = (*LOOP_KEYS, "archetype", "predicate", "max-cycles", "resume", "dry-run", "classic", "auto", "yes")
-    free_text = "goal"
-    switches = ("dry-run", "classic", "auto", "yes")
 
     def on(self, switch: str) -> bool:
         return self.text(switch).lower() in ("true", "yes")
 
     @property
-    def mode(self) -> Mode:
+    def mode(self) -> RunMode:
         if self.on("auto") or self.text("resume"):
-            return Mode.ORCHESTRATOR
+            return RunMode.ORCHESTRATOR
         if self.on("classic") or self.text("metric") or self.text("verify"):
-            return Mode.CLASSIC
-        return Mode.ORCHESTRATOR if self.text("goal") else Mode.WIZARD
+            return RunMode.CLASSIC
+        return RunMode.ORCHESTRATOR if self.text("goal") else RunMode.WIZARD
 
     @property
     def archetype(self) -> Archetype:
@@ -52,7 +50,7 @@ class OrchestratorArguments(Arguments):
     def applied_to(self, settings: Settings) -> Settings:
         if self.on("classic") and (self.on("auto") or self.text("resume")):
             raise self._mistake("`--classic` cannot go with `--auto` or `--resume`.")
-        if self.mode is Mode.CLASSIC and self.on("dry-run"):
+        if self.mode is RunMode.CLASSIC and self.on("dry-run"):
             raise self._mistake(
                 "`--dry-run` is for the orchestrator. `plan` tries a metric without changing code."
             )

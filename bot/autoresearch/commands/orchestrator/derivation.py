@@ -3,23 +3,24 @@
 from pydantic import BaseModel, Field
 
 from autoresearch.commands.orchestrator.predicates import failing_units
-from autoresearch.core.errors import UnavailableError
-from autoresearch.core.proofs import Edit
-from autoresearch.core.templates import Templates
-from autoresearch.evidence.tools import repository_tools
-from autoresearch.execution.runners import is_test_file
-from autoresearch.execution.screen import screen
-from autoresearch.lab.edits import EditError, apply_edits
-from autoresearch.lab.laboratory import Laboratory
+from autoresearch.domain.proofs import Edit
+from autoresearch.ecosystems import is_test_file
+from autoresearch.errors import UnavailableError
 from autoresearch.model.client import Model
 from autoresearch.model.prompts import A, Prefix, Question
 from autoresearch.repo.tree import Tree
+from autoresearch.review.context.tools import repository_tools
+from autoresearch.sandbox.screen import screen
+from autoresearch.text.templates import Templates
+from autoresearch.workspace.edits import EditError, apply_edits
+from autoresearch.workspace.suite import run_tests
+from autoresearch.workspace.workspace import Workspace
 
 _PROMPTS = Templates(__package__, "prompts")
 _FILES_NAMED = 300
 
 
-class Check(BaseModel):
+class DerivedCheck(BaseModel):
     command: str = Field(description="One shell command, run in the repository's root.")
 
 
@@ -28,29 +29,31 @@ class Acceptance(BaseModel):
     source: str
 
 
-def _prefix(role: str, answer: type[A], goal: str, lab: Laboratory) -> Prefix[A]:
-    head = lab.subject.head
+def _prefix(role: str, answer: type[A], goal: str, workspace: Workspace) -> Prefix[A]:
+    head = workspace.target.head
     context = _PROMPTS.render(
         "goal.md.j2",
         goal=goal,
-        commands=[*lab.plan.commands.values(), *lab.subject.settings.commands.values()],
+        commands=[*workspace.plan.commands.values(), *workspace.target.settings.commands.values()],
         paths=sorted(sorted(head.blobs, key=lambda path: path.count("/"))[:_FILES_NAMED]),
     )
-    return Prefix(_PROMPTS.render(f"{role}.md.j2"), context, answer, repository_tools(lab.subject), head.oid)
+    return Prefix(
+        _PROMPTS.render(f"{role}.md.j2"), context, answer, repository_tools(workspace.target), head.oid
+    )
 
 
-def derive_check(goal: str, lab: Laboratory, model: Model) -> str:
-    def complaint(check: Check) -> str | None:
+def derive_check(goal: str, workspace: Workspace, model: Model) -> str:
+    def complaint(check: DerivedCheck) -> str | None:
         refusal = screen(check.command) if check.command.strip() else "is empty"
         return refusal and f"The command {refusal}."
 
     question = Question("check", "Give the command.", complaint)
-    return model.ask(_prefix("check", Check, goal, lab), question).command.strip()
+    return model.ask(_prefix("check", DerivedCheck, goal, workspace), question).command.strip()
 
 
-def derive_acceptance(goal: str, lab: Laboratory, model: Model) -> tuple[Tree, str]:
+def derive_acceptance(goal: str, workspace: Workspace, model: Model) -> tuple[Tree, str]:
     """The head with new tests that fail, and their path."""
-    head = lab.subject.head
+    head = workspace.target.head
 
     def added(tests: Acceptance) -> Tree:
         edit = Edit(path=tests.path, old="", new=tests.source)
@@ -66,11 +69,12 @@ def derive_acceptance(goal: str, lab: Laboratory, model: Model) -> tuple[Tree, s
         return None
 
     tests = model.ask(
-        _prefix("acceptance", Acceptance, goal, lab), Question("acceptance", "Write them.", complaint)
+        _prefix("acceptance", Acceptance, goal, workspace), Question("acceptance", "Write them.", complaint)
     )
     tree = added(tests)
     before, after = (
-        failing_units([lab.bench.test(t, script) for script in lab.plan.tests]) for t in (head, tree)
+        failing_units([run_tests(workspace.checkout, t, script) for script in workspace.plan.tests])
+        for t in (head, tree)
     )
     if after is None or after <= (before or 0):
         raise UnavailableError(

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from autoresearch.core.values import Choice, Value
-from autoresearch.execution.commands import Completed, Ending
-from autoresearch.execution.runners import Outcome
-from autoresearch.lab.ratchet.attempts import Direction
-from autoresearch.lab.suite import WHOLE, SuiteRun
+from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.ecosystems import CaseOutcome
+from autoresearch.sandbox.commands import Completed, Ending
+from autoresearch.values import Choice, Value
+from autoresearch.workspace.suite import WHOLE, SuiteRun
 
 _TARGET = re.compile(
     r"(?:\b(by|to|under|below|above|over|at least|at most|less than|more than)|[<>]=?) *"
@@ -18,7 +18,7 @@ _DIAGNOSTIC = re.compile(r"^[^\w\n]*+[\w./-]*\.\w++[:(]\d+", re.MULTILINE)
 _CANNOT_RUN = (126, 127)
 
 
-class Kind(Choice):
+class PredicateKind(Choice):
     TESTS = "tests"
     COMMAND = "command"
     METRIC = "metric"
@@ -27,7 +27,7 @@ class Kind(Choice):
 
 
 class Predicate(Value):
-    kind: Kind
+    kind: PredicateKind
     command: str
     direction: Direction = Direction.LOWER
     baseline: float = 0
@@ -36,7 +36,7 @@ class Predicate(Value):
 
     @property
     def expected(self) -> str:
-        if self.kind is not Kind.METRIC:
+        if self.kind is not PredicateKind.METRIC:
             return "exits with 0"
         lower = self.direction is Direction.LOWER
         if self.target is None:
@@ -79,7 +79,7 @@ def failing_units(runs: Sequence[SuiteRun]) -> float | None:
         return None
     failing = (
         len(run.errors)
-        + sum(case.outcome is Outcome.FAIL and case.id != WHOLE for case in run.cases.values())
+        + sum(case.outcome is CaseOutcome.FAIL and case.id != WHOLE for case in run.cases.values())
         or not run.passed(WHOLE)
         for run in runs
     )

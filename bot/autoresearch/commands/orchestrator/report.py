@@ -2,22 +2,22 @@
 
 from datetime import datetime
 
-from autoresearch.commands.orchestrator.routing import PATIENCE, Ending, stages
-from autoresearch.commands.orchestrator.state import Effect, State
-from autoresearch.core.handoff import Handoff, Summary
-from autoresearch.core.markdown import code
-from autoresearch.core.plaintext import count, table
-from autoresearch.core.product import Product, Proposal
-from autoresearch.core.redaction import redact
-from autoresearch.core.results import Result
-from autoresearch.core.templates import Templates
+from autoresearch.commands.orchestrator.routing import PATIENCE, GoalStatus, stages
+from autoresearch.commands.orchestrator.state import Effect, GoalState
+from autoresearch.commands.result import CommandResult, Proposal
+from autoresearch.domain.results import Result
+from autoresearch.state.handoff import Handoff, Summary
+from autoresearch.text.markdown import code
+from autoresearch.text.plaintext import count, table
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
-_RESULTS = {None: Result.PASS, Ending.CONVERGED: Result.PASS, Ending.BLOCKED: Result.INCOMPLETE}
+_RESULTS = {None: Result.PASS, GoalStatus.CONVERGED: Result.PASS, GoalStatus.BLOCKED: Result.INCOMPLETE}
 _RESUME = "`--resume` with its folder goes on from here."
 
 
-def terms(state: State) -> list[str]:
+def terms(state: GoalState) -> list[str]:
     """What the user confirms."""
     predicate = state.predicate
     guard = [f"Guard: {code(redact(state.loop['guard']))}"] if state.loop.get("guard") else []
@@ -29,7 +29,7 @@ def terms(state: State) -> list[str]:
     ]
 
 
-def _reason(state: State, ending: Ending | None) -> str:
+def _reason(state: GoalState, ending: GoalStatus | None) -> str:
     left = "an unknown number of" if state.units is None else f"{state.units:g}"
     cycles = count(len(state.hops), "cycle")
     usual = count(len(stages(state.archetype)), "cycle")
@@ -37,15 +37,17 @@ def _reason(state: State, ending: Ending | None) -> str:
     return {
         None: f"Units left: {'unknown' if state.units is None else left}. Expect about {usual}, "
         f"and at most {state.max_cycles}. Nothing more was run.",
-        Ending.CONVERGED: f"The goal is met after {cycles}." if state.hops else "The goal is met already.",
-        Ending.PLATEAU: f"{PATIENCE} cycles brought no net gain, with {left} units left.",
-        Ending.CEILING: f"It reached the limit of {cycles}, with {left} units left. "
+        GoalStatus.CONVERGED: f"The goal is met after {cycles}."
+        if state.hops
+        else "The goal is met already.",
+        GoalStatus.PLATEAU: f"{PATIENCE} cycles brought no net gain, with {left} units left.",
+        GoalStatus.CEILING: f"It reached the limit of {cycles}, with {left} units left. "
         f"{_RESUME} Give it a higher `--max-cycles`.",
-        Ending.BLOCKED: f"{stuck or 'What is left cannot be measured.'} {_RESUME}",
+        GoalStatus.BLOCKED: f"{stuck or 'What is left cannot be measured.'} {_RESUME}",
     }[ending]
 
 
-def product_of(state: State, ending: Ending | None) -> Product:
+def product_of(state: GoalState, ending: GoalStatus | None) -> CommandResult:
     """No `ending` is a dry run."""
     reason = _reason(state, ending)
     page = _TEMPLATES.render(
@@ -64,7 +66,7 @@ def product_of(state: State, ending: Ending | None) -> Product:
         "archetype": state.archetype,
         "cycles": len(state.hops),
     }
-    return Product(
+    return CommandResult(
         topic=redact(state.goal),
         result=_RESULTS.get(ending, Result.FAIL),
         reason=f"{ending or 'Dry run'}: {reason}",
@@ -73,7 +75,7 @@ def product_of(state: State, ending: Ending | None) -> Product:
         files={"summary.md": page, "orchestrator-results.tsv": table(rows)},
         handoff=Handoff(
             tool="orchestrator",
-            status="incomplete" if ending is Ending.BLOCKED else "complete",
+            status="incomplete" if ending is GoalStatus.BLOCKED else "complete",
             generated_at=datetime.now().astimezone(),
             commit_hash=state.incumbent,
             scope=tuple(filter(None, state.scope.split("\n"))),

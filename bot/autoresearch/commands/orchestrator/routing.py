@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from autoresearch.commands.orchestrator.archetypes import Archetype
-from autoresearch.commands.orchestrator.state import Effect, State
-from autoresearch.core.values import Choice
+from autoresearch.commands.orchestrator.state import Effect, GoalState
+from autoresearch.values import Choice
 
 PATIENCE = 5
 # For these, a met predicate proves little until their stages have looked.
@@ -14,7 +14,7 @@ _THOROUGH = (Archetype.SHIP_READY, Archetype.OPTIMIZE_METRIC, Archetype.EXPLORE)
 _ONCE = ("acceptance", "ship")
 
 
-class Ending(Choice):
+class GoalStatus(Choice):
     CONVERGED = "CONVERGED"
     PLATEAU = "PLATEAU"
     CEILING = "CEILING"
@@ -26,7 +26,7 @@ def stages(archetype: Archetype) -> tuple[str, ...]:
     return tuple(stage for stage in archetype.pipeline if stage not in (*_ONCE, *planned))
 
 
-def _wanted(state: State) -> Iterator[str]:
+def _wanted(state: GoalState) -> Iterator[str]:
     signals = {
         "fix": state.errors,
         "regression": state.unstable,
@@ -38,7 +38,7 @@ def _wanted(state: State) -> Iterator[str]:
     yield from (own[(state.stage + step) % len(own)] for step in range(len(own)))
 
 
-def next_hop(state: State) -> str | None:
+def next_hop(state: GoalState) -> str | None:
     """A hop that has just achieved nothing gives way to the next, and one that failed waits for progress."""
     idle = list(takewhile(lambda hop: hop.effect is not Effect.PROGRESSED, reversed(state.hops)))
     failed = {hop.command for hop in idle if hop.effect is not Effect.NO_OP}
@@ -48,7 +48,7 @@ def next_hop(state: State) -> str | None:
     )
 
 
-def stage_after(state: State, command: str) -> int:
+def stage_after(state: GoalState, command: str) -> int:
     """Stages that failed, and so were passed over, are behind it too."""
     own = stages(state.archetype)
     failed = {hop.command for hop in state.hops if hop.effect is Effect.FAILED}
@@ -66,29 +66,29 @@ def plateau(history: Sequence[float | None]) -> bool:
     return len(known) > PATIENCE and 0 < known[-1] >= known[-1 - PATIENCE]
 
 
-def is_unseen(state: State) -> bool:
+def is_unseen(state: GoalState) -> bool:
     """Whether a fault that is to be fixed has never shown in any test."""
     untouched = state.start_units == 0 and state.base == state.incumbent
     return state.archetype is Archetype.FIX_BROKEN and untouched and not state.proven
 
 
-def is_met(state: State) -> bool:
+def is_met(state: GoalState) -> bool:
     unlooked = state.archetype in _THOROUGH and state.stage < len(stages(state.archetype))
     return state.units == 0 and not (
         state.proven or state.unstable or state.gaps or state.pending_verify or unlooked
     )
 
 
-def verdict(state: State) -> Ending | None:
+def verdict(state: GoalState) -> GoalStatus | None:
     recent = state.hops[-PATIENCE:]
     if recent and recent[-1].effect is Effect.BLOCKED:
-        return Ending.BLOCKED
+        return GoalStatus.BLOCKED
     if is_met(state):
-        return Ending.CONVERGED
+        return GoalStatus.CONVERGED
     unknown = len(recent) == PATIENCE and all(hop.units is None for hop in recent)
     if unknown or next_hop(state) is None:
-        return Ending.BLOCKED
+        return GoalStatus.BLOCKED
     stalled = len(recent) == PATIENCE and all(hop.effect is not Effect.PROGRESSED for hop in recent)
     if plateau(state.history) or (stalled and state.units == 0):
-        return Ending.PLATEAU
-    return Ending.CEILING if len(state.hops) >= state.max_cycles else None
+        return GoalStatus.PLATEAU
+    return GoalStatus.CEILING if len(state.hops) >= state.max_cycles else None

@@ -6,12 +6,12 @@ from typing import Literal
 from pydantic import Field, ValidationError
 
 from autoresearch.commands.orchestrator.archetypes import Archetype
-from autoresearch.commands.orchestrator.predicates import Kind, Predicate
-from autoresearch.core.errors import UsageError
-from autoresearch.core.handoff import Handoff
-from autoresearch.core.masking import mask_data
-from autoresearch.core.values import Choice, Value, digest
-from autoresearch.execution.screen import screen
+from autoresearch.commands.orchestrator.predicates import Predicate, PredicateKind
+from autoresearch.errors import UsageError
+from autoresearch.sandbox.screen import screen
+from autoresearch.state.handoff import Handoff
+from autoresearch.text.masking import mask_data
+from autoresearch.values import Choice, Value, digest
 
 STATE_FILE = "orchestrator-state.json"
 MAX_CYCLES = 50
@@ -34,7 +34,7 @@ class Hop(Value):
     note: str = ""
 
 
-class State(Value):
+class GoalState(Value):
     version: Literal[1] = 1
     goal: str = Field(min_length=1)
     archetype: Archetype
@@ -72,13 +72,17 @@ class State(Value):
 
     @property
     def errors(self) -> float:
-        counted = self.predicate.kind in (Kind.TESTS, Kind.COMMAND, Kind.FINDINGS)
+        counted = self.predicate.kind in (PredicateKind.TESTS, PredicateKind.COMMAND, PredicateKind.FINDINGS)
         return self.proven + ((self.units or 0) if counted else 0)
 
     @property
     def scripts(self) -> list[str]:
         """Every shell command that it holds."""
-        own = [] if self.predicate.kind in (Kind.FINDINGS, Kind.STAGES) else [self.predicate.command]
+        own = (
+            []
+            if self.predicate.kind in (PredicateKind.FINDINGS, PredicateKind.STAGES)
+            else [self.predicate.command]
+        )
         return [*own, *(self.loop.get(key, "") for key in ("verify", "guard"))]
 
     @property
@@ -88,19 +92,19 @@ class State(Value):
         return json.dumps(data | {"seal": digest(data)}, indent=2) + "\n"
 
 
-def screened(state: State) -> State:
+def screened(state: GoalState) -> GoalState:
     for script in state.scripts:
         if refusal := screen(script):
             raise UsageError(f"A command that decides this goal {refusal}, so it was refused.", _START_AGAIN)
     return state
 
 
-def read_state(data: bytes) -> State:
+def read_state(data: bytes) -> GoalState:
     """The seal shows an edit. It can be forged, hence the screen and the sandbox."""
     try:
         fields = json.loads(data)
         seal = fields.pop("seal", None)
-        state = screened(State.model_validate(fields))
+        state = screened(GoalState.model_validate(fields))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))

@@ -3,49 +3,49 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from autoresearch.commands.plan.setups import Draft, Outcome, command_line, settings_of
-from autoresearch.core.errors import UnavailableError
-from autoresearch.core.fitting import cut_to, fits
-from autoresearch.core.handoff import Handoff, Summary
-from autoresearch.core.plaintext import clipped, count, one_line, table
-from autoresearch.core.product import Product
-from autoresearch.core.redaction import redact
-from autoresearch.core.results import Result
-from autoresearch.core.templates import Templates
-from autoresearch.lab.ratchet.attempts import tidy
+from autoresearch.commands.plan.setups import SetupDraft, SetupOutcome, command_line, settings_of
+from autoresearch.commands.ratchet.attempts import tidy
+from autoresearch.commands.result import CommandResult
+from autoresearch.domain.results import Result
+from autoresearch.errors import UnavailableError
 from autoresearch.model.errors import setting
+from autoresearch.state.handoff import Handoff, Summary
+from autoresearch.text.fitting import cut_to, fits
+from autoresearch.text.plaintext import clipped, count, one_line, table
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.commands.plan", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 
 
 def _line(text: str) -> str:
     return clipped(one_line(redact(text)), 600)
 
 
-def _ending(drafts: Sequence[Draft], error: UnavailableError | None) -> tuple[Result, str]:
+def _ending(drafts: Sequence[SetupDraft], error: UnavailableError | None) -> tuple[Result, str]:
     if error:
         return Result.INCOMPLETE, f"There is no plan. {error}"
     last = drafts[-1]
     measured = "" if last.baseline is None else f"Verify printed {tidy(last.baseline)}"
     match last.outcome:
-        case Outcome.WORKS:
+        case SetupOutcome.WORKS:
             return (
                 Result.PASS,
                 f"The plan works: {measured}{', and Guard passed' if last.setup.guard else ''}.",
             )
-        case Outcome.NOT_RUN:
+        case SetupOutcome.NOT_RUN:
             return Result.INCOMPLETE, (
                 f"{measured and f'{measured}. '}{last.why} "
                 "A comment can have only the project's own commands run. "
                 f"Run the line below yourself, or add what it needs to {setting('commands')}."
             )
-        case Outcome.UNMEASURABLE:
+        case SetupOutcome.UNMEASURABLE:
             return Result.FAIL, f"The goal does not suit the loop. {last.why}"
         case _:
             return Result.FAIL, f"None of {count(len(drafts), 'proposal')} worked. Say more with `--context`."
 
 
-def _results(drafts: Sequence[Draft]) -> str:
+def _results(drafts: Sequence[SetupDraft]) -> str:
     rows = (
         (n, "" if d.baseline is None else tidy(d.baseline), d.outcome, _line(d.setup.metric), _line(d.why))
         for n, d in enumerate(drafts, 1)
@@ -53,22 +53,24 @@ def _results(drafts: Sequence[Draft]) -> str:
     return table([("iteration", "metric", "status", "description", "reason"), *rows])
 
 
-def product_of(goal: str, commit: str, drafts: Sequence[Draft], error: UnavailableError | None) -> Product:
+def product_of(
+    goal: str, commit: str, drafts: Sequence[SetupDraft], error: UnavailableError | None
+) -> CommandResult:
     result, reason = _ending(drafts, error)
-    final = next((d for d in drafts if d.outcome in (Outcome.WORKS, Outcome.NOT_RUN)), None)
+    final = next((d for d in drafts if d.outcome in (SetupOutcome.WORKS, SetupOutcome.NOT_RUN)), None)
     page = _TEMPLATES.render(
         "reply.md.j2",
         reason=_line(reason),
         line=final and command_line(goal, final.setup),
         reasoning=final and _line(final.setup.reasoning),
         guarded=final and final.setup.guard,
-        failures=[_line(d.why) for d in drafts if d.outcome in (Outcome.FAILED, Outcome.REFUSED)],
+        failures=[_line(d.why) for d in drafts if d.outcome in (SetupOutcome.FAILED, SetupOutcome.REFUSED)],
     )
     summary: Summary = {"goal": one_line(redact(goal))}
     # Commands that were not seen to work are not handed on, or the next command would run them.
     if final and result is Result.PASS:
         summary |= {**settings_of(goal, final.setup), "baseline": tidy(final.baseline or 0)}
-    return Product(
+    return CommandResult(
         topic=redact(goal),
         result=result,
         reason=_line(reason),

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from pydantic import ConfigDict
 
-from autoresearch.core.plaintext import one_line, printable
-from autoresearch.core.redaction import redact
-from autoresearch.core.values import Choice, Value
-from autoresearch.execution.screen import screen
-from autoresearch.lab.ratchet.attempts import Direction
+from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.sandbox.screen import screen
+from autoresearch.text.plaintext import one_line, printable
+from autoresearch.text.redaction import redact
+from autoresearch.values import Choice, Value
 
 _MOST_DRAFTS, _MOST_REFUSALS = 4, 2
 _LONGEST_COMMAND = 4_000
@@ -39,7 +39,7 @@ class Setup(Value):
         return {name: script for name, script in (("Verify", self.verify), ("Guard", self.guard)) if script}
 
 
-class Outcome(Choice):
+class SetupOutcome(Choice):
     WORKS = "works"
     FAILED = "failed"
     REFUSED = "refused"
@@ -48,9 +48,9 @@ class Outcome(Choice):
 
 
 @dataclass(frozen=True)
-class Draft:
+class SetupDraft:
     setup: Setup
-    outcome: Outcome
+    outcome: SetupOutcome
     why: str = ""
     output: str = ""
     baseline: float | None = None
@@ -68,11 +68,11 @@ def refusal(setup: Setup) -> str:
     return ""
 
 
-def is_settled(drafts: Sequence[Draft]) -> bool:
+def is_settled(drafts: Sequence[SetupDraft]) -> bool:
     outcomes = [draft.outcome for draft in drafts]
     return (
-        not {Outcome.FAILED, Outcome.REFUSED}.issuperset(outcomes)
-        or outcomes.count(Outcome.REFUSED) >= _MOST_REFUSALS
+        not {SetupOutcome.FAILED, SetupOutcome.REFUSED}.issuperset(outcomes)
+        or outcomes.count(SetupOutcome.REFUSED) >= _MOST_REFUSALS
         or len(outcomes) >= _MOST_DRAFTS
     )
 

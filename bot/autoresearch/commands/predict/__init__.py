@@ -1,1 +1,1 @@
-"""predict: a panel of personas analyses code, debates its findings and votes."""
+"""predict's arguments and reports."""

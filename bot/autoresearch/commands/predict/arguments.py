@@ -2,16 +2,13 @@
 
 from typing import Any
 
-from autoresearch.core.arguments import Arguments, iterations
-from autoresearch.core.settings import PredictSettings, Settings
-from autoresearch.core.typed_yaml import read_yaml
+from autoresearch.commands.arguments import Arguments, iterations
+from autoresearch.settings.schema import PredictSettings, Settings
+from autoresearch.settings.typed_yaml import read_yaml
 
 
 class PredictArguments(Arguments):
     command = "predict"
-    keys = ("scope", "goal", "depth", "personas", "rounds", "iterations", "budget", "fail-on", "adversarial")
-    free_text = "goal"
-    switches = ("adversarial",)
 
     def applied_to(self, settings: Settings) -> Settings:
         own: dict[str, Any] = {

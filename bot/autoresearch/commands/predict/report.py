@@ -3,24 +3,27 @@
 from collections import Counter
 from datetime import datetime
 
-from autoresearch.commands.predict.consensus import predict_score
-from autoresearch.commands.predict.gate import GATE, Prediction
+from autoresearch.commands.arguments import UNLIMITED
+from autoresearch.commands.handoffs import handoff_of
 from autoresearch.commands.predict.stages import stages_of
 from autoresearch.commands.predict.transcript import Transcript
-from autoresearch.core.arguments import UNLIMITED
-from autoresearch.core.findings import Finding, Label
-from autoresearch.core.handoff import Summary, handoff_of
-from autoresearch.core.redaction import redact
-from autoresearch.core.results import Coverage, Review
-from autoresearch.core.templates import Templates
-from autoresearch.incremental import budget
+from autoresearch.domain.findings import Finding, Label
+from autoresearch.domain.results import FileStatus
+from autoresearch.review.reviewers.consensus import predict_score
+from autoresearch.review.reviewers.panel import Panel, panels
+from autoresearch.review.reviewers.predict import PanelReview
+from autoresearch.review.run import ReviewRun
+from autoresearch.review.scope import budget
+from autoresearch.state.handoff import Summary
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.commands.predict", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 _PAGES = ("overview.md", "findings.md", "hypothesis-queue.md", "persona-debates.md")
 
 
-def _summary(prediction: Prediction, transcript: Transcript, findings: list[Finding]) -> Summary:
-    panel, rounds = prediction.panel, len(transcript.sittings)
+def _summary(panel: Panel, transcript: Transcript, findings: list[Finding]) -> Summary:
+    rounds = len(transcript.sittings)
     labels = [finding.label for finding in findings]
     passed = not transcript.herding.groupthink
     score = predict_score(
@@ -41,38 +44,36 @@ def _summary(prediction: Prediction, transcript: Transcript, findings: list[Find
     }
 
 
-def report_files(
-    prediction: Prediction, scope: tuple[str, ...], review: Review, now: datetime
-) -> dict[str, str]:
-    """By name. `scope` is empty for a change."""
-    findings = [finding for finding in review.findings if finding.gate == GATE]
+def report_files(run: ReviewRun, now: datetime) -> dict[str, str]:
+    review, scope, gate = run.review, run.target.change.scope, run.runs["predict"]
+    panel = panels(review.settings.depth, review.settings.predict)[0]
+    examinations = [batch.raised for batch in gate.batches if isinstance(batch.raised, PanelReview)]
+    findings = [finding for finding in review.findings if finding.gate == "predict"]
     named = {f"H-{rank:02}": finding for rank, finding in enumerate(findings, 1)}
-    transcript = Transcript(prediction.examinations)
+    transcript = Transcript(examinations)
     handoff = handoff_of(
-        GATE, review, scope, now, _summary(prediction, transcript, findings), bool(prediction.run.problems)
+        "predict", review, scope, now, _summary(panel, transcript, findings), bool(gate.problems)
     )
     values = {
         "handoff": handoff,
         "named": named,
         "severities": Counter(finding.severity.title() for finding in findings),
         "review": review,
-        "prediction": prediction,
+        "panel": panel,
         "transcript": transcript,
-        "withdrawn": [
-            finding for examination in prediction.examinations for finding in examination.withdrawn
-        ],
-        "disproven": [finding for finding in review.withdrawn if finding.gate == GATE],
-        "unreviewed": review.covered(Coverage.UNREVIEWED),
-        "large": [b.estimate for b in prediction.reconnaissance.briefs if b.tier is not budget.Tier.PROCEED],
+        "withdrawn": gate.dropped,
+        "disproven": [finding for finding in review.withdrawn if finding.gate == "predict"],
+        "unreviewed": review.covered(FileStatus.UNREVIEWED),
+        "large": [b.estimate for b in gate.plan.prompts if b.tier is not budget.SizeTier.PROCEED],
     }
     files = {name: _TEMPLATES.render(f"{name}.j2", **values) for name in _PAGES}
-    if prediction.run.problems:
+    if gate.problems:
         files["partial-findings.md"] = files["findings.md"]
-    knowledge = prediction.reconnaissance.knowledge.files(commit=review.head, scope=handoff.scope, at=now)
+    knowledge = gate.plan.knowledge.files(commit=review.head, scope=handoff.scope, at=now)
     return {
         **files,
         **{name: redact(text) for name, text in knowledge.items()},
         "predict-results.tsv": transcript.table(),
         "handoff.json": handoff.text,
-        "stages.json": stages_of(prediction.examinations, findings, review).model_dump_json(indent=2) + "\n",
+        "stages.json": stages_of(examinations, findings, review).model_dump_json(indent=2) + "\n",
     }

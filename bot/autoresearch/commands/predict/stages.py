@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from autoresearch.commands.predict.examination import Examination
-from autoresearch.core.findings import Finding
-from autoresearch.core.results import Review
-from autoresearch.core.values import Value
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.results import Review
+from autoresearch.review.reviewers.predict import PanelReview
+from autoresearch.values import Value
 
 
 class Stages(Value):
@@ -15,7 +15,7 @@ class Stages(Value):
     prominent: list[Finding]
 
 
-def stages_of(examinations: Sequence[Examination], reported: list[Finding], review: Review) -> Stages:
+def stages_of(examinations: Sequence[PanelReview], reported: list[Finding], review: Review) -> Stages:
     tallied = [each.debate.tallied(item).finding for each in examinations for item in each.debate.items]
     return Stages(
         raised=[item.finding for each in examinations for item in each.docket],

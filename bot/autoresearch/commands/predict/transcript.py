@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from autoresearch.commands.predict.consensus import Herding, herding
-from autoresearch.commands.predict.examination import Examination
-from autoresearch.core.findings import Finding, Position
-from autoresearch.core.plaintext import table
-from autoresearch.evidence.answers import Ballot
+from autoresearch.domain.findings import Finding, Position
+from autoresearch.review.answers import Ballot
+from autoresearch.review.reviewers.consensus import Herding, herding
+from autoresearch.review.reviewers.predict import PanelReview
+from autoresearch.text.plaintext import table
 
 _COLUMNS = (
     "round",
@@ -22,7 +22,7 @@ _COLUMNS = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class BallotRecord:
     finding: Finding
     ballot: Ballot
     flipped: bool
@@ -31,20 +31,20 @@ class Entry:
 
 
 @dataclass
-class Sitting:
+class RoundRecord:
     """One round, over all batches."""
 
-    entries: dict[str, list[Entry]] = field(default_factory=lambda: defaultdict(list))
+    entries: dict[str, list[BallotRecord]] = field(default_factory=lambda: defaultdict(list))
     outside_causes: list[str] = field(default_factory=list)
     unchallenged: list[Finding] = field(default_factory=list)
     """Findings that the sceptic was told to challenge, and did not."""
 
 
 class Transcript:
-    def __init__(self, examinations: Sequence[Examination]) -> None:
+    def __init__(self, examinations: Sequence[PanelReview]) -> None:
         self.raised: dict[str, int] = defaultdict(int)
         self.failed: set[str] = set()
-        self.sittings: dict[int, Sitting] = defaultdict(Sitting)
+        self.sittings: dict[int, RoundRecord] = defaultdict(RoundRecord)
         for examination in examinations:
             for persona in examination.panel.personas:
                 self.raised[persona.name] += examination.raised.get(persona.name, 0)
@@ -52,7 +52,7 @@ class Transcript:
                     self.failed.add(persona.name)
             self._add_debate(examination)
 
-    def _add_debate(self, examination: Examination) -> None:
+    def _add_debate(self, examination: PanelReview) -> None:
         last: dict[tuple[str, str], Ballot] = {}
         for held in examination.debate.rounds:
             sitting = self.sittings[held.number]
@@ -67,7 +67,7 @@ class Transcript:
                     )
                     revised = name in item.finding.raised_by and stance != (ballot.vote, ballot.severity)
                     flipped = before is not None and before.vote is not ballot.vote
-                    sitting.entries[name].append(Entry(item.finding, ballot, flipped, revised))
+                    sitting.entries[name].append(BallotRecord(item.finding, ballot, flipped, revised))
                     last[name, item.id] = ballot
                     if (
                         name == examination.panel.sceptic.name

@@ -1,11 +1,11 @@
 """What probe's calls answer. They have one schema, so that they share the prompt cache."""
 
-from autoresearch.core.values import Choice
-from autoresearch.lab.saturation.catch import Described, Item
-from autoresearch.lab.saturation.citations import Citation
+from autoresearch.commands.saturation.citations import Citation
+from autoresearch.commands.saturation.found import Described, Item
+from autoresearch.values import Choice
 
 
-class Persona(Choice):
+class Questioner(Choice):
     DOMAIN = "domain"
     USER = "user"
     SCEPTIC = "sceptic"
@@ -22,27 +22,27 @@ class Basis(Choice):
     ASSUMED = "assumed"
 
 
-class Point(Item):
-    persona: Persona
+class ProbeItem(Item):
+    persona: Questioner
     citation: Citation | None
     """The code that it rests on, if any."""
 
 
-class Constraint(Point):
+class Constraint(ProbeItem):
     title: str
     """One rule that the work must meet, in a sentence that could be tested."""
     basis: Basis
     """stated: people have said so. code: the cited code demands it. assumed: you infer it."""
 
 
-class Conflict(Point):
+class Conflict(ProbeItem):
     title: str
     """The two things that cannot both hold, in a sentence."""
     way_out: str
     """The choice that would end it."""
 
 
-class Query(Point):
+class Query(ProbeItem):
     title: str
     """One question that a person can answer in a line."""
     stakes: str
@@ -53,7 +53,7 @@ class Query(Point):
     """Whether work cannot sensibly start without the answer."""
 
 
-class Answer(Described):
+class ThreadAnswer(Described):
     question: str
     """Its id, such as Q2."""
     author: str
@@ -63,9 +63,9 @@ class Answer(Described):
     """What is now settled, in a sentence that makes sense alone."""
 
 
-class Findings(Described):
+class ProbeAnswer(Described):
     constraints: tuple[Constraint, ...]
     conflicts: tuple[Conflict, ...]
     questions: tuple[Query, ...]
-    answers: tuple[Answer, ...]
+    answers: tuple[ThreadAnswer, ...]
     """Empty, unless you are asked to find answers."""

@@ -5,48 +5,48 @@ from typing import TypeVar
 
 import yaml
 
-from autoresearch.commands.probe.answers import Basis, Constraint, Findings, Persona, Point
+from autoresearch.commands.context import CommandContext
+from autoresearch.commands.probe.answers import Basis, Constraint, ProbeAnswer, ProbeItem, Questioner
 from autoresearch.commands.probe.arguments import ProbeArguments
 from autoresearch.commands.probe.interview import asked_in, settled_by
-from autoresearch.commands.probe.record import Record
+from autoresearch.commands.probe.record import ProbeRecord
 from autoresearch.commands.probe.report import report
-from autoresearch.core.product import Product
-from autoresearch.core.templates import Templates
-from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.saturation.catch import Kind
-from autoresearch.lab.saturation.citations import grounded
-from autoresearch.lab.saturation.dossier import dossier
-from autoresearch.lab.saturation.loop import Batch, Exploration, Rule, explore
-from autoresearch.lab.thread import posts
+from autoresearch.commands.result import CommandResult
+from autoresearch.commands.saturation.citations import grounded
+from autoresearch.commands.saturation.found import ItemKind
+from autoresearch.commands.saturation.loop import Exploration, RoundItems, StopRule, explore
+from autoresearch.commands.saturation.prompt import dossier
+from autoresearch.commands.thread import posts
 from autoresearch.model.answers import redacted
 from autoresearch.model.prompts import Question
+from autoresearch.text.templates import Templates
 
-_PROMPTS = Templates("autoresearch.commands.probe", "prompts")
-RULE = Rule(enough=2, counted=(Kind.NEW, Kind.EXTENSION))
+_PROMPTS = Templates(__package__, "prompts")
+RULE = StopRule(enough=2, counted=(ItemKind.NEW, ItemKind.EXTENSION))
 # Any three rounds running then hear all eight, so saturation never passes one over.
 _SEATS = 3
 
-P = TypeVar("P", bound=Point)
+P = TypeVar("P", bound=ProbeItem)
 
 
 def seated(rounds_played: int) -> tuple[str, ...]:
-    personas = list(Persona)
+    personas = list(Questioner)
     return tuple(personas[(rounds_played * _SEATS + seat) % len(personas)].value for seat in range(_SEATS))
 
 
-def _cited(*groups: Iterable[Point]) -> int:
+def _cited(*groups: Iterable[ProbeItem]) -> int:
     return sum(bool(point.citation) for group in groups for point in group)
 
 
 class _Panel:
-    def __init__(self, arguments: ProbeArguments, assignment: Assignment) -> None:
-        self._assignment = assignment
-        self._prefix = dossier(arguments, assignment, {}).prefix(_PROMPTS.render("role.md.j2"), Findings)
+    def __init__(self, arguments: ProbeArguments, context: CommandContext) -> None:
+        self._context = context
+        self._prefix = dossier(arguments, context, {}).prefix(_PROMPTS.render("role.md.j2"), ProbeAnswer)
         self._concerns = yaml.safe_load(_PROMPTS.source("personas.yml"))
-        self._posts = posts(assignment.thread)
-        self.record = Record()
+        self._posts = posts(context.thread)
+        self.record = ProbeRecord()
 
-    def play(self, so_far: Exploration[Constraint]) -> Batch[Constraint]:
+    def play(self, so_far: Exploration[Constraint]) -> RoundItems[Constraint]:
         if not so_far.rounds:
             self._take_answers()
         personas = seated(len(so_far.rounds))
@@ -60,7 +60,7 @@ class _Panel:
         conflicts, queries = self._checked(found.conflicts), self._checked(found.questions)
         self.record = self.record.with_points(conflicts, queries)
         claimed = _cited(found.constraints, found.conflicts, found.questions)
-        return Batch(personas, constraints, claimed - _cited(constraints, conflicts, queries))
+        return RoundItems(personas, constraints, claimed - _cited(constraints, conflicts, queries))
 
     def _take_answers(self) -> None:
         """If this fails the record stays empty, as it is not known which questions are still open."""
@@ -68,17 +68,17 @@ class _Panel:
         if asked and any(not post.ours for post in self._posts[asked[0].post :]):
             found = self._ask("answers", _PROMPTS.render("answers.md.j2", asked=asked))
             settled = settled_by(found.answers, asked, self._posts)
-        self.record = Record(tuple(asked), tuple(settled))
+        self.record = ProbeRecord(tuple(asked), tuple(settled))
 
-    def _ask(self, name: str, text: str) -> Findings:
-        return self._assignment.model.ask(self._prefix, Question(f"probe/{name}", text))
+    def _ask(self, name: str, text: str) -> ProbeAnswer:
+        return self._context.model.ask(self._prefix, Question(f"probe/{name}", text))
 
     def _checked(self, points: Iterable[P]) -> list[P]:
-        subject = self._assignment.subject
-        return [redacted(p.but(citation=grounded(p.citation, subject))) for p in points if p.title.strip()]
+        target = self._context.target
+        return [redacted(p.but(citation=grounded(p.citation, target))) for p in points if p.title.strip()]
 
 
-def run(arguments: ProbeArguments, assignment: Assignment) -> Product:
-    panel = _Panel(arguments, assignment)
-    exploration = explore(panel.play, "C", RULE, arguments.limit, assignment)
-    return report(arguments, assignment, exploration, panel.record)
+def run(arguments: ProbeArguments, context: CommandContext) -> CommandResult:
+    panel = _Panel(arguments, context)
+    exploration = explore(panel.play, "C", RULE, arguments.limit, context)
+    return report(arguments, context, exploration, panel.record)

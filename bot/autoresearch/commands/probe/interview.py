@@ -5,9 +5,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from autoresearch.commands.probe.answers import Answer
-from autoresearch.core.redaction import redact
-from autoresearch.lab.thread import Post
+from autoresearch.commands.probe.answers import ThreadAnswer
+from autoresearch.commands.thread import Post
+from autoresearch.text.redaction import redact
 
 # As templates/probe.md.j2 writes an open question.
 _QUESTION = re.compile(r"^- \*\*Q(\d{1,6})( \(blocking\))?\.\*\* (.+)$", re.MULTILINE)
@@ -50,7 +50,7 @@ def _plain(text: str) -> str:
     return " ".join(text.casefold().split())
 
 
-def _said(post: Post, answer: Answer) -> bool:
+def _said(post: Post, answer: ThreadAnswer) -> bool:
     """A quote-reply repeats our question and our suggestion, which are not the writer's words."""
     own = _plain("\n".join(line for line in post.text.split("\n") if not line.lstrip().startswith(">")))
     quote = _plain(answer.quote)
@@ -58,7 +58,9 @@ def _said(post: Post, answer: Answer) -> bool:
     return by_them and bool(quote and re.search(rf"(?<!\w){re.escape(quote)}(?!\w)", own))
 
 
-def settled_by(answers: Sequence[Answer], asked: Sequence[Asked], posts: Sequence[Post]) -> list[Settled]:
+def settled_by(
+    answers: Sequence[ThreadAnswer], asked: Sequence[Asked], posts: Sequence[Post]
+) -> list[Settled]:
     """An answer counts if that person wrote those words after the question. The latest stands."""
     settled = []
     for question in asked:

@@ -6,8 +6,8 @@ from typing import Self
 
 from autoresearch.commands.probe.answers import Conflict, Query
 from autoresearch.commands.probe.interview import Asked, Settled
-from autoresearch.core.sameness import title_similarity
-from autoresearch.lab.saturation.catch import CLOSE_TITLES, Catch, Kind
+from autoresearch.commands.saturation.found import CLOSE_TITLES, FoundItems, ItemKind
+from autoresearch.review.tracking.sameness import title_similarity
 
 
 @dataclass(frozen=True)
@@ -20,15 +20,15 @@ class Open:
 
 
 @dataclass(frozen=True)
-class Record:
+class ProbeRecord:
     asked: tuple[Asked, ...] = ()
     settled: tuple[Settled, ...] = ()
-    conflicts: Catch[Conflict] = field(default_factory=lambda: Catch("X"))
-    queries: Catch[Query] = field(default_factory=lambda: Catch("N"))
+    conflicts: FoundItems[Conflict] = field(default_factory=lambda: FoundItems("X"))
+    queries: FoundItems[Query] = field(default_factory=lambda: FoundItems("N"))
     """This run's. They get their public numbers at the end, the blocking ones first."""
 
     def _was_asked(self, query: Query) -> bool:
-        repeats = query.of.strip().upper() if query.kind is Kind.DUPLICATE else ""
+        repeats = query.of.strip().upper() if query.kind is ItemKind.DUPLICATE else ""
         return any(
             q.id == repeats or title_similarity(q.text, query.title) >= CLOSE_TITLES for q in self.asked
         )

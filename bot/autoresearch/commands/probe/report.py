@@ -3,30 +3,30 @@
 import json
 from functools import partial
 
-from autoresearch.commands.probe.answers import Basis, Constraint, Point
+from autoresearch.commands.arguments import UNLIMITED
+from autoresearch.commands.context import CommandContext
+from autoresearch.commands.probe.answers import Basis, Constraint, ProbeItem
 from autoresearch.commands.probe.arguments import ProbeArguments
-from autoresearch.commands.probe.record import Record
-from autoresearch.core.arguments import UNLIMITED
-from autoresearch.core.plaintext import clipped, count, one_line
-from autoresearch.core.product import Product
-from autoresearch.core.redaction import redact
-from autoresearch.core.templates import Templates
-from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.saturation.catch import Entry
-from autoresearch.lab.saturation.loop import Exploration
-from autoresearch.lab.saturation.report import ending, product
+from autoresearch.commands.probe.record import ProbeRecord
+from autoresearch.commands.result import CommandResult
+from autoresearch.commands.saturation.found import FoundItem
+from autoresearch.commands.saturation.loop import Exploration
+from autoresearch.commands.saturation.report import ending, product
+from autoresearch.text.plaintext import clipped, count, one_line
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.commands.probe", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 # The next run reads them back from the reply's first 8,000 characters.
 MOST_POSTED = 10
 
 
-def _fields(name: str, point: Point) -> dict[str, object]:
+def _fields(name: str, point: ProbeItem) -> dict[str, object]:
     own = point.model_dump(exclude={"kind", "of", "citation"})
     return {"id": name, **own, "location": str(point.citation or "")}
 
 
-def _json(constraints: list[Entry[Constraint]], record: Record) -> str:
+def _json(constraints: list[FoundItem[Constraint]], record: ProbeRecord) -> str:
     data = {
         "constraints": [_fields(entry.id, entry.item) for entry in constraints],
         "conflicts": [_fields(entry.id, entry.item) for entry in record.conflicts.entries],
@@ -38,7 +38,7 @@ def _json(constraints: list[Entry[Constraint]], record: Record) -> str:
     return json.dumps(data, indent=2) + "\n"
 
 
-def _outcome(constraints: list[Entry[Constraint]], record: Record) -> str:
+def _outcome(constraints: list[FoundItem[Constraint]], record: ProbeRecord) -> str:
     lines = [
         *(f"Decided by {answer.author}: {answer.decision}" for answer in record.settled),
         *(f"Conflict: {entry.item.title}" for entry in record.conflicts.entries),
@@ -49,8 +49,11 @@ def _outcome(constraints: list[Entry[Constraint]], record: Record) -> str:
 
 
 def report(
-    arguments: ProbeArguments, assignment: Assignment, exploration: Exploration[Constraint], record: Record
-) -> Product:
+    arguments: ProbeArguments,
+    context: CommandContext,
+    exploration: Exploration[Constraint],
+    record: ProbeRecord,
+) -> CommandResult:
     constraints = sorted(exploration.catch.entries, key=lambda entry: list(Basis).index(entry.item.basis))
     questions, conflicts = record.open, record.conflicts.entries
     headline = (
@@ -71,14 +74,14 @@ def report(
     )
 
     def reply(folds: bool, rows: int) -> str:
-        on_thread = folds and assignment.from_comment
+        on_thread = folds and context.from_comment
         posted = min(rows, MOST_POSTED) if on_thread else rows
         return render(title="", rows=rows, posted=posted, folds=folds, on_thread=on_thread)
 
     title = clipped(one_line(redact(arguments.task)), 200)
     return product(
         arguments,
-        assignment,
+        context,
         exploration,
         headline=headline,
         reply=reply,

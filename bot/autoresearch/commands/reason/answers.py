@@ -2,7 +2,7 @@
 
 from pydantic import ConfigDict
 
-from autoresearch.core.values import Choice, Value
+from autoresearch.values import Choice, Value
 
 
 class _Answer(Value):
@@ -21,39 +21,39 @@ class Synthesis(_Answer):
     """The whole combined answer, in Markdown."""
 
 
-class Impact(Choice):
+class Gravity(Choice):
     FATAL = "FATAL"
     MAJOR = "MAJOR"
     MINOR = "MINOR"
 
 
-class Weakness(_Answer):
+class Criticism(_Answer):
     title: str
     """The fault, in at most ten words."""
     quote: str
     """The words that you attack, copied exactly. For an omission, the claim that it undermines."""
     problem: str
     """Why they do not hold, in one to three sentences."""
-    impact: Impact
+    impact: Gravity
 
 
 class Critique(_Answer):
-    weaknesses: tuple[Weakness, ...]
+    weaknesses: tuple[Criticism, ...]
     verdict: str
     """The gravest weakness, in one line."""
 
 
-class Label(Choice):
+class BlindLabel(Choice):
     X = "X"
     Y = "Y"
     Z = "Z"
 
 
-class Ballot(_Answer):
+class JudgeBallot(_Answer):
     explanation: str
     """What in the candidates decides it, with quotations. Two to four sentences."""
-    winner: Label
-    runner_up: Label
+    winner: BlindLabel
+    runner_up: BlindLabel
     winning_strength: str
     """The best thing about the winner, in a sentence that uses no label."""
     runner_up_gap: str

@@ -2,8 +2,8 @@
 
 import re
 
-from autoresearch.core.arguments import Arguments, iterations
-from autoresearch.core.settings import Settings
+from autoresearch.commands.arguments import Arguments, iterations
+from autoresearch.settings.schema import Settings
 
 _BULLET = re.compile(r"^[^\S\n]*+- +", re.MULTILINE)
 
@@ -18,19 +18,6 @@ def _personas(text: str) -> list[str]:
 
 class ReasonArguments(Arguments):
     command = "reason"
-    keys = (
-        "task",
-        "domain",
-        "mode",
-        "iterations",
-        "judges",
-        "convergence",
-        "judge-personas",
-        "no-synthesis",
-        "temperature",
-    )
-    free_text = "task"
-    switches = ("no-synthesis",)
 
     @property
     def task(self) -> str:

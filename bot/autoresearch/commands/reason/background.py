@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from autoresearch.commands.context import CommandContext
 from autoresearch.commands.reason.panel import GENERAL, PROMPTS
-from autoresearch.core.plaintext import clipped
-from autoresearch.evidence.excerpts import changed_lines, heading
-from autoresearch.evidence.subject import Subject
-from autoresearch.lab.assignment import Assignment
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.context.excerpts import changed_lines, heading
+from autoresearch.text.plaintext import clipped
 
 _THREAD_CHARACTERS = 30_000
 _DESCRIPTION_CHARACTERS = 4_000
@@ -22,32 +22,32 @@ def _both_ends(thread: str) -> str:
     return f"{thread[:half]}\n(the middle is left out)\n{thread[-half:]}"
 
 
-def _diff(subject: Subject) -> str:
+def _diff(target: ReviewTarget) -> str:
     diff = ""
-    for file in subject.change.files:
+    for file in target.change.files:
         if len(diff) > _DIFF_CHARACTERS:
             break
-        diff += "\n".join([heading(file), *(changed_lines(subject, file) if file.reviewable else ()), ""])
+        diff += "\n".join([heading(file), *(changed_lines(target, file) if file.reviewable else ()), ""])
     return diff if len(diff) <= _DIFF_CHARACTERS else f"{diff[:_DIFF_CHARACTERS]}\n(the rest is left out)"
 
 
-def background(task: str, domain: str, assignment: Assignment) -> str:
-    subject, description, diff = assignment.subject, "", ""
-    if subject and subject.change.files:
-        description = f"{subject.change.title}\n\n{subject.change.description}".strip()
-        diff = _diff(subject)
+def background(task: str, domain: str, context: CommandContext) -> str:
+    target, description, diff = context.target, "", ""
+    if target and target.change.files:
+        description = f"{target.change.title}\n\n{target.change.description}".strip()
+        diff = _diff(target)
     return PROMPTS.render(
         "task.md.j2",
         task=task,
         domain="" if domain == GENERAL else domain,
-        thread=_both_ends(assignment.thread.strip()),
+        thread=_both_ends(context.thread.strip()),
         description=clipped(description, _DESCRIPTION_CHARACTERS),
         diff=diff,
     )
 
 
-def file_list(subject: Subject) -> str:
+def file_list(target: ReviewTarget) -> str:
     """The tools cannot list files, so an author needs somewhere to start."""
-    paths = sorted(subject.head.blobs, key=lambda path: (path.count("/"), path))
+    paths = sorted(target.head.blobs, key=lambda path: (path.count("/"), path))
     folders = Counter(path.rpartition("/")[0] for path in paths[_FILES_NAMED:]).most_common(_FILES_NAMED // 2)
     return PROMPTS.render("repository.md.j2", paths=sorted(paths[:_FILES_NAMED]), folders=sorted(folders))

@@ -4,18 +4,18 @@ import hashlib
 import json
 from datetime import datetime
 
-from autoresearch.commands.reason.record import Record
+from autoresearch.commands.reason.record import ReasonRecord
 from autoresearch.commands.reason.reply import render
 from autoresearch.commands.reason.score import quality_signals, reason_score, themes
-from autoresearch.commands.reason.tournament import Name, Round, Vote, streak
-from autoresearch.core.handoff import ConvergedCandidate, Handoff
-from autoresearch.core.plaintext import table
+from autoresearch.commands.reason.tournament import AuthorName, JudgeVote, Round, streak
+from autoresearch.state.handoff import ConvergedCandidate, Handoff
+from autoresearch.text.plaintext import table
 
 _PAGES = ("overview.md", "lineage.md", "candidates.md", "judge-transcripts.md")
 _LINEAGE = "reason-lineage.jsonl"
 
 
-def _final_candidate(record: Record) -> ConvergedCandidate | None:
+def _final_candidate(record: ReasonRecord) -> ConvergedCandidate | None:
     if record.best is None:
         return None
     return ConvergedCandidate(
@@ -27,7 +27,7 @@ def _final_candidate(record: Record) -> ConvergedCandidate | None:
     )
 
 
-def handoff(record: Record, commit: str, now: datetime) -> Handoff:
+def handoff(record: ReasonRecord, commit: str, now: datetime) -> Handoff:
     signals = quality_signals(record)
     return Handoff(
         tool="reason",
@@ -56,11 +56,11 @@ def handoff(record: Record, commit: str, now: datetime) -> Handoff:
     )
 
 
-def _words(round: Round, name: Name) -> int | None:
+def _words(round: Round, name: AuthorName) -> int | None:
     return round.candidates[name].words if name in round.candidates else None
 
 
-def _vote(round: Round, seat: int, vote: Vote) -> dict[str, object]:
+def _vote(round: Round, seat: int, vote: JudgeVote) -> dict[str, object]:
     return {
         "judge": seat,
         "persona": vote.judge,
@@ -72,17 +72,17 @@ def _vote(round: Round, seat: int, vote: Vote) -> dict[str, object]:
     }
 
 
-def _lineage(record: Record, round: Round) -> dict[str, object]:
+def _lineage(record: ReasonRecord, round: Round) -> dict[str, object]:
     return {
         "round": round.number,
         "timestamp": round.ended.isoformat(timespec="seconds"),
         "task_hash": hashlib.sha256(record.task.encode()).hexdigest(),
-        **{f"candidate_{name}_words": _words(round, name) for name in Name},
+        **{f"candidate_{name}_words": _words(round, name) for name in AuthorName},
         "label_map": round.votes[0].labels,
         "judge_votes": [_vote(round, seat, vote) for seat, vote in enumerate(round.votes, 1)],
         "round_winner": round.winner,
         "vote_tally": round.tally,
-        "incumbent_before": round.candidates[Name.A].written_as if round.number > 1 else None,
+        "incumbent_before": round.candidates[AuthorName.A].written_as if round.number > 1 else None,
         "incumbent_after": round.candidates[round.winner].written_as,
         "consecutive_wins": record.wins_after(round),
         "critic_weaknesses": [f"{w.impact}: {w.title}" for w in round.critique.weaknesses],
@@ -91,28 +91,28 @@ def _lineage(record: Record, round: Round) -> dict[str, object]:
     }
 
 
-def results(record: Record) -> str:
+def results(record: ReasonRecord) -> str:
     header = [
         "round",
         "winner",
-        *(f"votes_{n}" for n in Name),
+        *(f"votes_{n}" for n in AuthorName),
         "consecutive_wins",
-        *(f"words_{n}" for n in Name),
+        *(f"words_{n}" for n in AuthorName),
     ]
     rows = (
         [
             round.number,
             round.winner,
-            *(round.tally.get(name, "") for name in Name),
+            *(round.tally.get(name, "") for name in AuthorName),
             record.wins_after(round),
-            *(_words(round, name) or "" for name in Name),
+            *(_words(round, name) or "" for name in AuthorName),
         ]
         for round in record.rounds
     )
     return table([header, *rows])
 
 
-def report_files(record: Record, handoff: Handoff) -> dict[str, str]:
+def report_files(record: ReasonRecord, handoff: Handoff) -> dict[str, str]:
     return {
         **{name: render(f"{name}.j2", record, handoff=handoff) for name in _PAGES},
         "reason-results.tsv": results(record),

@@ -7,17 +7,17 @@ from the answer store, and one win would count as a streak.
 from collections.abc import Mapping
 from functools import partial
 
-from autoresearch.commands.reason.answers import Ballot, Critique, Draft, Label, Synthesis
+from autoresearch.commands.context import CommandContext
+from autoresearch.commands.reason.answers import BlindLabel, Critique, Draft, JudgeBallot, Synthesis
 from autoresearch.commands.reason.background import background, file_list
-from autoresearch.commands.reason.panel import PROMPTS, Panel
-from autoresearch.commands.reason.tournament import Candidate, Name, Vote, shuffled_labels
-from autoresearch.core.reason_settings import Mode, ReasonSettings
-from autoresearch.core.values import digest
-from autoresearch.evidence.tools import repository_tools
-from autoresearch.lab.assignment import Assignment
+from autoresearch.commands.reason.panel import PROMPTS, Jury
+from autoresearch.commands.reason.tournament import AuthorName, Contender, JudgeVote, shuffled_labels
 from autoresearch.model.answers import redacted
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import A, Prefix, Question
+from autoresearch.review.context.tools import repository_tools
+from autoresearch.settings.reason import ReasonMode, ReasonSettings
+from autoresearch.values import digest
 
 FEWEST_WEAKNESSES = 3
 
@@ -31,7 +31,7 @@ def _check_critique(critique: Critique) -> str | None:
     return None if enough else f"it needs at least {FEWEST_WEAKNESSES} weaknesses"
 
 
-def _check_ballot(offered: Mapping[Label, Name], ballot: Ballot) -> str | None:
+def _check_ballot(offered: Mapping[BlindLabel, AuthorName], ballot: JudgeBallot) -> str | None:
     if ballot.winner is not ballot.runner_up and {ballot.winner, ballot.runner_up} <= offered.keys():
         return None
     return f"the winner and the runner-up must be two of {', '.join(offered)}"
@@ -42,36 +42,36 @@ def _material(texts: Mapping[str, str], persona: str = "") -> str:
 
 
 class Roles:
-    def __init__(self, task: str, settings: ReasonSettings, panel: Panel, assignment: Assignment) -> None:
-        self._model = assignment.model
-        self._subject = assignment.subject if assignment.subject and assignment.subject.head.blobs else None
+    def __init__(self, task: str, settings: ReasonSettings, panel: Jury, context: CommandContext) -> None:
+        self._model = context.model
+        self._target = context.target if context.target and context.target.head.blobs else None
         self._settings = settings
         self._panel = panel
-        self._task = background(task, panel.domain, assignment)
+        self._task = background(task, panel.domain, context)
 
-    def draft(self) -> Candidate:
+    def draft(self) -> Contender:
         question = Question[Draft]("author", _material({}), _check_text)
-        return Candidate(self._ask(self._authors(challenges=False), question).text, Name.A, 1)
+        return Contender(self._ask(self._authors(challenges=False), question).text, AuthorName.A, 1)
 
-    def criticise(self, number: int, a: Candidate) -> Critique:
+    def criticise(self, number: int, a: Contender) -> Critique:
         prefix = Prefix(PROMPTS.render("critic.md.j2", fewest=FEWEST_WEAKNESSES), "", Critique)
         text = _material({"The text": a.text})
         return self._ask(prefix, Question(f"critic/{number}", text, _check_critique))
 
-    def challenge(self, number: int, a: Candidate, critique: Critique) -> Candidate:
+    def challenge(self, number: int, a: Contender, critique: Critique) -> Contender:
         attack = PROMPTS.render("critique.md.j2", critique=critique)
         text = _material({"The earlier answer": a.text, "The attack on it": attack})
         question = Question[Draft](f"challenger/{number}", text, _check_text)
-        return Candidate(self._ask(self._authors(challenges=True), question).text, Name.B, number)
+        return Contender(self._ask(self._authors(challenges=True), question).text, AuthorName.B, number)
 
-    def synthesize(self, number: int, a: Candidate, b: Candidate) -> tuple[Candidate, str]:
+    def synthesize(self, number: int, a: Contender, b: Contender) -> tuple[Contender, str]:
         """The candidate, and the preamble that judges must not see."""
         prefix = Prefix(PROMPTS.render("synthesizer.md.j2"), self._task, Synthesis)
         text = _material({"One answer": a.text, "Another answer": b.text})
         synthesis = self._ask(prefix, Question[Synthesis](f"synthesizer/{number}", text, _check_text))
-        return Candidate(synthesis.text, Name.AB, number), synthesis.preamble
+        return Contender(synthesis.text, AuthorName.AB, number), synthesis.preamble
 
-    def judge(self, number: int, candidates: Mapping[Name, Candidate]) -> tuple[Vote, ...]:
+    def judge(self, number: int, candidates: Mapping[AuthorName, Contender]) -> tuple[JudgeVote, ...]:
         """Every judge's vote, or an error: a vote that some judges missed decides nothing."""
         system = PROMPTS.render(
             "judge.md.j2", criteria=self._panel.criteria, temperature=self._settings.temperature
@@ -82,32 +82,32 @@ class Roles:
             for seat, judge in enumerate(self._panel.judges)
         ]
         questions = [
-            Question[Ballot](
+            Question[JudgeBallot](
                 f"judge/{number}/{seat}",
                 _material({f"Candidate {k}": candidates[name].text for k, name in labels.items()}, judge),
                 partial(_check_ballot, labels),
             )
             for seat, (judge, labels) in enumerate(seats)
         ]
-        ballots = self._model.ask_all(Prefix(system, self._task, Ballot), questions)
+        ballots = self._model.ask_all(Prefix(system, self._task, JudgeBallot), questions)
         votes = []
         for (judge, labels), ballot in zip(seats, ballots, strict=True):
             if isinstance(ballot, ModelError):
                 raise ballot
-            votes.append(Vote(judge, labels, redacted(ballot)))
+            votes.append(JudgeVote(judge, labels, redacted(ballot)))
         return tuple(votes)
 
     def _authors(self, *, challenges: bool) -> Prefix[Draft]:
-        subject, creative = self._subject, self._settings.mode is Mode.CREATIVE
-        system = PROMPTS.render("author.md.j2", challenges=challenges, creative=creative, tools=bool(subject))
-        if subject is None:
+        target, creative = self._target, self._settings.mode is ReasonMode.CREATIVE
+        system = PROMPTS.render("author.md.j2", challenges=challenges, creative=creative, tools=bool(target))
+        if target is None:
             return Prefix(system, self._task, Draft)
         return Prefix(
             system,
-            f"{self._task}\n{file_list(subject)}",
+            f"{self._task}\n{file_list(target)}",
             Draft,
-            repository_tools(subject),
-            f"{subject.base.oid}..{subject.head.oid}",
+            repository_tools(target),
+            f"{target.base.oid}..{target.head.oid}",
         )
 
     def _ask(self, prefix: Prefix[A], question: Question[A]) -> A:

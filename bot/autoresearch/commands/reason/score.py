@@ -2,25 +2,25 @@
 
 from collections.abc import Iterable, Sequence
 
-from autoresearch.commands.reason.answers import Impact, Weakness
-from autoresearch.commands.reason.record import Record, gravity
+from autoresearch.commands.reason.answers import Criticism, Gravity
+from autoresearch.commands.reason.record import ReasonRecord, gravity
 from autoresearch.commands.reason.tournament import Round
-from autoresearch.core.handoff import QualitySignals
-from autoresearch.core.sameness import SIMILAR_TITLES, title_similarity
+from autoresearch.review.tracking.sameness import SIMILAR_TITLES, title_similarity
+from autoresearch.state.handoff import QualitySignals
 
 _MOST_THEMES = 5
 
 
-def _same(one: Weakness, other: Weakness) -> bool:
+def _same(one: Criticism, other: Criticism) -> bool:
     return title_similarity(one.title, other.title) >= SIMILAR_TITLES
 
 
-def _weaknesses(rounds: Sequence[Round]) -> list[Weakness]:
+def _weaknesses(rounds: Sequence[Round]) -> list[Criticism]:
     return [weakness for round in rounds for weakness in round.critique.weaknesses]
 
 
-def _grouped(weaknesses: Iterable[Weakness]) -> list[list[Weakness]]:
-    groups: list[list[Weakness]] = []
+def _grouped(weaknesses: Iterable[Criticism]) -> list[list[Criticism]]:
+    groups: list[list[Criticism]] = []
     for weakness in weaknesses:
         if group := next((group for group in groups if _same(group[0], weakness)), None):
             group.append(weakness)
@@ -42,11 +42,11 @@ def fatals_addressed(rounds: Sequence[Round]) -> int:
         not any(_same(weakness, later) for later in _weaknesses(rounds[position:]))
         for position, round in enumerate(rounds[:-1], 1)
         for weakness in round.critique.weaknesses
-        if weakness.impact is Impact.FATAL
+        if weakness.impact is Gravity.FATAL
     )
 
 
-def quality_signals(record: Record) -> QualitySignals:
+def quality_signals(record: ReasonRecord) -> QualitySignals:
     growth = record.best.words / record.draft.words - 1 if record.best and record.draft else 0
     return QualitySignals(
         critic_fatals_addressed=fatals_addressed(record.rounds),
@@ -55,7 +55,7 @@ def quality_signals(record: Record) -> QualitySignals:
     )
 
 
-def reason_score(record: Record, signals: QualitySignals) -> float:
+def reason_score(record: ReasonRecord, signals: QualitySignals) -> float:
     score = (
         30 * signals.quality_delta
         + 5 * len(record.rounds)

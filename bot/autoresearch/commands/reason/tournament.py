@@ -7,14 +7,14 @@ from enum import StrEnum, auto
 from functools import cached_property
 from itertools import takewhile
 
-from autoresearch.commands.reason.answers import Ballot, Critique, Label
-from autoresearch.core.reason_settings import Mode, ReasonSettings
-from autoresearch.core.values import digest
+from autoresearch.commands.reason.answers import BlindLabel, Critique, JudgeBallot
+from autoresearch.settings.reason import ReasonMode, ReasonSettings
+from autoresearch.values import digest
 
 OSCILLATION = 5
 
 
-class Name(StrEnum):
+class AuthorName(StrEnum):
     """In the order that settles a tie."""
 
     A = "A"
@@ -22,7 +22,7 @@ class Name(StrEnum):
     AB = "AB"
 
 
-class Ending(StrEnum):
+class StopReason(StrEnum):
     CONVERGED = auto()
     OSCILLATED = auto()
     CEILING = auto()
@@ -30,9 +30,9 @@ class Ending(StrEnum):
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Contender:
     text: str
-    written_as: Name
+    written_as: AuthorName
     written_in: int
 
     @property
@@ -41,43 +41,43 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Vote:
+class JudgeVote:
     judge: str
-    labels: Mapping[Label, Name]
-    ballot: Ballot
+    labels: Mapping[BlindLabel, AuthorName]
+    ballot: JudgeBallot
 
 
 @dataclass(frozen=True)
 class Round:
     number: int
-    candidates: Mapping[Name, Candidate]
+    candidates: Mapping[AuthorName, Contender]
     """After the first round, A is the last winner, unchanged."""
     critique: Critique
     """Of A."""
     preamble: str
-    votes: tuple[Vote, ...]
+    votes: tuple[JudgeVote, ...]
     ended: datetime
 
-    def decoded(self, vote: Vote, label: Label) -> Name:
+    def decoded(self, vote: JudgeVote, label: BlindLabel) -> AuthorName:
         """Votes are for a text: a copy must not split them, or unseat the original."""
         text = self.candidates[vote.labels[label]].text
         return next(name for name, candidate in self.candidates.items() if candidate.text == text)
 
     @cached_property
-    def tally(self) -> dict[Name, int]:
+    def tally(self) -> dict[AuthorName, int]:
         chosen = [self.decoded(vote, vote.ballot.winner) for vote in self.votes]
         return {name: chosen.count(name) for name in self.candidates}
 
     @cached_property
-    def winner(self) -> Name:
+    def winner(self) -> AuthorName:
         seconds = [self.decoded(vote, vote.ballot.runner_up) for vote in self.votes]
         return max(
-            (name for name in Name if name in self.candidates),
+            (name for name in AuthorName if name in self.candidates),
             key=lambda name: (self.tally[name], seconds.count(name)),
         )
 
     @property
-    def deciding_ballot(self) -> Ballot:
+    def deciding_ballot(self) -> JudgeBallot:
         """The first that was cast for the winner."""
         return next(v.ballot for v in self.votes if self.decoded(v, v.ballot.winner) is self.winner)
 
@@ -94,30 +94,34 @@ class Round:
         return "-".join(map(str, sorted(self.tally.values(), reverse=True)))
 
 
-def shuffled_labels(names: Iterable[Name], seed: str, number: int, seat: int) -> dict[Label, Name]:
+def shuffled_labels(
+    names: Iterable[AuthorName], seed: str, number: int, seat: int
+) -> dict[BlindLabel, AuthorName]:
     """Each judge has a draw of its own.
 
     Rotating one order would look fairer, but judges who go by position would then always tie,
     and a tie keeps the incumbent.
     """
-    return dict(zip(Label, sorted(names, key=lambda name: digest(seed, number, seat, name)), strict=False))
+    return dict(
+        zip(BlindLabel, sorted(names, key=lambda name: digest(seed, number, seat, name)), strict=False)
+    )
 
 
 def streak(rounds: Sequence[Round]) -> int:
     """How many rounds running the last winner has won, its first win included."""
-    defences = takewhile(lambda round: round.winner is Name.A, reversed(rounds[1:]))
+    defences = takewhile(lambda round: round.winner is AuthorName.A, reversed(rounds[1:]))
     return 1 + len(list(defences)) if rounds else 0
 
 
 def _changes_running(rounds: Sequence[Round]) -> int:
     """The first round has no incumbent to unseat."""
-    return len(list(takewhile(lambda round: round.winner is not Name.A, reversed(rounds[1:]))))
+    return len(list(takewhile(lambda round: round.winner is not AuthorName.A, reversed(rounds[1:]))))
 
 
-def ending(rounds: Sequence[Round], settings: ReasonSettings) -> Ending | None:
-    if settings.mode is not Mode.CREATIVE:
+def ending(rounds: Sequence[Round], settings: ReasonSettings) -> StopReason | None:
+    if settings.mode is not ReasonMode.CREATIVE:
         if streak(rounds) >= settings.convergence:
-            return Ending.CONVERGED
+            return StopReason.CONVERGED
         if _changes_running(rounds) >= OSCILLATION:
-            return Ending.OSCILLATED
-    return Ending.CEILING if len(rounds) >= settings.iterations else None
+            return StopReason.OSCILLATED
+    return StopReason.CEILING if len(rounds) >= settings.iterations else None

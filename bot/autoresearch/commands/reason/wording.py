@@ -1,13 +1,13 @@
 """Phrases that the reply, the reports and the progress lines share."""
 
-from autoresearch.commands.reason.record import Record
-from autoresearch.commands.reason.tournament import OSCILLATION, Candidate, Ending, Name, Round
-from autoresearch.core.plaintext import count
-from autoresearch.core.reason_settings import Mode
-from autoresearch.core.redaction import redact
+from autoresearch.commands.reason.record import ReasonRecord
+from autoresearch.commands.reason.tournament import OSCILLATION, AuthorName, Contender, Round, StopReason
 from autoresearch.model.errors import Cause, ModelError, setting
+from autoresearch.settings.reason import ReasonMode
+from autoresearch.text.plaintext import count
+from autoresearch.text.redaction import redact
 
-ROLES = {Name.A: "incumbent", Name.B: "challenger", Name.AB: "synthesis"}
+ROLES = {AuthorName.A: "incumbent", AuthorName.B: "challenger", AuthorName.AB: "synthesis"}
 # The model's own remedies for these speak of a change under review.
 _REMEDIES = {
     Cause.REFUSAL: f"Reword the task, or try another {setting('model.name')}.",
@@ -15,8 +15,8 @@ _REMEDIES = {
 }
 
 
-def origin(candidate: Candidate) -> str:
-    if candidate.written_as is Name.A:
+def origin(candidate: Contender) -> str:
+    if candidate.written_as is AuthorName.A:
         return "the first draft"
     return f"the {ROLES[candidate.written_as]} of round {candidate.written_in}"
 
@@ -25,25 +25,27 @@ def outcome(round: Round, wins: int) -> str:
     if wins > 1:
         said = f"Incumbent holds, {wins} in a row"
     else:
-        said = f"{'First draft' if round.winner is Name.A else ROLES[round.winner].capitalize()} wins"
+        said = f"{'First draft' if round.winner is AuthorName.A else ROLES[round.winner].capitalize()} wins"
     tied = list(round.tally.values()).count(round.tally[round.winner]) > 1
     return f"{said} (tie-break)" if tied else said
 
 
-def headline(record: Record) -> str:
+def headline(record: ReasonRecord) -> str:
     rounds = count(len(record.rounds), "round")
     if record.converged:
         return f"Converged {'weakly ' * record.weak}after {rounds}."
-    if record.ending is Ending.CUT_SHORT:
+    if record.ending is StopReason.CUT_SHORT:
         return "Incomplete: it did not converge."
-    return f"Explored for {rounds}." if record.mode is Mode.CREATIVE else f"Did not converge in {rounds}."
+    return (
+        f"Explored for {rounds}." if record.mode is ReasonMode.CREATIVE else f"Did not converge in {rounds}."
+    )
 
 
 def _failure(error: ModelError) -> str:
     return redact(f"{error.problem} {_REMEDIES.get(error.cause, error.remedy)}")
 
 
-def _standing(record: Record) -> str:
+def _standing(record: ReasonRecord) -> str:
     if record.best is None:
         return "There is no answer."
     if not record.rounds:
@@ -51,25 +53,25 @@ def _standing(record: Record) -> str:
     last, source = record.rounds[-1], origin(record.best)
     wins = record.wins_after(last)
     match record.ending:
-        case Ending.CONVERGED:
+        case StopReason.CONVERGED:
             won = f"This answer, {source}, won {wins} blind votes in a row"
             if not last.contested:
                 return f"{won}, but in the last the other candidates were copies of it."
             if record.weak:
                 return f"{won}, but the last was split {last.margin}, so chance may have played a part."
             return f"{won}, the last unanimously."
-        case Ending.OSCILLATED:
+        case StopReason.OSCILLATED:
             return (
                 f"The winner changed {OSCILLATION} times in a row, so the task may have no one best answer. "
                 "Treat the last round's candidates as equals."
             )
-        case Ending.CUT_SHORT:
+        case StopReason.CUT_SHORT:
             return f"This is the best candidate after {count(last.number, 'round')}: {source}."
-    if record.mode is Mode.CREATIVE:
+    if record.mode is ReasonMode.CREATIVE:
         return f"This is the last winner, {source}. Creative mode does not test for convergence."
     needed = record.settings.convergence
     return f"This is the last winner, {source}, with {wins} of the {needed} wins in a row that it needed."
 
 
-def explanation(record: Record) -> str:
+def explanation(record: ReasonRecord) -> str:
     return f"{_standing(record)} {_failure(record.error)}" if record.error else _standing(record)

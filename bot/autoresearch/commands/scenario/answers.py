@@ -1,12 +1,12 @@
 """What a round answers."""
 
-from autoresearch.core.severity import Severity
-from autoresearch.core.values import Choice
-from autoresearch.lab.saturation.catch import Described, Item
-from autoresearch.lab.saturation.citations import Citation
+from autoresearch.commands.saturation.citations import Citation
+from autoresearch.commands.saturation.found import Described, Item
+from autoresearch.settings.severity import Severity
+from autoresearch.values import Choice
 
 
-class Dimension(Choice):
+class CaseDimension(Choice):
     NORMAL_USE = "normal use"
     VALIDATION = "validation"
     PERMISSIONS = "permissions"
@@ -30,7 +30,7 @@ class Handling(Choice):
 class Case(Item):
     title: str
     """The situation, in at most twelve words."""
-    dimension: Dimension
+    dimension: CaseDimension
     given: str
     """The state beforehand, with concrete values. Leave out the word Given."""
     when: str

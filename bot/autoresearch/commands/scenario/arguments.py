@@ -2,8 +2,8 @@
 
 from collections.abc import Collection
 
-from autoresearch.core.settings import Settings
-from autoresearch.lab.saturation.arguments import SaturationArguments
+from autoresearch.commands.saturation.arguments import SaturationArguments
+from autoresearch.settings.schema import Settings
 
 _ROUNDS = {"shallow": 6, "standard": 20, "deep": 40}
 _STYLES = ("markdown", "json", "gherkin")
@@ -11,8 +11,6 @@ _STYLES = ("markdown", "json", "gherkin")
 
 class ScenarioArguments(SaturationArguments):
     command = "scenario"
-    keys = ("scenario", "domain", "focus", "depth", "scope", "context", "style", "iterations")
-    free_text = "scenario"
     example = "A customer pays with a saved card"
 
     @property

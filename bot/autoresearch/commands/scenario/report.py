@@ -4,24 +4,24 @@ import json
 from collections.abc import Sequence
 from functools import partial
 
-from autoresearch.commands.scenario.answers import Case, Dimension, Handling
+from autoresearch.commands.context import CommandContext
+from autoresearch.commands.result import CommandResult
+from autoresearch.commands.saturation.found import FoundItem, ItemKind
+from autoresearch.commands.saturation.loop import Exploration
+from autoresearch.commands.saturation.report import ending, product
+from autoresearch.commands.scenario.answers import Case, CaseDimension, Handling
 from autoresearch.commands.scenario.arguments import ScenarioArguments
-from autoresearch.core.findings import Confidence
-from autoresearch.core.handoff import Hypothesis
-from autoresearch.core.plaintext import clipped, count, one_line
-from autoresearch.core.product import Product
-from autoresearch.core.redaction import redact
-from autoresearch.core.templates import Templates
-from autoresearch.lab.assignment import Assignment
-from autoresearch.lab.saturation.catch import Entry, Kind
-from autoresearch.lab.saturation.loop import Exploration
-from autoresearch.lab.saturation.report import ending, product
+from autoresearch.domain.findings import Confidence
+from autoresearch.state.handoff import Hypothesis
+from autoresearch.text.plaintext import clipped, count, one_line
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.commands.scenario", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 RISKIEST = 10
 
 
-def by_risk(entries: Sequence[Entry[Case]]) -> list[Entry[Case]]:
+def by_risk(entries: Sequence[FoundItem[Case]]) -> list[FoundItem[Case]]:
     """Those that the code handles go last, however grave."""
     return sorted(
         entries,
@@ -33,7 +33,7 @@ def by_risk(entries: Sequence[Entry[Case]]) -> list[Entry[Case]]:
     )
 
 
-def _hypothesis(rank: int, entry: Entry[Case]) -> Hypothesis:
+def _hypothesis(rank: int, entry: FoundItem[Case]) -> Hypothesis:
     case = entry.item
     steps = f"Given {case.given}\nWhen {case.when}\nThen {case.then}"
     return Hypothesis(
@@ -46,7 +46,7 @@ def _hypothesis(rank: int, entry: Entry[Case]) -> Hypothesis:
     )
 
 
-def _json(entries: Sequence[Entry[Case]]) -> str:
+def _json(entries: Sequence[FoundItem[Case]]) -> str:
     cases = [
         {
             "id": entry.id,
@@ -59,13 +59,15 @@ def _json(entries: Sequence[Entry[Case]]) -> str:
     return json.dumps(cases, indent=2) + "\n"
 
 
-def report(arguments: ScenarioArguments, assignment: Assignment, exploration: Exploration[Case]) -> Product:
+def report(
+    arguments: ScenarioArguments, context: CommandContext, exploration: Exploration[Case]
+) -> CommandResult:
     ranked = by_risk(exploration.catch.entries)
     risks = [entry for entry in ranked if entry.item.handling is not Handling.HANDLED][:RISKIEST]
-    groups = {name: [entry for entry in ranked if entry.item.dimension is name] for name in Dimension}
+    groups = {name: [entry for entry in ranked if entry.item.dimension is name] for name in CaseDimension}
     covered = sum(map(bool, groups.values()))
     mishandled = sum(entry.item.handling is Handling.MISHANDLED for entry in ranked)
-    headline = f"{count(len(ranked), 'case')} in {covered} of {len(Dimension)} dimensions"
+    headline = f"{count(len(ranked), 'case')} in {covered} of {len(CaseDimension)} dimensions"
     headline += f"; the code seems to mishandle {mishandled}." if mishandled else "."
     render = partial(
         _TEMPLATES.render,
@@ -77,7 +79,7 @@ def report(arguments: ScenarioArguments, assignment: Assignment, exploration: Ex
         explored={angle for round in exploration.rounds for angle in round.angles},
     )
 
-    def gherkin(entries: Sequence[Entry[Case]]) -> str:
+    def gherkin(entries: Sequence[FoundItem[Case]]) -> str:
         return render("scenarios.feature.j2", entries=entries)
 
     listings = {"json": _json, "gherkin": gherkin}
@@ -96,7 +98,7 @@ def report(arguments: ScenarioArguments, assignment: Assignment, exploration: Ex
 
     return product(
         arguments,
-        assignment,
+        context,
         exploration,
         headline=headline,
         reply=reply,
@@ -107,9 +109,9 @@ def report(arguments: ScenarioArguments, assignment: Assignment, exploration: Ex
         },
         counts={
             "cases": len(ranked),
-            "new": exploration.count(Kind.NEW),
-            "extensions": exploration.count(Kind.EXTENSION),
-            "duplicates": exploration.count(Kind.DUPLICATE),
+            "new": exploration.count(ItemKind.NEW),
+            "extensions": exploration.count(ItemKind.EXTENSION),
+            "duplicates": exploration.count(ItemKind.DUPLICATE),
             "dimensions_covered": covered,
             "mishandled": mishandled,
         },

@@ -1,1 +1,1 @@
-"""security: scanners that need no key, then a threat model and four red-team personas."""
+"""security's arguments and reports."""

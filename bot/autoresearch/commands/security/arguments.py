@@ -1,13 +1,11 @@
 """security's arguments."""
 
-from autoresearch.core.arguments import Arguments, iterations
-from autoresearch.core.settings import Settings
+from autoresearch.commands.arguments import Arguments, iterations
+from autoresearch.settings.schema import Settings
 
 
 class SecurityArguments(Arguments):
     command = "security"
-    keys = ("scope", "focus", "iterations", "fail-on")
-    free_text = "focus"
 
     def applied_to(self, settings: Settings) -> Settings:
         settings = self._with(settings, {k: v for k, v in self.values.items() if k == "focus"})

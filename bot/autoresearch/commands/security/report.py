@@ -1,17 +1,16 @@
 """The files that security leaves in its run folder."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from datetime import datetime
 
-from autoresearch.commands.security.joining import GATE
-from autoresearch.commands.security.red_team import Exercise
-from autoresearch.core.handoff import handoff_of
-from autoresearch.core.plaintext import table
-from autoresearch.core.results import Review
-from autoresearch.core.templates import Templates
-from autoresearch.core.threats import Owasp, Stride
+from autoresearch.commands.handoffs import handoff_of
+from autoresearch.domain.threats import Owasp, Stride
+from autoresearch.review.reviewers.red_team import RedTeamReview
+from autoresearch.review.run import ReviewRun
+from autoresearch.text.plaintext import table
+from autoresearch.text.templates import Templates
 
-_TEMPLATES = Templates("autoresearch.commands.security", "templates")
+_TEMPLATES = Templates(__package__, "templates")
 _PAGES = ("overview.md", "threat-model.md", "attack-surface.md", "findings.md", "coverage.md")
 
 
@@ -21,10 +20,14 @@ def security_score(covered: Collection[Owasp | Stride], findings: int) -> float:
     return round(50 * owasp + 30 * stride + min(findings, 20), 1)
 
 
-def report_files(
-    exercises: Sequence[Exercise], scope: tuple[str, ...], review: Review, now: datetime
-) -> dict[str, str]:
-    findings = [finding for finding in review.findings if finding.gate == GATE]
+def report_files(run: ReviewRun, now: datetime) -> dict[str, str]:
+    review, scope, batches = (
+        run.review,
+        run.target.change.scope,
+        run.runs["security"].batches if "security" in run.runs else [],
+    )
+    exercises = [batch.raised.log for batch in batches if isinstance(batch.raised, RedTeamReview)]
+    findings = [finding for finding in review.findings if finding.gate == "security"]
     covered = set.intersection(*(exercise.covered for exercise in exercises)) if exercises else set()
     score = security_score(covered, len(findings))
     values = {
@@ -41,6 +44,6 @@ def report_files(
         **{name: _TEMPLATES.render(f"{name}.j2", **values) for name in _PAGES},
         "security-results.tsv": table([("iteration", "persona", "findings", "covered"), *rows]),
         "handoff.json": handoff_of(
-            GATE, review, scope, now, {"findings": len(findings), "security_score": score}
+            "security", review, scope, now, {"findings": len(findings), "security_score": score}
         ).text,
     }

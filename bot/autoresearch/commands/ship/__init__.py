@@ -1,1 +1,1 @@
-"""ship: one verdict from the other gates and a checklist."""
+"""ship's reports."""

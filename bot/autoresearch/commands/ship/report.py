@@ -2,19 +2,20 @@
 
 from datetime import datetime
 
-from autoresearch.commands.ship.gate import GATE
-from autoresearch.core.handoff import handoff_of
-from autoresearch.core.plaintext import table
-from autoresearch.core.results import Level, Review
+from autoresearch.commands.handoffs import handoff_of
+from autoresearch.domain.results import Level
+from autoresearch.review.run import ReviewRun
+from autoresearch.text.plaintext import table
 
 
-def report_files(review: Review, now: datetime) -> dict[str, str]:
+def report_files(run: ReviewRun, now: datetime) -> dict[str, str]:
+    review = run.review
     rows = [(name, gate.result, gate.reason) for name, gate in review.gates.items()]
     items = [(check.name, check.level, check.text) for check in review.checklist]
     warnings = sum(check.level is Level.WARNING for check in review.checklist)
     return {
         "ship-results.tsv": table([("item", "result", "detail"), *rows, *items]),
         "handoff.json": handoff_of(
-            GATE, review, (), now, {"gate": review.gates[GATE].result, "warnings": warnings}
+            "ship", review, (), now, {"gate": review.gates["ship"].result, "warnings": warnings}
         ).text,
     }

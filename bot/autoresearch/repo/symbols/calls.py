@@ -14,13 +14,13 @@ _RECEIVER = re.compile(r"([\w$]*)(\(\))?\W*$")
 
 
 @dataclass(frozen=True)
-class Call:
+class CallSite:
     node: Node
     receiver: str  # the last word before the name: "db" in `self.db.execute(…)`
     arguments: list[Node]
 
 
-def call_at(name: Node, source: Source) -> Call | None:
+def call_at(name: Node, source: Source) -> CallSite | None:
     """None if the name is not what is being called."""
     for node in islice(ancestors(name), 3):
         listed = node.child_by_field_name("arguments") or next(
@@ -32,8 +32,8 @@ def call_at(name: Node, source: Source) -> Call | None:
             before = source.between(max(node.start_byte, name.start_byte - 40), name.start_byte)
             receiver = _RECEIVER.search(before)
             arguments = [child for child in listed.named_children if not child.is_extra]
-            return Call(node, (receiver[1] if receiver else "") or before[-1:], arguments)
+            return CallSite(node, (receiver[1] if receiver else "") or before[-1:], arguments)
         # Python's `a.b` is an "attribute" too, but there the name does not come first.
         if node.type in _BARE_ANNOTATIONS and node.named_child_count == 1:
-            return Call(node, "", [])
+            return CallSite(node, "", [])
     return None

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from autoresearch.core.values import digest
 from autoresearch.repo.symbols.languages import grammar_of
 from autoresearch.repo.symbols.outline import outline_of
 from autoresearch.repo.symbols.values import Outline
+from autoresearch.values import digest
 
 # Raise this whenever the same text would give a different outline: new queries, rules or grammars.
 FORMAT = 2

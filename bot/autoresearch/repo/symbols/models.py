@@ -4,7 +4,7 @@ import re
 
 from autoresearch.repo.symbols.definitions import Placed
 from autoresearch.repo.symbols.nodes import Source
-from autoresearch.repo.symbols.values import Model
+from autoresearch.repo.symbols.values import OrmModel
 
 _IN_HEADING = re.compile(
     r"\b(?:models|db)\.Model\b|table ?= ?True|< (?:ApplicationRecord|ActiveRecord::Base)"
@@ -21,7 +21,7 @@ _RELATION = re.compile(
 )
 
 
-def models_of(placed: list[Placed], source: Source) -> tuple[Model, ...]:
+def models_of(placed: list[Placed], source: Source) -> tuple[OrmModel, ...]:
     return tuple(_model(one) for one in placed if one.definition.kind == "class" and _is_mapped(one, source))
 
 
@@ -30,9 +30,9 @@ def _is_mapped(one: Placed, source: Source) -> bool:
     return bool(_IN_HEADING.search(heading)) or any(map(_IN_FIELD.search, one.fields.values()))
 
 
-def _model(one: Placed) -> Model:
+def _model(one: Placed) -> OrmModel:
     fields = {name: text for name, text in one.fields.items() if not name.startswith("__")}
-    return Model(
+    return OrmModel(
         name=one.definition.qualified,
         line=one.definition.start,
         fields=tuple(fields),

@@ -9,7 +9,7 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from autoresearch.repo.symbols.calls import Call, call_at
+from autoresearch.repo.symbols.calls import CallSite, call_at
 from autoresearch.repo.symbols.definitions import Placed
 from autoresearch.repo.symbols.flows import REQUEST
 from autoresearch.repo.symbols.nodes import Source, ancestors, first_line
@@ -89,7 +89,7 @@ def _route(
     )
 
 
-def _registers(name: str, call: Call, path: str, language: str, is_table: bool) -> bool:
+def _registers(name: str, call: CallSite, path: str, language: str, is_table: bool) -> bool:
     """Tells `app.get("/users", list)` from a request to that address, or a look-up in a map."""
     if name in ("path", "re_path", "resources"):
         return is_table
@@ -109,7 +109,7 @@ def _registers(name: str, call: Call, path: str, language: str, is_table: bool) 
     return language != "python" and stands_alone and not _CLIENT.fullmatch(call.receiver)
 
 
-def _decorated(name: str, call: Call, path: str, handler: Placed, source: Source) -> Route:
+def _decorated(name: str, call: CallSite, path: str, handler: Placed, source: Source) -> Route:
     own = source.between(handler.start, handler.head, 1000)
     inherited = source.between(handler.parent.start, handler.parent.head, 1000) if handler.parent else ""
     if prefix := _PREFIX.search(inherited):

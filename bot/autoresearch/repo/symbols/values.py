@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 
-from autoresearch.core.values import Value
+from autoresearch.values import Value
 
 
 class Definition(Value):
@@ -40,7 +40,7 @@ class Route(Value):
     inputs: tuple[str, ...] = ()
 
 
-class Model(Value):
+class OrmModel(Value):
     """A class that is mapped to a database table."""
 
     name: str
@@ -66,7 +66,7 @@ class Outline(Value):
     imports: tuple[Import, ...] = ()
     fields: tuple[Field, ...] = ()
     routes: tuple[Route, ...] = ()
-    models: tuple[Model, ...] = ()
+    models: tuple[OrmModel, ...] = ()
     flows: tuple[Flow, ...] = ()
     sinks: tuple[str, ...] = ()  # kinds of sensitive call that are given a computed value
 

@@ -1,0 +1,45 @@
+"""Runs a command that is not a gate, at a terminal."""
+
+from pathlib import Path
+
+from autoresearch.cli.questions import ask, at_a_terminal, with_answers
+from autoresearch.cli.session import Session
+from autoresearch.commands.arguments import Arguments
+from autoresearch.commands.catalogue import CATALOGUE
+from autoresearch.commands.review.local import change_target, work_tree_target
+from autoresearch.errors import UsageError
+from autoresearch.repo.user_repository import UserRepository
+
+
+def ask_for_the_rest(arguments: Arguments) -> Arguments:
+    entry = CATALOGUE[arguments.command]
+    missing = [key for key in entry.questions if not arguments.text(key)]
+    if not (missing and missing[0] == entry.questions[0] and at_a_terminal()):
+        return arguments
+    questions = {key: f"{key.capitalize()} ({entry.flags[key].help.rstrip('.')})" for key in missing}
+    answers = {key: ask(question, required=key == missing[0]).strip() for key, question in questions.items()}
+    return with_answers(arguments, answers)
+
+
+def run_here(session: Session, arguments: Arguments, base: str | None, *, reuse: bool) -> int:
+    """In the repository that holds the current folder, or without one."""
+    arguments = arguments if base else ask_for_the_rest(arguments)
+    with session:
+        try:
+            git = UserRepository.containing(Path.cwd())
+        except UsageError as error:
+            if base:
+                raise
+            session.say(f"{error.problem} Going on with no files to read, and the default settings.")
+            return session.finish(
+                session.chain().step(arguments, None, reuse=reuse), Path.cwd(), arguments.chain
+            )
+        with git:
+            target = (
+                change_target(git, base, None, session.cache)
+                if base
+                else work_tree_target(git, session.cache)
+            )
+            return session.finish(
+                session.chain().step(arguments, target, reuse=reuse), git.folder, arguments.chain
+            )

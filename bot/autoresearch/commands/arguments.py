@@ -1,0 +1,162 @@
+"""A command's free-form arguments: `Key: value` lines, and the text around them."""
+
+import re
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import ClassVar, Self
+
+from pydantic import TypeAdapter, ValidationError
+
+from autoresearch.commands.catalogue import CATALOGUE
+from autoresearch.domain.commands import chain_of
+from autoresearch.errors import UsageError
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.settings.schema import Settings
+from autoresearch.text.globs import globs_of, split_list
+
+UNLIMITED = sys.maxsize
+EVALS_KEYS = ("evals", "evals-interval")
+_QUOTED = re.compile(r"""^(["'])([^"']*)\1$""")
+_KEY = re.compile(r"([A-Za-z][A-Za-z_-]{0,30}):(.*)", re.DOTALL)
+
+
+def _key(text: str, keys: Collection[str]) -> tuple[str, str] | None:
+    found = _KEY.match(text.lstrip())
+    name = found[1].lower().replace("_", "-") if found else ""
+    return (name, found[2]) if found and name in keys else None
+
+
+def joined(words: Sequence[str], keys: Collection[str]) -> str:
+    """A shell's words as text. Quoted or not, `Scope: src Goal: speed` becomes two lines."""
+    text = ""
+    for word in words:
+        if not (pair := _key(word, keys)):
+            text += f" {word}"
+        elif pair[1][:1].isspace():
+            # A quoted `"Key: value"` is whole, so what follows is not part of its value.
+            text += f"\n{word}\n"
+        else:
+            text += f"\n{word}"
+    return text.strip()
+
+
+def split_arguments(text: str, keys: Collection[str]) -> tuple[dict[str, str], str]:
+    """The values by lower-case key, and the free text. A key with no value takes the block below it."""
+    values: dict[str, list[str]] = {}
+    free: list[str] = []
+    block = None
+    for line in text.replace("\r\n", "\n").split("\n"):
+        if block is not None and line[:1] in " \t-":
+            block.append(line)
+        elif pair := _key(line, keys):
+            values[pair[0]] = [_QUOTED.sub(r"\2", pair[1].strip())]
+            block = None if pair[1].strip() else values[pair[0]]
+        else:
+            block = None
+            free.append(line)
+    return {key: "\n".join(lines).strip("\n") for key, lines in values.items()}, "\n".join(free).strip()
+
+
+def iterations(text: str) -> int:
+    if text.strip().lower() == "unlimited":
+        return UNLIMITED
+    if not re.fullmatch(r"\d{1,9}", text.strip()) or int(text) < 1:
+        raise UsageError(
+            f"`{text[:40]}` is not a number of iterations.", "Give a number from 1, or `unlimited`."
+        )
+    return int(text)
+
+
+def _evals(switch: str | None, interval: str | None) -> int | None:
+    if interval is not None and not re.fullmatch(r"[1-9]\d{0,8}", interval.strip()):
+        raise UsageError(f"`{interval[:40]}` is not an interval for evals.", "Give a number from 1.")
+    try:
+        wanted = interval is not None if switch is None else TypeAdapter(bool).validate_python(switch or True)
+    except ValidationError as error:
+        raise UsageError("`Evals` is `true` or `false`.", "For a number, use `Evals-interval`.") from error
+    return int(interval or 0) if wanted else None
+
+
+@dataclass(frozen=True)
+class Arguments(ABC):
+    """A flag overrides a `Key: value` line, which overrides free text, which overrides the settings."""
+
+    values: Mapping[str, str]
+    chain: tuple[str, ...] = ()
+    """The commands to run after it."""
+    evals: int | None = None
+    """With `--evals`, the iterations between checkpoints: 0 for a third of the limit."""
+    command: ClassVar[str]
+    keys: ClassVar[tuple[str, ...]]
+    free_text: ClassVar[str]
+    switches: ClassVar[tuple[str, ...]]
+    scripts: ClassVar[tuple[str, ...]] = ()
+    """The keys whose value is a shell command, or the name of one in the settings' `commands`."""
+
+    def __init_subclass__(cls) -> None:
+        if spec := CATALOGUE.get(vars(cls).get("command", "")):
+            flags = spec.flags
+            cls.keys, cls.free_text = tuple(flags), next(iter(flags))
+            cls.switches = tuple(key for key, flag in flags.items() if not flag.value)
+
+    @classmethod
+    def parse(cls, flags: Mapping[str, str | None], words: Sequence[str] = ()) -> Self:
+        keys = (*cls.keys, "chain", *EVALS_KEYS)
+        lines, free = split_arguments(joined(words, keys), keys)
+        given = {key: value for key, value in flags.items() if value is not None}
+        if "rounds" in given:
+            lines.pop("iterations", None)
+        values = ({cls.free_text: free} if free else {}) | lines | given
+        chain = chain_of(values.pop("chain", ""))
+        arguments = cls(values, chain, _evals(*(values.pop(key, None) for key in EVALS_KEYS)))
+        arguments.applied_to(Settings())  # so that a mistake is reported before any work is done
+        return arguments
+
+    def as_(self, kind: "type[Arguments]", values: Mapping[str, str]) -> "Arguments":
+        """Another command's arguments, with those that all commands share."""
+        return replace(kind.parse(values), chain=self.chain, evals=self.evals)
+
+    def text(self, key: str) -> str:
+        return self.values.get(key, "").strip()
+
+    @property
+    def scope(self) -> tuple[str, ...]:
+        try:
+            return globs_of(split_list(self.values.get("scope", "")))
+        except ValueError as error:
+            raise UsageError(f"{error}.", "Write the scope in .gitignore syntax.") from error
+
+    @abstractmethod
+    def applied_to(self, settings: Settings) -> Settings: ...
+
+    def apply(self, target: ReviewTarget) -> ReviewTarget:
+        return replace(target, settings=self.applied_to(target.settings))
+
+    def _limit(self, usual: int) -> int:
+        return iterations(self.values["iterations"]) if "iterations" in self.values else usual
+
+    def _mistake(self, problem: str) -> UsageError:
+        return UsageError(problem, f"See `autoresearch {self.command} --help`.")
+
+    def _with(self, settings: Settings, own: Mapping[str, object]) -> Settings:
+        """The settings with the general arguments, and with `own` in the command's section."""
+        data = settings.model_dump()
+        data |= {
+            key.replace("-", "_"): self.values[key] for key in ("depth", "fail-on") if key in self.values
+        }
+        data[self.command] |= own
+        try:
+            return Settings.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = [step for step in first["loc"] if isinstance(step, str)][-1].replace("_", "-")
+            raise self._mistake(f"{name}: {first['msg']}.") from error
+
+
+def grammar(command: str) -> type[Arguments]:
+    module = import_module(f"autoresearch.commands.{command}.arguments")
+    found: type[Arguments] = getattr(module, f"{command.capitalize()}Arguments")
+    return found

@@ -1,0 +1,215 @@
+"""Runs the orchestrator's hops, and measures what is left after each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from autoresearch.commands.arguments import grammar
+from autoresearch.commands.chains.chain import Chain
+from autoresearch.commands.chains.conversions import Input, convert
+from autoresearch.commands.fix.collector import FailureCollector
+from autoresearch.commands.fix.stability import unjudged
+from autoresearch.commands.orchestrator.predicates import (
+    PredicateKind,
+    command_units,
+    failing_units,
+    metric_units,
+)
+from autoresearch.commands.orchestrator.routing import (
+    GoalStatus,
+    is_unseen,
+    next_hop,
+    stage_after,
+    stages,
+    verdict,
+)
+from autoresearch.commands.orchestrator.state import Effect, GoalState, Hop
+from autoresearch.commands.ratchet.readings import reading
+from autoresearch.commands.steps import Step
+from autoresearch.domain.proofs import Conclusion
+from autoresearch.domain.results import Result
+from autoresearch.domain.stability import Stability
+from autoresearch.errors import ExplainedError, UnavailableError, UsageError
+from autoresearch.progress import say
+from autoresearch.regression.gate import compare_trees
+from autoresearch.repo.tree import Tree
+from autoresearch.review.run import ReviewRun
+from autoresearch.state.handoff import Handoff
+from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.redaction import redact
+from autoresearch.workspace.checkout import Checkout
+from autoresearch.workspace.scripts import run_script
+from autoresearch.workspace.suite import run_tests
+from autoresearch.workspace.workspace import Workspace
+
+
+def _proven(handoff: Handoff) -> int:
+    return sum(bool(h.proof and h.proof.conclusion is Conclusion.PROVEN) for h in handoff.hypotheses)
+
+
+def _folded(state: GoalState, step: Step) -> GoalState:
+    """The state with what a hop's handoff says."""
+    handoff = step.handoff
+    if step.proposal:
+        state = state.but(incumbent=step.proposal.tip, pending_verify=True)
+    match step.command:
+        case "debug":
+            return state.but(gaps=0, proven=_proven(handoff), handoff=handoff if _proven(handoff) else None)
+        case "fix" if step.result is Result.PASS:
+            return state.but(
+                proven=0, handoff=state.handoff if state.predicate.kind is PredicateKind.FINDINGS else None
+            )
+        case "regression" if step.result is not Result.INCOMPLETE:
+            return state.but(unstable=step.result is Result.FAIL)
+        case "security":
+            return state.but(handoff=handoff)
+    return state
+
+
+@dataclass
+class Orchestration:
+    chain: Chain
+    workspace: Workspace
+    save: Callable[[GoalState], None]
+
+    def _tree(self, commit: str) -> Tree:
+        return self.workspace.target.head.at(commit)
+
+    def units(self, state: GoalState, checkout: Checkout | None = None) -> float | None:
+        """Always by the pinned command."""
+        predicate, tree = state.predicate, self._tree(state.incumbent)
+        if predicate.kind is PredicateKind.STAGES:
+            return max(len(stages(state.archetype)) - state.stage, 0)
+        if predicate.kind is PredicateKind.FINDINGS:
+            # An audit holds until the code changes.
+            events = [step.done for step in self.chain.steps if step.proposal or step.command == "security"]
+            audits = (done.review for done in events[-1:] if isinstance(done, ReviewRun))
+            return next((sum(map(review.blocks, review.findings)) for review in audits), None)
+        checkout = checkout or self.workspace.checkout
+        if predicate.kind is PredicateKind.TESTS:
+            detected = self.workspace.plan.tests
+            scripts = detected if "\n".join(detected) == predicate.command else [predicate.command]
+            return failing_units([run_tests(checkout, tree, script) for script in scripts])
+        done = run_script(checkout, tree, predicate.command)
+        if predicate.kind is PredicateKind.COMMAND:
+            return command_units(done)
+        value = reading(done)
+        return metric_units(predicate, value if isinstance(value, float) else None)
+
+    def _input(self, state: GoalState, command: str) -> Input:
+        kind, steps = state.predicate.kind, self.chain.steps
+        # Only exploring builds each stage on the last. Elsewhere only findings and proofs are passed on.
+        source = state.handoff if command == "fix" else None
+        if steps and kind is PredicateKind.STAGES:
+            source = steps[-1].handoff
+        handed = (source and convert(source, command, self.chain.target)) or Input({})
+        if command in ("regression", "evals"):
+            return Input({})
+        values = {key: value for key, value in state.loop.items() if command in ("loop", "fix")}
+        values |= {
+            "scope": state.scope or ("**" if command == "security" else values.get("scope", "")),
+            "check": state.predicate.command if kind is PredicateKind.COMMAND and state.units else "",
+        }
+        tried = [f"{hop.command}: {hop.note}" for hop in state.hops if hop.command in (command, "probe")]
+        values["context"] = "\n".join(
+            [f"The goal: {state.goal}", *(f"Earlier, {line}" for line in tried[-3:])]
+        )
+        # Given a target when nothing fails, fix would make a change that nothing tests.
+        if command not in ("fix", "loop"):
+            values[grammar(command).free_text] = state.goal
+        return Input({key: value for key, value in values.items() if value} | handed.values, handed.handoff)
+
+    def _unless_interrupted(self) -> None:
+        if self.chain.models.interrupt.is_set():
+            raise UnavailableError("The run was interrupted.", "")
+
+    def _verify(self, state: GoalState) -> tuple[GoalState, float | None, str]:
+        """From a new checkout, and against the start, so that no stale file or slow drift can pass."""
+        start, tree = self._tree(state.base), self._tree(state.incumbent)
+        units = self.units(state, Checkout(self.workspace, "a fresh checkout", state.incumbent, tree))
+        report = (
+            compare_trees(self.workspace, start, tree)
+            if self.workspace.plan.tests and start.oid != tree.oid
+            else None
+        )
+        self._unless_interrupted()
+        # If the start has no passing test, or its tests never finish, there was nothing to break.
+        if (
+            report
+            and report.verdict is Stability.BASELINE_UNAVAILABLE
+            and FailureCollector(self.workspace, "").tests(start).comparable
+        ):
+            raise unjudged(report)
+        unstable = bool(report and report.verdict is Stability.UNSTABLE)
+        note = f"Measured afresh{f', and {report.verdict} against the start' if report else ''}."
+        return state.but(pending_verify=False, unstable=unstable), units, note
+
+    def _run(self, state: GoalState, command: str) -> tuple[GoalState, list[Step]]:
+        first = len(self.chain.steps)
+        step = self.chain.run(command, self._input(state, command))
+        if command == "regression" and step.result is Result.FAIL:
+            self.chain.follow(["fix"])
+        for step in self.chain.steps[first:]:
+            state = _folded(state, step)
+        return state, self.chain.steps[first:]
+
+    def _attempt(self, state: GoalState, command: str) -> tuple[GoalState, Hop]:
+        after, stage = state, stage_after(state, command)
+        if command == "verify":
+            after, units, note = self._verify(state)
+        elif command == "fix" and not state.errors:
+            units, note = state.units, "There is nothing to fix."
+        else:
+            after, steps = self._run(state, command)
+            note, last = steps[-1].reason, steps[-1]
+            if last.cut_short:
+                units = state.units if after.incumbent == state.incumbent else None
+                return after, Hop(command=command, effect=Effect.BLOCKED, units=units, note=note)
+            if (
+                last.result is Result.FAIL
+                and state.predicate.kind is PredicateKind.STAGES
+                and command == "plan"
+            ):
+                return after, Hop(command=command, effect=Effect.FAILED, units=state.units, note=note)
+            if command == "debug" and is_unseen(after):
+                why = "No test could be made to show this fault. Say more of it, or give `--predicate`."
+                return state, Hop(command=command, effect=Effect.BLOCKED, units=state.units, note=why)
+            measured = (
+                state.predicate.kind in (PredicateKind.STAGES, PredicateKind.FINDINGS) or state.units is None
+            )
+            units = (
+                self.units(after.but(stage=stage))
+                if measured or after.incumbent != state.incumbent
+                else state.units
+            )
+            if command == "probe" and state.predicate.kind is not PredicateKind.STAGES:
+                after = after.but(gaps=int(last.handoff.summary.get("conflicts", 0)))
+        gained = units is not None and (state.units is None or units < state.units)
+        moved = gained or after.but(handoff=None) != state.but(handoff=None)
+        hop = Hop(
+            command=command, effect=Effect.PROGRESSED if moved else Effect.NO_OP, units=units, note=note
+        )
+        return after.but(stage=stage), hop
+
+    def pursue(self, state: GoalState) -> tuple[GoalState, GoalStatus]:
+        ending = verdict(state)
+        if ending is GoalStatus.BLOCKED and state.hops and state.hops[-1].effect is Effect.BLOCKED:
+            # On resuming, whatever blocked it gets another try.
+            state = state.but(hops=state.hops[:-1], pending_verify=state.base != state.incumbent)
+            ending = verdict(state)
+        while ending is None:
+            command = next_hop(state)
+            assert command
+            say(f"Cycle {len(state.hops) + 1}: {command}")
+            try:
+                self._unless_interrupted()
+                state, hop = self._attempt(state, command)
+            except ExplainedError as error:
+                effect = Effect.FAILED if isinstance(error, UsageError) else Effect.BLOCKED
+                hop = Hop(command=command, effect=effect, units=state.units, note=str(error))
+                # A hop's commits are kept even if measuring them was cut short.
+                if (proposal := self.chain.proposal) and proposal.tip != state.incumbent:
+                    state = state.but(incumbent=proposal.tip, pending_verify=True)
+            state = state.but(hops=(*state.hops, hop.but(note=clipped(one_line(redact(hop.note)), 400))))
+            self.save(state)
+            ending = verdict(state)
+        return state, ending

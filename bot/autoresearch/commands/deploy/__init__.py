@@ -1,0 +1,1 @@
+"""`ship --deploy`: runs the deployment commands that a person has approved."""

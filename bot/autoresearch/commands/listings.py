@@ -1,0 +1,47 @@
+"""Shows a request, and a tree's files, to a model."""
+
+from collections.abc import Iterable, Mapping
+
+from autoresearch.repo.tree import Tree
+from autoresearch.review.context.excerpts import numbered
+from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.templates import Templates
+
+PROMPTS = Templates(__package__, "prompts")
+_FILES_NAMED = 250
+_TEXT_CHARACTERS = 12_000
+
+
+def shown(text: str) -> str:
+    """Others' text, for a prompt."""
+    return clipped(text, _TEXT_CHARACTERS)
+
+
+def sections(given: Mapping[str, str]) -> str:
+    """Others' texts under our titles. Those that are empty are left out."""
+    return PROMPTS.render("sections.md.j2", given={title: shown(text) for title, text in given.items()})
+
+
+def file_names(files: Iterable[str]) -> str:
+    """The tools cannot list files. If there are too many, the shallowest are named."""
+    paths = sorted(files, key=lambda path: (path.count("/"), path))
+    more = [f"(and {len(paths) - _FILES_NAMED} more)"] if len(paths) > _FILES_NAMED else []
+    return "\n".join([*map(one_line, sorted(paths[:_FILES_NAMED])), *more])
+
+
+def listing(tree: Tree, path: str, start: int = 1, end: int | None = None) -> str:
+    """Empty if it is not a text file."""
+    if (document := tree.document(path)) is None:
+        return ""
+    lines = (numbered(number, text) for number, text in enumerate(document.masked[start - 1 : end], start))
+    return "\n".join([f"## {one_line(path)} ({len(document.masked)} lines in all)", *lines])
+
+
+def within(characters: int, pieces: Iterable[str]) -> str:
+    """In order, each distinct piece that still fits."""
+    chosen: dict[str, None] = {}
+    for piece in pieces:
+        if piece and piece not in chosen and len(piece) <= characters:
+            chosen[piece] = None
+            characters -= len(piece)
+    return "\n\n".join(chosen)

@@ -1,0 +1,72 @@
+"""What becomes of proposed commits: a local branch, or with approval a new branch on GitHub."""
+
+import itertools
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+from autoresearch.commands.result import Proposal
+from autoresearch.commands.run_folder import run_name
+from autoresearch.errors import UnavailableError
+from autoresearch.repo.commits import patch_between
+from autoresearch.repo.git import Git, GitError
+from autoresearch.repo.history import Remote
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.repo.targets import between
+from autoresearch.text.masking import mask_credentials
+
+
+def keep_on_branch(git: Git, proposal: Proposal, command: str, topic: str) -> str:
+    """A new local branch. None that exists is moved, and nothing is checked out."""
+    # With its run folder's very name, git could not tell the branch from the path.
+    name = run_name(command, datetime.now().astimezone(), topic, "task").replace("-", "/", 1)
+    names = (f"autoresearch/{name}{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
+    # Git cannot have both `autoresearch` and `autoresearch/…`.
+    if git.commit("refs/heads/autoresearch"):
+        names = (taken.replace("/", "-") for taken in names)
+    branch = next(branch for branch in names if not git.commit(f"refs/heads/{branch}"))
+    git.run("update-ref", f"refs/heads/{branch}", proposal.tip, "")
+    return branch
+
+
+def _masked_patch(git: Git, proposal: Proposal, context: int) -> tuple[str, bool]:
+    """Also whether it still applies. git takes no notice of what follows a hunk's line numbers."""
+    patch = patch_between(git, proposal.base, proposal.tip, context).decode(errors="surrogateescape")
+    masked = mask_credentials(patch)
+    lines = zip(patch.split("\n"), masked.split("\n"), strict=True)
+    return masked, all(line == shown or line.startswith("@@") for line, shown in lines)
+
+
+def write_patch(git: Git, proposal: Proposal, folder: Path) -> str:
+    """Writes changes.patch. Returns advice, if a plain `git apply` will not do."""
+    (patch, applies), advice = _masked_patch(git, proposal, context=3), ""
+    if not applies:
+        patch, applies = _masked_patch(git, proposal, context=0)
+        advice = (
+            "Apply changes.patch with `git apply --unidiff-zero`: a credential stood in its context lines."
+            if applies
+            else "A credential is masked in changes.patch, so that line has to be changed by hand."
+        )
+    (folder / "changes.patch").write_bytes(patch.encode(errors="surrogateescape"))
+    return advice
+
+
+def push_branch(git: Git, remote: Remote, proposal: Proposal, branch: str) -> None:
+    """The one place that writes to a remote. Only a comment's `--push` leads here."""
+    ref = f"refs/heads/{branch}"
+    if remote.has(git, ref):
+        raise UnavailableError(
+            f"The branch `{branch}` exists, and was left as it is.", "Give the command again."
+        )
+    try:
+        remote.push(git, proposal.tip, ref)
+    except GitError as error:
+        raise UnavailableError(error.problem, "Pushing takes `contents: write`.") from error
+
+
+def apply_proposal(target: ReviewTarget, proposal: Proposal) -> ReviewTarget:
+    """The target with the proposed commits on top. If it had no change, they are the change."""
+    change = target.change
+    about = replace(change, base=change.base if change.files else proposal.base, head=proposal.tip)
+    base = target.base if change.files else target.head.at(proposal.base)
+    return between(target, about, base, target.head.at(proposal.tip))

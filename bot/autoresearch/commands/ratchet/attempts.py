@@ -1,0 +1,77 @@
+"""The record of a keep-or-revert loop."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from autoresearch.domain.proofs import Edit
+from autoresearch.text.plaintext import table
+from autoresearch.values import Choice
+
+SHORT_SHA = 10
+
+
+class Direction(Choice):
+    HIGHER = "higher"
+    LOWER = "lower"
+
+
+class AttemptStatus(Choice):
+    BASELINE = "baseline"
+    KEEP = "keep"
+    DISCARD = "discard"
+    GUARD_FAILED = "guard-failed"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    NO_NUMBER = "no-number"
+    REFUSED = "refused"
+    NO_CHANGE = "no-change"
+
+
+@dataclass(frozen=True)
+class Assessment:
+    status: AttemptStatus
+    metric: float | None = None
+    why: str = ""
+    output: str = ""
+    """What the model needs in order to do better."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Its description, and its ruling's `why`, are redacted lines."""
+
+    iteration: int
+    commit: str
+    ruling: Assessment
+    delta: float | None
+    """From the last metric that was kept."""
+    description: str
+    topic: str = ""
+    """What it was meant to mend, where a run has several aims."""
+    edits: tuple[Edit, ...] = ()
+
+    @property
+    def kept(self) -> bool:
+        return self.ruling.status is AttemptStatus.KEEP
+
+
+def tidy(number: float) -> float:
+    """Without a float's noise, and whole if it can be."""
+    return int(number) if number == int(number) and abs(number) < 1e15 else float(f"{number:.10g}")
+
+
+def results_table(log: Sequence[Attempt], direction: Direction) -> str:
+    header = ("iteration", "commit", "metric", "delta", "status", "description", "direction", "reason")
+    rows = (
+        (
+            attempt.iteration,
+            attempt.commit[:SHORT_SHA],
+            *("" if n is None else tidy(n) for n in (attempt.ruling.metric, attempt.delta)),
+            attempt.ruling.status,
+            attempt.description,
+            direction,
+            attempt.ruling.why,
+        )
+        for attempt in log
+    )
+    return table([header, *rows])

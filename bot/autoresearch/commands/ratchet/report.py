@@ -1,0 +1,79 @@
+"""What a keep-or-revert loop leaves behind."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+
+from autoresearch.commands.ratchet.attempts import SHORT_SHA, tidy
+from autoresearch.commands.ratchet.loop import Ratchet
+from autoresearch.commands.result import CommandResult
+from autoresearch.domain.results import Result
+from autoresearch.state.handoff import Handoff, Summary
+from autoresearch.text.fitting import cut_to, dwindling, first_that_fits
+from autoresearch.text.plaintext import one_line
+from autoresearch.text.redaction import redact
+from autoresearch.text.templates import Templates
+
+_TEMPLATES = Templates(__package__, "templates")
+_ROWS_IN_BRIEF = 30
+
+
+@dataclass(frozen=True)
+class RatchetReport:
+    """A command's own part of the report, in plain text."""
+
+    command: str
+    task: str
+    scope: tuple[str, ...]
+    succeeded: bool
+    headline: str
+    metric: str
+    summary: Summary
+    notes: Sequence[str] = ()
+    chart: str = ""
+
+
+def _page(ratchet: Ratchet, account: RatchetReport, rows: int) -> str:
+    return _TEMPLATES.render(
+        "ratchet.md.j2",
+        account=account,
+        error=ratchet.error,
+        log=ratchet.log[-rows:] if rows and len(ratchet.log) > 1 else [],
+        total=len(ratchet.log),
+        redact=redact,
+        tidy=tidy,
+        short=SHORT_SHA,
+    )
+
+
+def _reply(ratchet: Ratchet, account: RatchetReport, limit: int) -> str:
+    """Whole rows are dropped, the oldest first: text that is cut after it is escaped can come alive."""
+    pages = (_page(ratchet, account, rows) for rows in dwindling(len(ratchet.log)))
+    return first_that_fits(pages, limit) or cut_to(f"{len(ratchet.kept)} kept.", limit)
+
+
+def product_of(ratchet: Ratchet, account: RatchetReport) -> CommandResult:
+    task, error = redact(account.task), ratchet.error
+    reached = Result.PASS if account.succeeded else Result.FAIL
+    return CommandResult(
+        topic=task,
+        result=Result.INCOMPLETE if error else reached,
+        reason=one_line(redact(f"{account.headline} {error or ''}")),
+        reply=partial(_reply, ratchet, account),
+        brief=_page(ratchet, account, _ROWS_IN_BRIEF),
+        files={
+            "overview.md": _page(ratchet, account, len(ratchet.log)),
+            f"{account.command}-results.tsv": ratchet.table,
+        },
+        handoff=Handoff(
+            tool=account.command,
+            status="incomplete" if error else "complete",
+            generated_at=datetime.now().astimezone(),
+            commit_hash=ratchet.tip.commit,
+            scope=account.scope,
+            summary={**account.summary, "kept": len(ratchet.kept), "iterations": len(ratchet.log[1:])},
+            task=task,
+        ),
+        proposal=ratchet.proposal,
+    )

@@ -1,0 +1,1 @@
+"""review: runs the gates in the user's own repository."""

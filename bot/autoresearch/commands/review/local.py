@@ -1,0 +1,119 @@
+"""Reviews a change, or whole files, in the user's own repository."""
+
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from autoresearch.errors import UsageError
+from autoresearch.model.factory import ModelFactory
+from autoresearch.repo.configuration import read_settings
+from autoresearch.repo.diff import Change
+from autoresearch.repo.git import Git
+from autoresearch.repo.history import (
+    Remote,
+    contains,
+    is_on_a_main_branch,
+    merge_base,
+    required_commit,
+    usual_base,
+)
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.repo.targets import read_target, scoped_target, symbol_index, tree_target
+from autoresearch.repo.tree import Tree
+from autoresearch.review.gates import run_gates
+from autoresearch.review.options import ReviewOptions
+from autoresearch.review.run import ReviewRun
+from autoresearch.review.work_tree import read_work_tree
+from autoresearch.sandbox.executors import Executors
+from autoresearch.state.local import Memory
+from autoresearch.state.review import ReviewState
+
+_MOST_NAMED = 10
+
+
+def _staleness(git: Git, ref: str, commit: str) -> list[str]:
+    now = git.commit(ref)
+    if now in (commit, None):
+        return []
+    paths = git.text("diff-tree", "-r", "--name-only", commit, str(now)).split("\n")
+    named = ", ".join(f"`{path}`" for path in paths[:_MOST_NAMED] if path) or "none"
+    return [
+        f"Staleness warning: this describes {commit[:7]}, but {ref} moved to {str(now)[:7]} meanwhile. "
+        f"Changed files: {named}{', and more' if len(paths) > _MOST_NAMED else ''}. Run it again."
+    ]
+
+
+def _commands(tree: Tree) -> object:
+    """None if the settings cannot be read."""
+    with suppress(UsageError):
+        settings = read_settings(tree)
+        return settings.regression, settings.ship.commands
+    return None
+
+
+def _has_foreign_commands(target: ReviewTarget) -> bool:
+    """Whether the base brings commands of its own, and is on neither the user's branch nor the main one."""
+    git, base = target.head.git, target.rules.oid
+    if base == target.change.base or _commands(target.rules) == _commands(target.base):
+        return False
+    return not (contains(git, "HEAD", base) or is_on_a_main_branch(git, base))
+
+
+def _is_foreign(git: Git, head: str | None, commit: str) -> bool:
+    return bool(head) and not contains(git, "HEAD", commit)
+
+
+def work_tree_target(git: Git, cache: Path | None) -> ReviewTarget:
+    """The repository as it stands, uncommitted work included, with no change."""
+    tree = read_work_tree(git)
+    target = tree_target(git.commit("HEAD") or "", tree, symbol_index(cache))
+    return replace(target, change=replace(target.change, base=tree.oid))
+
+
+def change_target(git: Git, base: str | None, head: str | None, cache: Path | None) -> ReviewTarget:
+    """With no `head`, it is the work tree, uncommitted work included."""
+    head_commit = required_commit(git, head or "HEAD")
+    base = base or usual_base(git)
+    base_commit = required_commit(git, base)
+    fork = merge_base(git, base_commit, head_commit, Remote("origin"))
+    messages = git.text(
+        "log", "--no-show-signature", "--no-merges", "-20", "--format=%B", f"{fork}..{head_commit}", "--"
+    )
+    about = Change(base=fork, head=head_commit, files=(), description=messages)
+    tree = Tree(git, head_commit) if head else read_work_tree(git)
+    target = read_target(about, tree, Tree(git, base_commit), symbol_index(cache), f"on {base}")
+    return replace(target, foreign=_has_foreign_commands(target) or _is_foreign(git, head, head_commit))
+
+
+def files_target(git: Git, scope: tuple[str, ...], head: str | None, cache: Path | None) -> ReviewTarget:
+    commit = required_commit(git, head or "HEAD")
+    target = tree_target(commit, Tree(git, commit) if head else read_work_tree(git), symbol_index(cache))
+    return replace(scoped_target(target, scope), foreign=_is_foreign(git, head, commit))
+
+
+def review_local(
+    target: ReviewTarget,
+    base: str | None,
+    head: str | None,
+    options: ReviewOptions,
+    models: ModelFactory,
+    executors: Executors,
+    cache: Path,
+) -> ReviewRun:
+    """Goes on from the last review of the same branch against the same base or scope."""
+    git, ref, alone = target.head.git, head or "HEAD", options.command == "predict"
+
+    def branch(name: str) -> str:
+        """A commit id names no lasting line of work, so all of those share one record."""
+        return git.text(
+            "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name, ok=(0, 128)
+        )
+
+    against = target.change.scope or branch(base or usual_base(git))
+    memory = Memory(cache, str(git.folder), branch(ref), against, "predict" if alone else "")
+    # A full review looks at every file again, and still knows what is open. A plain `predict` starts afresh.
+    state = memory.recall() if options.incremental or not alone else ReviewState()
+    run = run_gates(target, state, options, models, executors, cache)
+    if run.state != state:
+        memory.keep(run.state)
+    return run.noting(*_staleness(git, ref, target.change.head))

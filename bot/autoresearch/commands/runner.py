@@ -1,0 +1,84 @@
+"""Runs the commands that are not gates."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any
+
+from autoresearch.commands.arguments import Arguments
+from autoresearch.commands.context import CommandContext
+from autoresearch.commands.evals.checkpoints import Checkpoints
+from autoresearch.commands.result import CommandResult
+from autoresearch.domain.issues import Issues
+from autoresearch.domain.usage import Usage
+from autoresearch.errors import UsageError
+from autoresearch.model.errors import setting
+from autoresearch.model.factory import ModelFactory
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.sandbox.executors import Executors
+from autoresearch.settings.schema import Settings
+from autoresearch.state.handoff import Handoff
+from autoresearch.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class CommandRun:
+    command: str
+    product: CommandResult
+    usage: Usage
+    model: str
+    notes: tuple[str, ...] = ()
+    target: ReviewTarget | None = None
+    evals: int | None = None
+
+
+def _with_scripts(arguments: Arguments, settings: Settings, *, from_comment: bool) -> Arguments:
+    """Puts the settings' commands in place of their names."""
+    values = dict(arguments.values)
+    for key in values.keys() & set(arguments.scripts):
+        name = values[key].strip().strip("`")
+        if name in settings.commands:
+            values[key] = settings.commands[name]
+        elif from_comment and values[key] not in (*settings.commands.values(), settings.regression.test):
+            known = ", ".join(f"`{name}`" for name in settings.commands)
+            raise UsageError(
+                f"A comment cannot give a shell command, and `{key}` names none in {setting('commands')}.",
+                f"Choose from {known}." if known else "Add it there, on the base branch.",
+            )
+    return replace(arguments, values=values)
+
+
+def run_command(
+    arguments: Arguments,
+    target: ReviewTarget | None,
+    models: ModelFactory,
+    executors: Executors,
+    *,
+    thread: str = "",
+    issues: Issues = tuple,
+    reuse: bool = True,
+    handoff: Handoff | None = None,
+    table: str = "",
+) -> CommandRun:
+    """A `thread` means that a comment asked for it."""
+    settings = arguments.applied_to(target.settings if target else Settings())
+    target = replace(target, settings=settings) if target else None
+    arguments = _with_scripts(arguments, settings, from_comment=bool(thread))
+    model = models.client(settings, reuse=reuse)
+    run: Callable[[Any, CommandContext], CommandResult] = import_module(
+        f"{__package__}.{arguments.command}.command"
+    ).run
+    with Workspace(target, executors) if target else nullcontext() as workspace:
+        context = CommandContext(
+            model, target, thread, workspace, handoff, bool(thread), table=table, issues=issues
+        )
+        if arguments.evals is None or arguments.command == "evals":
+            product = run(arguments, context)
+        else:
+            checkpoints = Checkpoints(arguments.evals)
+            product = checkpoints.summed_up(run(arguments, replace(context, checkpoint=checkpoints)))
+    notes = (model.price_note,) if model.price_note and model.usage.calls else ()
+    return CommandRun(
+        arguments.command, product, model.usage, settings.model.name, notes, target, arguments.evals
+    )

@@ -1,0 +1,72 @@
+"""The prefix that all calls of an exploration share: the request, and a first look at the repository."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from autoresearch.commands.context import CommandContext
+from autoresearch.commands.listings import PROMPTS, file_names, listing, shown, within
+from autoresearch.commands.saturation.arguments import SaturationArguments
+from autoresearch.errors import UsageError
+from autoresearch.model.prompts import A, Prefix
+from autoresearch.repo.exclusions import Exclusions
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.context.excerpts import changed_lines, heading
+from autoresearch.review.context.tools import repository_tools
+from autoresearch.text import globs
+
+_CODE_CHARACTERS = 48_000
+_DIFF_CHARACTERS = 24_000
+_MOST_FILES, _MOST_LINES = 40, 400
+
+
+@dataclass(frozen=True)
+class ExplorationPrompt:
+    target: ReviewTarget | None
+    text: str
+    code: str
+    """The files that are shown, with their lines numbered."""
+
+    def prefix(self, role: str, answer: type[A], web_searches: int = 0) -> Prefix[A]:
+        system = PROMPTS.render("exploring.md.j2", role=role.strip(), tools=self.target is not None)
+        tools, version = (repository_tools(self.target), self.target.head.oid) if self.target else ((), "")
+        return Prefix(system, self.text, answer, tools, version, web_searches)
+
+
+def _in_scope(target: ReviewTarget, scope: tuple[str, ...]) -> list[str]:
+    paths = [path for path in target.head.blobs if not scope or globs.matches(scope, path)]
+    if not paths:
+        raise UsageError("No file matches the scope.", "Write it from the repository's root, as in `src/**`.")
+    return sorted(paths, key=lambda path: (path.count("/"), path))
+
+
+def _code(target: ReviewTarget, paths: list[str]) -> str:
+    exclusions = Exclusions(target.rules, target.settings.paths, paths)
+    wanted = (path for path in paths if not exclusions.reason(path))
+    return within(_CODE_CHARACTERS, (listing(target.head, path, 1, _MOST_LINES) for path in wanted))
+
+
+def _changes(target: ReviewTarget) -> Iterator[str]:
+    for file in target.change.files[:_MOST_FILES]:
+        yield "\n".join([heading(file), *(changed_lines(target, file) if file.reviewable else ())])
+
+
+def dossier(
+    arguments: SaturationArguments, context: CommandContext, more: Mapping[str, str]
+) -> ExplorationPrompt:
+    """`more` is further text of others', by heading. The caller bounds its length."""
+    target = context.target if context.target and context.target.head.blobs else None
+    given = {
+        f"The {arguments.free_text}": shown(arguments.task),
+        "More context": shown(arguments.text("context")),
+        "What people have said about it": context.thread,
+        **more,
+    }
+    code = ""
+    if target:
+        paths = _in_scope(target, arguments.scope)
+        first = paths if arguments.scope else [path for path in paths if path.lower().startswith("readme")]
+        code = _code(target, first[:_MOST_FILES])
+        given["The change under discussion"] = within(_DIFF_CHARACTERS, _changes(target))
+        given["The files in scope" if arguments.scope else "The repository's files"] = file_names(paths)
+    texts = {title: text for title, text in given.items() if text.strip()}
+    return ExplorationPrompt(target, PROMPTS.render("dossier.md.j2", texts=texts, code=code), code)

@@ -1,1 +1,0 @@
-"""Values and rules that every layer shares. No I/O."""

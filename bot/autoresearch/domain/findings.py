@@ -1,0 +1,184 @@
+"""The one finding type that every gate returns and every report shows."""
+
+from collections.abc import Iterable
+
+from autoresearch.domain.overrides import Dismissal
+from autoresearch.domain.places import Place, Side
+from autoresearch.domain.proofs import Proof
+from autoresearch.domain.threats import Owasp, Stride
+from autoresearch.settings.severity import Severity
+from autoresearch.values import Choice, Value, digest
+
+
+class Confidence(Choice):
+    HIGH = "HIGH"
+    MEDIUM = "MEDIUM"
+    LOW = "LOW"
+
+    @property
+    def boost(self) -> float:
+        return {"HIGH": 1.0, "MEDIUM": 0.6, "LOW": 0.3}[self]
+
+
+class Category(Choice):
+    CORRECTNESS = "correctness"
+    SECURITY = "security"
+    RELIABILITY = "reliability"
+    PERFORMANCE = "performance"
+    ARCHITECTURE = "architecture"
+    TESTING = "testing"
+
+
+class Evidence(Choice):
+    PROVEN = "proven"
+    VERIFIED = "verified"
+    QUOTED = "quoted"
+
+
+class Label(Choice):
+    """How much of the panel stands behind a finding, most first."""
+
+    CONFIRMED = "confirmed"
+    PROBABLE = "probable"
+    MINORITY = "minority"
+
+
+class Position(Choice):
+    CONFIRM = "confirm"
+    DISPUTE = "dispute"
+    ABSTAIN = "abstain"
+
+
+class Status(Choice):
+    NEW = "new"
+    OPEN = "open"
+    FIXED = "fixed"
+    DISMISSED = "dismissed"
+    WITHDRAWN = "withdrawn"
+    """A test disproved it."""
+
+
+class Triage(Choice):
+    """What the model has made of a scanner's hit."""
+
+    DUE = "due"
+    UPHELD = "upheld"
+    UNSURE = "unsure"
+    CLEARED = "cleared"
+
+
+class Vote(Value):
+    persona: str
+    position: Position
+    note: str
+
+
+class Finding(Value):
+    """Its text is already redacted, and not yet escaped."""
+
+    fingerprint: str
+    gate: str
+    place: Place
+    title: str
+    description: str
+    recommendation: str
+    category: Category
+    severity: Severity
+    confidence: Confidence
+    cwe: int | None = None
+    owasp: Owasp | None = None
+    stride: Stride | None = None
+    rule: str = ""
+    """For a scanner's finding: the scanner, a slash, and its rule."""
+    triage: Triage | None = None
+    """None where the model has no say."""
+    replacement: str = ""
+    """Code to stand in place of the cited lines."""
+    committable: bool = False
+    raised_by: tuple[str, ...] = ()
+    votes: tuple[Vote, ...] = ()
+    seats: int = 1
+    label: Label = Label.MINORITY
+    evidence: Evidence = Evidence.QUOTED
+    verification: str = ""
+    """What the latest separate check saw."""
+    proof: Proof | None = None
+    """What came of testing it, on the code as it was last judged. None if that is still to be tried."""
+    tested_fix: str = ""
+    """A diff that passed the proof's test and broke no other. If there is a replacement, it is that fix."""
+    introduced: bool = True
+    """Whether the change caused it."""
+    late: bool = False
+    """Whether it is on code that an earlier review had already passed."""
+    status: Status = Status.NEW
+    dismissal: Dismissal | None = None
+    """Set if a maintainer's command dismissed it."""
+    gone: bool = False
+    """Whether the cited code was missing when it was last looked for."""
+    inline: bool = False
+    """Whether it is to have a thread."""
+    watched: dict[str, str] = {}  # noqa: RUF012  (pydantic copies defaults)
+    """The patch ids, when it was last judged, of the files in which a fix could be made."""
+
+    @property
+    def source(self) -> str:
+        return self.rule.partition("/")[0]
+
+    @property
+    def is_in_head(self) -> bool:
+        """Whether its line number counts in the code as it now is."""
+        return self.place.side is Side.NEW and not (self.gone or self.place.commit)
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in (Status.NEW, Status.OPEN)
+
+    @property
+    def upheld(self) -> bool:
+        return self.evidence is not Evidence.QUOTED
+
+    @property
+    def confirmations(self) -> int:
+        return sum(vote.position is Position.CONFIRM for vote in self.votes)
+
+    @property
+    def priority_score(self) -> float:
+        ratio = self.confirmations / self.seats
+        return round(self.severity.weight * 0.4 + self.confidence.boost * 0.2 + ratio * 0.4, 3)
+
+    def untested(self) -> "Finding":
+        """Without what was shown about code that has since changed. A proven finding stays upheld."""
+        evidence = Evidence.VERIFIED if self.evidence is Evidence.PROVEN else self.evidence
+        return self.but(proof=None, tested_fix="", evidence=evidence)
+
+    def blocks_if_open(self, threshold: Severity | None) -> bool:
+        return self.upheld and self.introduced and self.severity.reaches(threshold)
+
+    def blocks(self, threshold: Severity | None) -> bool:
+        return self.is_open and self.blocks_if_open(threshold)
+
+    def prominent(self, threshold: Severity | None) -> bool:
+        """Whether the author should see it without unfolding anything."""
+        worth_a_comment = self.upheld and self.introduced and self.severity.reaches(Severity.MEDIUM)
+        return self.blocks(threshold) or (worth_a_comment and not self.late)
+
+
+def fingerprint(origin: str, place: Place, category: Category, occurrence: int) -> str:
+    """`origin` is the path on the base; `occurrence` tells apart equal code within one symbol."""
+    return digest(origin, place.side, place.symbol, category, place.code.split(), occurrence, length=12)
+
+
+def ranked(findings: Iterable[Finding]) -> list[Finding]:
+    """Proven first, then by label, then by score."""
+    labels = list(Label)
+    return sorted(
+        findings,
+        key=lambda f: (
+            f.evidence is not Evidence.PROVEN,
+            labels.index(f.label),
+            -f.priority_score,
+            f.place.path,
+            f.place.line,
+            f.fingerprint,
+        ),
+    )

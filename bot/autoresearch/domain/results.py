@@ -1,0 +1,130 @@
+"""The outcome of a review."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from autoresearch.domain.findings import Finding, Status
+from autoresearch.domain.overrides import Override
+from autoresearch.domain.stability import StabilityReport
+from autoresearch.domain.usage import Usage
+from autoresearch.settings.schema import Settings
+from autoresearch.values import Choice, Value
+
+EXIT_PASS, EXIT_FAIL, EXIT_USAGE, EXIT_INCOMPLETE = 0, 1, 2, 3
+
+
+class Result(Choice):
+    PASS = "PASS"
+    FAIL = "FAIL"
+    INCOMPLETE = "INCOMPLETE"
+    SKIPPED = "SKIPPED"
+
+
+class FileStatus(Choice):
+    """What became of a changed file, from the least attention to the most worrying."""
+
+    SKIPPED = "skipped"
+    UNCHANGED = "unchanged"
+    REVIEWED = "reviewed"
+    UNREVIEWED = "unreviewed"
+
+
+@dataclass(frozen=True)
+class FileResult:
+    path: str
+    status: FileStatus
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class GateResult:
+    result: Result
+    reason: str
+    advisory: bool = False
+    """It is shown, and has no say in the verdict."""
+
+
+class Level(Choice):
+    BLOCKER = "BLOCKER"
+    NOT_RUN = "NOT RUN"
+    WARNING = "WARNING"
+    INFO = "INFO"
+    OK = "OK"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A line of ship's checklist."""
+
+    name: str
+    level: Level
+    text: str = ""
+
+
+class TestResults(Value):
+    """What running a change's code has shown."""
+
+    gate: GateResult
+    report: StabilityReport | None = None
+    checks: tuple[Check, ...] = ()
+    """The results of `ship.commands`."""
+    awaited: bool = False
+    """Whether another workflow's results are still to come."""
+
+    @property
+    def finished(self) -> bool:
+        return self.gate.result is not Result.INCOMPLETE and all(
+            c.level is not Level.NOT_RUN for c in self.checks
+        )
+
+
+def overall(results: Iterable[Result]) -> Result:
+    seen = set(results)
+    return next((result for result in (Result.FAIL, Result.INCOMPLETE) if result in seen), Result.PASS)
+
+
+@dataclass(frozen=True)
+class Review:
+    base: str
+    head: str
+    settings: Settings
+    gates: dict[str, GateResult]
+    verdict: Result
+    incomplete_blocks: bool = True
+    findings: tuple[Finding, ...] = ()
+    """Those that are open, best first."""
+    closed: tuple[Finding, ...] = ()
+    """Those that this run found to be fixed or dismissed."""
+    files: tuple[FileResult, ...] = ()
+    notes: tuple[str, ...] = ()
+    usage: Usage = field(default_factory=Usage)
+    follows_review: bool = False
+    stability: StabilityReport | None = None
+    checklist: tuple[Check, ...] = ()
+    unposted: str = ""
+    """What GitHub would not take. A result that nobody can see is not a pass."""
+    dismissed: tuple[Finding, ...] = ()
+    """Every finding that a command has dismissed."""
+    withdrawn: tuple[Finding, ...] = ()
+    """Every finding that a test has disproven."""
+    override: Override | None = None
+    awaited: bool = False
+    """Whether another workflow's test results are still to come."""
+
+    @property
+    def exit_status(self) -> int:
+        if self.verdict is Result.INCOMPLETE and self.incomplete_blocks:
+            return EXIT_INCOMPLETE
+        return EXIT_FAIL if self.verdict is Result.FAIL else EXIT_PASS
+
+    def blocks(self, finding: Finding) -> bool:
+        return finding.blocks(self.settings.fail_on.severity)
+
+    def prominent(self, finding: Finding) -> bool:
+        return finding.prominent(self.settings.fail_on.severity)
+
+    def with_status(self, status: Status) -> list[Finding]:
+        return [finding for finding in (*self.findings, *self.closed) if finding.status is status]
+
+    def covered(self, status: FileStatus) -> list[FileResult]:
+        return [file for file in self.files if file.status is status]

@@ -1,0 +1,111 @@
+"""The text that `cargo test` prints."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from autoresearch.ecosystems.results import MAX_DEPTH, CaseOutcome, CaseResult, Tally
+from autoresearch.ecosystems.tested_tree import TestedTree
+
+HEADER = re.compile(
+    r"  (?:Running (?:unittests )?(\S{1,200}) \([^()\n]{0,300}?([\w-]{1,64})-[0-9a-f]{16}\)|Doc-tests \S+)$",
+    re.M,
+)
+START = re.compile(r"running (\d{1,9}) tests?$")
+TEST = re.compile(r"test (.+?) (?:\.\.\.(?: (.*))?|has been running for over \d+ seconds)$")
+MODE = re.compile(r" - (?:should panic|compile fail|compile)$")
+DOCTEST = re.compile(r"(\S+) - (.*)\(line \d+\)$")
+OUTPUT = re.compile(r"^---- (.+) stdout ----$", re.M)
+COMPILER_ERROR = re.compile(r"^error(?:\[\w+\])?: ", re.M)
+RESULTS = {"ok": CaseOutcome.PASS, "FAILED": CaseOutcome.FAIL, "ignored": CaseOutcome.SKIP}
+
+
+@dataclass
+class _Binary:
+    root: str
+    crate: str
+    planned: int
+    tests: dict[str, CaseOutcome | None] = field(default_factory=dict)
+    failures: list[str] = field(default_factory=list)
+    """The lines from "failures:" on."""
+    finished: bool = False
+
+
+def read_cargo(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> None:
+    binaries = list(_binaries(stdout, stderr))
+    for binary in binaries:
+        if not binary.finished or len(binary.tests) != binary.planned:
+            tally.problems.append(f"The tests of {binary.root or 'a binary'} started and never finished.")
+        _, *pieces = OUTPUT.split("\n".join(binary.failures))
+        outputs = dict(zip(pieces[::2], pieces[1::2], strict=True))
+        listed = {line.strip() for line in binary.failures}
+        for name, outcome in binary.tests.items():
+            case = _case(name, binary, checkout)
+            # Uncaptured output can come between a test's name and its result.
+            if outcome is None and binary.finished:
+                outcome = CaseOutcome.FAIL if name in listed else CaseOutcome.PASS
+            if outcome in (CaseOutcome.PASS, CaseOutcome.SKIP):
+                tally.cases.append(case.but(outcome=outcome))
+                continue
+            trace = outputs.get(name, "" if outcome else "The test started and never ended.")
+            message = re.split(r"\n(?:stack backtrace:|note: run with|failures:)", trace, maxsplit=1)[0]
+            tally.cases.append(checkout.failed(case, message, trace))
+    everything = f"{stdout}\n{stderr}"
+    if "error: could not compile" in everything and not binaries:
+        first = COMPILER_ERROR.search(everything)
+        tally.errors.append(checkout.error("build", everything[first.start() if first else 0 :]))
+    elif not binaries:
+        tally.problems.append("cargo test reported no tests.")
+
+
+def _binaries(stdout: str, stderr: str) -> Iterator[_Binary]:
+    # cargo names each binary on standard error. Unless the streams were merged, only order pairs them up.
+    separate = iter(HEADER.findall(stderr))
+    root = crate = ""
+    binary = None
+    for line in stdout.split("\n"):
+        if header := HEADER.search(line):
+            root, crate = header.groups("")
+            line = line[: header.start()].rstrip()
+        if binary and binary.failures and not (binary.finished or header):
+            binary.failures.append(line)
+            binary.finished = line.startswith("test result: FAILED")
+        elif start := START.match(line):
+            root, crate = next(separate, (root, crate))
+            binary = _Binary(root, crate, planned=int(start[1]))
+            yield binary
+        elif binary and not binary.finished:
+            _read_line(line, binary)
+
+
+def _read_line(line: str, binary: _Binary) -> None:
+    if line.startswith("test result: "):
+        binary.finished = True
+    elif line == "failures:":
+        binary.failures.append(line)
+    elif test := TEST.match(line):
+        binary.tests[MODE.sub("", test[1])] = RESULTS.get((test[2] or "").partition(",")[0])
+
+
+def _case(name: str, binary: _Binary, checkout: TestedTree) -> CaseResult:
+    if doctest := DOCTEST.match(name):
+        # The line number is left out, since it moves with every edit above it.
+        path, item = doctest[1], doctest[2].strip()
+        file = path if checkout.has(path) else ""
+        return CaseResult(id=f"{path}::{item} (doc)", outcome=CaseOutcome.PASS, file=file)
+    names = tuple(name.split("::", MAX_DEPTH))
+    suite = f"{binary.crate}/{binary.root}::" if binary.root else ""
+    defining = (path for path in _sources(names, binary) if names[-1] in checkout.find(r"\bfn (\w+)", path))
+    return CaseResult(id=suite + name, outcome=CaseOutcome.PASS, file=next(defining, ""), names=names)
+
+
+def _sources(names: tuple[str, ...], binary: _Binary) -> Iterator[str]:
+    """Where a test could be. cargo gives paths within a package, and not where the package is."""
+    members = dict.fromkeys([binary.crate, binary.crate.replace("_", "-")])
+    for package in (*members, *(f"crates/{member}" for member in members), ""):
+        root = posixpath.join(package, binary.root)
+        for depth in range(len(names) - 1, 0, -1):
+            module = posixpath.join(posixpath.dirname(root), *names[:depth])
+            yield from (f"{module}.rs", f"{module}/mod.rs")
+        yield root

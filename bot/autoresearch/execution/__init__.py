@@ -1,1 +1,0 @@
-"""Runs a repository's own commands, within limits or in a sandbox, and reads what its tests report."""

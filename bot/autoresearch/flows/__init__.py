@@ -1,1 +1,0 @@
-"""Whole jobs, shared by every entry point: they join commands, git and GitHub."""

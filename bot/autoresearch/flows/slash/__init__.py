@@ -1,1 +1,0 @@
-"""Slash commands: from a comment to an order, and from the order to its reply."""

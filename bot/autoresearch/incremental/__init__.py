@@ -1,1 +1,0 @@
-"""Spends model calls only on what is new, and follows findings from one review to the next."""

@@ -1,0 +1,60 @@
+"""Makes a run's model client, once the repository's settings are known."""
+
+import math
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from autoresearch.model.access import Access
+from autoresearch.model.errors import ModelError
+from autoresearch.model.store import AnswerCache
+from autoresearch.settings.schema import Settings
+
+if TYPE_CHECKING:
+    from autoresearch.model.client import Model
+
+
+@dataclass(frozen=True)
+class PullRequestLimits:
+    """The defaults are those of a run that has no pull request."""
+
+    allowance: float = math.inf
+    """What the pull request may still spend."""
+    barred: ModelError | None = None
+    """Why the model may not be asked."""
+    for_fork: bool = False
+    """Whether a stranger can cause this spending."""
+
+
+@dataclass(frozen=True)
+class ModelFactory:
+    access: Access
+    interrupt: threading.Event = field(default_factory=threading.Event)
+    answers: AnswerCache | None = None
+    charge: Callable[[float, bool], None] = lambda dollars, for_fork: None
+    """Draws on the App's daily allowance."""
+    list_prices: bool = False
+    """Whether to ignore `model.prices`: with them a repository could get round caps that are not its own."""
+    spent: float = 0
+    """By the earlier commands of a chain, which share one cap."""
+    limits: PullRequestLimits = field(default_factory=PullRequestLimits)
+
+    def client(self, settings: Settings, *, reuse: bool = True) -> "Model":
+        # Imported late, as a run of only the tests needs no client.
+        from autoresearch.model.client import Model
+
+        cap, setting = max(settings.max_cost - self.spent, 0), "max_cost"
+        if self.limits.allowance < cap:
+            cap, setting = max(self.limits.allowance, 0), "max_cost_per_pull_request"
+        return Model(
+            settings.model.but(prices=None) if self.list_prices else settings.model,
+            self.access,
+            cap=cap,
+            cap_setting=setting,
+            store=self.answers,
+            reuse=reuse,
+            interrupt=self.interrupt,
+            barred=self.limits.barred,
+            charge=lambda dollars: self.charge(dollars, self.limits.for_fork),
+        )

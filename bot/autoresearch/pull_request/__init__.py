@@ -1,0 +1,1 @@
+"""One pull request: load it, review it, and publish the result."""

@@ -1,0 +1,1 @@
+"""Slash commands, from a comment to its reply."""

@@ -1,0 +1,29 @@
+"""One comment for all that a chain has come to, within GitHub's limit."""
+
+from collections.abc import Sequence
+
+from autoresearch.commands.chains.chain import Chain
+from autoresearch.domain.usage import Usage
+from autoresearch.github.replies import REPLY_BYTES
+from autoresearch.reports import replies
+from autoresearch.reports.markdown import summary
+from autoresearch.review.run import ReviewRun
+from autoresearch.text.markdown import inline
+
+_TEXT_BYTES = REPLY_BYTES - 1000
+
+
+def chain_reply(chain: Chain, patch: str, notes: Sequence[str], repository_url: str) -> str:
+    last = chain.steps[-1].done
+    model = last.review.settings.model.name if isinstance(last, ReviewRun) else last.model
+    usage = sum((step.usage for step in chain.steps), Usage())
+    ending = [replies.patch(patch, _TEXT_BYTES // 2)] if patch else []
+    ending += [*map(inline, notes), replies.footer(usage, model)]
+    room = (_TEXT_BYTES - len("\n\n".join(ending).encode())) // len(chain.steps) - 10
+    parts = (
+        summary(done.review, limit=room, repository_url=repository_url, on_pull=False)
+        if isinstance(done, ReviewRun)
+        else done.product.reply(room)
+        for done in (step.done for step in chain.steps)
+    )
+    return "\n\n".join(["\n\n---\n\n".join(part.rstrip() for part in parts), *ending])

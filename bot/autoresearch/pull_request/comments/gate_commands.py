@@ -1,0 +1,112 @@
+"""What each command does to a pull request's state, before the gates are run on it."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.overrides import Dismissal, Override
+from autoresearch.errors import UsageError
+from autoresearch.github.api import Api
+from autoresearch.github.checks import first_seen
+from autoresearch.github.conversation import Conversation
+from autoresearch.github.pulls import Pull
+from autoresearch.model.errors import setting
+from autoresearch.pull_request.comments.command import ASKS_MODEL, RULINGS, SlashCommand
+from autoresearch.review.tracking.status import dismiss
+from autoresearch.settings.schema import Settings
+from autoresearch.state.review import ReviewState
+from autoresearch.text.plaintext import clipped
+from autoresearch.text.redaction import redact
+
+_ID = re.compile(r"[`#]?([0-9a-f]{6,12})`?[,:.]?(?:\s+[-\u2013\u2014](?=\s))?(?:\s+|$)", re.IGNORECASE)
+_LONGEST_REASON = 500
+_HOW = "Write `/autoresearch dismiss ID reason`, with an ID from the summary's table."
+
+
+def _pushed_since(moment: datetime | None, api: Api, pull: Pull) -> bool:
+    if not (moment and pull.pushed_at and pull.pushed_at > moment):
+        return False
+    # The push may have been to another branch. A fork gets no such credit: it could bring an old commit back.
+    seen = None if pull.from_fork else first_seen(api, pull)
+    return seen is None or seen > moment
+
+
+def require_same_head(api: Api, command: SlashCommand, pull: Pull) -> None:
+    if command.head != pull.head or _pushed_since(command.comment.written_at, api, pull):
+        raise UsageError(
+            f"Something was pushed after this comment, and `{command.name}` holds for one commit.",
+            f"Look at {pull.head[:7]}, then give the command again.",
+        )
+
+
+def check_allowed(api: Api, command: SlashCommand, pull: Pull, settings: Settings) -> None:
+    comment = command.comment
+    if command.name == "override" or (pull.from_fork and command.name in (*ASKS_MODEL, "regression")):
+        require_same_head(api, command, pull)
+    if (
+        command.name in RULINGS
+        and not settings.self_dismiss
+        and comment.author.lower() == pull.author.lower()
+    ):
+        raise UsageError(
+            f"The author may not {command.name} here, since {setting('self_dismiss')} is off.",
+            "Ask another maintainer.",
+        )
+
+
+def _named(text: str, findings: Sequence[Finding]) -> tuple[list[Finding], str]:
+    """The findings whose IDs start the text, and the rest of it."""
+    named: list[Finding] = []
+    while found := _ID.match(text):
+        matches = [finding for finding in findings if finding.fingerprint.startswith(found[1].lower())]
+        if not matches and found[1].isalpha():
+            break  # a word such as "facade"
+        if len(matches) != 1:
+            raise UsageError(f"{'More than one' if matches else 'No'} finding has the ID `{found[1]}`.", _HOW)
+        named, text = [*named, *matches], text[found.end() :]
+    return named, text
+
+
+def _dismiss(command: SlashCommand, state: ReviewState, conversation: Conversation) -> ReviewState:
+    named, reason = _named(command.text, state.findings)
+    thread = [key for key, t in conversation.threads.items() if t.comment.id == command.comment.replies_to]
+    named = named or [finding for finding in state.findings if finding.fingerprint in thread]
+    if not named:
+        raise UsageError("This does not say which finding to dismiss.", _HOW)
+    if not reason:
+        raise UsageError("`dismiss` needs a reason, which is recorded.", _HOW)
+    if closed := next((finding for finding in named if not finding.is_open), None):
+        raise UsageError(f"`{closed.fingerprint[:7]}` is already {closed.status}.", "Nothing was changed.")
+    dismissal = Dismissal(by=command.comment.author, reason=clipped(redact(reason), _LONGEST_REASON))
+    return state.but(findings=dismiss(state.findings, named, dismissal))
+
+
+def _renewed(command: SlashCommand, state: ReviewState) -> ReviewState:
+    gates = MODEL_GATES if command.name == "review" else (command.name,)
+    files = {gate: records for gate, records in state.files.items() if not (command.full and gate in gates)}
+    arguments = dict(state.arguments)
+    if command.arguments:
+        arguments[command.name] = dict(command.arguments.values)
+    return state.but(
+        files=files,
+        arguments={gate: values for gate, values in arguments.items() if values},
+        spent_usd=0.0 if command.name == "review" else state.spent_usd,
+    )
+
+
+def apply_command(
+    command: SlashCommand, state: ReviewState, pull: Pull, conversation: Conversation
+) -> ReviewState:
+    comment = command.comment
+    if command.name == "dismiss":
+        state = _dismiss(command, state, conversation)
+    if command.name == "override":
+        reason = clipped(redact(command.text), _LONGEST_REASON)
+        state = state.but(override=Override(by=comment.author, reason=reason, head=pull.head))
+    if command.name in ("review", "regression"):
+        state = state.but(approved=pull.head)
+    if command.asks_model:
+        state = _renewed(command, state)
+    return state.but(commands=(*state.commands, comment.id))

@@ -1,0 +1,120 @@
+"""Answers a comment: acknowledges it at once, then keeps one reply up to date."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from autoresearch.domain.comments import CommentEvent
+from autoresearch.errors import UsageError
+from autoresearch.github.api import Api
+from autoresearch.github.discussion import Discussion, read_discussion
+from autoresearch.github.pulls import Pull, PullAddress, read_pull
+from autoresearch.github.replies import Reply, ReplyProgress, may_write, progress_in, react
+from autoresearch.progress import progress_to
+from autoresearch.pull_request.comments.command import SlashCommand, read_command
+from autoresearch.pull_request.watch import Watch, canceller
+from autoresearch.reports import replies
+from autoresearch.text.redaction import redact
+
+
+@dataclass(frozen=True)
+class PendingCommand:
+    """A command that has been acknowledged, and is still to be carried out."""
+
+    address: PullAddress
+    command: SlashCommand
+    discussion: Discussion
+    reply: Reply
+    progress: ReplyProgress
+
+    def finish(self, api: Api, text: str) -> None:
+        self.reply.write(api, self.progress.but(done=True), text)
+
+    def fail(self, api: Api, why: str) -> None:
+        self.finish(api, replies.failure(self.command.name, redact(why)))
+
+
+def _is_command(comment: CommentEvent) -> bool:
+    try:
+        return read_command(comment) is not None
+    except UsageError:
+        return True
+
+
+def _refuse_stranger(
+    api: Api, address: PullAddress, comment: CommentEvent, discussion: Discussion, reply: Reply
+) -> None:
+    react(api, address, comment, "confused")
+    refusal = ReplyProgress(author=comment.author, done=True)
+    # Once is enough, or anyone could make us flood the thread.
+    if refusal not in progress_in(discussion.replies):
+        reply.write(api, refusal, replies.NO_ACCESS)
+
+
+def _cancelled(discussion: Discussion) -> str:
+    running = [progress.command for progress in progress_in(discussion.replies) if not progress.done]
+    return replies.cancelling(running, discussion.head)
+
+
+def acknowledge(api: Api, address: PullAddress, comment: CommentEvent) -> PendingCommand | None:
+    """None if nothing is left to do. Safe to repeat: each stage of a command starts here."""
+    if not _is_command(comment):
+        return None
+    allowed = may_write(api, address, comment.author)
+    discussion = read_discussion(api, address)
+    reply = Reply(address, comment, discussion.replies)
+    if reply.progress and reply.progress.done:
+        return None
+    if not allowed:
+        _refuse_stranger(api, address, comment, discussion, reply)
+        return None
+    if not reply.progress:
+        react(api, address, comment, "eyes")
+    try:
+        command = read_command(comment)
+    except UsageError as error:
+        reply.write(api, ReplyProgress(author=comment.author, done=True), replies.mistake(redact(str(error))))
+        return None
+    assert command
+    turn = (comment.written_at.timestamp() if comment.written_at else 0.0, comment.id)
+    progress = reply.progress or ReplyProgress(
+        author=comment.author, command=command.name, head=discussion.head, turn=turn
+    )
+    pending = PendingCommand(address, replace(command, head=progress.head), discussion, reply, progress)
+    if command.name in ("help", "cancel"):
+        pending.finish(api, replies.manual() if command.name == "help" else _cancelled(discussion))
+        return None
+    if not reply.progress:
+        reply.write(api, progress, replies.working(command.name))
+    return pending
+
+
+def open_pull(api: Api, pending: PendingCommand) -> Pull:
+    pull = read_pull(api, pending.address)
+    if not pull.is_open:
+        raise UsageError("This pull request is closed.", "Reopen it first.")
+    return pull
+
+
+def carry_out(api: Api, pending: PendingCommand, interrupt: threading.Event, work: Callable[[], str]) -> None:
+    """`work` returns the reply's text. If a service fails, the caller tries again or calls `fail`."""
+    if by := canceller(pending.discussion.replies, pending.progress.turn):
+        pending.finish(api, replies.cancelled(by))
+        return
+    steps: list[str] = []
+
+    def show(own: Api) -> None:
+        if steps:
+            text = replies.working(pending.command.name, redact(steps[-1]))
+            steps.clear()
+            pending.reply.write(own, pending.progress, text)
+
+    try:
+        with (
+            Watch(api, pending.address, interrupt, after=pending.progress.turn, tick=show) as watch,
+            progress_to(steps.append, also=True),
+        ):
+            text = work()
+    except UsageError as error:
+        text = replies.mistake(redact(str(error)))
+    pending.finish(api, f"{replies.cancelled(watch.cancelled_by)}\n\n{text}" if watch.cancelled_by else text)

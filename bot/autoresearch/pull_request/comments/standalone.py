@@ -1,0 +1,106 @@
+"""Carries out the commands that only answer, and leave the pull request's review as it is."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from autoresearch.commands.arguments import Arguments
+from autoresearch.commands.chains.chain import Chain
+from autoresearch.commands.chains.conversions import Input, convert
+from autoresearch.commands.handoffs import review_handoff
+from autoresearch.commands.proposals import push_branch
+from autoresearch.commands.result import Proposal
+from autoresearch.commands.steps import Step
+from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.domain.findings import ranked
+from autoresearch.domain.results import Result, Review
+from autoresearch.errors import UnavailableError, UsageError
+from autoresearch.github.api import Api
+from autoresearch.github.conversation import read_conversation
+from autoresearch.github.issues import open_issues
+from autoresearch.github.pulls import read_pull
+from autoresearch.github.stored_state import recall
+from autoresearch.pull_request.comments.chain_reply import chain_reply
+from autoresearch.pull_request.comments.gate_commands import require_same_head
+from autoresearch.pull_request.comments.pending import PendingCommand
+from autoresearch.pull_request.comments.thread import thread_of
+from autoresearch.pull_request.fetching import cached_clone, fetch_branch, fetch_target
+from autoresearch.repo.commits import patch_between
+from autoresearch.repo.git import Git
+from autoresearch.repo.history import Remote
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.repo.targets import scoped_target
+from autoresearch.review.gates import run_gates
+from autoresearch.review.options import ReviewOptions
+from autoresearch.state.review import ReviewState
+from autoresearch.text.redaction import redact
+
+
+def _pushed(pending: PendingCommand, git: Git, remote: Callable[[], Remote], proposal: Proposal) -> str:
+    branch = f"autoresearch/{pending.command.name}-{pending.address.number}-{pending.command.comment.id}"
+    try:
+        push_branch(git, remote(), proposal, branch)
+    except UnavailableError as error:
+        return redact(f"Nothing was pushed. {error}")
+    return f"Pushed to the new branch `{branch}`."
+
+
+def _open_findings(state: ReviewState, target: ReviewTarget, command: str) -> Input | None:
+    """With no text of their own, debug and fix take up what the pull request's review has found."""
+    findings = tuple(ranked(finding for finding in state.findings if finding.is_open and finding.introduced))
+    review = Review(
+        target.change.base, target.change.head, target.settings, {}, Result.PASS, findings=findings
+    )
+    return convert(review_handoff("review", review, ()), command, target)
+
+
+def _first_step(
+    pending: PendingCommand, arguments: Arguments, target: ReviewTarget, state: ReviewState, chain: Chain
+) -> Step:
+    name, given = pending.command.name, None
+    if name in MODEL_GATES:
+        options = ReviewOptions((name,), command=name, sandbox=True, incremental=not pending.command.full)
+        if scope := arguments.scope:
+            target, state = scoped_target(target, scope), ReviewState()
+        run = run_gates(arguments.apply(target), state, options, chain.models, chain.executors, chain.cache)
+        return Step.of_gate(name, "", run, arguments.evals)
+    if name != "evals" and not arguments.values.get(arguments.free_text):
+        if pending.command.comment.on_pull and name in ("debug", "fix"):
+            given = None if "check" in arguments.values else _open_findings(state, target, name)
+            values = given.values if given else {}
+        else:
+            values = {arguments.free_text: f"{pending.discussion.title}\n\n{pending.discussion.body}".strip()}
+        arguments = replace(arguments, values=values | {key: v for key, v in arguments.values.items() if v})
+    return chain.step(arguments, target, given.handoff if given else None)
+
+
+def answer(api: Api, pending: PendingCommand, chain: Chain, clones: Path, writer: Api | None = None) -> str:
+    """`chain` is still empty. `writer` has the token for `--push`, if that is another."""
+    command, arguments = pending.command, pending.command.arguments
+    assert arguments
+    repository, state = api.get(pending.address.root), ReviewState()
+    url = repository["clone_url"]
+    chain.thread, chain.issues = thread_of(pending), partial(open_issues, api, pending.address.root)
+    with cached_clone(clones, url) as git:
+        if command.comment.on_pull:
+            pull = read_pull(api, pending.address)
+            if command.push and pull.from_fork:
+                # On a branch here, the fork's code would get this repository's secrets.
+                raise UsageError(
+                    "A fork's commits are never pushed to this repository.", "Leave out `--push`."
+                )
+            target = fetch_target(git, pull, api.token, chain.cache)
+            if pull.from_fork and (command.name != "reason" or arguments.chain):
+                require_same_head(api, command, pull)
+            state = recall(read_conversation(api, pull.address))
+        else:
+            target = fetch_branch(git, Remote(url, api.token), repository["default_branch"], chain.cache)
+        chain.steps.append(_first_step(pending, arguments, target, state, chain))
+        chain.follow(arguments.chain)
+        patch, notes = "", list(chain.notes)
+        if proposal := chain.proposal:
+            patch = patch_between(git, proposal.base, proposal.tip).decode(errors="replace")
+            if command.push and not chain.models.interrupt.is_set():
+                notes.append(_pushed(pending, git, lambda: Remote(url, (writer or api).token), proposal))
+    return chain_reply(chain, patch, notes, repository["html_url"])

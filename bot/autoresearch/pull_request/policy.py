@@ -1,0 +1,63 @@
+"""Which pull requests go without the model, and why."""
+
+import re
+
+from autoresearch.github.conversation import Conversation
+from autoresearch.github.pulls import Pull
+from autoresearch.github.replies import progress_in
+from autoresearch.model.access import Access
+from autoresearch.model.errors import Cause, ModelError, setting
+from autoresearch.pull_request.comments.command import ASKS_MODEL
+from autoresearch.repo.diff import FileChange
+from autoresearch.repo.manifests import is_lock_file, is_manifest, is_workflow
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.settings.schema import Forks, Provider
+
+_ASK = "A maintainer can comment `/autoresearch review`."
+_USES = re.compile(r"\s*(?:- +)?uses: *[\"']?([\w./-]+)@\S+\s*(?:#.*)?")
+
+
+def _only_versions(file: FileChange) -> bool:
+    if not is_workflow(file.path):
+        return is_manifest(file.path) or is_lock_file(file.path)
+    old, new = (
+        [(found := _USES.fullmatch(line.text)) and found[1] for line in file.lines(mark)] for mark in "-+"
+    )
+    return bool(new) and all(new) and old == new
+
+
+def _lacks_key(target: ReviewTarget, access: Access) -> bool:
+    return not access.secret and target.settings.model.provider is Provider.ANTHROPIC
+
+
+def model_waiver(pull: Pull, target: ReviewTarget) -> str:
+    """Why the settings let this pull request pass without the model gates, if they do."""
+    settings = target.settings
+    listed = pull.author.lower() in map(str.lower, settings.keyless_authors)
+    if listed and all(map(_only_versions, target.change.files)):
+        return f"`{pull.author}` is in `keyless_authors`, and only dependency versions change."
+    if pull.from_fork and settings.forks is Forks.KEYLESS:
+        return "It comes from a fork, and `forks` is `keyless`."
+    return ""
+
+
+def _cancelled_by(pull: Pull, conversation: Conversation) -> str:
+    orders = [p for p in progress_in(conversation.replies) if p.command in ("cancel", *ASKS_MODEL)]
+    return next((p.author for p in orders[-1:] if (p.command, p.head) == ("cancel", pull.head)), "")
+
+
+def model_bar(
+    pull: Pull, target: ReviewTarget, access: Access, conversation: Conversation, *, commanded: bool
+) -> ModelError | None:
+    """Why the model gates, though needed, cannot run. A command runs them only if it asks for them."""
+    if by := _cancelled_by(pull, conversation):
+        return ModelError(Cause.BARRED, f"{by} cancelled the review of this commit.", _ASK)
+    if pull.draft and not target.settings.drafts:
+        remedy = f"Mark it ready for review, or turn on {setting('drafts')}."
+        return ModelError(Cause.BARRED, "This pull request is a draft.", remedy)
+    if pull.from_fork and _lacks_key(target, access):
+        remedy = f"{_ASK} Or `forks: keyless` lets the scanners and tests decide."
+        return ModelError(Cause.NO_KEY, "A fork's run has no key, so only the scanners looked.", remedy)
+    return (
+        ModelError(Cause.BARRED, "The model has not finished with this commit.", _ASK) if commanded else None
+    )

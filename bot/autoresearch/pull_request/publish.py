@@ -1,0 +1,99 @@
+"""Brings a pull request into line with a review, writing only the difference."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from autoresearch.errors import UnavailableError
+from autoresearch.github.api import Api, ForbiddenError, GitHubError
+from autoresearch.github.checks import write_check
+from autoresearch.github.conversation import Conversation, read_conversation
+from autoresearch.github.pulls import Pull
+from autoresearch.github.reviews import post_review
+from autoresearch.github.stored_state import recorded_findings
+from autoresearch.github.summary import write_summary
+from autoresearch.github.threads import update_thread
+from autoresearch.review.run import ReviewRun
+
+CHECK_RUN, _SUMMARY, _ANYTHING = "the check run", "the summary", "anything"
+
+
+class SupersededError(UnavailableError):
+    def __init__(self, head: str) -> None:
+        super().__init__(
+            f"The pull request has moved on to {head[:7]}, so nothing was posted.",
+            "That commit gets its own review.",
+        )
+        self.head = head
+
+
+@dataclass
+class Published:
+    run: ReviewRun
+    failures: dict[str, GitHubError] = field(default_factory=dict)
+    """What could not be written, and why."""
+
+    @contextmanager
+    def writing(self, what: str) -> Iterator[None]:
+        """A token that may not write is a choice, or a fork's lot. Any other failure is INCOMPLETE."""
+        try:
+            yield
+        except GitHubError as error:
+            self.failures[what] = error
+            if not isinstance(error, ForbiddenError):
+                unposted = f"{self.run.coverage.unposted} Could not write {what}. {error}".strip()
+                self.run = replace(self.run, coverage=replace(self.run.coverage, unposted=unposted))
+
+    @property
+    def has_check(self) -> bool:
+        return CHECK_RUN not in self.failures and _ANYTHING not in self.failures
+
+    def require_record(self) -> None:
+        """A command has taken effect only if the state was written."""
+        for what in (_ANYTHING, _SUMMARY):
+            if what in self.failures:
+                raise self.failures[what]
+
+    @property
+    def forbidden(self) -> dict[str, GitHubError]:
+        return {what: error for what, error in self.failures.items() if isinstance(error, ForbiddenError)}
+
+
+def _write_comments(api: Api, pull: Pull, conversation: Conversation, published: Published) -> None:
+    """The review goes first: its comments carry their findings, so a run that dies before the summary
+    leaves enough for the next to go on without repeating itself.
+    """
+    review, state, change = published.run.review, published.run.state, published.run.target.change
+    threads, posted = set(conversation.threads), {*state.posted, *conversation.threads}
+    wanted = [
+        f for f in review.findings if f.inline and f.fingerprint not in posted and change.anchor(f.place)
+    ]
+    recorded = recorded_findings(conversation).keys() | threads
+    unrecorded = [f for f in review.findings if review.blocks(f) and f.fingerprint not in recorded]
+    with published.writing("the review"):
+        threads.update(f.fingerprint for f in post_review(api, pull, review, change, wanted, unrecorded))
+        posted.update(finding.fingerprint for finding in wanted)
+    with published.writing(_SUMMARY):
+        write_summary(api, pull, conversation, review, state.but(posted=tuple(sorted(posted))), threads)
+    with published.writing("the threads"):
+        for finding in state.findings:
+            if thread := conversation.threads.get(finding.fingerprint):
+                update_thread(api, pull, review, thread, finding)
+
+
+def publish(api: Api, pull: Pull, run: ReviewRun, *, anew: bool = False) -> Published:
+    """One failure does not stop the other writes. `anew` writes the checks even if they are unchanged."""
+    published = Published(run)
+    # In the merge queue, nothing is posted on the pull request.
+    if not pull.queued:
+        with published.writing(_ANYTHING):
+            conversation = read_conversation(api, pull.address)
+        if published.failures:
+            return published
+        if conversation.head != pull.head:
+            raise SupersededError(conversation.head)
+        _write_comments(api, pull, conversation, published)
+    with published.writing(CHECK_RUN):
+        for gate in run.review.gates:
+            write_check(api, pull, published.run.review, gate, anew=anew)
+    return published

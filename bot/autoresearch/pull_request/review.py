@@ -1,0 +1,74 @@
+"""Runs the gates on a pull request, or on its turn in the merge queue. It writes nothing."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.domain.results import GateResult, Result, TestResults
+from autoresearch.github.api import Api
+from autoresearch.github.dependencies import vulnerable_dependencies
+from autoresearch.github.replies import progress_in
+from autoresearch.model.factory import ModelFactory, PullRequestLimits
+from autoresearch.pull_request.load import LoadedPull
+from autoresearch.pull_request.policy import model_bar, model_waiver
+from autoresearch.pull_request.watch import Watch
+from autoresearch.review.gates import run_gates
+from autoresearch.review.options import ReviewOptions
+from autoresearch.review.run import ReviewRun
+from autoresearch.review.tracking.status import carry_into_queue
+from autoresearch.sandbox.executors import Executors
+
+_UNREVIEWED = GateResult(
+    Result.INCOMPLETE,
+    "The pull request holds no finished review of its head. Run its checks again, then queue it.",
+)
+
+
+def review_pull(
+    api: Api,
+    loaded: LoadedPull,
+    options: ReviewOptions,
+    models: ModelFactory,
+    executors: Executors,
+    cache: Path | None = None,
+    tests: TestResults | None = None,
+) -> ReviewRun:
+    pull, target, state, command = loaded.pull, loaded.target, loaded.state, loaded.command
+    asked, advisories = bool(command and command.asks_model), None
+    waiver = "" if asked else model_waiver(pull, target)
+    options = replace(
+        options, sandbox=True, on_pull_request=True, posts=True, model_off=options.model_off or waiver
+    )
+    if "security" in options.active(target.settings):
+        advisories = vulnerable_dependencies(api, pull.address, target.change, target.head)
+    if pull.queued:
+        # Its verdicts are carried, and only the scanners and the tests run again.
+        options = replace(options, model_off=waiver or "Carried from the pull request.")
+        state = state.but(findings=carry_into_queue(state.findings, target.change))
+        run = run_gates(target, state, options, models, executors, cache, advisories=advisories, tests=tests)
+        carried = {} if waiver else _carried(loaded, options)
+        override = state.override_of(loaded.conversation.head)
+        return replace(run, coverage=replace(run.coverage, reported=carried), override=override)
+    bar = model_bar(pull, target, models.access, loaded.conversation, commanded=command is not None)
+    allowance = target.settings.max_cost_per_pull_request - state.spent_usd
+    models = replace(
+        models, limits=PullRequestLimits(allowance, None if asked else bar, pull.from_fork and not asked)
+    )
+    judged = state.verdicts and (state.verdicts.base, state.verdicts.head) == (target.change.base, pull.head)
+    options = replace(
+        options, resolved=loaded.conversation.resolved, keep_coverage=bool(command and not asked and judged)
+    )
+    latest = max((progress.turn for progress in progress_in(loaded.conversation.replies)), default=(0.0, 0))
+    with Watch(api, pull.address, models.interrupt, after=latest, head=pull.head):
+        run = run_gates(target, state, options, models, executors, cache, advisories=advisories, tests=tests)
+    return run.noting(*loaded.notes)
+
+
+def _carried(loaded: LoadedPull, options: ReviewOptions) -> dict[str, GateResult]:
+    """The model gates' results on the pull request's own head."""
+    verdicts, head = loaded.state.verdicts, loaded.conversation.head
+    if all(file.skipped for file in loaded.target.change.files):
+        return {}
+    gates = verdicts.gates if verdicts and verdicts.head == head else {}
+    carried = {name: gates.get(name, _UNREVIEWED) for name in MODEL_GATES if name in options.gates}
+    return {name: replace(gate, reason=f"{gate.reason} (From {head[:7]}.)") for name, gate in carried.items()}

@@ -1,0 +1,88 @@
+"""A change: what differs between two trees, file by file."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from autoresearch.domain.places import Place, Side
+from autoresearch.values import digest
+
+
+class DiffLine(NamedTuple):
+    mark: str
+    old: int | None
+    new: int | None
+    text: str
+
+
+Hunk = tuple[DiffLine, ...]
+
+
+@dataclass(frozen=True)
+class FileChange:
+    path: str
+    old_path: str
+    kind: Literal["added", "modified", "removed", "renamed"]
+    blob: str
+    old_blob: str
+    hunks: tuple[Hunk, ...] = ()
+    skipped: str = ""
+    """Why it needs no review."""
+    excluded: bool = False
+    """Whether it was skipped by the base branch's rules, and not for what the change put in it."""
+    refused: str = ""
+    """Why it needs a review and cannot have one."""
+
+    @property
+    def reviewable(self) -> bool:
+        return not (self.skipped or self.refused)
+
+    def lines(self, mark: str) -> Iterator[DiffLine]:
+        return (line for hunk in self.hunks for line in hunk if line.mark == mark)
+
+    @cached_property
+    def patch_id(self) -> str:
+        """Survives rebases and merges that leave the patch alone, as it holds no line numbers."""
+        patch = [[line.mark + line.text for line in hunk] for hunk in self.hunks]
+        return digest(self.path, self.old_path, self.kind, patch if self.reviewable else self.blob)
+
+
+@dataclass(frozen=True)
+class Change:
+    base: str
+    head: str
+    files: tuple[FileChange, ...]
+    title: str = ""
+    description: str = ""
+    scope: tuple[str, ...] = ()
+    """Set when whole files are analysed in place of a diff. They then count as added."""
+
+    @cached_property
+    def by_path(self) -> dict[str, FileChange]:
+        return {file.path: file for file in self.files}
+
+    def patch_id(self, path: str) -> str:
+        """Empty for a file that the change leaves alone."""
+        return self.by_path[path].patch_id if path in self.by_path else ""
+
+    def anchor(self, place: Place) -> tuple[int, int] | None:
+        """The first stretch of the place that lies within one hunk, where GitHub takes a comment."""
+        file = self.by_path.get(place.path)
+        # A file that we treat as new, and GitHub does not, has other hunks there.
+        if file is None or place.commit or (file.kind != "added" and not file.old_blob):
+            return None
+        for hunk in file.hunks:
+            shown = (
+                line.new if place.side is Side.NEW else line.old if line.mark == "-" else None
+                for line in hunk
+            )
+            if numbers := [number for number in shown if number and place.line <= number <= place.end_line]:
+                return numbers[0], numbers[-1]
+        return None
+
+    def adds(self, place: Place) -> bool:
+        """Whether every line of the place is an added one."""
+        file = self.by_path.get(place.path)
+        added = {line.new for line in file.lines("+")} if file and place.side is Side.NEW else set()
+        return added.issuperset(range(place.line, place.end_line + 1))

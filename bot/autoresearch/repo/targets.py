@@ -1,0 +1,74 @@
+"""Builds what is to be reviewed from git objects."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from autoresearch.errors import UsageError
+from autoresearch.repo.changes import read_files
+from autoresearch.repo.configuration import read_settings
+from autoresearch.repo.diff import Change
+from autoresearch.repo.symbols.index import SymbolIndex
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.repo.tree import Tree
+from autoresearch.repo.worktree import empty_tree
+from autoresearch.settings.file import SETTINGS_PATHS
+from autoresearch.settings.schema import Settings
+from autoresearch.text import globs
+from autoresearch.text.plaintext import listed
+
+
+def symbol_index(cache: Path | None) -> SymbolIndex:
+    return SymbolIndex(cache / "symbols" if cache else None)
+
+
+def read_target(
+    about: Change, head: Tree, rules: Tree, index: SymbolIndex, rules_are: str = ""
+) -> ReviewTarget:
+    """`about` is the change without its files. `rules_are` says in messages where the settings were read."""
+    base = Tree(head.git, about.base)
+    touched = base.blobs.items() ^ head.blobs.items()
+    settings_only = bool(touched) and not about.scope and all(path in SETTINGS_PATHS for path, _ in touched)
+    try:
+        settings = read_settings(rules, rules_are)
+    except UsageError:
+        # Otherwise no pull request could mend broken settings.
+        if not settings_only:
+            raise
+        settings = Settings()
+    return _with_files(ReviewTarget(about, base, head, rules, settings, index), settings_only)
+
+
+def _with_files(target: ReviewTarget, settings_only: bool = False) -> ReviewTarget:
+    files = read_files(target.base, target.head, target.rules, target.settings.paths, target.change.scope)
+    # Links and submodules are not among the blobs.
+    if settings_only := settings_only and all(file.path in SETTINGS_PATHS for file in files):
+        files = tuple(replace(file, skipped="settings, which are validated instead") for file in files)
+    return replace(target, change=replace(target.change, files=files), settings_only=settings_only)
+
+
+def tree_target(commit: str, tree: Tree, index: SymbolIndex, rules_are: str = "") -> ReviewTarget:
+    """A tree as it stands, with no change."""
+    return ReviewTarget(Change(commit, commit, ()), tree, tree, tree, read_settings(tree, rules_are), index)
+
+
+def scoped_target(target: ReviewTarget, scope: tuple[str, ...]) -> ReviewTarget:
+    """Whole files of the target's head, as if a change had added them."""
+    tree, empty = target.head, empty_tree(target.head.git)
+    change = Change(empty, target.change.head, (), scope=scope)
+    target = _with_files(replace(target, change=change, base=Tree(tree.git, empty)))
+    if not target.change.files:
+        if left_out := [path for path in tree.left_out.files if globs.matches(scope, path)]:
+            raise UsageError(
+                f"The scope holds only untracked files that stay on this machine: {listed(left_out, 5)}.",
+                "Use `git add` on those that are to be reviewed.",
+            )
+        raise UsageError(
+            f"No file matches {', '.join(scope)}.",
+            "Give patterns from the repository's root, such as 'src/**/*.py'.",
+        )
+    return target
+
+
+def between(target: ReviewTarget, change: Change, base: Tree, head: Tree) -> ReviewTarget:
+    """Another change under the same settings. `change` is without its files."""
+    return _with_files(replace(target, change=change, base=base, head=head))

@@ -1,0 +1,148 @@
+"""What ship looks at by itself, besides the other gates."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import PurePosixPath
+
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.places import Side
+from autoresearch.domain.results import Check, Level
+from autoresearch.domain.stability import StabilityReport, TestChange
+from autoresearch.ecosystems import is_test_file
+from autoresearch.repo.diff import FileChange
+from autoresearch.repo.manifests import lock_files_of
+from autoresearch.repo.symbols import is_source
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.settings.schema import ChecklistItem
+from autoresearch.settings.severity import Severity
+from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.redaction import redact
+
+_CONFLICT = re.compile(r"(<{7}|>{7}) \S")
+_MIGRATION = re.compile(r"(^|/)(migrations?|migrate|alembic/versions)/", re.IGNORECASE)
+_DECLARED_BREAKING = re.compile(r"BREAKING[ -]CHANGE|^\w{1,20}(\([^()\n]{0,40}\))?!:", re.MULTILINE)
+_VERSIONED = re.compile(r"[<>=~^@]\s*v?\d|\bv?\d+\.\d+")
+_MOST_NAMED = 5
+FINDINGS = "findings"
+
+
+def _named(names: list[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMED]) + more
+
+
+def _code(target: ReviewTarget) -> list[FileChange]:
+    return [f for f in target.change.files if f.reviewable and is_source(f.path) and not is_test_file(f.path)]
+
+
+def _description(target: ReviewTarget) -> str:
+    return "" if target.change.description.strip() else "Nothing says what the change is for."
+
+
+def _conflict_markers(target: ReviewTarget) -> str:
+    """Both ends are needed: documentation shows one or the other, and `=======` underlines headings."""
+    marked = [
+        file.path
+        for file in target.change.files
+        if len({found[1] for line in file.lines("+") if (found := _CONFLICT.match(line.text))}) == 2
+    ]
+    return f"Conflict markers are left in {_named(marked)}." if marked else ""
+
+
+def _lock_file(target: ReviewTarget) -> str:
+    stale = []
+    for file in target.change.files:
+        if any(_VERSIONED.search(line.text) for mark in "+-" for line in file.lines(mark)):
+            beside = (
+                str(folder / name)
+                for folder in PurePosixPath(file.path).parents
+                for name in lock_files_of(file.path)
+            )
+            lock = next((path for path in beside if path in target.head.blobs), None)
+            if lock and lock not in target.change.by_path:
+                stale.append(file.path)
+    return f"Versions changed in {_named(stale)}, and its lock file did not." if stale else ""
+
+
+def _migrations(target: ReviewTarget) -> str:
+    files = [file for file in target.change.files if _MIGRATION.search(file.path)]
+    if edited := [file.path for file in files if file.kind != "added"]:
+        return f"Existing migrations are edited, and may already have run: {_named(edited)}."
+    return f"It adds migrations, to run when deploying: {_named([f.path for f in files])}." if files else ""
+
+
+def _breaking_changes(target: ReviewTarget) -> str:
+    if _DECLARED_BREAKING.search(f"{target.change.title}\n{target.change.description}"):
+        return "Its description declares a breaking change."
+    files = _code(target)
+    kept = {definition.qualified for file in files for definition in target.outline(file.path).definitions}
+    removed = {
+        definition.qualified
+        for file in files
+        if any(file.lines("-"))
+        for definition in target.outline(file.path, Side.OLD).definitions
+        if not any(part.startswith(("_", "#")) for part in definition.qualified.split("."))
+        and (not file.path.endswith(".go") or definition.name[0].isupper())
+    }
+    return (
+        f"It removes definitions that may be public: {_named(sorted(removed - kept))}."
+        if removed - kept
+        else ""
+    )
+
+
+def _tests(target: ReviewTarget) -> str:
+    untested = _code(target) and not any(is_test_file(file.path) for file in target.change.files)
+    return "Code changed, and no test did." if untested and any(map(is_test_file, target.head.blobs)) else ""
+
+
+_ITEMS: dict[ChecklistItem, Callable[[ReviewTarget], str]] = {
+    ChecklistItem.DESCRIPTION: _description,
+    ChecklistItem.CONFLICT_MARKERS: _conflict_markers,
+    ChecklistItem.LOCK_FILE: _lock_file,
+    ChecklistItem.MIGRATIONS: _migrations,
+    ChecklistItem.BREAKING_CHANGES: _breaking_changes,
+    ChecklistItem.TESTS: _tests,
+}
+
+
+def checklist(target: ReviewTarget) -> list[Check]:
+    if not target.change.files:
+        return []
+    checks = []
+    for item, inspect in _ITEMS.items():
+        level = Level.BLOCKER if item in target.settings.ship.required else Level.WARNING
+        complaint = inspect(target)
+        checks.append(Check(item, level if complaint else Level.OK, redact(complaint)))
+    return checks
+
+
+_WORTH_A_WARNING = {
+    TestChange.NEW_COVERAGE: "New and failing",
+    TestChange.FLAKY: "Flaky only with this change",
+    TestChange.REMOVED: "Deleted or skipped",
+    TestChange.CHANGED_BEHAVIOUR: "Failing in the base's version",
+}
+
+
+def remarks(
+    findings: Sequence[Finding], report: StabilityReport | None, threshold: Severity | None
+) -> Iterator[Check]:
+    """What the gates found that does not block."""
+    others = [finding for finding in findings if not finding.blocks(threshold)]
+    notable = sum(finding.blocks_if_open(Severity.MEDIUM) for finding in others)
+    if notable:
+        yield Check(
+            FINDINGS, Level.WARNING, f"{count(notable, 'verified finding')} below the blocking severity."
+        )
+    if len(others) > notable:
+        yield Check(
+            FINDINGS, Level.INFO, f"{count(len(others) - notable, 'minor, unverified or older finding')}."
+        )
+    for change, words in _WORTH_A_WARNING.items():
+        changed = report.shifted(change) if report else []
+        if tests := [test.id for test in changed if change is not TestChange.FLAKY or test.candidate_only]:
+            named = ", ".join(f"`{clipped(test, 120)}`" for test in tests[:3])
+            yield Check(
+                "test results", Level.WARNING, f"{words}: {count(len(tests), 'test')}, such as {named}."
+            )

@@ -1,0 +1,88 @@
+"""Finds the code that calls what a change touches."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import PurePosixPath
+
+from autoresearch.repo.search import files_using
+from autoresearch.repo.symbols import Outline, is_source
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.text.plaintext import one_line
+
+_CANDIDATES_PER_NAME = 60
+_CALLERS_PER_NAME = 4
+_SHORTEST_NAME = 3
+_FAMILIES = {
+    **dict.fromkeys((".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"), ".js"),
+    **dict.fromkeys((".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp"), ".c"),
+    ".pyi": ".py",
+}
+
+
+def language_family(path: str) -> str:
+    """Equal for two files if one could call the other."""
+    suffix = PurePosixPath(path).suffix
+    return _FAMILIES.get(suffix, suffix)
+
+
+def _may_call(user: str, text: str, home: str) -> bool:
+    """A common name such as `Connect` has many owners. Our caller is next door, or names the module."""
+    source = PurePosixPath(home)
+    knows_of = PurePosixPath(user).parent == source.parent or any(
+        name and name in text for name in (source.stem, source.parent.name)
+    )
+    return user != home and knows_of and language_family(user) == language_family(home)
+
+
+class Callers:
+    """Matches by name alone, so a prompt must call these likely callers."""
+
+    def __init__(self, target: ReviewTarget, names: Mapping[str, Collection[str]]) -> None:
+        """`names` holds, by path, the definitions that the change touches there."""
+        self._names = names
+        self._sites: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+        self.outlines: dict[str, Outline] = {}
+        homes = defaultdict(list)
+        for path, touched in names.items():
+            for name in touched:
+                homes[name].append(path)
+        mentions = defaultdict(set)
+        wanted = [name for name in homes if len(name) >= _SHORTEST_NAME]
+        for name, paths in files_using(target.head, wanted, _CANDIDATES_PER_NAME).items():
+            for path in filter(is_source, paths):
+                mentions[path].add(name)
+        for user, mentioned in sorted(mentions.items()):
+            document = target.document(user)
+            calls = [
+                (home, name)
+                for name in mentioned
+                for home in homes[name][:_CANDIDATES_PER_NAME]
+                if len(self._sites[home, name]) < _CALLERS_PER_NAME
+                and document
+                and _may_call(user, document.text, home)
+            ]
+            if calls:
+                self._read(target, user, calls)
+
+    def _read(self, target: ReviewTarget, user: str, calls: Collection[tuple[str, str]]) -> None:
+        outline, names = target.outline(user), {name for _, name in calls}
+        first_uses = {r.name: r for r in reversed(outline.references) if r.name in names}
+        if first_uses:
+            self.outlines[user] = outline.but(references=tuple(first_uses.values()))
+        for home, name in calls:
+            if reference := first_uses.get(name):
+                caller = outline.enclosing(reference.line)
+                inside = f" in {caller.signature}" if caller else ""
+                self._sites[home, name].append((user, one_line(f"{name} <- {user}:{reference.line}{inside}")))
+
+    def describe(self, paths: Iterable[str], limit: int) -> str:
+        """At most `limit` characters. Files that are shown anyway are left out."""
+        shown = dict.fromkeys(paths)
+        sites = dict.fromkeys(
+            text
+            for path in shown
+            for name in sorted(self._names.get(path, ()))
+            for user, text in self._sites.get((path, name), ())
+            if user not in shown
+        )
+        return "".join(f"{text}\n" for text in sites)[:limit].rpartition("\n")[0]

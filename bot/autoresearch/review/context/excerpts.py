@@ -1,0 +1,84 @@
+"""Shows code to a model. Every line carries its number, so no line can pose as part of the prompt."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+
+from autoresearch.domain.places import Place, Side
+from autoresearch.repo.diff import FileChange
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.text.plaintext import clipped, one_line, spelled_out
+
+_WHOLE_DEFINITION_LINES = 150
+_MARGIN = 12
+_DELETED_FILE_LINES = 300
+_CONTEXT_LINE_CHARACTERS = 500
+
+
+def numbered(number: int, text: str, mark: str = " ") -> str:
+    shown = spelled_out(text)
+    return f"{number}{mark}|{shown if mark == '+' else clipped(shown, _CONTEXT_LINE_CHARACTERS)}"
+
+
+def heading(file: FileChange) -> str:
+    how = f"renamed from {one_line(file.old_path)}" if file.kind == "renamed" else file.kind
+    return f"## {one_line(file.path)} ({how})"
+
+
+def _removals(file: FileChange) -> dict[int, list[int]]:
+    """The old numbers of removed lines, by the new line that they stood before."""
+    removals = defaultdict(list)
+    for hunk in file.hunks:
+        position = next((line.new for line in hunk if line.new), 1)
+        for line in hunk:
+            if line.new:
+                position = line.new + 1
+            elif line.old:
+                removals[position].append(line.old)
+    return removals
+
+
+def _worth_showing(target: ReviewTarget, path: str, changed: Collection[int]) -> set[int]:
+    outline = target.outline(path)
+    spans = set()
+    for number in changed:
+        around = outline.enclosing(number)
+        spans.add((number - 3, number + 3))
+        if around and around.end - around.start < _WHOLE_DEFINITION_LINES:
+            spans.add((around.start, around.end))
+            continue
+        spans.add((number - _MARGIN, number + _MARGIN))
+        if around:
+            spans.add((around.start, around.start + 2))
+    return {number for start, end in spans for number in range(max(start, 1), end + 1)}
+
+
+def changed_lines(target: ReviewTarget, file: FileChange, passed: Collection[int] = ()) -> Iterator[str]:
+    """The hunks within their enclosing definitions. `passed` are added lines that a review has seen."""
+    document = target.document(file.path)
+    new = document.masked if document else []
+    removals = _removals(file)
+    old_document = target.document(file.path, Side.OLD) if removals else None
+    old = old_document.masked if old_document else []
+    if file.kind == "removed":
+        yield from (numbered(n, text, "-") for n, text in enumerate(old[:_DELETED_FILE_LINES], 1))
+        if len(old) > _DELETED_FILE_LINES:
+            yield f"... and {len(old) - _DELETED_FILE_LINES} more removed lines"
+        return
+    added = {line.new for line in file.lines("+") if line.new}
+    previous = 0
+    for number in sorted(_worth_showing(target, file.path, added | removals.keys())):
+        if previous + 1 < number <= len(new):
+            yield "..."
+        previous = number
+        yield from (numbered(n, text, "-") for n in removals.get(number, ()) for text in old[n - 1 : n])
+        if number <= len(new):
+            yield numbered(
+                number, new[number - 1], "=" if number in passed else "+" if number in added else " "
+            )
+
+
+def surroundings(target: ReviewTarget, place: Place, margin: int = 6) -> str:
+    document = target.document(place.path, place.side)
+    start = max(place.line - margin, 1)
+    lines = document.masked[start - 1 : place.end_line + margin] if document else []
+    return "\n".join(numbered(number, text) for number, text in enumerate(lines, start))

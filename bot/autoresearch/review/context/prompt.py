@@ -1,0 +1,57 @@
+"""Builds the prefix that every call on one batch of files shares."""
+
+from collections.abc import Iterable, Sequence
+
+from autoresearch.model.prompts import Prefix
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.answers import ReviewAnswer
+from autoresearch.review.context.tools import repository_tools
+from autoresearch.text.plaintext import clipped
+from autoresearch.text.templates import Templates
+
+PROMPTS = Templates("autoresearch.review", "prompts")
+_GUIDELINE_CHARACTERS = 24_000
+_DESCRIPTION_CHARACTERS = 4_000
+_OTHER_FILES_NAMED = 40
+
+
+def _guidelines(target: ReviewTarget, paths: Iterable[str]) -> dict[str, str]:
+    """By file. Equal texts come once, and each file has an equal share of the room."""
+    names = dict.fromkeys(name for path in paths for name in target.guidelines(path))
+    by_text = {"\n".join(doc.masked): name for name in names if (doc := target.rules.document(name))}
+    return {name: clipped(text, _GUIDELINE_CHARACTERS // len(by_text)) for text, name in by_text.items()}
+
+
+def context(
+    target: ReviewTarget, paths: Sequence[str], code: str = "", callers: str = "", facts: str = ""
+) -> str:
+    change = target.change
+    instructions: dict[str, list[str]] = {}
+    for path in paths:
+        for text in target.instructions(path):
+            instructions.setdefault(text, []).append(path)
+    shown = set(paths)
+    others = [] if change.scope else [file.path for file in change.files if file.path not in shown]
+    return PROMPTS.render(
+        "context.md.j2",
+        whole_files=bool(change.scope),
+        title=change.title,
+        description=clipped(change.description, _DESCRIPTION_CHARACTERS),
+        guidelines=_guidelines(target, paths),
+        instructions=instructions,
+        others=others[:_OTHER_FILES_NAMED],
+        unnamed=max(len(others) - _OTHER_FILES_NAMED, 0),
+        code=code,
+        callers=callers,
+        facts=facts,
+    )
+
+
+def prefix(target: ReviewTarget, text: str) -> Prefix[ReviewAnswer]:
+    return Prefix(
+        system=PROMPTS.render("system.md.j2"),
+        context=text,
+        answer=ReviewAnswer,
+        tools=repository_tools(target),
+        tools_version=f"{target.base.oid}..{target.head.oid}",
+    )

@@ -1,0 +1,80 @@
+"""What a model may do: read git objects, with their secrets masked. No shell, no network, no work tree."""
+
+from pydantic import BaseModel, Field
+
+from autoresearch.domain.places import Side
+from autoresearch.model.prompts import Tool, ToolError
+from autoresearch.repo.search import lines_with
+from autoresearch.repo.symbols import is_source
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.context.excerpts import numbered
+from autoresearch.text.plaintext import one_line
+
+_MOST_LINES = 250
+_MOST_HITS = 40
+_MOST_DEFINITIONS = 3
+_MOST_FILES_PARSED = 60
+
+
+class ReadLines(BaseModel):
+    path: str
+    start: int
+    end: int
+    before_change: bool = Field(False, description="Read the file as it was before the change.")
+
+
+class Search(BaseModel):
+    text: str
+
+
+class FindSymbol(BaseModel):
+    name: str
+
+
+def _searchable(text: str) -> str:
+    if not 2 <= len(text) <= 200 or "\n" in text or "\0" in text:
+        raise ToolError("Give one line of 2 to 200 characters.")
+    return text
+
+
+def repository_tools(target: ReviewTarget) -> tuple[Tool, ...]:
+    def read_lines(ask: ReadLines) -> str:
+        document = target.document(ask.path.removeprefix("./"), Side.OLD if ask.before_change else Side.NEW)
+        if document is None:
+            raise ToolError("There is no text file at that path.")
+        start = max(ask.start, 1)
+        lines = document.masked[start - 1 : max(min(ask.end, start + _MOST_LINES - 1), start)]
+        shown = [numbered(number, text) for number, text in enumerate(lines, start)]
+        return "\n".join([*shown, f"(the file has {len(document.masked)} lines)"])
+
+    def search(ask: Search) -> str:
+        hits = lines_with(target.head, _searchable(ask.text), whole_word=False, limit=5 * _MOST_HITS)
+        shown = [
+            f"{one_line(path)}:{numbered(number, line)}"
+            for path, number in hits
+            if (document := target.document(path))
+            # Matching again after masking stops a secret from being guessed letter by letter.
+            for line in document.masked[number - 1 : number]
+            if ask.text in line
+        ]
+        more = ["(there are more; search for something narrower)"] if len(shown) > _MOST_HITS else []
+        return "\n".join(shown[:_MOST_HITS] + more) or "No line holds that text."
+
+    def find_symbol(ask: FindSymbol) -> str:
+        name = _searchable(ask.name.replace("::", ".").rpartition(".")[2])
+        hits = lines_with(target.head, name, whole_word=True, limit=20_000)
+        paths = list(dict.fromkeys(path for path, _ in hits if is_source(path)))[:_MOST_FILES_PARSED]
+        found = [(path, d) for path in paths for d in target.outline(path).definitions if d.name == name]
+        found.sort(key=lambda pair: not pair[1].qualified.endswith(ask.name))
+        shown = [
+            f"## {one_line(path)}\n{read_lines(ReadLines(path=path, start=d.start, end=d.end))}"
+            for path, d in found[:_MOST_DEFINITIONS]
+        ]
+        shown += [f"Also at {one_line(path)}:{d.start}" for path, d in found[_MOST_DEFINITIONS:_MOST_HITS]]
+        return "\n".join(shown) or "No definition was found. It may be in a dependency; or try search."
+
+    return (
+        Tool("read_lines", f"Read up to {_MOST_LINES} lines of a file.", ReadLines, read_lines),
+        Tool("search", "List the repository's lines that hold this exact text.", Search, search),
+        Tool("find_symbol", "Show the definition of a function, type or constant.", FindSymbol, find_symbol),
+    )

@@ -1,0 +1,66 @@
+"""Accounts for what one model gate looked at, and what it left undone."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.results import FileResult, FileStatus
+from autoresearch.model.client import Model
+from autoresearch.repo.diff import FileChange
+from autoresearch.review.scope.batches import lines_done
+from autoresearch.review.scope.budget import SizeTier
+from autoresearch.review.scope.plan import BatchPlan
+from autoresearch.review.tracking.candidates import Admitted, CheckedBatch
+from autoresearch.state.review import FileRecord
+from autoresearch.text.plaintext import count
+
+_TOO_LARGE = "One batch would take over 600,000 tokens. Shorten its longest lines, or use fewer personas."
+
+
+@dataclass(frozen=True)
+class GateRun:
+    plan: BatchPlan
+    batches: list[CheckedBatch]
+    dropped: list[Finding]
+    provisional: list[Finding]
+    files: list[FileResult]
+    records: dict[str, FileRecord]
+    problems: list[str]
+    """Why the gate could not finish, each with its next step."""
+    notes: list[str]
+
+
+def _file_result(plan: BatchPlan, file: FileChange, unreviewed: Mapping[str, str]) -> FileResult:
+    if file.skipped:
+        return FileResult(file.path, FileStatus.SKIPPED, file.skipped)
+    if reason := file.refused or unreviewed.get(file.path):
+        return FileResult(file.path, FileStatus.UNREVIEWED, reason)
+    if work := plan.scope.work.get(file.path):
+        why = f"uses {', '.join(sorted(work.uses)[:5])}, which changed" if work.uses else ""
+        return FileResult(file.path, FileStatus.REVIEWED, why)
+    return FileResult(file.path, FileStatus.UNCHANGED, "same as when it was last reviewed")
+
+
+def _notes(gate: str, batches: Sequence[CheckedBatch], model: Model) -> Iterator[str]:
+    if stepped := {
+        path for batch in batches if batch.level and not batch.error for path in batch.prompt.paths
+    }:
+        yield f"To stay within the spending cap, a smaller panel reviewed {count(len(stepped), 'file')}."
+    if misquoted := sum(batch.misquoted for batch in batches):
+        yield f"Dropped {count(misquoted, 'finding')} of {gate} that quoted code which is not there."
+    if model.price_note and model.usage.calls:
+        yield model.price_note
+
+
+def account_for(
+    plan: BatchPlan, batches: list[CheckedBatch], admitted: Admitted, problems: list[str], model: Model
+) -> GateRun:
+    reasons = [(each, _TOO_LARGE) for each in plan.prompts if each.tier is SizeTier.REFUSE]
+    reasons += [(each, str(model.halted or model.out_of_budget())) for each in plan.accepted[len(batches) :]]
+    reasons += [(batch.prompt, str(batch.error)) for batch in batches if batch.error]
+    unreviewed = {path: reason for each, reason in reasons for path in each.paths}
+    files = [_file_result(plan, file, unreviewed) for file in plan.target.change.files]
+    done = lines_done(plan.scope.work.values(), (batch.prompt.batch for batch in batches if not batch.error))
+    problems = list(dict.fromkeys(problems + [f.reason for f in files if f.status is FileStatus.UNREVIEWED]))
+    records, notes = plan.scope.records_without(unreviewed, done), list(_notes(plan.gate, batches, model))
+    return GateRun(plan, batches, admitted.dropped, admitted.provisional, files, records, problems, notes)

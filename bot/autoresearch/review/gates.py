@@ -1,0 +1,95 @@
+"""Runs the gates on a change: the scanners first, then the review with the tests beside it."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from autoresearch.domain.hits import Scan
+from autoresearch.domain.proofs import Proof
+from autoresearch.domain.results import TestResults
+from autoresearch.model.factory import ModelFactory
+from autoresearch.parallel import side_by_side
+from autoresearch.progress import say
+from autoresearch.regression.run import run_project_code
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.checklist import checklist
+from autoresearch.review.notices import change_notices, invalid_settings
+from autoresearch.review.options import ReviewOptions
+from autoresearch.review.run import Findings, ReviewRun
+from autoresearch.review.verdict import Coverage
+from autoresearch.sandbox.executors import Executors
+from autoresearch.state.review import ReviewState
+from autoresearch.text import masking
+
+
+def _scan(target: ReviewTarget, options: ReviewOptions) -> Scan:
+    # The scanners and the pipeline are imported late, so that running only the tests starts sooner.
+    from autoresearch.review.scanners import scan
+    from autoresearch.review.scanners.sarif_input import read_sarif
+
+    say("Scanning for secrets and known weaknesses")
+    found = scan(target)
+    # Before anything else reads the files.
+    masking.hide(found.secrets)
+    return found + read_sarif(options.sarif, target.change, options.sarif_root or target.head.git.folder)
+
+
+def run_gates(
+    target: ReviewTarget,
+    previous: ReviewState,
+    options: ReviewOptions,
+    models: ModelFactory,
+    executors: Executors,
+    cache: Path | None = None,
+    *,
+    advisories: Scan | None = None,
+    tests: TestResults | None = None,
+) -> ReviewRun:
+    """It writes nothing but the cache. `tests` are results from elsewhere; without them it runs the tests."""
+    active = options.active(target.settings)
+    scan = _scan(target, options) + (advisories or Scan()) if "security" in active else None
+
+    def find() -> Findings | None:
+        if not (options.posts or scan or "predict" in active):
+            return None
+        from autoresearch.review.pipeline import review
+
+        model = models.client(target.settings, reuse=options.reuse_answers)
+        return review(target, previous, scan, replace(options, gates=active), model, executors)
+
+    def test() -> TestResults:
+        return tests or run_project_code(
+            target,
+            executors,
+            cache if options.incremental else None,
+            tests="regression" in active,
+            ship_commands="ship" in active or (options.for_ship and "regression" in options.gates),
+            sandbox=options.sandbox,
+            on_pull_request=options.on_pull_request,
+        )
+
+    found, tested = side_by_side(find, test)
+    coverage = Coverage(
+        checks=checklist(target) if "ship" in active else (),
+        invalid_settings=invalid_settings(target) if target.settings_only else "",
+    )
+    override = previous.override_of(target.change.head)
+    return ReviewRun(
+        target, previous, options, found, tested, coverage, override, tuple(change_notices(target))
+    )
+
+
+def with_proofs(run: ReviewRun, proofs: Mapping[str, Proof]) -> ReviewRun:
+    """The run as it would have been, had these results been known. They are by fingerprint."""
+    from autoresearch.review.tracking.hits import add_hits
+    from autoresearch.review.tracking.proofs import apply_proofs
+
+    if not (proofs and (found := run.found)):
+        return run
+    findings = apply_proofs(run.target, found.findings, proofs, {})
+    runs = {
+        gate: replace(each, provisional=apply_proofs(run.target, each.provisional, proofs, {}))
+        for gate, each in found.runs.items()
+    }
+    findings = add_hits(run.target, found.scan, findings, with_model=bool(runs))
+    return replace(run, found=replace(found, findings=findings, runs=runs))

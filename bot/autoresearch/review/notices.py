@@ -1,0 +1,69 @@
+"""Things about a change that its readers should be told, whatever the gates say."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from autoresearch.errors import UsageError
+from autoresearch.repo.configuration import read_settings
+from autoresearch.repo.diff import Change
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.settings.file import SETTINGS_PATHS
+from autoresearch.text.injection import injection_attempt
+from autoresearch.text.plaintext import count
+from autoresearch.text.redaction import redact
+
+_MOST_FLAGS = 5
+_STALE_AFTER_DAYS = 30
+
+
+def _attempts(change: Change) -> Iterator[str]:
+    for where, text in (("the title", change.title), ("the description", change.description)):
+        if phrase := injection_attempt(text):
+            yield f"“{phrase}” in {where}"
+    for file in change.files:
+        if phrase := injection_attempt("\n".join(line.text for line in file.lines("+"))):
+            number = next((f":{line.new}" for line in file.lines("+") if injection_attempt(line.text)), "")
+            yield f"“{phrase}” at `{file.path}{number}`"
+
+
+def _edited_rules(target: ReviewTarget) -> Iterator[str]:
+    touched = {path for file in target.change.files for path in (file.path, file.old_path)}
+    guidelines = target.settings.guidelines
+    rules = [
+        p for p in touched if p in SETTINGS_PATHS or p in guidelines or p.rpartition("/")[2] in guidelines
+    ]
+    if rules:
+        names = ", ".join(f"`{path}`" for path in sorted(rules)[:_MOST_FLAGS])
+        yield f"This change edits {names}. That takes effect once merged: this review follows the base."
+    if (
+        touched.intersection(SETTINGS_PATHS)
+        and not target.settings_only
+        and (problem := invalid_settings(target))
+    ):
+        yield problem
+
+
+def invalid_settings(target: ReviewTarget) -> str:
+    try:
+        read_settings(target.head)
+    except UsageError as error:
+        return redact(f"The new settings are not valid, and would stop every later review. {error.problem}")
+    return ""
+
+
+def change_notices(target: ReviewTarget) -> list[str]:
+    notes = [] if target.change.scope else list(_edited_rules(target))
+    if attempts := list(_attempts(target.change)):
+        more = (
+            f", and {count(len(attempts) - _MOST_FLAGS, 'more place')}" if len(attempts) > _MOST_FLAGS else ""
+        )
+        listed = "; ".join(attempts[:_MOST_FLAGS])
+        notes.append(f"Possible prompt injection, for a person to look at: {listed}{more}.")
+    return list(map(redact, notes))
+
+
+def age_notice(analysed_at: datetime | None, now: datetime) -> list[str]:
+    days = (now - analysed_at).days if analysed_at else 0
+    if days <= _STALE_AFTER_DAYS:
+        return []
+    return [f"Age warning: parts of this review are {days} days old. A full review would renew them."]

@@ -1,0 +1,47 @@
+"""How a review was asked for."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from autoresearch.domain.commands import GATES
+from autoresearch.errors import UsageError
+from autoresearch.settings.schema import Settings
+
+
+def chosen_gates(text: str | None, default: tuple[str, ...] = GATES) -> tuple[str, ...]:
+    names = (text or "").lower().replace(",", " ").split()
+    if unknown := [name for name in names if name not in GATES]:
+        raise UsageError(f"There is no gate `{unknown[0]}`.", f"Choose from: {', '.join(GATES)}.")
+    return tuple(gate for gate in GATES if gate in names) or default
+
+
+@dataclass(frozen=True)
+class ReviewOptions:
+    gates: tuple[str, ...] = GATES
+    command: str = "review"
+    model_off: str = ""
+    """Why the model is turned off, if it is."""
+    incremental: bool = True
+    """Leave out what the last review has judged."""
+    keep_coverage: bool = False
+    """Leave it out even if the prompts or settings have changed since."""
+    reuse_answers: bool = True
+    sandbox: bool = False
+    """Run the repository's code only in the sandbox."""
+    on_pull_request: bool = False
+    posts: bool = False
+    """Whether the result will stand on a pull request, and so must cover what earlier runs found."""
+    resolved: frozenset[str] = frozenset()
+    """The findings whose thread someone has resolved."""
+    for_ship: bool = False
+    """Whether ship will be decided elsewhere, from this run's results."""
+    sarif: tuple[Path, ...] = ()
+    sarif_root: Path | None = None
+    """Where the tools that wrote those files ran, if not in the repository."""
+
+    def turned_off(self, settings: Settings) -> tuple[str, ...]:
+        """A gate's own command runs it even where the settings leave it out of reviews."""
+        return tuple(gate for gate in self.gates if gate not in (*settings.gates, "ship", self.command))
+
+    def active(self, settings: Settings) -> tuple[str, ...]:
+        return tuple(gate for gate in self.gates if gate not in self.turned_off(settings))

@@ -1,0 +1,1 @@
+"""The predict panel and the red team. Each returns candidate findings."""

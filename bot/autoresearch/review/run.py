@@ -1,0 +1,198 @@
+"""One run of the gates, as data. The review and the state to keep are worked out from it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.domain.findings import Finding, Status, ranked
+from autoresearch.domain.hits import Scan
+from autoresearch.domain.overrides import Override
+from autoresearch.domain.results import Check, FileResult, FileStatus, Review, TestResults
+from autoresearch.domain.usage import Usage
+from autoresearch.repo import left_out
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.checklist import remarks
+from autoresearch.review.notices import age_notice
+from autoresearch.review.options import ReviewOptions
+from autoresearch.review.verdict import Coverage, GateCoverage, Policy, decide
+from autoresearch.state.review import ReviewState
+from autoresearch.state.verdicts import Verdicts
+
+if TYPE_CHECKING:
+    from autoresearch.review.coverage import GateRun
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the pipeline came to."""
+
+    findings: list[Finding]
+    """Closed ones too."""
+    scan: Scan | None
+    runs: "dict[str, GateRun]"
+    usage: Usage
+    notes: Sequence[str] = ()
+
+
+def _why_idle(target: ReviewTarget) -> str:
+    """Empty if there is something to review."""
+    if target.change.files:
+        return "Nothing here needs a review." if all(file.skipped for file in target.change.files) else ""
+    return (
+        "Only untracked files that are left out have changed." if target.left_out else "Nothing has changed."
+    )
+
+
+def _gate_coverage(target: ReviewTarget, found: Findings, gate: str, model_off: str) -> GateCoverage:
+    problems = found.runs[gate].problems if gate in found.runs else []
+    if not (gate == "security" and found.scan):
+        return GateCoverage(gate in found.runs, problems, model_off or _why_idle(target))
+    problems = [
+        *problems,
+        *found.scan.problems,
+        *(file.refused for file in target.change.files if file.refused),
+    ]
+    return GateCoverage(True, problems, _why_idle(target), " Only the scanners looked." if model_off else "")
+
+
+def _files(target: ReviewTarget, found: Findings) -> Iterator[FileResult]:
+    """Each file's most worrying status among the gates."""
+    for index, file in enumerate(target.change.files):
+        if found.runs:
+            results = (run.files[index] for run in found.runs.values())
+            yield max(results, key=lambda result: list(FileStatus).index(result.status))
+        elif file.refused and found.scan:
+            yield FileResult(file.path, FileStatus.UNREVIEWED, file.refused)
+        elif file.skipped or not found.scan:
+            yield FileResult(file.path, FileStatus.SKIPPED, file.skipped or "the model is off")
+        else:
+            yield FileResult(file.path, FileStatus.REVIEWED, "by the scanners only")
+
+
+@dataclass(frozen=True)
+class ReviewRun:
+    """Replacing a field decides everything again. Nothing is run or asked."""
+
+    target: ReviewTarget
+    previous: ReviewState
+    options: ReviewOptions
+    found: Findings | None = None
+    """None if no gate that raises findings had a part."""
+    tests: TestResults | None = None
+    coverage: Coverage = field(default_factory=Coverage)
+    """All but what `found` says of the gates."""
+    override: Override | None = None
+    notices: tuple[str, ...] = ()
+    """About the change itself."""
+    notes: tuple[str, ...] = ()
+    at: datetime = field(default_factory=lambda: datetime.now(UTC))
+
+    def noting(self, *notes: str) -> "ReviewRun":
+        return replace(self, notes=(*self.notes, *notes))
+
+    @property
+    def runs(self) -> "dict[str, GateRun]":
+        return self.found.runs if self.found else {}
+
+    @cached_property
+    def _current(self) -> list[Finding]:
+        """On a pull request, leaving a gate out does not clear what it found. Locally it hides that."""
+        found, gates = self.found, self.target.settings.gates if self.options.posts else ()
+        kept = (
+            [f for f in found.findings if f.gate in gates or (found.scan if f.rule else f.gate in found.runs)]
+            if found
+            else []
+        )
+        return kept + [finding for run in self.runs.values() for finding in run.provisional]
+
+    @cached_property
+    def _remarks(self) -> tuple[Check, ...]:
+        findings, report = [f for f in self._current if f.is_open], self.tests.report if self.tests else None
+        return tuple(remarks(findings, report, self.target.settings.fail_on.severity))
+
+    @cached_property
+    def _analysed_at(self) -> datetime | None:
+        reused = any(file.status is FileStatus.UNCHANGED for run in self.runs.values() for file in run.files)
+        return self.previous.analysed_at if reused or not self.runs else self.at
+
+    @cached_property
+    def review(self) -> Review:
+        target, found, options, settings = self.target, self.found, self.options, self.target.settings
+        shown = ranked(finding for finding in self._current if finding.is_open)
+        looked = (
+            {gate: _gate_coverage(target, found, gate, options.model_off) for gate in MODEL_GATES}
+            if found
+            else {}
+        )
+        verdict = decide(
+            shown,
+            replace(self.coverage, gates=looked, checks=(*self._remarks, *self.coverage.checks)),
+            self.tests,
+            Policy(
+                options.active(settings),
+                options.turned_off(settings),
+                settings.fail_on.severity,
+                settings.on_incomplete,
+                self.override,
+            ),
+        )
+        every, previous = found.findings if found else [], self.previous
+        was_open = {finding.fingerprint for finding in previous.findings if finding.is_open}
+        notes = (
+            *(found.scan.notes if found and found.scan else ()),
+            *(note for run in self.runs.values() for note in run.notes),
+            *(found.notes if found else ()),
+            *age_notice(self._analysed_at if self.runs else None, self.at),
+        )
+        judged = any(record.identity for some in previous.files.values() for record in some.values())
+        return Review(
+            base=target.change.base,
+            head=target.change.head,
+            settings=settings,
+            gates=verdict.gates,
+            verdict=verdict.result,
+            incomplete_blocks=verdict.incomplete_blocks,
+            checklist=verdict.checklist,
+            findings=tuple(shown),
+            closed=tuple(f for f in every if not f.is_open and f.fingerprint in was_open),
+            dismissed=tuple(f for f in every if f.dismissal and f.status is Status.DISMISSED),
+            withdrawn=tuple(f for f in self._current if f.status is Status.WITHDRAWN),
+            files=(
+                *(_files(target, found) if found else ()),
+                *(FileResult(path, FileStatus.SKIPPED, left_out.REASON) for path in target.left_out),
+            ),
+            notes=(*self.notices, *dict.fromkeys(notes), *self.notes),
+            usage=found.usage if found else Usage(),
+            follows_review=bool(found and (previous.findings or judged)),
+            stability=self.tests.report if self.tests and "regression" in options.active(settings) else None,
+            awaited=bool(self.tests and self.tests.awaited),
+            override=self.override,
+            unposted=self.coverage.unposted,
+        )
+
+    @property
+    def verdicts(self) -> Verdicts:
+        """All that ship needs to know of this run, when it is decided elsewhere."""
+        return Verdicts(
+            head=self.review.head,
+            base=self.review.base,
+            commands=len(self.previous.commands),
+            gates={name: gate for name, gate in self.review.gates.items() if name != "ship"},
+            checks=(*(self.tests.checks if self.tests else ()), *self._remarks),
+        )
+
+    @cached_property
+    def state(self) -> ReviewState:
+        """For the next review."""
+        state = self.previous.but(verdicts=self.verdicts) if self.options.posts else self.previous
+        if self.found is None:
+            return state
+        return state.but(
+            files=state.files | {gate: run.records for gate, run in self.runs.items()},
+            findings=tuple(self.found.findings),
+            spent_usd=state.spent_usd + self.found.usage.cost_usd,
+            analysed_at=self._analysed_at,
+        )

@@ -1,0 +1,34 @@
+"""What a code scanner finds in one version of a file, before the two versions are compared."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from autoresearch.domain.hits import Hit
+from autoresearch.repo.tree import Document
+
+
+class Version(NamedTuple):
+    path: str
+    document: Document
+
+
+@dataclass(frozen=True)
+class Match:
+    hit: Hit
+    code: str
+    document: Document
+    names: frozenset[str] = frozenset()
+    """What else a suppression comment may call the rule."""
+    related: frozenset[int] = frozenset()
+    """Other lines that are part of the same problem, such as those that build a query."""
+    harmless: bool = False
+    """The call's input is known to be safe. That is no hit, and it overrules a scanner that cannot tell."""
+
+    @property
+    def lines(self) -> frozenset[int]:
+        return self.related.union(range(self.hit.line, self.hit.end_line + 1))
+
+
+class FileMatches(NamedTuple):
+    matches: list[Match]
+    notes: list[str]

@@ -1,0 +1,73 @@
+"""Ruff's security rules, for Python."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import BaseModel, TypeAdapter
+
+from autoresearch.ecosystems.conventions import is_test_file
+from autoresearch.review.scanners.matches import FileMatches, Match, Version
+from autoresearch.review.scanners.tools import reading_report, run_on_copies
+from autoresearch.review.scanners.weaknesses import by_rule
+
+SOURCE = "ruff"
+_ARGUMENTS = (
+    *("check", "--isolated", "--no-cache", "--ignore-noqa", "--exit-zero"),
+    *("--target-version=py314", "--output-format=json"),
+)
+
+
+class _Position(BaseModel):
+    row: int
+    column: int
+
+
+class _Diagnostic(BaseModel):
+    code: str | None
+    name: str = ""
+    message: str
+    filename: str
+    location: _Position
+    end_location: _Position
+
+
+def applies(path: str) -> bool:
+    return path.endswith((".py", ".pyw")) and not is_test_file(path)
+
+
+@lru_cache(maxsize=1)
+def _rows(text: str) -> list[tuple[int, int]]:
+    """The offset and our line number for each of ruff's rows, which a lone CR also ends."""
+    rows = [(0, 1)]
+    for end in re.finditer(r"\r\n?|\n", text):
+        rows.append((end.end(), rows[-1][1] + (end[0] != "\r")))
+    return rows
+
+
+def _match(found: _Diagnostic, rule: str, version: Version) -> Match:
+    text = version.document.text
+    (start, line), (end, end_line) = (_rows(text)[at.row - 1] for at in (found.location, found.end_location))
+    # Ruff often points at a function's name alone, so the rest of the line is needed to tell calls apart.
+    rest = text[end + found.end_location.column - 1 :].partition("\n")[0].partition(" #")[0]
+    code = text[start + found.location.column - 1 : end + found.end_location.column - 1] + rest
+    hit = by_rule(SOURCE)[rule].hit(SOURCE, rule, version.path, line, end_line)
+    return Match(hit, code, version.document, frozenset((rule, found.name)))
+
+
+def read(versions: Sequence[Version]) -> FileMatches:
+    copies = {f"{number}.py": version for number, version in enumerate(versions)}
+    rules = by_rule(SOURCE)
+    done = run_on_copies(SOURCE, (*_ARGUMENTS, f"--select={','.join(rules)}"), copies)
+    matches, unparsed = [], set()
+    with reading_report():
+        for found in TypeAdapter(list[_Diagnostic]).validate_json(done.stdout):
+            version = copies[Path(found.filename).name]
+            if found.code not in rules:
+                unparsed.add(version.path)
+            # Ruff's words for a shell command that is a constant.
+            elif "seems safe" not in found.message:
+                matches.append(_match(found, found.code, version))
+    notes = [f"Ruff could not parse `{path}`, so its rules were not checked there." for path in unparsed]
+    return FileMatches(matches, sorted(notes))

@@ -1,0 +1,47 @@
+"""Lists every version of a file that a change writes, in its commits and in its final tree."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from autoresearch.repo.git import Git, path_from
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.repo.tree import REGULAR_MODES
+
+
+class FileEdit(NamedTuple):
+    commit: str
+    """Empty for the final tree."""
+    path: str
+    blob: str
+    old_blobs: tuple[str, ...]
+    """One for each parent that has the file."""
+
+
+def _committed(git: Git, base: str, head: str) -> Iterator[FileEdit]:
+    commits = git.run("rev-list", "--reverse", "--topo-order", f"{base}..{head}", "--")
+    # With -c, a merge lists only the files that differ from all of its parents.
+    arguments = ("diff-tree", "--stdin", "--root", "-r", "-z", "-c", "--raw", "--no-abbrev", "-M", "-l2000")
+    fields = iter(git.run(*arguments, stdin=commits).split(b"\0")[:-1])
+    commit = ""
+    for field in fields:
+        if not field.startswith(b":"):
+            commit = field.decode()
+            continue
+        *columns, status = field.decode().lstrip(":").split()
+        sides = len(columns) // 2
+        if sides == 2 and status.startswith("R"):
+            next(fields)
+        path = path_from(next(fields))
+        *old, (mode, blob) = zip(columns[:sides], columns[sides:], strict=True)
+        if mode in REGULAR_MODES:
+            yield FileEdit(commit, path, blob, tuple(oid for was, oid in old if was in REGULAR_MODES))
+
+
+def edits(target: ReviewTarget) -> Iterator[FileEdit]:
+    """Oldest first."""
+    change = target.change
+    if not change.scope:
+        yield from _committed(target.head.git, change.base, change.head)
+    for file in change.files:
+        if file.blob:
+            yield FileEdit("", file.path, file.blob, (file.old_blob,) if file.old_blob else ())

@@ -1,0 +1,118 @@
+"""Finds what a name may hold at some point in a file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from ast_grep_py import SgNode
+
+from autoresearch.review.scanners.syntax.language import Language
+from autoresearch.review.scanners.syntax.nodes import as_call, field, find, of_kinds, parts, span
+
+_BRANCH = re.compile(r"(?:if|elif|for|enhanced_for|while|switch|match|except|catch)_|.*_case$")
+_NAMES = ("identifier", "shorthand_property_identifier_pattern")
+_GROWS = r"(^|\.)(append|extend|push|add|WriteString)$"
+_CHECK = re.compile(
+    r"""(?:match|valid|safe|allow|permit|check|verify|ensure)\w{0,80}+\(
+      | \b(?:test|includes|has|contains|indexOf|startswith|hasprefix|is_relative_to|commonpath
+            |is_?(?:digit|alnum|alpha|decimal|numeric|identifier|nan|integer|uuid))\(""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+class Assignment(NamedTuple):
+    value: SgNode
+    within: range
+    """The branch or function that it always runs in."""
+    grows: bool
+    """Whether it adds to the old value."""
+
+
+def _names(target: SgNode) -> Iterator[str]:
+    if target.kind() in _NAMES:
+        yield target.text()
+    elif target.kind().endswith(("_pattern", "_list")):
+        for part in parts(target):
+            yield from _names(part)
+
+
+class Scopes:
+    def __init__(self, root: SgNode, language: Language) -> None:
+        self._root = root
+        self._language = language
+        self._checks: dict[range, list[tuple[int, str]]] = {}
+
+    def around(self, node: SgNode) -> list[SgNode]:
+        """The functions that hold the node, innermost first, and then the file."""
+        return [*(up for up in node.ancestors() if up.kind() in self._language.functions), self._root]
+
+    def assignments(self, scope: SgNode, name: str) -> list[Assignment]:
+        """In the order that they are written."""
+        return self._assignments.get((span(scope), name), [])
+
+    def is_checked(self, node: SgNode) -> bool:
+        """Whether an earlier condition or call in the function looks as if it validates this expression."""
+        scope = self.around(node)[0]
+        if span(scope) not in self._checks:
+            self._checks[span(scope)] = list(self._conditions(scope))
+        mention = rf"(?<![\w.]){re.escape(node.text())}(?!\w)"
+        in_list = rf"{mention}[\w.()]{{0,200}}+ (?:not )?in |\w\[{mention}\]"
+        return any(
+            re.search(in_list, text) or (_CHECK.search(text) and re.search(mention, text))
+            for end, text in self._checks[span(scope)]
+            if end <= span(node).start
+        )
+
+    def _conditions(self, scope: SgNode) -> Iterator[tuple[int, str]]:
+        for node in find(scope, of_kinds("if_statement", "expression_statement")):
+            if condition := node.field("condition"):
+                start = node.field("initializer")
+                yield span(condition).stop, (start.text() if start else "") + " " + condition.text()
+            elif _CHECK.search(node.text().partition("(")[0] + "(") and "=" not in node.text():
+                yield span(node).stop, node.text()
+
+    def _within(self, node: SgNode) -> range:
+        for parent in node.ancestors():
+            if parent.kind() in self._language.functions:
+                return span(parent)
+            if _BRANCH.match(parent.kind()):
+                is_body = node.kind().endswith(("block", "clause", "statement", "group"))
+                return span(node if is_body else parent)
+            node = parent
+        return span(node)
+
+    def _written(self) -> Iterator[tuple[SgNode, str, SgNode, bool]]:
+        for node in find(self._root, of_kinds(*self._language.assignments)):
+            target, value = map(node.field, self._language.assignments[node.kind()])
+            if not (target and value):
+                continue
+            operator = node.field("operator")
+            grows = bool(operator and operator.text() == "+=")
+            pairs = [(target, value)]
+            if value.kind() == "expression_list" and len(parts(value)) == len(parts(target)):
+                pairs = list(zip(parts(target), parts(value), strict=True))
+            yield from ((node, name, right, grows) for left, right in pairs for name in _names(left))
+        for node in find(self._root, {**of_kinds(*self._language.calls), "has": {"regex": _GROWS}}):
+            call = as_call(node)
+            if call.arguments:
+                yield node, call.on.partition(".append(")[0], call.arguments[0], True
+
+    @cached_property
+    def _assignments(self) -> dict[tuple[range, str], list[Assignment]]:
+        found = defaultdict(list)
+        for node, name, value, grows in sorted(self._written(), key=lambda entry: span(entry[2]).stop):
+            found[span(self.around(node)[0]), name].append(Assignment(value, self._within(node), grows))
+        return found
+
+
+def parameter(function: SgNode, name: str) -> SgNode | None:
+    listed = field(function, "parameters", "parameter")
+    for node in (parts(listed) or [listed]) if listed else []:
+        targets = node.field_children("name") or [
+            field(node, "pattern", "left") or next(iter(parts(node)), node)
+        ]
+        if any(name in _names(target) for target in [node, *targets]):
+            return node
+    return None

@@ -1,0 +1,1 @@
+"""Decides what is new, and packs it into batches within the budget."""

@@ -1,0 +1,1 @@
+"""The only code that matches findings, drops them or changes their status."""

@@ -1,0 +1,139 @@
+"""Makes findings of the scanners' hits, and matches them with those of earlier reviews."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from autoresearch.domain.findings import (
+    Category,
+    Confidence,
+    Evidence,
+    Finding,
+    Label,
+    Position,
+    Status,
+    Triage,
+    Vote,
+    fingerprint,
+)
+from autoresearch.domain.hits import Hit, Scan
+from autoresearch.domain.threats import categories_of
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.tracking.duplicates import merge_hits
+from autoresearch.review.tracking.sameness import hit_matchers
+from autoresearch.review.verify.quotes import place_at, places_of
+from autoresearch.text.plaintext import one_line
+from autoresearch.text.redaction import redact_and_clip
+from autoresearch.values import digest
+
+_SUPPRESSED = "This change adds a comment that suppresses this result. That is for a maintainer to accept."
+
+
+def _name(text: str) -> str:
+    """Another tool's names are shown where there is no escaping, so they keep only plain characters."""
+    return re.sub(r"[^\w.:/-]+", "-", redact_and_clip(text, 80))
+
+
+def _source(name: str) -> str:
+    return _name(name.replace("/", "-"))
+
+
+def _fingerprint(rule: str, identity: str) -> str:
+    return digest(rule, identity, length=12)
+
+
+def _findings(target: ReviewTarget, hits: Sequence[Hit], earlier: Sequence[Finding]) -> Iterator[Finding]:
+    stored, rules = {f.fingerprint for f in earlier}, dict.fromkeys(f.rule for f in earlier if f.rule)
+    twins: Counter[object] = Counter()
+    for hit in sorted(hits, key=lambda hit: (hit.path, hit.line, hit.source, hit.rule)):
+        place = place_at(target, hit.path, hit.line, hit.end_line, hit.commit)
+        rule = f"{_source(hit.source)}/{_name(hit.rule)}"
+        if hit.identity:
+            # A secret or an advisory stays the same finding when its rule is renamed.
+            rule = next((name for name in (rule, *rules) if _fingerprint(name, hit.identity) in stored), rule)
+        twin = (rule, place.but(line=0, end_line=0))
+        by_code = fingerprint(target.origin(hit.path), place, Category.SECURITY, twins[twin])
+        twins[twin] += 1
+        owasp, stride = categories_of(hit.cwe)
+        yield Finding(
+            fingerprint=_fingerprint(rule, hit.identity or by_code),
+            gate="security",
+            rule=rule,
+            triage=None if hit.is_fact else Triage.DUE,
+            place=place,
+            title=one_line(redact_and_clip(hit.title, 160)),
+            description=redact_and_clip(hit.description) + (f" {_SUPPRESSED}" if hit.suppressed else ""),
+            recommendation=redact_and_clip(hit.recommendation),
+            category=Category.SECURITY,
+            severity=hit.severity,
+            confidence=Confidence.HIGH if hit.is_fact else Confidence.MEDIUM,
+            cwe=hit.cwe,
+            owasp=owasp,
+            stride=stride,
+            votes=(Vote(persona=_source(hit.source), position=Position.CONFIRM, note=""),),
+            label=Label.CONFIRMED,
+            evidence=Evidence.VERIFIED,
+        )
+
+
+def _continued(target: ReviewTarget, old: Finding, new: Finding) -> Finding:
+    """The new hit, with the thread and the judgements of the earlier finding."""
+    worse = max(old.severity, new.severity, key=lambda severity: severity.weight)
+    if not old.rule and old.is_open and old.upheld and old.introduced and worse is old.severity:
+        return old  # a model's finding says more than the hit, and only a recheck may close it
+    new = new.but(
+        fingerprint=old.fingerprint,
+        inline=old.inline,
+        dismissal=old.dismissal,
+        status=old.status if old.is_open else Status.NEW,
+    )
+    as_judged = bool(old.watched) and all(
+        target.change.patch_id(p) == patch for p, patch in old.watched.items()
+    )
+    if old.rule and new.triage and as_judged and old.status is not Status.FIXED:
+        return new.but(
+            status=old.status,
+            severity=worse,
+            triage=old.triage,
+            watched=old.watched,
+            verification=old.verification,
+        )
+    if old.status is Status.DISMISSED and old.triage is not Triage.CLEARED and worse is old.severity:
+        return new.but(status=Status.DISMISSED, severity=worse, verification=old.verification)
+    # Until a model has looked again, what it raised stays raised.
+    return new.but(severity=worse) if old.is_open and old.upheld else new
+
+
+def _unreported(target: ReviewTarget, scan: Scan, old: Finding, with_model: bool) -> Finding:
+    gone = not old.place.commit and not places_of(target, old.place.path, old.place.code, old.place.side)
+    if old.status is Status.DISMISSED and old.triage is Triage.DUE:
+        return old.but(triage=Triage.UNSURE)  # there is no longer anything to triage
+    if not (old.rule and old.is_open) or not (
+        old.source in map(_source, scan.finished) or (gone and old.triage)
+    ):
+        return old
+    if with_model and old.triage is Triage.UPHELD:
+        # A rewrite can slip past a rule. The model confirmed the problem, so it says when it is fixed.
+        return old.but(rule="", triage=None)
+    return old.but(status=Status.FIXED, verification="The scanner no longer reports it.")
+
+
+def add_hits(
+    target: ReviewTarget, scan: Scan | None, earlier: Sequence[Finding], with_model: bool
+) -> list[Finding]:
+    """Every finding, of every gate, after this scan."""
+    if scan is None:
+        return list(earlier)
+    unmatched = {finding.fingerprint: finding for finding in earlier}
+    joined, waiting = [], []
+    for new in merge_hits(_findings(target, scan.hits, earlier)):
+        if old := unmatched.pop(new.fingerprint, None):
+            joined.append(_continued(target, old, new))
+        else:
+            waiting.append(new)
+    for matches in hit_matchers(target):
+        for new in list(waiting):
+            if old := next((old for old in unmatched.values() if matches(old, new)), None):
+                joined.append(_continued(target, unmatched.pop(old.fingerprint), new))
+                waiting.remove(new)
+    return [*joined, *waiting, *(_unreported(target, scan, old, with_model) for old in unmatched.values())]

@@ -1,0 +1,112 @@
+"""What each kind of evidence does to a finding: a verifier's word, a test, or a maintainer's word."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from autoresearch.domain.findings import Finding, Status, Triage, ranked
+from autoresearch.domain.overrides import Dismissal
+from autoresearch.repo.diff import Change
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.answers import Outcome, Verification
+from autoresearch.review.verify.quotes import locate
+from autoresearch.review.verify.suggestions import applies_cleanly
+from autoresearch.settings.severity import Severity
+from autoresearch.text.redaction import redact_and_clip
+
+
+def watch(
+    target: ReviewTarget, finding: Finding, related: Collection[str], batch: Collection[str]
+) -> Finding:
+    """Notes which patches the finding was judged on, so that it is judged again when one changes."""
+    change = target.change
+    paths = {finding.place.path, *(p for p in related if p in target.head.blobs or p in change.by_path)}
+    if paths.isdisjoint(change.by_path):
+        paths.update(batch)
+    return finding.but(watched={path: change.patch_id(path) for path in sorted(paths)})
+
+
+def carry_over(
+    findings: Iterable[Finding], resolved: Collection[str], threshold: Severity | None
+) -> Iterator[Finding]:
+    """What the last review found is no longer new. A resolved thread dismisses any finding but a blocker."""
+    for finding in findings:
+        if finding.is_open and finding.fingerprint in resolved and not finding.blocks(threshold):
+            yield finding.but(status=Status.DISMISSED, verification="Its thread was resolved.")
+        else:
+            yield finding.but(status=Status.OPEN) if finding.is_open else finding
+
+
+def mark_new(target: ReviewTarget, findings: Sequence[Finding], previous: Iterable[Finding]) -> list[Finding]:
+    """Only what was not open before is new. New findings get a thread, blockers first."""
+    threshold = target.settings.fail_on.severity
+    eligible = [
+        f
+        for f in ranked(findings)
+        if f.status is Status.NEW
+        and not f.inline
+        and f.prominent(threshold)
+        and target.change.anchor(f.place)
+    ]
+    eligible.sort(key=lambda finding: not finding.blocks(threshold))
+    chosen = {finding.fingerprint for finding in eligible[: target.settings.max_comments]}
+    was_open = {finding.fingerprint for finding in previous if finding.is_open}
+    return [
+        f.but(
+            inline=f.inline or f.fingerprint in chosen,
+            status=Status.OPEN if f.is_open and f.fingerprint in was_open else f.status,
+        )
+        for f in findings
+    ]
+
+
+def dismiss(
+    findings: Iterable[Finding], named: Collection[Finding], dismissal: Dismissal
+) -> tuple[Finding, ...]:
+    return tuple(f.but(status=Status.DISMISSED, dismissal=dismissal) if f in named else f for f in findings)
+
+
+def carry_into_queue(findings: Iterable[Finding], change: Change) -> tuple[Finding, ...]:
+    """A merge group's patches can differ from the head's in their context, and no model is there to ask."""
+    return tuple(f.but(watched={path: change.patch_id(path) for path in f.watched}) for f in findings)
+
+
+def _triaged(target: ReviewTarget, finding: Finding, check: Verification) -> Finding:
+    finding = watch(target, finding, check.related_paths, ()).but(
+        verification=redact_and_clip(check.explanation, 600)
+    )
+    dismissed = finding.status is Status.DISMISSED
+    if check.outcome is Outcome.REFUTED and not dismissed:
+        return finding.but(triage=Triage.CLEARED, status=Status.DISMISSED)
+    if check.outcome is not Outcome.UPHELD:
+        return finding.but(triage=Triage.UNSURE)
+    raised = check.severity.weight > finding.severity.weight
+    # Resolving a thread waves off a doubt. It does not wave off the blocker that the doubt turns out to be.
+    if dismissed and raised and check.severity.reaches(target.settings.fail_on.severity):
+        finding = finding.but(status=Status.NEW)
+    return finding.but(triage=Triage.UPHELD, severity=check.severity if raised else finding.severity)
+
+
+def _rechecked(target: ReviewTarget, finding: Finding, check: Verification) -> Finding:
+    if check.outcome is Outcome.REFUTED:
+        return finding.but(status=Status.FIXED, verification=redact_and_clip(check.explanation, 600))
+    if finding.gone:
+        paths = dict.fromkeys([finding.place.path, *check.related_paths, *finding.watched])
+        places = (locate(target, path, finding.place.line, check.quote) for path in paths)
+        if located := next(filter(None, places), None):
+            finding = finding.but(place=located[0], gone=False)
+        elif check.outcome is not Outcome.UPHELD:
+            return finding.but(status=Status.FIXED, verification="Its code is gone.")
+        finding = finding.but(replacement="")
+    finding = finding.but(committable=finding.committable and applies_cleanly(target, finding))
+    return watch(target, finding, [*finding.watched, *check.related_paths], batch=())
+
+
+def apply_checks(
+    target: ReviewTarget, findings: Iterable[Finding], checks: Mapping[str, Verification]
+) -> list[Finding]:
+    """`checks` are a verifier's answers on hits and earlier findings. One that has none stays as it is."""
+    return [
+        (_triaged if f.rule else _rechecked)(target, f, checks[f.fingerprint])
+        if f.fingerprint in checks
+        else f
+        for f in findings
+    ]

@@ -1,0 +1,129 @@
+"""Makes the verdict. `decide` is pure, and the CLI, the Action and the App have no other way to one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.overrides import Override
+from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults, overall
+from autoresearch.settings.schema import OnIncomplete
+from autoresearch.settings.severity import Severity
+from autoresearch.text.plaintext import count
+
+_MOST_CAUSES = 3
+
+
+@dataclass(frozen=True)
+class GateCoverage:
+    """How far a gate that raises findings got."""
+
+    ran: bool = False
+    problems: Sequence[str] = ()
+    """Why it could not finish, each with its next step."""
+    idle: str = ""
+    """Why it had nothing to do, if so."""
+    caveat: str = ""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """What was looked at, here and elsewhere."""
+
+    gates: Mapping[str, GateCoverage] = field(default_factory=dict)
+    reported: Mapping[str, GateResult] = field(default_factory=dict)
+    """By other jobs, or for a merge group by its pull request. None can better a result found here."""
+    checks: Sequence[Check] = ()
+    """For ship."""
+    doubts: Sequence[str] = ()
+    """Reasons to think that more should have been reported."""
+    invalid_settings: str = ""
+    """What is wrong with a change to the settings file alone."""
+    unposted: str = ""
+    """What GitHub would not take. A result that nobody can see is not a pass."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    gates: Sequence[str]
+    """Those that were asked for, and are on."""
+    turned_off: Sequence[str] = ()
+    threshold: Severity | None = Severity.HIGH
+    on_incomplete: OnIncomplete = OnIncomplete.FAIL
+    override: Override | None = None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    result: Result
+    gates: dict[str, GateResult]
+    checklist: tuple[Check, ...]
+    incomplete_blocks: bool
+
+
+def decide(
+    findings: Sequence[Finding], coverage: Coverage, tests: TestResults | None, policy: Policy
+) -> Verdict:
+    gates = {}
+    for name, looked in coverage.gates.items():
+        result = _gate([f for f in findings if f.gate == name], looked, policy.threshold)
+        # A gate that was left out has a result only if what it found earlier still blocks.
+        if name in policy.gates or result.result is Result.FAIL:
+            gates[name] = result
+    if tests and "regression" in policy.gates:
+        gates["regression"] = tests.gate
+    gates |= dict.fromkeys(policy.turned_off, GateResult(Result.SKIPPED, "Turned off in the settings."))
+    if coverage.invalid_settings:
+        gates = dict.fromkeys(gates, GateResult(Result.FAIL, coverage.invalid_settings))
+    stands = {name for name, gate in gates.items() if gate.result in (Result.FAIL, Result.INCOMPLETE)}
+    gates |= {name: gate for name, gate in coverage.reported.items() if name not in stands}
+    checks = tests.checks if tests else ()
+    if "ship" in policy.gates:
+        checks = _checklist(gates, [*checks, *coverage.checks])
+        gates["ship"] = _ship(gates, checks, coverage.doubts, policy.override)
+    counted = [gate.result for gate in gates.values() if not (gate.advisory or policy.override)]
+    # No setting lets a change through while a job is missing, or before its tests have had their time.
+    strict = bool(coverage.doubts or (tests and tests.awaited)) or policy.on_incomplete is OnIncomplete.FAIL
+    return Verdict(
+        overall([*counted, Result.INCOMPLETE] if coverage.unposted else counted), gates, checks, strict
+    )
+
+
+def _gate(findings: Sequence[Finding], looked: GateCoverage, threshold: Severity | None) -> GateResult:
+    causes = " ".join(list(dict.fromkeys(looked.problems))[:_MOST_CAUSES])
+    if blockers := sum(finding.blocks(threshold) for finding in findings):
+        unfinished = f" The review is also unfinished. {causes}" if causes else ""
+        return GateResult(Result.FAIL, f"{count(blockers, 'blocking finding')}.{unfinished}{looked.caveat}")
+    if causes:
+        return GateResult(Result.INCOMPLETE, causes)
+    if looked.idle and not (findings and looked.ran):
+        return GateResult(Result.SKIPPED, looked.idle)
+    found = f"{count(len(findings), 'finding')}, none blocking." if findings else "No findings."
+    return GateResult(Result.PASS, found + looked.caveat)
+
+
+def _checklist(gates: Mapping[str, GateResult], checks: Sequence[Check]) -> tuple[Check, ...]:
+    advice = [
+        Check(name, Level.WARNING, gate.reason)
+        for name, gate in gates.items()
+        if gate.advisory and gate.result in (Result.FAIL, Result.INCOMPLETE)
+    ]
+    return tuple(sorted([*checks, *advice], key=lambda check: list(Level).index(check.level)))
+
+
+def _ship(
+    gates: Mapping[str, GateResult], checks: Sequence[Check], doubts: Sequence[str], override: Override | None
+) -> GateResult:
+    def named(result: Result, level: Level) -> str:
+        names = [name for name, gate in gates.items() if gate.result is result and not gate.advisory]
+        return ", ".join(names + [check.name for check in checks if check.level is level])
+
+    if override:
+        return GateResult(Result.PASS, str(override))
+    if blockers := named(Result.FAIL, Level.BLOCKER):
+        return GateResult(Result.FAIL, f"Blocked by {blockers}.")
+    if doubts or (unfinished := named(Result.INCOMPLETE, Level.NOT_RUN)):
+        return GateResult(Result.INCOMPLETE, " ".join(doubts) or f"Not finished: {unfinished}.")
+    warnings = sum(check.level is Level.WARNING for check in checks)
+    return GateResult(
+        Result.PASS, f"Ready to merge, with {count(warnings, 'warning')}." if warnings else "Ready to merge."
+    )

@@ -1,0 +1,1 @@
+"""Checks on a finding: its quote, a fresh reader's opinion, and a test."""

@@ -1,0 +1,1 @@
+"""Has a model write a test for a hypothesis, and draws a conclusion from the runs."""

@@ -1,0 +1,105 @@
+"""Shows that a test reaches a line, by putting a statement before it that leaves a marker and then throws.
+
+The marker shows that the line was reached. The throw shows when: on loading it stops the test from starting,
+and a test that passes in spite of it would pass whatever that line did.
+"""
+
+import json
+import re
+
+from tree_sitter import Node
+
+from autoresearch.review.verify.proof.syntax import ancestors, family_of, parse
+
+_BLOCKS = ("block", "statement_block", "statement_list")
+_CASE = re.compile(r"(?:switch|expression|type|default|communication)_(?:case|default)")
+_FUNCTION = re.compile(
+    r"(?:generator_)?function(?:_definition|_declaration|_expression|_item)?|method_(?:definition|declaration)"
+    r"|arrow_function|func_literal|closure_expression"
+)
+_NOT_RUN = re.compile(r".*comment|case_clause|statement_list|(?:decorated|class)_definition|\w+_item")
+# Starting one of these does not mean that all its lines run.
+_CONDITIONAL = re.compile(
+    r"lambda|closure|func|conditional|ternary|boolean|binary|comprehension|generator|assert|macro|class"
+    r"|^(?:if|elif|else|for|while|do|match|switch|try|except|catch|case)_|_case$"
+)
+_SAYS = "autoresearch tripwire"
+
+
+def _is_statement(node: Node) -> bool:
+    parent = node.parent
+    if not (parent and node.is_named) or _NOT_RUN.fullmatch(node.type) or _FUNCTION.fullmatch(node.type):
+        return False
+    in_case = _CASE.fullmatch(parent.type) and node.type.endswith(("_statement", "_declaration"))
+    listed = parent.type in _BLOCKS or bool(in_case)
+    return listed and any(_FUNCTION.fullmatch(outer.type) for outer in ancestors(parent))
+
+
+def _is_arrow_body(node: Node) -> bool:
+    parent = node.parent
+    is_body = parent and parent.type == "arrow_function" and parent.child_by_field_name("body") == node
+    return bool(is_body) and node.type not in _BLOCKS
+
+
+def _first_in(node: Node) -> Node | None:
+    """The first statement of the body that this node heads, if it heads one."""
+    for child in node.named_children:
+        if _is_statement(child) or _is_arrow_body(child):
+            return child
+        if child.type in _BLOCKS:
+            return _first_in(child)
+    return None
+
+
+def _target(root: Node, data: bytes, line: int) -> Node | None:
+    """A node that starts only if the line runs."""
+    lines = data.split(b"\n")
+    text = lines[line - 1].rstrip() if 0 < line <= len(lines) else b""
+    column = len(text) - len(text.lstrip(b" \t}"))
+    leaf = root.descendant_for_point_range((line - 1, column), (line - 1, column + 1)) if text else None
+    if leaf is None or column == len(text) or "comment" in leaf.type:
+        return None
+    for node in ancestors(leaf):
+        runnable = _is_statement(node) or _is_arrow_body(node)
+        if runnable and node.start_point.row == line - 1:
+            return node
+        if (first := _first_in(node)) and first.start_byte >= leaf.start_byte:
+            return first
+        if _CONDITIONAL.search(node.type) or node.type in _BLOCKS:
+            break
+        if runnable:
+            return node
+    # As in `const half = (a) => a / 2`, where the function starts further along the line.
+    arrow = text.find(b"=>")
+    token = root.descendant_for_point_range((line - 1, arrow), (line - 1, arrow + 2)) if arrow > 0 else None
+    heads = token.parent if token and token.type == "=>" else None
+    return _first_in(heads) if heads and heads.type == "arrow_function" else None
+
+
+def _wire(family: str, node: Node, data: bytes, marker: str) -> bytes:
+    name = json.dumps(marker, ensure_ascii=False)
+    if family == "python":
+        lead = data[node.start_byte - node.start_point.column : node.start_byte]
+        wire = f'__import__("os").makedirs({name}, exist_ok=True); raise RuntimeError("{_SAYS}")'
+        return wire.encode() + (b"; " if lead.strip() else b"\n" + lead)
+    if family == "go":
+        return f'if autoresearchOS.Mkdir({name}, 0700); true {{ panic("{_SAYS}") }}; '.encode()
+    if family == "rust":
+        return f'assert!(::std::fs::write({name}, "").is_err(), "{_SAYS}"); '.encode()
+    # Within `eval` it is hidden from type checkers and bundlers, and serves both kinds of module.
+    files = '(typeof require === "function" ? require("fs") : process.getBuiltinModule("fs"))'
+    script = json.dumps(f'{files}.writeFileSync({name}, ""); throw new Error("{_SAYS}")')
+    return (f'eval({script}) ? eval("") : ' if _is_arrow_body(node) else f"eval({script}); ").encode()
+
+
+def with_tripwire(path: str, data: bytes, line: int, marker: str) -> bytes | None:
+    """The file with a tripwire at that line. None if it is not a line that runs within a function."""
+    if not (family := family_of(path)):
+        return None
+    root = parse(path, data)
+    if not (node := _target(root, data, line)):
+        return None
+    wired = data[: node.start_byte] + _wire(family, node, data, marker) + data[node.start_byte :]
+    for clause in (child for child in root.children if child.type == "package_clause"):
+        return wired[: clause.end_byte] + b'; import autoresearchOS "os"' + wired[clause.end_byte :]
+    return wired

@@ -1,0 +1,89 @@
+"""A fresh reader, who has seen no debate and no votes, checks one finding. It changes none."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from autoresearch.domain.findings import Finding, Status, Triage
+from autoresearch.model.client import Model
+from autoresearch.model.errors import ModelError
+from autoresearch.model.prompts import Question
+from autoresearch.parallel import in_parallel
+from autoresearch.progress import say
+from autoresearch.review.answers import ReviewAnswer, Verification
+from autoresearch.review.context.excerpts import surroundings
+from autoresearch.review.context.prompt import PROMPTS
+from autoresearch.review.reviewers.batch import BatchReview
+from autoresearch.review.scope.plan import BatchPlan
+from autoresearch.review.tracking.candidates import CheckedBatch, Raised
+from autoresearch.settings.severity import Severity
+from autoresearch.text.plaintext import count
+
+
+class Checks(NamedTuple):
+    results: dict[str, Verification]
+    """By fingerprint."""
+    problems: list[str]
+    """Why the others could not be checked."""
+
+
+def _question(identity: str, prompt: str, **values: object) -> Question[ReviewAnswer]:
+    text = PROMPTS.render(prompt, **values)
+    return Question(identity, text, lambda answer: None if answer.ruling else "`ruling` must be filled in.")
+
+
+def verify(batch: BatchReview, raised: Raised) -> CheckedBatch:
+    """Tries to refute the batch's serious candidates."""
+    target, chosen = batch.plan.target, [c for c in raised.candidates if c.id in raised.to_verify]
+    if chosen:
+        say(f"Verifying {count(len(chosen), 'finding')}")
+    questions = [
+        _question(
+            f"verify/{c.finding.fingerprint}",
+            "verify.md.j2",
+            finding=c.finding,
+            variants=c.variants,
+            code=surroundings(target, c.finding.place),
+            whole_files=bool(target.change.scope),
+            tracked=batch.known.standing([c.finding.place.path]),
+        )
+        for c in chosen
+    ]
+    answers = zip(chosen, batch.ask(questions), strict=True)
+    checks = {candidate.id: answer.ruling for candidate, answer in answers if answer and answer.ruling}
+    return CheckedBatch(batch.prompt, batch.level, raised, checks, batch.misquoted, batch.error)
+
+
+def _check_each(plan: BatchPlan, model: Model, findings: Sequence[Finding], kind: str, margin: int) -> Checks:
+    checks, target = Checks({}, []), plan.target
+
+    def check(finding: Finding) -> None:
+        paths = [finding.place.path] if finding.rule else list(finding.watched)
+        # The patches are part of the identity, so that an answer about other code is never reused.
+        identity = f"{kind}/{finding.fingerprint}/{','.join(map(target.change.patch_id, paths))}"
+        code = surroundings(target, finding.place, margin)
+        question = _question(identity, f"{kind}.md.j2", finding=finding, code=code)
+        try:
+            answer = model.ask(plan.prefix_showing([finding.place.path, *paths]), question)
+        except ModelError as error:
+            checks.problems.append(str(error))
+        else:
+            assert answer.ruling
+            checks.results[finding.fingerprint] = answer.ruling
+
+    in_parallel(check, findings, target.settings.model.concurrency)
+    return checks
+
+
+def triage(plan: BatchPlan, model: Model, findings: Sequence[Finding]) -> Checks:
+    """Asks whether the scanners' hits can be reached. The model has no say on a secret or an advisory."""
+    due = [
+        f for f in findings if f.gate == plan.gate and f.triage is Triage.DUE and f.status is not Status.FIXED
+    ]
+    return _check_each(plan, model, [f for f in due if f.severity.reaches(Severity.MEDIUM)], "triage", 15)
+
+
+def recheck(plan: BatchPlan, model: Model, due: Sequence[Finding]) -> Checks:
+    """Asks whether earlier findings still hold. Only this, or its code being gone, makes one fixed."""
+    if due:
+        say(f"Rechecking {count(len(due), 'earlier finding')}")
+    return _check_each(plan, model, due, "recheck", 20)

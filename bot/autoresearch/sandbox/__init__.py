@@ -1,0 +1,1 @@
+"""Runs a repository's own commands, within limits or under bubblewrap."""

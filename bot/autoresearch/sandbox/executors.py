@@ -1,0 +1,56 @@
+"""Chooses where code runs."""
+
+import subprocess
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from autoresearch.errors import UnavailableError
+from autoresearch.sandbox.bubblewrap import Sandbox, SandboxUnavailableError
+from autoresearch.sandbox.commands import Executor
+from autoresearch.sandbox.unconfined import Unconfined
+
+_PREPARE = (
+    "command -v bwrap && command -v slirp4netns ||\n"
+    "  { sudo -n apt-get update -qq && sudo -n apt-get install -qq -y bubblewrap slirp4netns; }\n"
+    "sudo -n sysctl -q -e -w kernel.apparmor_restrict_unprivileged_userns=0"
+)
+
+
+@dataclass(frozen=True)
+class Executors:
+    env: Mapping[str, str] = field(repr=False)
+    interrupt: threading.Event = field(default_factory=threading.Event)
+    unconfined: bool = False
+    """Whether the user has chosen to run a model's code, or another branch's, outside the sandbox."""
+    no_code: tuple[str, str] | None = None
+    """Why no code of the repository's or a model's may run here, and the remedy."""
+    installs: bool = False
+    """Whether this is one of GitHub's own runners, where the sandbox is installed when first needed."""
+
+    @cached_property
+    def _sandbox(self) -> Sandbox:
+        if self.installs:
+            # If this fails, the sandbox says what it lacks.
+            subprocess.run(
+                ["sh", "-c", _PREPARE], env={"PATH": self.env.get("PATH", "")}, capture_output=True
+            )
+        return Sandbox(self.env, self.interrupt)
+
+    def choose(self, *, sandbox: bool, foreign: bool = False) -> Executor:
+        """`foreign` code comes from a commit that the user's branch does not contain."""
+        if self.no_code:
+            raise UnavailableError(*self.no_code)
+        if sandbox:
+            return self._sandbox
+        if self.unconfined or not foreign:
+            return Unconfined(self.env, self.interrupt)
+        try:
+            return self._sandbox
+        except SandboxUnavailableError as error:
+            raise UnavailableError(
+                "That commit is not on your branch, so its commands run only in the sandbox. "
+                f"{error.problem}",
+                f"{error.remedy} If you trust the commit, check it out or add `--no-sandbox`.",
+            ) from error

@@ -1,0 +1,166 @@
+"""Carries out the App's jobs."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from autoresearch.commands.chains.chain import Chain
+from autoresearch.domain.results import Review
+from autoresearch.errors import UsageError
+from autoresearch.github.api import Api
+from autoresearch.github.checks import write_breakdown
+from autoresearch.github.pulls import Pull, PullAddress, queued_pull, read_pull
+from autoresearch.github.workflows import has_regression_job, pulls_at
+from autoresearch.model.factory import ModelFactory
+from autoresearch.model.store import PrefixedCache
+from autoresearch.pull_request.comments.command import SlashCommand
+from autoresearch.pull_request.comments.pending import PendingCommand, acknowledge, carry_out, open_pull
+from autoresearch.pull_request.comments.standalone import answer
+from autoresearch.pull_request.fetching import cached_clone
+from autoresearch.pull_request.load import load_pull
+from autoresearch.pull_request.publish import SupersededError, publish
+from autoresearch.pull_request.review import review_pull
+from autoresearch.reports import replies
+from autoresearch.review.options import ReviewOptions
+from autoresearch.sandbox.executors import Executors
+from autoresearch.server.jobs import FollowUpJob, Job, Task
+from autoresearch.server.regression import keep_results, known_results, uploaded_results
+from autoresearch.text.redaction import redact
+
+_LAG_SECONDS = 30
+
+
+_UNAPPROVED = ("A fork's code runs only when asked.", "A maintainer can comment `/autoresearch review`.")
+
+
+@dataclass(frozen=True)
+class JobContext:
+    api: Api
+    """Its token is the installation's, narrowed to the job's repository."""
+    models: ModelFactory
+    executors: Executors
+    cache: Path
+    patience: float
+    """How many seconds to wait for the repository's own regression job."""
+    writer: Api | None = None
+    """Like `api`, but it may push if the installation allows that."""
+
+    @property
+    def runs_code(self) -> bool:
+        return not self.executors.no_code
+
+
+def _pull(job: Job, api: Api) -> Pull:
+    if job.task is Task.GROUP:
+        return queued_pull(api, job.repository, job.ref, job.head, job.base)
+    return read_pull(api, PullAddress(job.repository, job.number))
+
+
+def _judge(
+    job: Job, context: JobContext, pull: Pull, command: SlashCommand | None = None
+) -> tuple[Review, list[FollowUpJob]]:
+    api, models, executors, store = context.api, context.models, context.executors, context.models.answers
+    if command and command.full and store:
+        # Earlier answers are not wanted, but this command's own are, if it has to resume.
+        models = replace(models, answers=PrefixedCache(store, str(command.comment.id)))
+    with cached_clone(context.cache, pull.clone_url) as git:
+        loaded = load_pull(git, api, pull, context.cache, command)
+        # Only a maintainer can put a pull request in the queue.
+        unapproved = pull.from_fork and not pull.queued and loaded.state.approved != pull.head
+        if context.runs_code:
+            afresh = job.rewrite or bool(command and command.name == "regression")
+            tests = known_results(loaded.target, None if afresh else store, unapproved=unapproved)
+            executors = replace(executors, no_code=_UNAPPROVED) if unapproved else executors
+        else:
+            overdue = job.head == pull.head and job.waited >= context.patience
+            tests = uploaded_results(api, pull, loaded.target, context.patience, overdue=overdue)
+        run = review_pull(api, loaded, ReviewOptions(), models, executors, context.cache, tests)
+        if store and run.tests and not tests:
+            keep_results(loaded.target, store, run.tests)
+        published = publish(api, pull, run, anew=job.rewrite)
+    for failure in published.failures.values():
+        raise failure
+    task = Task.GROUP if pull.queued else Task.REVIEW
+    deadline = job.but(task=task, head=pull.head, waited=context.patience, rewrite=False, remark=None)
+    return run.review, [FollowUpJob(job=deadline, delay=context.patience)] if run.review.awaited else []
+
+
+def _review(job: Job, context: JobContext) -> list[FollowUpJob]:
+    pull = _pull(job, context.api)
+    if not pull.is_open:
+        return []
+    try:
+        # The job is stale, or GitHub told us of its head before it would show it.
+        again = (
+            [FollowUpJob(job=job.but(head=pull.head), delay=_LAG_SECONDS)]
+            if job.head != pull.head and not job.waited
+            else []
+        )
+        return _judge(job, context, pull)[1] + again
+    except UsageError as error:
+        write_breakdown(context.api, pull, redact(str(error)), anew=job.rewrite)
+        return []
+    except SupersededError as error:
+        if error.head == job.head:
+            raise  # GitHub told us of this head before it would show it, so the job is tried again
+        return [FollowUpJob(job=job.but(head=error.head, waited=0))]
+
+
+def _route(job: Job, context: JobContext) -> list[FollowUpJob]:
+    """These events name a commit, and for a fork no pull request."""
+    if job.task is Task.VERDICT and (
+        context.runs_code or not has_regression_job(context.api, job.repository, job.run)
+    ):
+        return []
+    if job.ref:
+        return [FollowUpJob(job=job.but(task=Task.GROUP))]
+    numbers = [job.number] if job.number else pulls_at(context.api, job.repository, job.head)
+    return [
+        FollowUpJob(job=job.but(task=Task.REVIEW, number=n, rewrite=job.task is Task.RERUN)) for n in numbers
+    ]
+
+
+def _pending(job: Job, api: Api) -> PendingCommand | None:
+    return acknowledge(api, PullAddress(job.repository, job.number), job.remark) if job.remark else None
+
+
+def _command(job: Job, context: JobContext) -> list[FollowUpJob]:
+    api, pending = context.api, _pending(job, context.api)
+    if pending is None:
+        return []
+    if job.task is Task.COMMENT:
+        return [
+            FollowUpJob(job=job.but(task=Task.GATE_COMMAND if pending.command.records else Task.LONG_COMMAND))
+        ]
+    sequels: list[FollowUpJob] = []
+
+    def work() -> str:
+        if not pending.command.records:
+            return answer(
+                api,
+                pending,
+                Chain(context.models, context.executors, context.cache),
+                context.cache,
+                context.writer,
+            )
+        review, later = _judge(job, context, open_pull(api, pending), pending.command)
+        sequels.extend(later)
+        elsewhere = pending.command.name == "regression" and not context.runs_code
+        return replies.recorded(pending.command.name, review, replies.TESTS_ELSEWHERE if elsewhere else "")
+
+    carry_out(api, pending, context.models.interrupt, work)
+    return sequels
+
+
+def attend(job: Job, context: JobContext) -> list[FollowUpJob]:
+    """Safe to repeat. Raises UnavailableError if another try may do better."""
+    if job.remark:
+        return _command(job, context)
+    return _review(job, context) if job.task in (Task.REVIEW, Task.GROUP) else _route(job, context)
+
+
+def give_up(job: Job, context: JobContext, why: str) -> None:
+    """Tells whoever is waiting that the job will not be finished."""
+    if pending := _pending(job, context.api):
+        pending.fail(context.api, why)
+    elif job.task in (Task.REVIEW, Task.GROUP) and (pull := _pull(job, context.api)).is_open:
+        write_breakdown(context.api, pull, redact(why), anew=job.rewrite)

@@ -1,0 +1,73 @@
+"""The App's units of work. They wait in its database, so fields are only ever added, with defaults."""
+
+from autoresearch.domain.comments import CommentEvent
+from autoresearch.values import Choice, Value
+
+
+class Task(Choice):
+    REVIEW = "review"
+    """Bring pull request `number` up to date, whatever its head is by then."""
+    RERUN = "rerun"
+    """Someone asked for the checks on `head` again."""
+    GROUP = "group"
+    """Judge a merge queue's commit `head`, on `base`, in the branch `ref`."""
+    VERDICT = "verdict"
+    """Workflow run `run` has ended, and may hold a regression verdict."""
+    COMMENT = "comment"
+    """Acknowledge `remark`, and answer it if that is quick."""
+    GATE_COMMAND = "gate command"
+    """Carry out a command that changes the review of pull request `number`."""
+    LONG_COMMAND = "long command"
+    """Carry out a command that only answers."""
+
+
+class Lane(Choice):
+    """Work in one lane never waits for work in another."""
+
+    QUICK = "quick"
+    REVIEW = "review"
+    LONG = "long"
+
+
+_LANES = {
+    **dict.fromkeys((Task.REVIEW, Task.GROUP, Task.GATE_COMMAND), Lane.REVIEW),
+    **dict.fromkeys((Task.RERUN, Task.VERDICT, Task.COMMENT), Lane.QUICK),
+    Task.LONG_COMMAND: Lane.LONG,
+}
+
+
+class Job(Value):
+    version: int = 1
+    task: Task
+    delivery: str
+    """The webhook delivery that it stems from."""
+    installation: int
+    repository: str
+    repository_id: int
+    number: int = 0
+    head: str = ""
+    base: str = ""
+    ref: str = ""
+    run: int = 0
+    remark: CommentEvent | None = None
+    rewrite: bool = False
+    """Write the checks even if they would say the same."""
+    waited: float = 0
+    """Seconds that it has spent being put off."""
+
+    @property
+    def lane(self) -> Lane:
+        return _LANES[self.task]
+
+    @property
+    def turn(self) -> str:
+        """In the review lane, jobs with the same turn run one at a time."""
+        return f"{self.repository_id}/{self.head if self.task is Task.GROUP else self.number}"
+
+
+class FollowUpJob(Value):
+    """A job that another leaves to be done."""
+
+    job: Job
+    delay: float = 0
+    """In seconds."""

@@ -1,0 +1,1 @@
+"""A repository's settings, and the file that holds them."""

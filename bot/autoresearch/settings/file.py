@@ -1,0 +1,75 @@
+"""Parses the settings file, and says where it is wrong."""
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+from typing import get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from autoresearch.errors import UsageError
+from autoresearch.settings.schema import Settings
+from autoresearch.settings.typed_yaml import read_yaml
+
+SETTINGS_PATHS = (".github/autoresearch.yml", ".github/autoresearch.yaml")
+_REMEDY = "Correct the file; config/autoresearch.example.yml shows every setting."
+
+Location = Sequence[int | str]
+
+
+def _line_of(node: yaml.Node, location: Location) -> int:
+    line = node.start_mark.line
+    for step in location:
+        if isinstance(node, yaml.MappingNode):
+            pair = next((pair for pair in node.value if pair[0].value == step), None)
+        elif isinstance(node, yaml.SequenceNode) and isinstance(step, int):
+            pair = (node.value[step], node.value[step])
+        else:
+            pair = None
+        if pair is None:
+            break
+        line, node = pair[0].start_mark.line, pair[1]
+    return line + 1
+
+
+def _keys_at(location: Location) -> list[str]:
+    section: type[BaseModel] = Settings
+    for step in location:
+        if isinstance(step, str):
+            kind = section.model_fields[step].annotation
+            section = next(
+                t for t in (kind, *get_args(kind)) if isinstance(t, type) and issubclass(t, BaseModel)
+            )
+    return list(section.model_fields)
+
+
+def _explain(error: ErrorDetails) -> str:
+    *section, key = error["loc"]
+    name = ".".join(str(step) for step in error["loc"] if isinstance(step, str))
+    if error["type"] == "extra_forbidden":
+        nearest = get_close_matches(str(key)[:40].lower(), _keys_at(section), n=1, cutoff=0)[0]
+        return f"`{name}` is not a setting; the nearest is `{nearest}`."
+    if error["type"] in ("model_type", "dict_type"):
+        return f"`{name}` must hold `key: value` lines."
+    if error["type"] == "tuple_type":
+        return f"`{name}` must be a list, with `- ` before each item."
+    if error["type"] == "string_type":
+        return f"`{name}` must be one text; put it in quotes if it starts with `[` or `{{`, or holds `: `."
+    return f"`{name}`: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
+
+
+def parse_settings(text: str, source: str) -> Settings:
+    """`source` names the file in messages."""
+    root, data = read_yaml(text, source, _REMEDY)
+    if root is None or data is None:
+        return Settings()
+    if not isinstance(data, dict):
+        raise UsageError(
+            f"{source}, line 1: expected `key: value` lines, with a plain space after the colon.", _REMEDY
+        )
+    try:
+        return Settings.model_validate(data)
+    except ValidationError as error:
+        problems = (f"{source}, line {_line_of(root, e['loc'])}: {_explain(e)}" for e in error.errors()[:5])
+        raise UsageError(" ".join(problems), _REMEDY) from error

@@ -1,0 +1,72 @@
+"""The `regression` section of the settings. Commands run in a shell, in the root of each side's checkout."""
+
+from pydantic import Field
+
+from autoresearch.settings.sections import Globs, Names, Section
+
+
+class ApiContract(Section):
+    python: Names = ()
+    """Folders of Python packages whose public API must not break, such as src/shop."""
+    openapi: Globs = ()
+    """OpenAPI files that must stay compatible."""
+    command: str = ""
+    """Prints the interface, an item a line. A line that only the base prints is a break."""
+
+
+class DataMigration(Section):
+    command: str = Field(min_length=1)
+    """Applies every migration to the database in $DATABASE_URL."""
+    database_url: str = Field(min_length=1)
+    """Its host must be localhost, 127.0.0.1 or in `services`, or its name must end in _test or _ci."""
+    services: Names = ()
+    """Host names of the job's own database containers."""
+
+
+class Performance(Section):
+    command: str = Field(min_length=1)
+    """A workload. Its wall time is compared."""
+    samples: int = Field(7, ge=5, le=50)
+    """Runs on each side."""
+
+
+class Resource(Section):
+    command: str = Field(min_length=1)
+    """A workload or a build."""
+    memory_mb: float | None = Field(None, gt=0)
+    """The budget for its peak memory."""
+    artifacts: Globs = ()
+    """Files that it writes."""
+    artifacts_mb: float | None = Field(None, gt=0)
+    """The budget for their total size."""
+
+
+class VisualUi(Section):
+    command: str = Field(min_length=1)
+    """Writes screenshots."""
+    images: Globs = Field(min_length=1)
+    """Where it writes them."""
+
+
+class RegressionSettings(Section):
+    setup: str = ""
+    """Prepares a fresh checkout. Default: detected, if `test` is too."""
+    test: str = ""
+    """Runs the tests, writing JUnit XML to {report}. Default: detected."""
+    e2e: str = ""
+    """Runs integration or end-to-end tests, in the same way."""
+    reruns: int = Field(5, ge=1, le=50)
+    """How often a newly failing test is run again on each side."""
+    max_runs: int = Field(200, ge=2)
+    """The most commands that the gate may run in all, not counting `setup`."""
+    bisect: bool = True
+    """Find the commit that broke a test."""
+    timeout_minutes: float = Field(20, gt=0, le=24 * 60)
+    """The limit on one command."""
+    memory_mb: int = Field(8192, ge=32)
+    """The limit on one command and all that it starts."""
+    api_contract: ApiContract | None = None
+    data_migration: DataMigration | None = None
+    performance: Performance | None = None
+    resource: Resource | None = None
+    visual_ui: VisualUi | None = None

@@ -1,0 +1,233 @@
+"""The repository's settings. config/autoresearch.schema.json is generated from these models."""
+
+from typing import Annotated
+
+from pydantic import Field, field_validator
+
+from autoresearch.settings.reason import ReasonSettings
+from autoresearch.settings.regression import RegressionSettings
+from autoresearch.settings.sections import Dollars, Globs, Names, OneOrMany, Scripts, Section
+from autoresearch.settings.severity import Severity
+from autoresearch.values import Choice
+
+MIN_PERSONAS, MAX_PERSONAS = 3, 8
+MAX_ROUNDS = 3
+
+
+class Depth(Choice):
+    SHALLOW = "shallow"
+    STANDARD = "standard"
+    DEEP = "deep"
+
+
+class FailOn(Choice):
+    CRITICAL = "critical"
+    HIGH = "high"
+    MEDIUM = "medium"
+    LOW = "low"
+    NEVER = "never"
+
+    @property
+    def severity(self) -> Severity | None:
+        return None if self is FailOn.NEVER else Severity(self.name)
+
+
+class OnIncomplete(Choice):
+    FAIL = "fail"
+    PASS = "pass"
+
+
+class Provider(Choice):
+    ANTHROPIC = "anthropic"
+    BEDROCK = "bedrock"
+    VERTEX = "vertex"
+
+
+class Effort(Choice):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+    XHIGH = "xhigh"
+    MAX = "max"
+
+
+class Gate(Choice):
+    PREDICT = "predict"
+    SECURITY = "security"
+    REGRESSION = "regression"
+
+
+class Forks(Choice):
+    REVIEW = "review"
+    KEYLESS = "keyless"
+
+
+class ChecklistItem(Choice):
+    DESCRIPTION = "description"
+    CONFLICT_MARKERS = "conflict_markers"
+    LOCK_FILE = "lock_file"
+    MIGRATIONS = "migrations"
+    BREAKING_CHANGES = "breaking_changes"
+    TESTS = "tests"
+
+
+class SecuritySettings(Section):
+    focus: str = ""
+    """What the red team should concentrate on."""
+    iterations: int = Field(15, ge=1, le=100)
+    """The most probes of one batch of whole files. A change gets one from each persona."""
+
+
+class DeploySettings(Section):
+    """Shell commands for `ship --deploy`, which runs them only after a person's approval."""
+
+    prepare: Scripts = ()
+    """Builds what is to be shipped."""
+    dry_run: Scripts = ()
+    """Tries the deployment without changing the target."""
+    ship: Scripts = ()
+    """Deploys."""
+    verify: Scripts = ()
+    """Succeeds if the deployment works."""
+    rollback: Scripts = ()
+    """Undoes it."""
+    timeout_minutes: float = Field(30, gt=0, le=24 * 60)
+    """How long each command may take."""
+
+
+class ShipSettings(Section):
+    required: Annotated[tuple[ChecklistItem, ...], OneOrMany] = (ChecklistItem.CONFLICT_MARKERS,)
+    """The checklist's items that block. The others warn."""
+    commands: Scripts = ()
+    """Commands that must succeed on the change. They run where the tests do, after `regression.setup`."""
+    deploy: DeploySettings = DeploySettings()
+
+
+class ImproveSettings(Section):
+    web_search: bool = False
+    """Let the model search the web. Its queries may quote your code and issues, and count against the cap."""
+
+
+class Prices(Section):
+    """US dollars per million tokens."""
+
+    input: Dollars
+    output: Dollars
+    cache_write: Dollars | None = None
+    """Default: 1.25 times the input price."""
+    cache_read: Dollars | None = None
+    """Default: 0.1 times the input price."""
+
+
+class ModelSettings(Section):
+    name: str = Field("claude-sonnet-5-6", min_length=1)
+    """The model's id, as the provider spells it."""
+    provider: Provider = Provider.ANTHROPIC
+    """Where the model runs. Addresses and credentials come from the environment only."""
+    effort: Effort | None = None
+    """How hard the model thinks. Default: the model's own."""
+    prices: Prices | None = None
+    """For the spending cap. Default: the model's list price, or the highest known if it has none."""
+    max_output_tokens: int = Field(16_000, ge=256, le=128_000)
+    """The limit on one answer, thinking included."""
+    tool_turns: int = Field(4, ge=0, le=20)
+    """How many times one call may stop to read more of the repository."""
+    concurrency: int = Field(10, ge=1, le=64)
+    """How many requests may be in flight."""
+    deadline_minutes: float = Field(20, gt=0, le=24 * 60)
+    """How long one run may wait for the model in all."""
+
+
+class CustomPersona(Section):
+    name: str = Field(min_length=1)
+    role: str = "reviewer"
+    expertise: str = ""
+    bias: str = ""
+
+
+class PredictSettings(Section):
+    goal: str = ""
+    """What the panel should concentrate on."""
+    personas: int | None = Field(None, ge=MIN_PERSONAS, le=MAX_PERSONAS)
+    """The number of seats. Default: by depth."""
+    custom_personas: tuple[CustomPersona, ...] = Field((), max_length=MAX_PERSONAS - 1)
+    """Personas of your own. They are seated first; one seat always goes to a sceptic."""
+    rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)
+    """The most rounds of debate. Default: by depth."""
+    adversarial: bool = False
+    """Seat the red-team personas."""
+    budget: int = Field(40, ge=1, le=200)
+    """The most findings that the panel may raise on one batch of files."""
+
+
+class PathSettings(Section):
+    include: Globs = ()
+    """Review only these paths (.gitignore syntax). Default: all."""
+    ignore: Globs = ()
+    """Never review these paths. `!pattern` takes back a built-in rule, as in `!vendor/ours/**`."""
+
+
+class Instruction(Section):
+    paths: Globs
+    text: str
+
+
+class Settings(Section):
+    """Settings for Autoresearch, read from .github/autoresearch.yml on the base branch."""
+
+    gates: Annotated[tuple[Gate, ...], OneOrMany] = tuple(Gate)
+    """The gates that are on."""
+    depth: Depth = Depth.STANDARD
+    """shallow: 3 personas, 1 round. standard: 5 and 2. deep: 8 and 3."""
+    fail_on: FailOn = FailOn.HIGH
+    """A verified finding of this severity or worse, caused by the change, blocks it."""
+    on_incomplete: OnIncomplete = OnIncomplete.FAIL
+    """Whether a review that could not finish blocks."""
+    max_comments: int = Field(10, ge=0, le=50)
+    """The most inline comments in one review. The rest go in the summary."""
+    drafts: bool = False
+    """Review draft pull requests."""
+    forks: Forks = Forks.REVIEW
+    """review: a fork's pull request needs the model gates, as any does. keyless: the other gates decide."""
+    keyless_authors: Names = ("dependabot[bot]",)
+    """Their pull requests skip the model, if only manifests, lock files and action versions change."""
+    self_dismiss: bool = True
+    """Whether a pull request's author, given write access, may dismiss its blockers and override it."""
+    prove: bool = False
+    """Have the model write a test for each top finding, and run it in the sandbox."""
+    prove_top: int = Field(3, ge=1, le=20)
+    """How many findings `prove` tries, blockers first."""
+    max_cost: Dollars = 3
+    """US dollars that one run may spend."""
+    max_cost_per_pull_request: Dollars = 15
+    """US dollars that all runs on one pull request may spend."""
+    commands: dict[str, str] = Field(default_factory=dict)
+    """Shell commands by name. They are the only ones that a comment can have run."""
+    paths: PathSettings = PathSettings()
+    instructions: tuple[Instruction, ...] = ()
+    """Guidance for the reviewers of particular paths."""
+    guidelines: Names = ("AGENTS.md", "CLAUDE.md", "REVIEW.md")
+    """Files of guidance, looked for in the root and in each folder above a changed file."""
+    model: ModelSettings = ModelSettings()
+    """The model's settings, or just its name."""
+    predict: PredictSettings = PredictSettings()
+    security: SecuritySettings = SecuritySettings()
+    regression: RegressionSettings = RegressionSettings()
+    ship: ShipSettings = ShipSettings()
+    reason: ReasonSettings = ReasonSettings()
+    improve: ImproveSettings = ImproveSettings()
+
+    @field_validator("keyless_authors")
+    @classmethod
+    def _logins(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.removeprefix("@") for name in names)
+
+    @field_validator("guidelines")
+    @classmethod
+    def _file_names(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name.removeprefix("./") for name in names)
+
+    @field_validator("model", mode="before", json_schema_input_type=ModelSettings | str)
+    @classmethod
+    def _model_by_name(cls, value: object) -> object:
+        return {"name": value} if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""Stored records: one current schema for each format, and its migrations."""

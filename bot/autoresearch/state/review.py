@@ -1,0 +1,58 @@
+"""What one review leaves for the next. Users keep this, so every later release must read it."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.overrides import Override
+from autoresearch.state.verdicts import Verdicts
+from autoresearch.text.masking import mask_data
+from autoresearch.values import Value
+
+STATE_VERSION = 1
+
+
+class FileRecord(Value):
+    """A file as a gate last judged it."""
+
+    identity: str
+    """Its patch, and the settings and prompts that bore on it. Empty if it must be judged again."""
+    origin: str
+    """Its path on the base."""
+    regions: dict[str, str]
+    """A hash of the changed lines within each definition, or each stretch between definitions."""
+    begun: str = ""
+    done: int = 0
+    """For a long file left unfinished as `begun`: how many lines of its excerpt were judged."""
+
+
+class ReviewState(Value):
+    version: int = STATE_VERSION
+    files: dict[str, dict[str, FileRecord]] = Field(default_factory=dict)
+    """By gate, then by path."""
+    findings: tuple[Finding, ...] = ()
+    """Closed ones too, so that they are not raised again."""
+    posted: tuple[str, ...] = ()
+    """Fingerprints that have had a thread. One that someone deletes is not posted again."""
+    verdicts: Verdicts | None = None
+    """For the ship job and the merge queue."""
+    spent_usd: float = 0.0
+    analysed_at: datetime | None = None
+    """When the oldest judgement still in use may have been made."""
+    commands: tuple[int, ...] = ()
+    """The comments whose commands have taken effect."""
+    arguments: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """By gate, what a command last gave it. Later runs keep to that, so nothing is judged twice."""
+    approved: str = ""
+    """The commit of a fork whose code a maintainer has let the App run."""
+    override: Override | None = None
+
+    @property
+    def text(self) -> str:
+        """As it is stored. Paths are left whole, as the next run finds its files by them."""
+        masked = mask_data(self.model_dump(mode="json"), spare=["path", "origin"])
+        return self.model_validate(masked).model_dump_json()
+
+    def override_of(self, head: str) -> Override | None:
+        return self.override if self.override and self.override.head == head else None

@@ -1,0 +1,66 @@
+"""Works out which commands the gate will run. They come from the base branch, like the settings."""
+
+import shutil
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from autoresearch.ecosystems import detect
+from autoresearch.errors import UnavailableError
+from autoresearch.repo.tree import Tree
+from autoresearch.sandbox.screen import screen
+from autoresearch.settings.regression import RegressionSettings
+
+OTHER_DIMENSIONS = ("api_contract", "data_migration", "performance", "resource", "visual_ui")
+_FINDS_PYTEST = "import importlib.util as u, sys; sys.exit(not u.find_spec('pytest'))"
+
+
+@dataclass(frozen=True)
+class TestPlan:
+    settings: RegressionSettings
+    tests: tuple[str, ...]
+    detected: str = ""
+    """The runners that were inferred, if `test` is not set."""
+
+    @property
+    def commands(self) -> dict[str, str]:
+        listed = {"setup": self.settings.setup, "test": "\n".join(self.tests), "e2e": self.settings.e2e}
+        return {name: command for name, command in listed.items() if command}
+
+
+def is_configured(settings: RegressionSettings) -> bool:
+    return any(getattr(settings, name) for name in ("test", "e2e", *OTHER_DIMENSIONS))
+
+
+def make_plan(settings: RegressionSettings, base: Tree, env: Mapping[str, str]) -> TestPlan:
+    if settings.test:
+        return TestPlan(settings, (settings.test,))
+
+    def has_pytest() -> bool:
+        python = users_python(env)
+        return (
+            python is not None
+            and not subprocess.run(
+                [python, "-I", "-c", _FINDS_PYTEST], env=env, capture_output=True
+            ).returncode
+        )
+
+    found = detect(base.blobs, base.text, has_pytest=has_pytest)
+    # Nobody wrote these commands down for us, and parts of them come from a package's own scripts.
+    for runner in found:
+        if refusal := screen(runner.setup) or screen(runner.test):
+            raise UnavailableError(
+                f"The command detected for {runner.runner} {refusal}.", "Set `regression.test`."
+            )
+    setup = settings.setup or "\n".join(runner.setup for runner in found if runner.setup)
+    return TestPlan(
+        settings.but(setup=setup),
+        tuple(runner.test for runner in found),
+        ", ".join(runner.runner for runner in found),
+    )
+
+
+def users_python(env: Mapping[str, str]) -> str | None:
+    return next(
+        filter(None, (shutil.which(name, path=env.get("PATH")) for name in ("python", "python3"))), None
+    )

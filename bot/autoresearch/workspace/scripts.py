@@ -1,0 +1,46 @@
+"""Runs a user's command, such as a guard, on one tree."""
+
+import shlex
+import uuid
+from dataclasses import replace
+
+from autoresearch.ecosystems.results import REPORT
+from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.repo.tree import Tree
+from autoresearch.sandbox.commands import Completed
+from autoresearch.text.masking import mask_secrets
+from autoresearch.text.plaintext import clipped, one_line, printable
+from autoresearch.text.redaction import redact
+from autoresearch.workspace.checkout import Checkout
+
+SHORTEST_PATIENCE = 30.0
+_TIMES_THE_BASELINE = 5
+_LINE_CHARACTERS = 400
+
+
+def patience(usual_seconds: float) -> float:
+    """How long a command may take before it counts as a hang."""
+    return max(SHORTEST_PATIENCE, _TIMES_THE_BASELINE * usual_seconds)
+
+
+def run_script(checkout: Checkout, tree: Tree, script: str, seconds: float | None = None) -> Completed:
+    """The output has no colours, and its paths are from the root. A test command may be given as it is."""
+    report = shlex.quote(str(checkout.room / f"report-{uuid.uuid4().hex}.xml"))
+    checkout.hold(tree)
+    done = checkout.run_within(script.replace(REPORT, report), seconds)
+    plain = TestedTree(checkout.tree).strip
+    return replace(done, stdout=plain(done.stdout), stderr=plain(done.stderr))
+
+
+def transcript(done: Completed, lines: int = 60) -> str:
+    """The end of each stream, for a model. It is masked before it is cut, so no secret is cut in two."""
+    streams = (printable(mask_secrets(text)).strip() for text in (done.stdout, done.stderr))
+    return "\n".join(
+        clipped(line, _LINE_CHARACTERS) for text in streams if text for line in text.split("\n")[-lines:]
+    )
+
+
+def failure(name: str, done: Completed) -> str:
+    """A redacted sentence on how the command ended, with its last line."""
+    last = clipped(one_line(redact(done.last_words).rpartition("\n")[2]), 200).rstrip(".")
+    return f"{name} {done.how}{last and f': {last}'}."

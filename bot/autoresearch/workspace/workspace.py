@@ -1,0 +1,69 @@
+"""One run's means of running the project's code. Nothing is started until it is needed."""
+
+from contextlib import ExitStack
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from autoresearch.folders import scratch_folder
+from autoresearch.repo.commits import commit_of
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.sandbox.commands import Executor
+from autoresearch.sandbox.executors import Executors
+from autoresearch.settings.regression import RegressionSettings
+from autoresearch.workspace.checkout import Checkout, StoppedError
+from autoresearch.workspace.plan import TestPlan, make_plan
+
+
+class Workspace:
+    """Its members raise UnavailableError, with the cause, where code cannot run. It is for one thread."""
+
+    def __init__(
+        self,
+        target: ReviewTarget,
+        executors: Executors,
+        *,
+        sandbox: bool | None = None,
+        plan: TestPlan | None = None,
+        limited: bool = False,
+    ) -> None:
+        """By default it is for a model's code. `limited` holds it to `regression.max_runs`."""
+        self.target, self.executors, self.env, self.runs = target, executors, executors.env, 0
+        self._sandbox = not executors.unconfined if sandbox is None else sandbox
+        self._plan, self._limited, self._cleanup = plan, limited, ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cleanup.close()
+
+    @cached_property
+    def executor(self) -> Executor:
+        return self.executors.choose(sandbox=self._sandbox, foreign=self.target.foreign)
+
+    @cached_property
+    def plan(self) -> TestPlan:
+        """The project's set-up and test commands. `tests` is empty if it has none."""
+        tree = self.target.head if self.target.change.scope else self.target.base
+        return self._plan or make_plan(self.target.settings.regression, tree, self.env)
+
+    @property
+    def settings(self) -> RegressionSettings:
+        return self.plan.settings
+
+    @cached_property
+    def folder(self) -> Path:
+        return self._cleanup.enter_context(scratch_folder())
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        """Of the head."""
+        head = self.target.head
+        # A branch may have no commits yet.
+        return Checkout(self, "the change", self.target.change.head or commit_of(head, ""), head)
+
+    def count_run(self) -> None:
+        if self._limited and self.runs >= self.settings.max_runs:
+            raise StoppedError(f"The limit of {self.runs} runs was reached.", "Raise `regression.max_runs`.")
+        self.runs += 1

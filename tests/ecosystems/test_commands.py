@@ -1,0 +1,106 @@
+import json
+import shlex
+
+import pytest
+
+from autoresearch.ecosystems import CaseOutcome, CaseResult, detect, is_test_file, only
+
+JEST = "--ci --json --outputFile={report}"
+VITEST = "--run --reporter=json --outputFile={report}"
+CASE = CaseResult(id="a.test.js::a (1)::b", outcome=CaseOutcome.FAIL, file="a.test.js", names=("a (1)", "b"))
+
+
+def detected(files):
+    return detect(files, files.__getitem__, has_pytest=lambda: False)
+
+
+@pytest.mark.parametrize(
+    ("scripts", "test"),
+    [
+        ({}, f"node_modules/.bin/jest {JEST}"),
+        (
+            {"test": "cross-env TZ=UTC jest --watch -c j.js -u"},
+            f"TZ=UTC node_modules/.bin/jest -c j.js {JEST}",
+        ),
+        ({"test": "vitest run --reporter dot src"}, f"node_modules/.bin/vitest src {VITEST}"),
+        ({"test": "node --import tsx --test t/*.ts"}, "node --test-reporter=tap --import tsx --test t/*.ts"),
+        ({"test": "tsc && jest"}, f"npm test -- {JEST}"),
+        ({"test": "jest", "pretest": "tsc"}, f"npm test -- {JEST}"),
+        ({"test": "dotenv -- jest"}, f"npm test -- {JEST}"),
+        (
+            {"test": "node --experimental-vm-modules x/jest.js"},
+            f"node --experimental-vm-modules x/jest.js {JEST}",
+        ),
+        ({"test": "mocha"}, "npm test"),
+    ],
+)
+def test_package_scripts(scripts, test):
+    manifest = json.dumps({"scripts": scripts, "devDependencies": {"jest": "*"}})
+    [found] = detected({"package.json": manifest, "package-lock.json": "", "a.test.js": ""})
+    assert (found.setup, found.test) == ("npm ci --no-audit --no-fund", test)
+
+
+@pytest.mark.parametrize(
+    ("files", "installed"),
+    [
+        ({}, ""),
+        ({"pyproject.toml": "["}, ""),
+        ({"pyproject.toml": "[project.optional-dependencies]\ndev = []\ntest = []"}, "-e '.[test]' "),
+        ({"setup.py": "setup(extras_require={'tests': []})"}, "-e '.[tests]' "),
+        ({"requirements-dev.txt": "", "requirements-docs.txt": ""}, "-r requirements-dev.txt "),
+        (
+            {
+                "pyproject.toml": '[dependency-groups]\ndev = ["a>1", {include-group = "b"}]\nb = ["c", {include-group = "dev"}]'
+            },
+            "'a>1' c ",
+        ),
+    ],
+)
+def test_python_setup(files, installed):
+    [found] = detected({"tests/test_a.py": "", **files})
+    assert found.setup == f"python -m pip install -q {installed}pytest"
+
+
+def test_only_ecosystems_with_tests_are_detected():
+    files = {"go.mod": "", "Cargo.toml": "", "src/lib.rs": "", "package.json": "{}", "x/y/test_a.py": ""}
+    assert detected(files) == []
+    files |= {"a_test.go": "", "src/a.rs": "#[test]", "test/a.js": "import 'node:test'", "test_a.py": ""}
+    assert [found.runner for found in detected(files)] == ["pytest", "node", "go", "cargo"]
+
+
+def test_test_files():
+    tests = ["a/conftest.py", "tests/data/a.json", "a_test.go", "a/b.spec.tsx", "a/__snapshots__/b.snap"]
+    assert all(map(is_test_file, tests))
+    assert not any(map(is_test_file, ["latest.js", "contest/a.py", "src/testing.py", "src/lib.rs"]))
+
+
+@pytest.mark.parametrize(
+    ("template", "words"),
+    [
+        (
+            "npx jest src -t old --roots a b --json",
+            ["npx", "jest", r"/a\.test\.js$", "--roots", "a", "b", "--json"],
+        ),
+        ("vitest run --globals src -c v.js", ["vitest", "run", "./a.test.js", "--globals", "-c", "v.js"]),
+    ],
+)
+def test_only_in_javascript(project, template, words):
+    project.write({"a.test.js": ""})
+    pattern = r"--testNamePattern=^ ?(?:a \(1\)(?: | > )b)$"
+    assert shlex.split(only(template, [CASE], project.tree)) == [*words, pattern]
+
+
+@pytest.mark.parametrize(
+    "template", ["make jest", "cd a && jest", "jest | tee a", "jest\nls", "jest 'a", "npm test"]
+)
+def test_only_refuses_what_it_does_not_know(project, template):
+    project.write({"a.test.js": ""})
+    assert only(template, [CASE], project.tree) is None
+
+
+@pytest.mark.parametrize(
+    "change", [{"names": ("a" * 100_000,)}, {"names": ("\0",)}, {"file": "../a.test.js"}]
+)
+def test_only_refuses_what_it_cannot_say(project, change):
+    project.write({"a.test.js": ""})
+    assert only("jest", [CASE.but(**change)], project.tree) is None
