@@ -1,29 +1,26 @@
 """The stages of a review, in order. Each gate knows what the scanners and the gate before it found."""
 
-from autoresearch.domain.findings import Finding
+from functools import partial
+
 from autoresearch.domain.hits import Scan
 from autoresearch.model.client import Model
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.coverage import GateRun, account_for
+from autoresearch.review.coverage import account_for
 from autoresearch.review.options import ReviewOptions
-from autoresearch.review.reviewers.batch import BatchReview, Reviewer
-from autoresearch.review.reviewers.predict import predict_panel
-from autoresearch.review.reviewers.red_team import red_team
+from autoresearch.review.reviewers.choice import review_batch, reviewers_for
 from autoresearch.review.run import Findings
 from autoresearch.review.scope.files import find_scope
-from autoresearch.review.scope.plan import BatchPlan, BatchPrompt, plan_batches
+from autoresearch.review.scope.plan import plan_batches
 from autoresearch.review.scope.schedule import run_within_budget
-from autoresearch.review.tracking.candidates import CheckedBatch, add_candidates
+from autoresearch.review.tracking.candidates import add_candidates
 from autoresearch.review.tracking.earlier import follow, known_findings
 from autoresearch.review.tracking.hits import add_hits
 from autoresearch.review.tracking.proofs import apply_proofs
 from autoresearch.review.tracking.status import apply_checks, carry_over, mark_new
 from autoresearch.review.verify.proof.findings import prove
-from autoresearch.review.verify.verifier import recheck, triage, verify
+from autoresearch.review.verify.verifier import recheck, triage
 from autoresearch.sandbox.executors import Executors
 from autoresearch.state.review import ReviewState
-
-_REVIEWERS = (("security", red_team), ("predict", predict_panel))
 
 
 def review(
@@ -34,19 +31,28 @@ def review(
     model: Model,
     executors: Executors,
 ) -> Findings:
-    reviewers = (
-        []
-        if options.model_off
-        else [make(target.settings) for gate, make in _REVIEWERS if gate in options.gates]
-    )
-    findings = list(carry_over(previous.findings, options.resolved, target.settings.fail_on.severity))
-    findings = add_hits(target, scan, findings, with_model=bool(reviewers))
-    runs, notes = {}, list[str]()
+    reviewers, runs, notes = reviewers_for(target.settings, options), {}, list[str]()
+    earlier = carry_over(previous.findings, options.resolved, target.settings.fail_on.severity)
+    findings = add_hits(target, scan, earlier, with_model=bool(reviewers))
+
     for reviewer in reviewers:
+        # Decide what is new, and pack it into batches.
         records = previous.files.get(reviewer.gate, {}) if options.incremental else {}
         scope = find_scope(target, records, reviewer.method, any_method=options.keep_coverage)
         plan = plan_batches(reviewer.gate, target, scope, reviewer.sizes, model)
-        findings, runs[reviewer.gate] = _run_gate(plan, reviewer, findings, model)
+
+        # Bring the scanners' hits and the earlier findings up to date.
+        findings, due = follow(plan, findings)
+        checks = triage(plan, model, findings) + recheck(plan, model, due)
+        findings = apply_checks(target, findings, checks.results)
+
+        # Raise candidates, verify them, and keep those that hold.
+        known = known_findings(plan, findings)
+        batches = run_within_budget(plan, model, partial(review_batch, plan, reviewer, known, model))
+        admitted = add_candidates(plan, findings, known, batches)
+        findings = admitted.findings
+        runs[reviewer.gate] = account_for(plan, batches, admitted, checks.problems, model)
+
     if runs and target.settings.prove:
         proofs, fixes, notes = prove(target, findings, runs, model, executors)
         findings = apply_proofs(target, findings, proofs, fixes)
@@ -54,23 +60,3 @@ def review(
         # Again, since a hit may have stood behind a model's finding that has now been closed.
         findings = add_hits(target, scan, findings, with_model=True)
     return Findings(mark_new(target, findings, previous.findings), scan, runs, model.usage, notes)
-
-
-def _run_gate(
-    plan: BatchPlan, reviewer: Reviewer, findings: list[Finding], model: Model
-) -> tuple[list[Finding], GateRun]:
-    triaged = triage(plan, model, findings)
-    findings, due = follow(plan, findings)
-    rechecked = recheck(plan, model, due)
-    findings = apply_checks(plan.target, findings, triaged.results | rechecked.results)
-    known = known_findings(plan, findings)
-
-    def find_and_verify(prompt: BatchPrompt, level: int) -> CheckedBatch:
-        batch = BatchReview(plan, prompt, level, known, model)
-        return verify(batch, reviewer.run(batch))
-
-    batches = run_within_budget(plan, model, find_and_verify)
-    admitted = add_candidates(plan, findings, known, batches)
-    return admitted.findings, account_for(
-        plan, batches, admitted, triaged.problems + rechecked.problems, model
-    )

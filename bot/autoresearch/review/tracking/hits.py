@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from autoresearch.domain.findings import (
     Category,
@@ -119,11 +119,12 @@ def _unreported(target: ReviewTarget, scan: Scan, old: Finding, with_model: bool
 
 
 def add_hits(
-    target: ReviewTarget, scan: Scan | None, earlier: Sequence[Finding], with_model: bool
+    target: ReviewTarget, scan: Scan | None, findings: Iterable[Finding], with_model: bool
 ) -> list[Finding]:
     """Every finding, of every gate, after this scan."""
+    earlier = list(findings)
     if scan is None:
-        return list(earlier)
+        return earlier
     unmatched = {finding.fingerprint: finding for finding in earlier}
     joined, waiting = [], []
     for new in merge_hits(_findings(target, scan.hits, earlier)):

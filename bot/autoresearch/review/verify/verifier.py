@@ -1,7 +1,7 @@
 """A fresh reader, who has seen no debate and no votes, checks one finding. It changes none."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from autoresearch.domain.findings import Finding, Status, Triage
 from autoresearch.model.client import Model
@@ -19,11 +19,15 @@ from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import count
 
 
-class Checks(NamedTuple):
+@dataclass(frozen=True)
+class Checks:
     results: dict[str, Verification]
     """By fingerprint."""
     problems: list[str]
     """Why the others could not be checked."""
+
+    def __add__(self, other: "Checks") -> "Checks":
+        return Checks(self.results | other.results, self.problems + other.problems)
 
 
 def _question(identity: str, prompt: str, **values: object) -> Question[ReviewAnswer]:
