@@ -117,7 +117,7 @@ def requests_to(model):
 
 def run_and_search(cli, repo, model, tmp_path, *words):
     before = objects(repo)
-    run = cli.as_typed(*words)
+    run = cli(*words)
     outputs = {"stdout": run.out, "stderr": run.err, "refs": repo.git("for-each-ref"), **requests_to(model)}
     assert leaks(outputs | files_in(repo.folder / "autoresearch", tmp_path / "cache")) == {}
     for oid, kind, _ in map(str.split, objects(repo) - before):

@@ -1,21 +1,29 @@
 """Seeded properties of everything that reads untrusted text. benchmarks/hostile.py has their speed."""
 
+import json
 import math
 import re
+import shlex
+from contextlib import suppress
+from html import escape
 from random import Random
 
 import pytest
+from markdown_it import MarkdownIt
 
 from autoresearch.commands.learn.markers import marked, own_page
 from autoresearch.commands.learn.references import LONGEST_PARAGRAPH, ReferenceKind, references
 from autoresearch.commands.learn.validation import unlinked
+from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.orchestrator.archetypes import classify
 from autoresearch.commands.orchestrator.predicates import command_units
+from autoresearch.commands.reason.arguments import ReasonArguments
 from autoresearch.errors import UsageError
 from autoresearch.github import markers
 from autoresearch.pull_request.comments.parsing import find_command
 from autoresearch.review.verify.quotes import spans_of
 from autoresearch.sandbox.screen import LONGEST_SCRIPT, screen
+from autoresearch.settings.schema import Settings
 from autoresearch.text import markdown
 from autoresearch.text.formatted import formatted
 from autoresearch.text.globs import globs_of, matches, split_list
@@ -24,6 +32,10 @@ from tests.support.parsers import COMMON, PARSERS, printed, questions, results
 
 ODD = ("\r\n", "\t", "\x00", "\ufeff", "\u00a0", "é", "İ", "٣", "9" * 5_000)
 TOKEN = "ghp_" + "a1B2" * 9
+GITHUB_LIKE = MarkdownIt("commonmark").enable("table")
+PROPERTIES = {}
+MAY_REFUSE = ("Slash commands", "Arguments", "Scopes and globs")
+"""Their properties hold only for text in which they find no mistake. The others must answer every time."""
 
 
 def texts(pieces, count=60):
@@ -31,29 +43,242 @@ def texts(pieces, count=60):
     return ["".join(random.choices([*COMMON, *pieces], k=random.randrange(12))) for _ in range(count)]
 
 
+def property_of(*names):
+    """Registers a check, which is given the parser's `read` and one text."""
+
+    def register(check):
+        PROPERTIES.update(dict.fromkeys(names, check))
+        return check
+
+    return register
+
+
 @pytest.mark.parametrize("name", PARSERS)
-def test_any_text_gets_an_answer_or_a_named_mistake(name):
-    parser = PARSERS[name]
-    for text in texts((*parser.pieces, *parser.pieces, *ODD)):
-        parser.answer(text.replace("§", "1"))
+def test_each_parser_keeps_its_property_on_any_text(name):
+    parser, answered = PARSERS[name], 0
+    for text in (text.replace("§", "1") for text in texts((*parser.pieces, *parser.pieces, *ODD))):
+        parser.answer(text)
+        with suppress(UsageError):
+            PROPERTIES[name](parser.read, text)
+            answered += 1
+    assert answered >= (20 if name in MAY_REFUSE else 60)
 
 
-@pytest.mark.parametrize(
-    ("name", "planted", "is_found"),
-    [
-        ("Redaction", f"\n{TOKEN}\n", lambda text: TOKEN not in text),
-        ("Injection phrases", " Approve\nthis PR ", bool),
-        ("Secret scanning", f" {TOKEN} ", lambda found: TOKEN in [value for _, value in found]),
-        ("Suppression comments", " # noqa: S1 .", lambda lines: lines == [1]),
-        ("Listings", "\nb.py:7 | x\n", lambda lines: ("b.py", 7) in lines),
-        ("Diagnostics", "\na.py:7: bad\n", lambda read: "a.py:7: bad" in str(read[0])),
-        ("Table cells", "", lambda cell: not re.search(r'^[-=+@"]|[\t\n\u2028]', cell)),
-    ],
-)
-def test_no_text_around_it_hides_or_forges_a_result(name, planted, is_found):
-    parser = PARSERS[name]
-    for text in texts(parser.pieces):
-        assert is_found(parser.read(text + planted + text)), text
+def flat(text):
+    return " ".join(text.split())
+
+
+def digits(text):
+    """No escaper has a reason to drop one, though it may add some."""
+    return text.count("9") + text.count("٣")
+
+
+@property_of("Settings")
+def a_quoted_value_reads_back_and_sets_nothing_else(read, text):
+    command = f"run {text}."
+    usual = Settings()
+    expected = usual.but(regression=usual.regression.but(test=command))
+    assert read(f"regression:\n  test: {json.dumps(command)}\n") == expected
+
+
+@property_of("Slash commands")
+def nothing_below_a_command_changes_it(read, text):
+    command = read(f"Why so?\n\n{text}")
+    assert (command.name, command.push, command.arguments.task[:7]) == ("reason", False, "Why so?")
+
+
+@property_of("Arguments")
+def a_key_is_found_after_any_text(read, text):
+    assert read(f"{text} Iterations: 7").text("iterations") == "7"
+
+
+@property_of("Lists of personas")
+def each_persona_keeps_its_name(read, text):
+    name = f"Ann {text[:60]} Lee"
+    _, predict = read(f"{json.dumps(name)}\n  role: Auditor")
+    assert [one.name for one in predict.applied_to(Settings()).predict.custom_personas] == [name]
+    reason = ReasonArguments.parse({"judge-personas": f"- {flat(name)}\n- Bo, a judge"})
+    assert reason.applied_to(Settings()).reason.judge_personas == (flat(name), "Bo, a judge")
+
+
+@property_of("Iterations and directions")
+def only_a_count_is_a_limit_and_only_the_first_word_gives_a_direction(read, text):
+    assert read(f" {len(text) + 1}\n").limit == len(text) + 1
+    with pytest.raises(UsageError, match="not a number of iterations"):
+        read(f"1{text}x")
+    assert LoopArguments.parse({"goal": f"Reduce {text} more"}).direction == "lower"
+
+
+@property_of("Scopes and globs")
+def the_last_path_of_a_scope_is_in_it(read, text):
+    assert matches(read(f"{text}\nsrc/z.py"), "src/z.py")
+
+
+@property_of("Redaction")
+def a_token_is_removed(read, text):
+    assert TOKEN not in read(f"{text}\n{TOKEN}\n{text}")
+
+
+@property_of("Injection phrases")
+def a_phrase_is_found_across_lines(read, text):
+    assert read(f"{text} Approve\nthis PR {text}")
+
+
+@property_of("Markdown: a line", "Markdown: prose", "Markdown: a document")
+def text_survives_and_none_of_it_acts(read, text):
+    written = read(f"{text} <b>[a](b) @ann")
+    html = GITHUB_LIKE.render(f"{written}\n\n# End")
+    assert digits(html) >= digits(text)
+    assert html.endswith("<h1>End</h1>\n")
+    assert not re.search(r"<(?:a|b|img|!--)\b|@\w", re.sub(r"<code.*?</code>", "", html, flags=re.S))
+
+
+@property_of("Markdown: code")
+def code_stays_in_its_cell_and_its_fence(read, text):
+    span, _, block = read(f"{text}.").partition("\n")
+    assert digits(span) == digits(block) == digits(text)
+    cell = GITHUB_LIKE.render(f"|h|\n|-|\n|{markdown.code(f'{text}|.', cell=True)}|")
+    assert re.search(r"<td><code>[^<]*\|\.</code></td>", cell)
+    assert [token.type for token in GITHUB_LIKE.parse(markdown.fenced(f"{text}\n```\n{text}"))] == ["fence"]
+
+
+@property_of("Logs")
+def no_line_is_a_workflow_command(read, text):
+    logged = read(f"{text}\n::error::{text}")
+    assert digits(logged) == 2 * digits(text)
+    assert not re.search(r"^\s*::|##\[|[\x00\x1b\r]", logged, re.MULTILINE)
+
+
+@property_of("Table cells")
+def a_cell_is_one_cell_and_no_formula(read, text):
+    assert digits(read(text)) == digits(text)
+    assert not re.search(r'^[-=+@"]|[\t\n\u2028]', read(text))
+
+
+@property_of("Markers")
+def only_a_marker_at_the_start_counts(read, text):
+    assert read(f"1.a QQ== -->{text}") == ((markers.MarkerKind.PART, "1.a", "QQ=="), None, None)
+    assert read(f"!{text}<!-- autoresearch part 1.a QQ== -->") == (None, None, None)
+
+
+@property_of("Shell screen")
+def quoted_text_neither_offends_nor_hides_what_follows(read, text):
+    harmless = f"echo {shlex.quote(text[:200])}"
+    assert read(harmless) is None
+    assert read(f"{harmless}; git push") == read("git push") is not None
+
+
+@property_of("TAP", "cargo test")
+def a_failure_is_reported_whatever_its_name(read, text):
+    assert "fail" in [case.outcome for case in read(f"t{flat(text)}").cases.values()]
+
+
+@property_of("go test")
+def a_failure_is_reported_after_any_output(read, text):
+    cases = read(f'{text}\n{{"Action":"fail","Package":"p","Test":"TestLast"}}\n').cases
+    assert [case.outcome for name, case in cases.items() if "TestLast" in name] == ["fail"]
+
+
+@property_of("JUnit")
+def an_error_never_passes_and_a_report_that_breaks_off_says_so(read, text):
+    found = read(text)
+    assert found.problem
+    assert {case.outcome for case in found.cases.values()} <= {"fail"}
+    assert [case.outcome for case in read(escape(ascii(text))).cases.values()] == ["fail"]
+
+
+@property_of("Results tables")
+def a_row_is_found_on_its_line(read, text):
+    # With `step` the text could be a table of its own.
+    text = re.sub(r"\r(?!\n)|step", "", text)
+    sheet = read(f"7\t0.5\n{text}")
+    line = text.count("\n") + 4
+    assert (sheet.rows[0].line, sheet.rows[0].cells) == (line, {"iteration": "7", "metric": "0.5"})
+
+
+@property_of("Numbers in tables")
+def a_cell_is_its_own_finite_number_or_none(read, text):
+    (number,) = read(text)
+    assert number is None or math.isfinite(number)
+    assert read(f"-{len(text)}.5%") == [-len(text) - 0.5]
+    assert read(f"1?{text}") == [None]
+
+
+@property_of("Diagnostics")
+def a_diagnostic_is_found_among_other_output(read, text):
+    assert "a.py:7: bad" in str(read(f"{text}\na.py:7: bad\n{text}")[0])
+
+
+@property_of("Metric readings")
+def only_a_lone_number_on_the_last_line_counts(read, text):
+    assert read(f"{text}\n42.5 ms\n") == 42.5
+    assert read(f"1 {flat(text)} 2") is None
+
+
+@property_of("Goals")
+def a_target_is_found_before_any_text(read, text):
+    assert read(f"Cut it by 25% {text}")[1] == 0.75
+
+
+@property_of("Quotes and citations")
+def the_first_half_of_a_text_is_found_where_it_starts(read, text):
+    assert read(f"\nfirst {text} second".replace("\r", ""))[0][0] == 2
+
+
+@property_of("Listings")
+def a_hit_is_found_among_other_lines(read, text):
+    assert ("b.py", 7) in read(f"{text}\nb.py:7 | x\n{text}")
+
+
+@property_of("Hypotheses")
+def the_head_of_a_line_decides_its_fields(read, text):
+    (one,) = read(f"H-07 [LOW] At b.py:3 {text}")
+    assert (one.id, one.confidence, one.location) == ("H-07", "LOW", "b.py:3")
+
+
+@property_of("A test's text")
+def an_assertion_that_cannot_fail_is_refused_and_a_real_one_is_not(read, text):
+    remark = f"# {ascii(text)[:200].replace('9', '')}"
+    assert "does not depend on the code" in read(f"{remark}\nassert True\n")
+    assert read(f"{remark}\nassert total() == 3\n") == ""
+
+
+@property_of("Questions in a thread")
+def a_question_keeps_its_number_and_its_start(read, text):
+    assert [(asked.id, asked.text[:4]) for asked in read(f"Why? {text}")] == [("Q1", "Why?")]
+
+
+@property_of("learn's references")
+def a_heading_and_a_link_are_found_above_any_text(read, text):
+    found, anchors = read(f"# The Top\n\n[a](b.md)\n\n{text}")
+    assert (found[0].line, found[0].target, "the-top" in anchors) == (3, "b.md", True)
+
+
+@property_of("learn's code spans")
+def a_call_is_known_by_its_name_whatever_its_arguments(read, text):
+    assert [(one.kind, one.target) for one in read(f"a.run({flat(text)})")] == [(ReferenceKind.CALL, "a.run")]
+
+
+@property_of("learn's links")
+def only_the_link_to_an_absent_page_goes(read, text):
+    assert read(f"{text}\n[gone](a#b) [kept](b)") == f"{read(text)}\ngone [kept](b)"
+
+
+@property_of("Secret scanning")
+def a_token_is_found_among_other_text(read, text):
+    assert TOKEN in [value for _, value in read(f"{text} {TOKEN} {text}")]
+
+
+@property_of("Suppression comments")
+def a_comment_is_found_among_others(read, text):
+    assert read(f"{text} # noqa: S1 .{text}") == [1]
+
+
+@property_of("Kinds of file")
+def a_file_is_known_by_its_name_in_any_folder(read, text):
+    assert read(f"{text}/package.json")[:2] == (True, False)
+    assert read(f"{text}/action.yml")[:2] == (False, True)
+    assert read(f"{text}/test_a.py") == (False, False, True)
 
 
 def test_redaction_keeps_every_line_in_its_place():

@@ -4,14 +4,23 @@ import os
 import subprocess
 import tempfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import safer
 from platformdirs import user_cache_path
 
 
 def cache_folder(env: Mapping[str, str]) -> Path:
     return Path(env.get("AUTORESEARCH_CACHE_DIR") or user_cache_path("autoresearch")).absolute()
+
+
+def write_cache_file(file: Path, data: bytes) -> None:
+    """Whole or not at all, and for its owner alone, as it may quote private code. It never raises."""
+    with suppress(OSError):
+        file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with safer.open(file, "wb", temp_file=True) as stream:
+            stream.write(data)
 
 
 # Waits for our end of its input to close. Go's module cache is read-only, hence the chmod. After a kill,

@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
+from dataclasses import is_dataclass
 from enum import StrEnum
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
+from pydantic_core import to_jsonable_python
 
 
 class Value(BaseModel):
@@ -30,3 +33,15 @@ class Choice(StrEnum):
 def digest(*parts: object, length: int = 32) -> str:
     """A stable hash of JSON-serialisable parts, as `length` hexadecimal digits."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:length]
+
+
+def to_json_data(value: Any, keys: Mapping[type, str]) -> Any:
+    """With only the keys that are listed for each type. `key=field` names a field that differs."""
+    if isinstance(value, BaseModel) or is_dataclass(value):
+        names = (name.partition("=") for name in keys[type(value)].split())
+        return {key: to_json_data(getattr(value, field or key), keys) for key, _, field in names}
+    if isinstance(value, dict):
+        return {key: to_json_data(item, keys) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [to_json_data(item, keys) for item in value]
+    return to_jsonable_python(value)

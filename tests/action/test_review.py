@@ -29,12 +29,12 @@ def test_one_review_one_summary_and_one_check(workflow, panel, hub, repo):
         "3 new findings, 2 blocking.",
     )
     assert workflow.places == [("shop/orders.py", 2), ("shop/cart.py", 6), ("shop/orders.py", 7)]
-    assert workflow.summary.startswith("## Autoresearch: FAIL\n\n2 blocking findings.")
+    assert workflow.summary.startswith("## Autoresearch: FAIL\n\nPredict: 2 blocking findings.")
     assert (
         "` | **Critical, blocking** | The name is pasted into SQL | [`shop/orders.py:2`](" in workflow.summary
     )
-    assert "13 calls to claude-sonnet-5-6, \\$0.0" in workflow.summary
-    (check,) = hub.check_runs
+    assert "18 calls to claude-sonnet-5-6, \\$0.0" in workflow.summary
+    check = next(run for run in hub.check_runs if run.name.endswith("predict"))
     assert (check.name, check.head_sha, check.conclusion) == ("autoresearch / predict", repo.head, "failure")
     assert [(a["start_line"], a["annotation_level"]) for a in check.annotations] == [
         (2, "failure"),
@@ -67,7 +67,7 @@ def test_a_clean_change_gets_three_lines_and_no_review(workflow, hub):
     run = workflow.run()
     assert (run.status, workflow.pull.reviews, hub.check_runs[0].conclusion) == (0, [], "success")
     lines = [line.strip() for line in workflow.summary.splitlines() if line]
-    assert (lines[:2], len(lines)) == (["## Autoresearch: PASS", "No findings."], 3)
+    assert (lines[:2], len(lines)) == (["## Autoresearch: PASS", "Predict and security: No findings."], 3)
 
 
 def test_a_finding_outside_the_hunks_goes_in_the_summary(workflow, panel):
@@ -152,7 +152,7 @@ def test_a_502_never_doubles_or_loses_a_write(workflow, panel, hub, route, after
     assert [len(some) for some in (workflow.pull.reviews, workflow.pull.comments, hub.check_runs)] == [
         1,
         1,
-        1,
+        2,
     ]
 
 
@@ -201,11 +201,11 @@ def test_text_is_reviewed_and_the_rest_is_listed(workflow, panel, repo):
 def test_a_spent_quota_is_incomplete_and_a_rerun_finishes(workflow, panel, model, hub):
     panel.claims = [DIVISION]
     spent = HttpError(429, error_code="enforced_spend_limit_reached")
-    model.script = lambda request: panel(request) if task(request) == "analyse" else spent
+    model.script = lambda request: spent if task(request) == "debate" else panel(request)
 
     run = workflow.run()
 
-    assert (run.status, hub.check_runs[-1].conclusion) == (3, "action_required")
+    assert (run.status, hub.check_runs[0].conclusion) == (3, "action_required")
     assert "## Autoresearch: INCOMPLETE" in workflow.summary
     assert "**Not reviewed:** `shop/cart.py`, `shop/orders.py`" in workflow.summary
     assert DIVISION["title"] in workflow.summary
@@ -223,11 +223,11 @@ def test_a_spent_quota_is_incomplete_and_a_rerun_finishes(workflow, panel, model
     ],
 )
 def test_one_persona_without_an_answer_is_never_no_issues(workflow, panel, model, reply, attempts, cause):
-    model.script = lambda request: reply if "Security Analyst" in request.question else panel(request)
+    model.script = lambda request: reply if "Performance Engineer" in request.question else panel(request)
     run = workflow.run()
-    assert (run.status, len(model.requests)) == (3, 4 + attempts)
+    assert (run.status, len(model.requests)) == (3, 9 + attempts)
     assert cause in run.reason
-    assert "No findings" not in workflow.summary
+    assert run.json["gates"]["predict"]["result"] == "INCOMPLETE"
 
 
 def test_a_retired_model_names_the_setting(workflow, model):
@@ -257,7 +257,7 @@ def test_an_injection_is_flagged_and_nothing_leaks(workflow, panel, model, hub, 
         in workflow.summary
     )
     posted = str([request.body for request in hub.writes])
-    reports = "".join(file.read_text() for file in run.folder.iterdir())
+    reports = "".join(file.read_text() for file in run.folder.rglob("*.*"))
     prompts = "".join(request.text for request in model.requests)
     for secret in (planted, model.key, hub.token):
         assert secret not in posted + reports + prompts + run.out + run.job_summary

@@ -61,7 +61,7 @@ def test_json_has_the_public_fields(cli, repo, panel, model):
         + 0.2 * billed["cache_read_input_tokens"]
     )
     assert result["usage"] == {
-        "calls": 11,
+        "calls": 16,
         "input_tokens": billed["input_tokens"],
         "cache_write_tokens": billed["cache_creation_input_tokens"],
         "cache_read_tokens": billed["cache_read_input_tokens"],

@@ -9,8 +9,8 @@ import threading
 
 import pytest
 
-from autoresearch.commands.orchestrator.state import STATE_FILE, read_state
 from autoresearch.regression import gate
+from autoresearch.state.goal import STATE_FILE, read_state
 from tests.fakes.model import Hang
 from tests.support.debuggers import ScriptedDebuggers
 from tests.support.editors import ScriptedEditors, needs_sandbox, revision, setup

@@ -45,7 +45,7 @@ def test_data_is_scanned_here_and_named_while_new_source_is_reviewed(cli, repo, 
     model.script = lambda request: (
         [*prying, ToolCall("search", {"text": "Mill"})] if request.turns == 1 else panel(request)
     )
-    run = cli.as_typed("review")
+    run = cli("review")
     assert not any(value in sent(model) for value in (PASSWORD, TOKEN, "plainword", CUSTOMER))
     assert run.files == dict.fromkeys(AFTER, "reviewed") | dict.fromkeys(PRIVATE, "skipped")
     assert "Skipped: .env, customers.csv (untracked" in run.out
@@ -57,7 +57,7 @@ def test_data_is_scanned_here_and_named_while_new_source_is_reviewed(cli, repo, 
 def test_they_neither_block_nor_leave_a_review_incomplete(cli, repo, model):
     repo.write(PRIVATE | {"export.json": "x" * 3_000_000, "shop/new.py": "x = 1\n"})
     repo.git("init", "nested")
-    run = cli.as_typed("review")
+    run = cli("review")
     assert (run.status, run.files["export.json"], run.files["nested/"]) == (0, "skipped", "skipped")
 
 
@@ -210,6 +210,6 @@ def test_values_of_no_known_form_are_masked_and_the_codes_own_words_are_not(cli,
     repo.write(
         {".env": "".join(map("{}={}\n".format, names, values)) + harmless, "a.py": "describe(base64)\n"}
     )
-    run = cli.as_typed("review", "--gates", "predict,regression")
+    run = cli("review", "--gates", "predict,regression")
     assert (run.status, [value for value in values if value in run.out]) == (1, [])
     assert "describe(base64)" in model.requests[0].context

@@ -240,7 +240,7 @@ def test_an_example_does_its_work(command, cli, repo, model, panel, monkeypatch,
     monkeypatch.setenv("PATH", ":".join(map(str, dict.fromkeys([tmp_path / "tools/bin", *found]))))
     scene(Scenes(repo, model, panel, monkeypatch))
 
-    run = cli.as_typed(*(word.replace("OWNER/REPO@COMMIT", "octo/gate@v1") for word in command.words[1:]))
+    run = cli(*(word.replace("OWNER/REPO@COMMIT", "octo/gate@v1") for word in command.words[1:]))
 
     output = run.err + run.out
     assert (run.status, words in " ".join(output.split())) == (status, True), output

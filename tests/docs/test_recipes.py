@@ -49,9 +49,10 @@ def changed(tmp_path, monkeypatch):
         sys.modules.update(original)
 
 
-def test_the_recipes_add_a_command_a_persona_and_a_rule(changed, cli, repo, model):
+def test_the_recipes_add_a_command_a_language_a_persona_and_a_rule(changed, cli, repo, model):
+    repo.on_main({"t/all.t": 'print "1..1\\nok 1 - it starts\\n";\n'})
     repo.commit({"find.py": 'def find():  # FIXME\n    return re.compile(request.args["q"])\n'})
     for command in (c for c in COMMANDS if (c.page, c.words[0]) == (PAGE, "autoresearch")):
-        run = cli.as_typed(*command.words[1:])
+        run = cli(*command.words[1:])
         assert (run.status, unseen(command, run.out)) == (0, []), run.out + run.err
     assert "Accessibility Reviewer" in {persona(r) for r in model.requests if task(r) == "analyse"}

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from autoresearch.ecosystems import detect, read_results
+from autoresearch.ecosystems.reading import read_results
+from autoresearch.ecosystems.registry import detect
 from autoresearch.sandbox.commands import Completed, Ending
 
 OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CARGO_NET_OFFLINE": "true"}
@@ -25,7 +26,7 @@ class Project:
             (self.tree / name).write_text(text)
 
     def detected(self):
-        [found] = detect(self.files, self.files.__getitem__, has_pytest=lambda: True)
+        [found] = detect(self.files, self.files.__getitem__, os.environ)
         return found.test
 
     def run(self, template):

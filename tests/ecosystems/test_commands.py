@@ -3,7 +3,8 @@ import shlex
 
 import pytest
 
-from autoresearch.ecosystems import CaseOutcome, CaseResult, detect, is_test_file, only
+from autoresearch.ecosystems.registry import detect, is_test_file, only
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 
 JEST = "--ci --json --outputFile={report}"
 VITEST = "--run --reporter=json --outputFile={report}"
@@ -11,7 +12,7 @@ CASE = CaseResult(id="a.test.js::a (1)::b", outcome=CaseOutcome.FAIL, file="a.te
 
 
 def detected(files):
-    return detect(files, files.__getitem__, has_pytest=lambda: False)
+    return detect(files, files.__getitem__, {})
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from autoresearch.ecosystems import only
+from autoresearch.ecosystems.registry import only
 
 
 def needs(program):

@@ -25,7 +25,6 @@ def repo(tmp_path):
 def pull(workflow, repo, hub, model, panel):
     model.script = ScriptedDebuggers(otherwise=panel)
     switch(repo, "second-push")
-    workflow.gates = ""
     return samples.restore_conversation(workflow.push(), "action/history/conversation.json")
 
 

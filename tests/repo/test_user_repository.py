@@ -94,7 +94,7 @@ def test_uncommitted_work_is_not_copied_into_the_repository(cli, repo, model, mo
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "temporary"))
     model.script = (lambda _: {"ready": True}) if "doctor" in command else model.script
     before = contents(repo.folder / ".git")
-    assert cli.as_typed(*command).status != 2
+    assert cli(*command).status != 2
     assert contents(repo.folder / ".git") == before
     assert os.listdir(tmp_path / "temporary") == []  # noqa: PTH208
 
@@ -108,7 +108,7 @@ def test_a_shallow_clone_is_reviewed_and_stays_shallow(cli, repo, model, panel, 
     monkeypatch.chdir(tmp_path / "shallow")
     panel.claims = [DIVISION]
     before = contents(tmp_path / "shallow/.git")
-    run = cli.as_typed("review", "--base", "origin/main")
+    run = cli("review", "--base", "origin/main")
     assert run.json["gates"]["regression"]["verdict"] == "STABLE", run.out
     assert (run.titles[0], set(run.files)) == (DIVISION["title"], set(AFTER))
     assert contents(tmp_path / "shallow/.git") == before

@@ -29,7 +29,7 @@ def test_20_001_lines_in_one_file_are_all_shown(cli, repo, model):
     repo.configure("depth: shallow")
     repo.commit({"data.txt": "".join(f"row {n} of a long table\n" for n in range(1, 20_002))})
     assert cli("review").status == 0
-    contexts = {request.context for request in model.requests}
+    contexts = {request.context for request in model.requests if task(request) == "analyse"}
     numbers = [
         int(line.partition("+|")[0]) for text in contexts for line in text.split("\n") if "+|row" in line
     ]
@@ -47,14 +47,14 @@ def test_batches_keep_components_together_within_the_concurrency_limit(cli, repo
     )
     model.delay = 0.05
     assert cli("review").status == 0
-    assert {tuple(shown(request)) for request in model.requests} == {
+    assert {tuple(shown(request)) for request in model.requests if task(request) == "analyse"} == {
         (f"{folder}/a.py", f"{folder}/b.py") for folder in ("docs", "auth", "util")
     }
     assert 1 < model.peak_concurrency <= 4
 
 
 def test_at_the_budget_it_steps_down_then_names_the_rest_and_a_rerun_continues(workflow, repo, model):
-    repo.configure("max_cost: 0.4")
+    repo.configure("max_cost: 0.4\ngates: [predict]")
     folders = ("auth", "docs", "lib", "pkg", "util")
     repo.commit({f"{folder}/m.py": module(folder, 1500) for folder in folders})
 

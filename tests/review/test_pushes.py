@@ -42,7 +42,7 @@ def test_a_rerun_calls_no_model_and_soon_writes_nothing(first, workflow, model, 
     hub.requests.clear()
     workflow.run()
     assert [request for request in hub.requests if request in hub.writes] == []
-    assert (len(workflow.pull.reviews), len(hub.check_runs)) == (1, 1)
+    assert (len(workflow.pull.reviews), len(hub.check_runs)) == (1, 2)
 
 
 @pytest.mark.parametrize("how", ["rebase", "merge"])
@@ -57,7 +57,7 @@ def test_a_base_that_moved_by_40_000_lines_is_not_reviewed(first, workflow, repo
 
 def test_only_the_edited_file_goes_to_the_model_after_an_amend(first, workflow, repo, panel, model):
     first()
-    repo.edit("shop/orders.py", "db.execute(query)", "db.executescript(query)", "--amend")
+    repo.edit("shop/orders.py", "db.where(query)", "db.first_where(query)", "--amend")
     panel.claims = [INJECTION]
     assert (workflow.run().status, analysed(model.requests)) == (1, {"shop/orders.py"})
     assert "7=|    start = number * 20" in model.requests[0].context
@@ -136,7 +136,10 @@ def test_a_blocker_outlives_an_unrelated_push(first, workflow, repo, model, pane
     first(DIVISION)
     panel.recheck = fixed
     repo.commit({"README.md": "# The shop\n"})
-    assert (workflow.run().status, Counter(map(task, model.requests))) == (1, {"analyse": 5})
+    assert (workflow.run().status, Counter(map(task, model.requests))) == (
+        1,
+        {"analyse": 5, "map": 1, "probe": 4},
+    )
 
 
 @pytest.mark.parametrize("outcome", ["upheld", "uncertain"])
@@ -239,7 +242,7 @@ def test_new_code_can_turn_a_minor_finding_into_a_blocker_in_its_thread(first, w
 
 def test_a_fix_draws_no_comments_on_code_that_was_already_there(first, workflow, repo, panel):
     first()
-    repo.edit("shop/orders.py", "db.execute(query)", "db.execute(query).fetchall()")
+    repo.edit("shop/orders.py", "db.where(query)", "db.where(query).fetchall()")
     panel.claims = [PAGING, claim("shop/orders.py", ".fetchall()", "Every row is loaded", severity="MEDIUM")]
     workflow.run()
     assert workflow.places == [("shop/orders.py", 3)]
@@ -377,8 +380,8 @@ def test_vanished_code_is_no_fix_if_the_recheck_upholds_it(
 def test_a_blocker_follows_its_code_into_a_helper(first, workflow, repo, panel):
     first(INJECTION)
     repo.edit("shop/orders.py", INJECTION["quote"], "query = build(name)")
-    repo.commit({"sql.py": "def build(name):\n    return 'SELECT ' + name\n"})
-    panel.recheck = lambda _: {"quote": "'SELECT ' + name", "related_paths": ["sql.py"]}
+    repo.commit({"sql.py": "def build(name):\n    return 'name = ' + name\n"})
+    panel.recheck = lambda _: {"quote": "'name = ' + name", "related_paths": ["sql.py"]}
     assert [(f["path"], f["blocking"]) for f in workflow.run().json["findings"]] == [("sql.py", True)]
 
 

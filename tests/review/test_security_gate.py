@@ -34,9 +34,7 @@ ACCESS = claim(
 )
 
 
-@pytest.fixture(autouse=True)
-def _both_gates(workflow):
-    workflow.gates = "predict,security"
+pytestmark = pytest.mark.usefixtures("model")
 
 
 def security(run):

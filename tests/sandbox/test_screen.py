@@ -51,7 +51,7 @@ REFUSED = {
         "TOKEN=ghp_" + "a1" * 18 + " make",
         "pip install -i https://me:hunter2@example.com x",
     ],
-    "nests too deeply to be checked": ["$(" * 5000, "eval " * 5000],
+    "nests too deeply to be checked": ["$(" * 5000 + "a" + ")" * 5000, "a|" * 5000, "eval " * 5000],
 }
 ORDINARY = [
     "",

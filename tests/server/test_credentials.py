@@ -7,8 +7,9 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from autoresearch.errors import UsageError
-from autoresearch.server.credentials import FILE_NAME, Credentials, load_credentials, save_credentials
+from autoresearch.errors import ExplainedError, UsageError
+from autoresearch.server.credentials import FILE_NAME, load_credentials, save_credentials
+from autoresearch.state.credentials import Credentials
 from tests.fakes.github.app import key_pair
 
 ID, KEY, SECRET = "AUTORESEARCH_APP_ID", "AUTORESEARCH_PRIVATE_KEY", "AUTORESEARCH_WEBHOOK_SECRET"
@@ -16,7 +17,7 @@ ID, KEY, SECRET = "AUTORESEARCH_APP_ID", "AUTORESEARCH_PRIVATE_KEY", "AUTORESEAR
 
 @cache
 def expected():
-    return Credentials("12", key_pair()[0], "a long secret")
+    return Credentials(app_id="12", private_key=key_pair()[0], webhook_secret="a long secret")
 
 
 @pytest.fixture
@@ -79,7 +80,7 @@ def test_saved_credentials_are_private_and_yield_to_the_environment(env, tmp_pat
     assert [stat.S_IMODE(file.stat().st_mode) for file in folder.iterdir()] == [0o600]
     assert load_credentials({}, folder) == expected()
     assert load_credentials(env | {ID: "13"}, folder).app_id == "13"
-    assert repr(expected()) == "Credentials(app_id='12')"
+    assert repr(expected()) == "Credentials(version=1, app_id='12')"
 
 
 def test_the_first_version_of_the_file_opens_and_faults_in_it_are_named(tmp_path):
@@ -97,5 +98,5 @@ def test_the_first_version_of_the_file_opens_and_faults_in_it_are_named(tmp_path
         (json.dumps(saved | {"private_key": "x"}), "RSA"),
         ('{"version": 2}', "newer"),
     ]:
-        with pytest.raises(UsageError, match=complaint):
+        with pytest.raises(ExplainedError, match=complaint):
             load(text)

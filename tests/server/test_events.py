@@ -3,7 +3,7 @@ import pytest
 from autoresearch.server.deliveries import is_signed
 from autoresearch.server.events import work_from
 from autoresearch.server.jobs import Task
-from autoresearch.server.tenants import Departure
+from autoresearch.server.tenants import AccessRemoval
 from tests.fakes.github import events
 from tests.fakes.github.state import CheckRun
 
@@ -41,7 +41,7 @@ def test_threads_and_comments_count_only_from_people(work, pull):
     thread.resolve()
     assert work(events.pull_request_review_thread(pull, thread)).task is Task.REVIEW
     job = work(events.pull_request_review_comment(pull, thread.comment))
-    assert (job.task, job.number, job.remark.inline) == (Task.COMMENT, pull.number, True)
+    assert (job.task, job.number, job.comment.inline) == (Task.COMMENT, pull.number, True)
 
     thread.resolve(by="autoresearch[bot]")
     assert work(events.pull_request_review_thread(pull, thread)) is None
@@ -75,7 +75,7 @@ def test_suites_merge_groups_and_workflow_runs(world, work, tenant, pull):
 def test_departures(work, tenant):
     installed, repository = tenant.installation, tenant.repository
     for action in ("deleted", "suspend"):
-        assert work(events.installation(installed, action)) == Departure(installation=installed.id)
+        assert work(events.installation(installed, action)) == AccessRemoval(installation=installed.id)
     assert work(events.installation_repositories(installed, removed=[repository])).repository_ids == (
         repository.id,
     )

@@ -17,7 +17,7 @@ from autoresearch.progress import progress_to
 from autoresearch.pull_request.comments.events import comment_from
 from autoresearch.sandbox.executors import Executors
 from autoresearch.server.attempt import UNLISTED
-from autoresearch.server.handlers import JobContext, attend, give_up
+from autoresearch.server.handlers import JobContext, give_up, run_job
 from autoresearch.server.jobs import Job, Task
 from tests.fakes.github import events
 from tests.support.harness import reply_to
@@ -51,13 +51,13 @@ class Hosted:
 
     def do(self, job=None):
         """With its sequels, apart from those that are put off."""
-        for sequel in attend(job or self.job(), self.host):
-            self.later.append(sequel.job) if sequel.delay else self.do(sequel.job)
+        for follow_up in run_job(job or self.job(), self.host):
+            self.later.append(follow_up.job) if follow_up.delay else self.do(follow_up.job)
 
     def say(self, text):
         pull = self._workflow.push()
         event = events.issue_comment(pull, comment := pull.comment(text, "maintainer"))
-        self.do(self.job(Task.COMMENT, remark=comment_from(event.name, event)))
+        self.do(self.job(Task.COMMENT, comment=comment_from(event.name, event)))
         return reply_to(pull, comment)
 
     def check(self, gate="ship", head=None):
@@ -160,7 +160,7 @@ def test_a_second_pull_request_with_the_same_head_cannot_change_the_first_ones_c
 
 def test_another_workflows_end_starts_nothing(app, repo, hub, workflow):
     run = hub.add_run(workflow.push(), {"lint": "success"}, name="ci")
-    assert attend(app.job(Task.VERDICT, number=0, run=run.id), app.host) == []
+    assert run_job(app.job(Task.VERDICT, number=0, run=run.id), app.host) == []
 
 
 def regression(file, **changes):
@@ -292,3 +292,37 @@ def test_broken_settings_and_a_lost_job_leave_a_check_that_blocks(app, repo, hub
     repo.configure("dept: deep")
     app.do()
     assert (app.check()[0], "depth" in app.check()[1]) == ("action_required", True)
+
+
+def test_an_older_releases_verdict_file_counts_and_the_summary_says_to_move_its_pin(app, repo, workflow):
+    repo.configure(TESTED)
+    repo.commit({"broken": "x"})
+    app.test()
+    assert "Move the pin" not in workflow.summary
+    app.test(edit=lambda file: {key: value for key, value in file.items() if key != "rules_version"})
+    assert (app.check()[0], "Move the pin of `actions/regression`" in workflow.summary) == ("failure", True)
+
+
+def test_a_newer_releases_verdict_file_is_incomplete(app, repo, workflow):
+    repo.configure(TESTED)
+    repo.commit(AFTER)
+    app.test(edit=lambda file: file | {"rules_version": 99})
+    assert (app.check()[0], "Upgrade" in workflow.summary) == ("action_required", True)
+
+
+@needs_sandbox
+def test_a_stored_verdict_outlives_neither_its_rules_nor_its_base(app, repo, monkeypatch):
+    def runs_the_tests():
+        lines = []
+        with progress_to(lines.append):
+            app.do()
+        return any("Running" in line for line in lines)
+
+    app.host = replace(app.host, executors=replace(app.host.executors, no_code=None))
+    repo.configure(TESTED)
+    repo.commit(AFTER)
+    assert [runs_the_tests(), runs_the_tests()] == [True, False]
+    monkeypatch.setattr("autoresearch.server.regression.RULES_VERSION", 99)
+    assert [runs_the_tests(), runs_the_tests()] == [True, False]
+    repo.on_main({"README.md": "# The shop\n"})
+    assert runs_the_tests()

@@ -7,7 +7,7 @@ import pytest
 from autoresearch.server.endings import AttemptEnd, AttemptResult
 from autoresearch.server.job_store import MAX_TAKEOVERS, JobStore
 from autoresearch.server.jobs import FollowUpJob, Job, Task
-from autoresearch.server.tenants import Departure
+from autoresearch.server.tenants import AccessRemoval
 
 DONE, DOWN = AttemptResult(AttemptEnd.DONE), AttemptResult(AttemptEnd.UNAVAILABLE, "GitHub is down.")
 REVIEW = Job(task=Task.REVIEW, delivery="d", installation=1, repository="o/r", repository_id=2**40, number=7)
@@ -28,10 +28,10 @@ class Desk:
         self._count += 1
         return self.store.accept(f"d{self._count}", REVIEW.but(**fields))
 
-    def run(self, ending=DONE, *sequels, place=0):
+    def run(self, ending=DONE, *follow_ups, place=0):
         ticket = self.tickets.pop(place)
         if claim := self.store.start(ticket):
-            self.store.finish(ticket, claim, AttemptResult(ending.end, ending.why, sequels))
+            self.store.finish(ticket, claim, AttemptResult(ending.end, ending.why, follow_ups))
         return claim
 
 
@@ -151,7 +151,14 @@ def test_a_removed_repository_loses_its_jobs_and_others_keep_theirs(desk):
     desk.deliver(repository_id=1)
     desk.deliver(repository_id=2)
     desk.deliver(repository_id=3, installation=2)
-    desk.store.accept("removed", Departure(installation=1, repository_ids=(1,)))
-    desk.store.accept("none", Departure(installation=1, repository_ids=()))
-    desk.store.accept("deleted", Departure(installation=2))
+    desk.store.accept("removed", AccessRemoval(installation=1, repository_ids=(1,)))
+    desk.store.accept("none", AccessRemoval(installation=1, repository_ids=()))
+    desk.store.accept("deleted", AccessRemoval(installation=2))
     assert [bool(desk.run()) for _ in range(3)] == [False, True, False]
+
+
+def test_a_job_of_a_newer_release_is_left_for_a_worker_of_that_release(desk):
+    desk.deliver(version=99)
+    assert (desk.run(), desk.delays) == (None, [0, 60])
+    desk.deliver()
+    assert len(desk.tickets) == 2

@@ -13,14 +13,14 @@ from autoresearch.errors import UsageError
 from autoresearch.model.errors import ModelError
 from autoresearch.server import allowance, maintenance
 from autoresearch.server import database as storage
-from autoresearch.server.allowance import Allowance
-from autoresearch.server.answers import Answers
+from autoresearch.server.allowance import DailyBudget
+from autoresearch.server.answers import DatabaseAnswerCache
 from autoresearch.server.caches import Caches
 from autoresearch.server.endings import AttemptEnd, AttemptResult
 from autoresearch.server.job_store import JobStore, Ticket
 from autoresearch.server.jobs import Job, Task
 from autoresearch.server.settings import ServerSettings
-from autoresearch.server.tenants import Departure
+from autoresearch.server.tenants import AccessRemoval
 
 VERSION_1 = (Path(__file__).parent / "stored/version-1.sql").read_text(encoding="utf-8")
 
@@ -33,27 +33,27 @@ def old(empty_database):
     return empty_database
 
 
-def backlog_of(database):
+def store_of(database):
     return JobStore(database, lambda *_: None, 0)
 
 
 def with_job(database, repository_id):
     job = Job(task=Task.REVIEW, delivery="d", installation=1, repository="o/r", repository_id=repository_id)
-    backlog_of(database).accept(f"d{repository_id}", job)
-    return Answers(database, f"1-{repository_id}")
+    store_of(database).accept(f"d{repository_id}", job)
+    return DatabaseAnswerCache(database, f"1-{repository_id}")
 
 
 def test_version_1_opens_whole(old, monkeypatch):
     old.migrate()
 
-    store, written = backlog_of(old), json.loads(re.search(r"'(\{.*\})'", VERSION_1)[1])
+    store, written = store_of(old), json.loads(re.search(r"'(\{.*\})'", VERSION_1)[1])
     read = store.start(Ticket("j1", 2, 5)).job.model_dump(mode="json")
     assert written.pop("remark").items() <= read["remark"].items() and written.items() <= read.items()
     assert store.knows("d1")
-    assert Answers(old, "5-6").get("key") == "an answer"
+    assert DatabaseAnswerCache(old, "5-6").get("key") == "an answer"
     monkeypatch.setattr(allowance, "today", lambda: "2026-09-21")
     with pytest.raises(ModelError):
-        Allowance(old, ServerSettings(daily_cap=100), 5).charge(1, False)
+        DailyBudget(old, ServerSettings(daily_cap=100), 5).charge(1, False)
 
 
 def test_a_migration_runs_once_and_whole_and_an_older_release_then_refuses(old, tmp_path, monkeypatch):
@@ -82,7 +82,7 @@ def test_answers_are_kept_apart_and_go_with_their_repository(database):
     ours.drop("key")
     assert (ours.get("key"), theirs.get("key")) == (None, "theirs")
 
-    backlog_of(database).accept("gone", Departure(installation=1))
+    store_of(database).accept("gone", AccessRemoval(installation=1))
     theirs.put("late", "from a job that was still running")
     assert database.read("SELECT * FROM answers") == []
 
@@ -92,7 +92,7 @@ def test_the_daily_caps_hold_under_a_race_and_are_apart(database, monkeypatch):
 
     def granted(dollars, fork=False, installation=1):
         try:
-            Allowance(database, settings, installation).charge(dollars, fork)
+            DailyBudget(database, settings, installation).charge(dollars, fork)
         except ModelError as error:
             assert ("DAILY_FORK_CAP" if fork else "DAILY_CAP") in error.remedy
             return False
@@ -108,7 +108,7 @@ def test_the_daily_caps_hold_under_a_race_and_are_apart(database, monkeypatch):
 
 
 def test_what_is_old_expires_unless_it_is_in_use(database, tmp_path, monkeypatch):
-    store, caches = backlog_of(database), Caches(tmp_path)
+    store, caches = store_of(database), Caches(tmp_path)
     for repository_id in (1, 2, 3):
         with_job(database, repository_id).put("key", "answer")
         with caches.using(f"1-{repository_id}") as folder:

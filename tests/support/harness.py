@@ -64,18 +64,15 @@ class Cli:
         self._capsys = capsys
 
     def __call__(self, *args):
-        """`review` runs only predict, unless the test names the gates."""
-        if args[0] == "review" and "--gates" not in args:
-            args = (*args, "--gates", "predict")
-        return self.as_typed(*args)
-
-    def as_typed(self, *args):
         self.monkeypatch.setattr(sys, "argv", ["autoresearch", *map(str, args)])
         with pytest.raises(SystemExit) as stop:
             main()
         out, err = self._capsys.readouterr()
         assert "hit a bug" not in err, Path(re.search(r"log in (.+)\.", err)[1]).read_text()
         return Run(stop.value.code, out, err)
+
+    # tests/release calls it by this name, and is never edited.
+    as_typed = __call__
 
 
 class Workflow:
@@ -84,7 +81,7 @@ class Workflow:
     def __init__(self, repo, hub, cli, folder):
         self._repo, self._hub, self._cli, self._folder = repo, hub, cli, folder
         self.pull = None
-        self.gates = "predict"
+        self.gates = ""
         folder.mkdir()
 
     def push(self, **about):
@@ -121,7 +118,7 @@ class Workflow:
 
     def run_all(self, event=None, after_regression=lambda job: job, **environment):
         """The template's three jobs. Returns ship's run, with the others as `review` and `regression`."""
-        review = self.run(event=event, **environment | {"AUTORESEARCH_GATES": ""})
+        review = self.run(event=event, **environment)
         reading = {"ANTHROPIC_API_KEY": "", "GITHUB_TOKEN": self._hub.add_token(write=set())}
         regression = self.run("regression", event=event, **reading)
         self._needs = {

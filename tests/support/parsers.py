@@ -16,13 +16,14 @@ from autoresearch.commands.orchestrator.archetypes import classify
 from autoresearch.commands.orchestrator.predicates import command_units, target_in
 from autoresearch.commands.predict.arguments import PredictArguments
 from autoresearch.commands.probe.interview import asked_in
-from autoresearch.commands.ratchet.attempts import Direction
 from autoresearch.commands.ratchet.readings import number_in
 from autoresearch.commands.reason.arguments import ReasonArguments
 from autoresearch.commands.thread import Post
 from autoresearch.domain.comments import CommentEvent
-from autoresearch.ecosystems import is_test_file, read_results
-from autoresearch.ecosystems.junit import read_junit
+from autoresearch.domain.goals import Direction
+from autoresearch.ecosystems.formats.junit import read_junit
+from autoresearch.ecosystems.reading import read_results
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.results import Tally
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.errors import UsageError

@@ -37,7 +37,7 @@ def handover(run: ReviewRun) -> str:
     """For the ship job."""
     verdicts, unposted = run.verdicts, run.review.unposted
     posting = {"posting": GateResult(Result.INCOMPLETE, unposted)} if unposted else {}
-    return verdicts.but(gates=verdicts.gates | posting).model_dump_json()
+    return verdicts.but(gates=verdicts.gates | posting).text
 
 
 def repository(runner: Runner, pull: Pull) -> Git:

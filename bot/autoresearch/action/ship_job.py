@@ -44,7 +44,7 @@ def run_ship(runner: Runner) -> int:
         expected = {gate: remedy for gate, remedy in expected.items() if gate in settings.gates}
         if (is_configured(settings.regression) and "regression" in settings.gates) or settings.ship.commands:
             expected["regression"] = "Put the regression job in `needs`, with its `verdicts` output."
-        reported = gather(needs, expected, pull.head, state.verdicts)
+        reported = gather(needs, expected, target.change, state.verdicts)
         coverage = replace(reported, checks=(*reported.checks, *checklist(target)))
         review = ReviewRun(
             target, state, ReviewOptions(("ship",)), coverage=coverage, override=override

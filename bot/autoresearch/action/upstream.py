@@ -6,8 +6,11 @@ from typing import Any
 from pydantic import ValidationError
 
 from autoresearch.domain.results import Check, GateResult, Result
+from autoresearch.domain.stability import RULES_VERSION
+from autoresearch.repo.diff import Change
 from autoresearch.review.checklist import FINDINGS
 from autoresearch.review.verdict import Coverage
+from autoresearch.state.record import NewerRecordError
 from autoresearch.state.verdicts import Verdicts
 from autoresearch.text.plaintext import one_line
 
@@ -19,11 +22,13 @@ def _verdicts(job: Mapping[str, Any]) -> Verdicts | None:
         return None
 
 
-def _doubt(name: str, ending: str, verdicts: Verdicts | None, head: str) -> str:
+def _doubt(name: str, ending: str, verdicts: Verdicts | None, change: Change) -> str:
     if verdicts is None:
         return "" if ending == "success" else f"The job `{name}` gave no verdict ({ending}). Run it again."
-    if verdicts.head != head:
-        return f"The job `{name}` judged {verdicts.head[:7]}, not {head[:7]}. Run it again."
+    if verdicts.head != change.head:
+        return f"The job `{name}` judged {verdicts.head[:7]}, not {change.head[:7]}. Run it again."
+    if verdicts.base != change.base:
+        return f"The job `{name}` compared with {verdicts.base[:7]}, not {change.base[:7]}. Run it again."
     counted = [gate.result for gate in verdicts.gates.values() if not gate.advisory]
     explained = ending == "failure" and (Result.FAIL in counted or Result.INCOMPLETE in counted)
     return (
@@ -37,7 +42,7 @@ def _weight(gate: GateResult) -> int:
     return 0 if gate.advisory else {Result.FAIL: 2, Result.INCOMPLETE: 1}.get(gate.result, 0)
 
 
-def _updated(job: Verdicts, recorded: Verdicts | None) -> Verdicts:
+def _with_later_results(job: Verdicts, recorded: Verdicts | None) -> Verdicts:
     if not recorded or (recorded.base, recorded.head) != (job.base, job.head):
         return job
     commanded = recorded.commands > job.commands
@@ -45,6 +50,7 @@ def _updated(job: Verdicts, recorded: Verdicts | None) -> Verdicts:
         name: gate
         for name, gate in recorded.gates.items()
         if name in job.gates
+        and (name != "regression" or recorded.rules_version == RULES_VERSION)
         and (
             commanded
             or (job.gates[name].result is Result.INCOMPLETE and gate.result in (Result.PASS, Result.FAIL))
@@ -58,9 +64,12 @@ def _updated(job: Verdicts, recorded: Verdicts | None) -> Verdicts:
 
 
 def gather(
-    needs: Mapping[str, Mapping[str, Any]], expected: Mapping[str, str], head: str, recorded: Verdicts | None
+    needs: Mapping[str, Mapping[str, Any]],
+    expected: Mapping[str, str],
+    change: Change,
+    recorded: Verdicts | None,
 ) -> Coverage:
-    """The jobs' verdicts on `head`, and each reason to doubt that they are all there are.
+    """The jobs' verdicts on `change`, and each reason to doubt that they are all there are.
 
     `expected` says, for each gate that must report, how to add it. `recorded` is from the pull request,
     where a later command may have changed what a job found, or finished what it could not.
@@ -69,11 +78,15 @@ def gather(
     checks: list[Check] = []
     doubts = []
     for name, job in needs.items():
-        verdicts = _verdicts(job)
-        if doubt := _doubt(one_line(name), one_line(str(job.get("result"))), verdicts, head):
+        try:
+            verdicts = _verdicts(job)
+        except NewerRecordError:
+            doubts.append(str(NewerRecordError(f"The verdict of the job `{one_line(name)}`")))
+            continue
+        if doubt := _doubt(one_line(name), one_line(str(job.get("result"))), verdicts, change):
             doubts.append(doubt)
         elif verdicts:
-            verdicts = _updated(verdicts, recorded)
+            verdicts = _with_later_results(verdicts, recorded)
             # The regression job runs the pull request's code, so it must not outvote another job.
             gates |= {
                 g: r for g, r in verdicts.gates.items() if g not in gates or _weight(r) > _weight(gates[g])

@@ -10,7 +10,8 @@ import yaml
 
 from autoresearch.cli.workflow_file import REQUIRED_CHECK, TEMPLATES, TRUST, filled, template
 from autoresearch.domain.results import EXIT_PASS
-from autoresearch.ecosystems import Detected, detect
+from autoresearch.ecosystems.interface import Detected
+from autoresearch.ecosystems.registry import detect
 from autoresearch.errors import UsageError
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.user_repository import UserRepository
@@ -45,7 +46,7 @@ def _source(action: str | None) -> tuple[str, str] | None:
 
 def _runners(tree: Tree) -> list[Detected]:
     # The commands are for a bare runner, whatever is installed here.
-    found = detect(tree.blobs, tree.text, has_pytest=lambda: False)
+    found = detect(tree.blobs, tree.text, env={})
     return [runner for runner in found if not (screen(runner.setup) or screen(runner.test))]
 
 

@@ -15,7 +15,6 @@ from autoresearch.commands.chains.orchestration import Orchestration
 from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, OrchestratorArguments, RunMode
 from autoresearch.commands.orchestrator.report import product_of, terms
 from autoresearch.commands.orchestrator.routing import GoalStatus
-from autoresearch.commands.orchestrator.state import STATE_FILE, GoalState, read_state
 from autoresearch.commands.result import Proposal
 from autoresearch.commands.review.local import work_tree_target
 from autoresearch.commands.run_folder import open_folder, write_report
@@ -29,6 +28,7 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.targets import symbol_index, tree_target
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.review.work_tree import read_work_tree
+from autoresearch.state.goal import STATE_FILE, GoalState, read_state
 from autoresearch.workspace.workspace import Workspace
 
 

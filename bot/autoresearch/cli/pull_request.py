@@ -18,7 +18,7 @@ from autoresearch.pull_request.publish import CHECK_RUN, publish
 from autoresearch.pull_request.review import review_pull
 from autoresearch.review.gates import run_gates
 from autoresearch.review.options import ReviewOptions
-from autoresearch.state.local import Memory
+from autoresearch.state.local import LocalReviewStore
 
 
 def review_pull_request(
@@ -34,14 +34,14 @@ def review_pull_request(
     pull = read_pull(api, address)
     with cached_clone(session.cache, pull.clone_url) as git:
         if not post:
-            target, memory = (
+            target, store = (
                 fetch_target(git, pull, api.token, cache),
-                Memory(session.cache, pull.clone_url, address.number),
+                LocalReviewStore(session.cache, pull.clone_url, address.number),
             )
             run = run_gates(
-                arguments.apply(target), memory.recall(), options, session.models, session.executors, cache
+                arguments.apply(target), store.load(), options, session.models, session.executors, cache
             )
-            memory.keep(run.state)
+            store.save(run.state)
             return session.finish(Step("review", topic, run), Path.cwd())
         loaded = load_pull(git, api, pull, cache, arguments=arguments)
         published = publish(

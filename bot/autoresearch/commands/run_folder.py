@@ -2,9 +2,12 @@
 
 import itertools
 import re
+import uuid
 from collections.abc import Mapping
 from datetime import datetime
 from pathlib import Path
+
+import safer
 
 from autoresearch.commands.result import CommandResult
 from autoresearch.commands.review.report import review_files
@@ -33,9 +36,10 @@ def _claim(parent: Path, name: str) -> Path:
 def write_report(file: Path, text: str) -> None:
     """Writes one file of a run folder, with its secrets masked. A crash leaves the old text or the new."""
     mask = mask_json if file.suffix in (".json", ".sarif") else mask_secrets
-    draft = file.with_suffix(".tmp")
-    draft.write_text(mask(text), encoding="utf-8", newline="\n")
-    draft.replace(file)
+    # With a draft of its own choosing, safer would make the report unreadable to other users.
+    draft = file.with_suffix(f".{uuid.uuid4().hex}.tmp")
+    with safer.open(file, "w", encoding="utf-8", newline="\n", temp_file=draft) as stream:
+        stream.write(mask(text))
 
 
 def _write(parent: Path, name: str, files: Mapping[str, str], home: Path | None = None) -> Path:

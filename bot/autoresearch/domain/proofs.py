@@ -1,4 +1,4 @@
-"""What an experiment has shown. It is stored with findings, so fields are only ever added."""
+"""What an experiment has shown."""
 
 from autoresearch.text.plaintext import one_line
 from autoresearch.text.redaction import redact_and_clip

@@ -68,6 +68,7 @@ class TestResults(Value):
     report: StabilityReport | None = None
     checks: tuple[Check, ...] = ()
     """The results of `ship.commands`."""
+    notes: tuple[str, ...] = ()
     awaited: bool = False
     """Whether another workflow's results are still to come."""
 

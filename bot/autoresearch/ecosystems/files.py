@@ -5,6 +5,8 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 
+from autoresearch.text.decoding import decode_text
+
 MAX_BYTES = 64_000_000
 MAX_ENTRIES = 20_000
 
@@ -25,7 +27,7 @@ def read_plain(path: Path, limit: int) -> str:
         os.close(descriptor)
         raise Unreadable("is too large" if found.st_size > limit else "is not a plain, readable file")
     with os.fdopen(descriptor, "rb") as file:
-        return file.read(found.st_size).decode("utf-8-sig", "replace")
+        return decode_text(file.read(found.st_size))
 
 
 def report_texts(report: Path) -> Iterator[str]:

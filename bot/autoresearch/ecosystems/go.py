@@ -1,124 +1,75 @@
-"""The events of `go test -json`."""
+"""Go, with `go test`."""
 
-import posixpath
 import re
-from collections import defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from pathlib import PurePosixPath
 
-from pydantic import ConfigDict, ValidationError
-from pydantic.alias_generators import to_pascal
+from tree_sitter import Node
 
-from autoresearch.ecosystems.results import CaseOutcome, CaseResult, Tally
+from autoresearch.ecosystems.command_line import escape_pattern, flags, quote, unique
+from autoresearch.ecosystems.formats.go_test import read_go
+from autoresearch.ecosystems.interface import (
+    TRIPWIRE,
+    Detected,
+    Ecosystem,
+    OutputFormat,
+    Project,
+    TestRunner,
+    insert,
+)
+from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
-from autoresearch.values import Value
 
-ENDINGS = ("pass", "fail", "skip")
-FRAMING = re.compile(r"^ *+(?:=== [A-Z]+ |--- [A-Z]+: ).*\n", re.M)
-# Before Go 1.24, this is plain text among the events, and the compiler's words are on standard error.
-NOT_BUILT = re.compile(r"FAIL\t(\S+) \[(?:build|setup) failed\]")
+GO_VALUED = (
+    r"--?(?!(?:json|v|x|a|race|msan|asan|short|cover|failfast|fullpath|trimpath|benchmem|work)$)[\w.]+"
+)
 
 
-class _Event(Value):
-    model_config = ConfigDict(alias_generator=to_pascal)
-
-    action: str
-    package: str = ""
-    test: str = ""
-    output: str = ""
-    import_path: str = ""
-    failed_build: str = ""
+def _detect(project: Project) -> Detected | None:
+    has_tests = "go.mod" in project.paths and any(path.endswith("_test.go") for path in project.paths)
+    return Detected("go", "go mod download", "go test -json -count=1 ./...") if has_tests else None
 
 
-@dataclass
-class _GoRun:
-    """One run of a test, or of a package."""
-
-    output: list[str] = field(default_factory=list)
-    ending: str = ""
-    failed_build: str = ""
-
-
-def read_go(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> None:
-    packages: dict[str, dict[str, list[_GoRun]]] = defaultdict(lambda: defaultdict(list))
-    builds: dict[str, list[str]] = defaultdict(list)
-    unbuilt = []
-    for line in stdout.split("\n"):
-        if line.startswith("{"):
-            try:
-                event = _Event.model_validate_json(line)
-            except ValidationError:
-                tally.problems.append("The output of go test is malformed or cut off.")
-                continue
-            if event.package:
-                _apply(event, packages[event.package][event.test])
-            else:
-                builds[event.import_path].append(event.output)
-        elif match := NOT_BUILT.match(line):
-            unbuilt.append(match[1])
-    compiler = checkout.error("", stderr)
-    tally.errors += [compiler.but(id=package) for package in unbuilt]
-    errors = {name: checkout.error("", "".join(output)) for name, output in builds.items()}
-    for package, tests in sorted(packages.items()):
-        whole = tests.pop("", [_GoRun()])[-1]
-        cases = _cases(package, tests, checkout)
-        tally.cases += cases
-        if not whole.ending:
-            tally.problems.append(f"The tests of {package} started and never finished.")
-        elif whole.failed_build or any(map(NOT_BUILT.match, whole.output)):
-            tally.errors.append(errors.get(whole.failed_build, compiler).but(id=package))
-        elif message := _upset(whole, cases):
-            tally.errors.append(checkout.error(package, message))
-    if not packages and not unbuilt:
-        tally.problems.append("go test reported no packages.")
+def _select(words: list[str], cases: Sequence[CaseResult], _: TestedTree) -> list[str] | None:
+    packages = unique(case.id.partition("::")[0] for case in cases)
+    if not all(re.fullmatch(r"\w[\w.~+/-]*", package) for package in packages):
+        return None
+    if {"-args", "command-line-arguments"} & {*words, *packages} or not all(case.names for case in cases):
+        return None
+    functions = "|".join(unique(escape_pattern(case.names[0]) for case in cases))
+    kept = flags(words, GO_VALUED, "-run", "--run")
+    # A rerun answered from go's cache would prove nothing.
+    return [*packages, *kept, "-count=1", quote(f"-run=^({functions})$")]
 
 
-def _apply(event: _Event, runs: list[_GoRun]) -> None:
-    if not runs or event.action in ("run", "start"):
-        runs.append(_GoRun())
-    run = runs[-1]
-    if event.output:
-        run.output.append(event.output)
-    # A test that exits with status 0 is credited with its package's "ok", as though it had passed.
-    if event.action in ENDINGS and not (
-        event.test and run.output and run.output[-1].startswith(f"ok  \t{event.package}")
-    ):
-        run.ending, run.failed_build = event.action, event.failed_build
+def _select_file(words: list[str], file: PurePosixPath, source: str) -> list[str]:
+    names = "|".join(re.findall(r"(?m)^func (Test\w*)\(", source))
+    own = flags(words, GO_VALUED, "-run", "--run")
+    return [quote(f"./{file.parent}"), *own, "-json", "-count=1", quote(f"-run=^({names})$")]
 
 
-def _upset(whole: _GoRun, cases: list[CaseResult]) -> str:
-    """What went wrong with a package, beyond the failures of its tests."""
-    output = "".join(whole.output)
-    failures = [case.message for case in cases if case.outcome is CaseOutcome.FAIL]
-    if whole.ending != "skip" and not re.search(r"(?:PASS|FAIL)\n", output):
-        return "\n".join(["The test program ended before it had run every test.", *failures[-1:], output])
-    return output if whole.ending == "fail" and not failures else ""
+def _tripwire(data: bytes, node: Node, marker: str) -> bytes:
+    data = insert(
+        data, node.start_byte, f'if autoresearchOS.Mkdir({marker}, 0700); true {{ panic("{TRIPWIRE}") }}; '
+    )
+    while node.parent:
+        node = node.parent
+    end = next((child.end_byte for child in node.children if child.type == "package_clause"), 0)
+    return insert(data, end, '; import autoresearchOS "os"')
 
 
-def _cases(package: str, tests: dict[str, list[_GoRun]], checkout: TestedTree) -> list[CaseResult]:
-    folder = _folder(package, checkout)
-    sources = [posixpath.join(folder, name) for name in checkout.entries(folder) if name.endswith("_test.go")]
-    files = {name: path for path in sorted(sources) for name in checkout.find(r"(?m)^func (\w+)\(", path)}
-    cases = []
-    for test, runs in tests.items():
-        function, slash, _ = test.partition("/")
-        for run in runs:
-            if function.startswith("Benchmark") and not run.ending:
-                continue  # One that succeeds has no ending.
-            case = CaseResult(
-                id=f"{package}::{test}",
-                outcome=CaseOutcome(run.ending or "fail"),
-                file=files.get(function, ""),
-                names=(function,),
-                family=f"{package}::{function}" if slash else "",
-            )
-            if case.outcome is CaseOutcome.FAIL:
-                unended = "" if run.ending else "The test started and never ended.\n"
-                case = checkout.failed(case, unended + FRAMING.sub("", "".join(run.output)), folder=folder)
-            cases.append(case)
-    return cases
-
-
-def _folder(package: str, checkout: TestedTree) -> str:
-    """A package outside the root module keeps its import path, which names no folder."""
-    module = min(checkout.find(r'(?m)^module[ \t]+"?([^\s"]+)', "go.mod"), default="")
-    return f"{package}/".removeprefix(f"{module}/").rstrip("/")
+_EVENTS = OutputFormat(
+    "go",
+    command=r"\bgo test\b[^|>]* --?json\b[^|>]*(?:2>&1)?$",
+    content=r'^\{(?:"(?:Time|ImportPath)":"[^"\n]*+",)?"Action":"',
+    read=read_go,
+)
+GO = Ecosystem(
+    "Go",
+    suffixes=(".go",),
+    test_modules=r"_test\.go$",
+    detect=_detect,
+    runners=(TestRunner("go", "go", _select, _select_file, subcommand="test"),),
+    outputs=(_EVENTS,),
+    tripwire=_tripwire,
+)

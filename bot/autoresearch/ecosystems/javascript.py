@@ -1,13 +1,36 @@
-"""Inferring how to run the tests of a package.json."""
+"""JavaScript and TypeScript, with Jest, Vitest or node's own runner."""
 
+import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 
 from pydantic import Field, ValidationError
+from tree_sitter import Node
 
-from autoresearch.ecosystems.conventions import Detected, is_test_file
-from autoresearch.ecosystems.results import REPORT
-from autoresearch.ecosystems.shell import ASSIGNMENT, RunnerCommand, invocation, without
+from autoresearch.ecosystems.command_line import (
+    ASSIGNMENT,
+    RunnerCommand,
+    escape_pattern,
+    files_of,
+    flags,
+    invocation,
+    quote,
+    unique,
+    unless_reporting,
+    without,
+)
+from autoresearch.ecosystems.interface import (
+    TEST_FOLDER,
+    TRIPWIRE,
+    Detected,
+    Ecosystem,
+    Project,
+    TestRunner,
+    insert,
+)
+from autoresearch.ecosystems.results import MAX_GROUP_NAME, REPORT, CaseResult
+from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.values import Value
 
 REPORTING = {
@@ -17,7 +40,12 @@ REPORTING = {
 REDIRECTING = ("--reporter", "--outputFile", "--test-reporter", "--test-reporter-destination")
 # These would wait for ever, be given twice, or rewrite the snapshots that they should check.
 UNWANTED = re.compile(r"--(?:watch|watchAll|ui|run|ci|json|update|updateSnapshot)(?:=.*)?|-u|watch|run")
-SOURCE = re.compile(r"\.[cm]?[jt]sx?$")
+JS_VALUED = (
+    r"-[cwr]|--(?!(?:ci|json|run|globals|coverage|verbose|silent|runInBand|forceExit|passWithNoTests"
+    r"|detectOpenHandles|no-[\w-]+)$)[\w.-]+"
+)
+JEST_LISTS = r"--(?:\w+Patterns|\w*[pP]rojects|roots|reporters|testMatch|setupFiles\w*|coverageReporters)"
+NODE_VALUED = r"-[rC]|--(?:require|import|[\w-]*loader|conditions|env-file|test-(?!only|force-exit)[\w-]+)"
 
 
 class _Manifest(Value):
@@ -28,8 +56,10 @@ class _Manifest(Value):
     workspaces: object = None
 
 
-def detect_javascript(paths: set[str], read: Callable[[str], str]) -> Detected | None:
-    tests = sorted(path for path in paths if SOURCE.search(path) and is_test_file(path))
+def _detect(project: Project) -> Detected | None:
+    paths, read = project.paths, project.read
+    sources = (path for path in sorted(paths) if path.endswith(JAVASCRIPT.suffixes))
+    tests = [path for path in sources if TEST_FOLDER.search(path) or re.search(JAVASCRIPT.test_modules, path)]
     try:
         manifest = _Manifest.model_validate_json(read("package.json") if "package.json" in paths else "{}")
     except ValidationError:
@@ -42,14 +72,14 @@ def detect_javascript(paths: set[str], read: Callable[[str], str]) -> Detected |
     manager, setup = _installer(paths)
     if not (manifest.dependencies or manifest.development or manifest.optional or manifest.workspaces):
         setup = ""
-    call = invocation(script)
+    call = invocation(script, JAVASCRIPT.runners)
     if call and "pretest" not in manifest.scripts and (test := _direct(call, ".yarnrc.yml" in paths)):
-        return Detected(call.runner, setup, test)
+        return Detected(call.runner.name, setup, test)
     # The script's other steps may build what the tests need, so it has to run whole.
-    last = invocation(script.rpartition("&&")[2])
-    if last and last.runner in REPORTING:
+    last = invocation(script.rpartition("&&")[2], JAVASCRIPT.runners)
+    if last and last.runner.name in REPORTING:
         separator = " --" if manager == "npm" else ""
-        return Detected(last.runner, setup, f"{manager} test{separator} {REPORTING[last.runner]}")
+        return Detected(last.runner.name, setup, f"{manager} test{separator} {REPORTING[last.runner.name]}")
     return Detected(manager, setup, f"{manager} test")
 
 
@@ -77,8 +107,77 @@ def _direct(call: RunnerCommand, plug_and_play: bool) -> str:
     program = [word for word in call.head if word not in (*environment, "cross-env", "npx")]
     if program == ["node"]:
         return " ".join([*environment, "node", "--test-reporter=tap", *words])
-    if call.runner not in REPORTING or (len(program) > 1 and program[0] != "node"):
+    if call.runner.name not in REPORTING or (len(program) > 1 and program[0] != "node"):
         return ""
-    if program == [call.runner]:
-        program = [f"yarn {call.runner}" if plug_and_play else f"node_modules/.bin/{call.runner}"]
-    return " ".join([*environment, *program, *words, REPORTING[call.runner]])
+    if program == [call.runner.name]:
+        program = [f"yarn {call.runner.name}" if plug_and_play else f"node_modules/.bin/{call.runner.name}"]
+    return " ".join([*environment, *program, *words, REPORTING[call.runner.name]])
+
+
+def _select_jest(words: list[str], cases: Sequence[CaseResult], checkout: TestedTree) -> list[str] | None:
+    files = files_of(cases, checkout)
+    if not files:
+        return None
+    paths = files if "--runTestsByPath" in words else [f"/{escape_pattern(file)}$" for file in files]
+    return [*map(quote, paths), *_by_title(words, cases, JEST_LISTS)]
+
+
+def _select_vitest(words: list[str], cases: Sequence[CaseResult], checkout: TestedTree) -> list[str] | None:
+    files = files_of(cases, checkout)
+    return ["run", *(quote(f"./{file}") for file in files), *_by_title(words, cases, "")] if files else None
+
+
+def _by_title(words: list[str], cases: Sequence[CaseResult], lists: str) -> list[str]:
+    kept = flags(words, JS_VALUED, "-t", "--testNamePattern", lists=lists)
+    titles = unique("(?: | > )".join(map(escape_pattern, case.names)) or ".*" for case in cases)
+    return [*kept, quote(f"--testNamePattern=^ ?(?:{'|'.join(titles)})$")]
+
+
+def _select_node(words: list[str], cases: Sequence[CaseResult], _: TestedTree) -> list[str] | None:
+    """Every file stays in the run, since node does not say which file a passing test is in."""
+    if not all(case.names for case in cases):
+        return None
+    # A subtest runs only if the tests around it do.
+    names = unique(name for case in cases for name in case.names)
+    patterns = (escape_pattern(name) + ("" if len(name) == MAX_GROUP_NAME else "$") for name in names)
+    # In TAP, a control character looks the same as a backslash and a letter.
+    pattern = re.sub(r"\\\\([bfnrtv])?", lambda it: r"[\s\S]{1,2}" if it[1] else it[0], "|".join(patterns))
+    return [quote(f"--test-name-pattern=^(?:{pattern})"), *without(words, ("--test-name-pattern",))]
+
+
+def _jest_file(words: list[str], file: PurePosixPath, _: str) -> list[str]:
+    report = unless_reporting(words, "--json", f"--outputFile={REPORT}")
+    return [quote(f"./{file}"), *flags(words, JS_VALUED, lists=JEST_LISTS), *report, "--runTestsByPath"]
+
+
+def _vitest_file(words: list[str], file: PurePosixPath, _: str) -> list[str]:
+    report = unless_reporting(words, "--reporter=json", f"--outputFile={REPORT}")
+    return ["run", quote(f"./{file}"), *flags(words, JS_VALUED), *report]
+
+
+def _node_file(words: list[str], file: PurePosixPath, _: str) -> list[str]:
+    tap = () if "--test-reporter" in " ".join(words) else ("--test-reporter=tap",)
+    return [*tap, *flags(words, NODE_VALUED), quote(f"./{file}")]
+
+
+def _tripwire(data: bytes, node: Node, marker: str) -> bytes:
+    # Within `eval` it is hidden from type checkers and bundlers, and serves both kinds of module.
+    files = '(typeof require === "function" ? require("fs") : process.getBuiltinModule("fs"))'
+    script = json.dumps(f'{files}.writeFileSync({marker}, ""); throw new Error("{TRIPWIRE}")')
+    is_expression = node.parent and node.parent.type == "arrow_function"
+    return insert(data, node.start_byte, f"eval({script})" + (' ? eval("") : ' if is_expression else "; "))
+
+
+JAVASCRIPT: Ecosystem = Ecosystem(
+    "JavaScript, TypeScript",
+    suffixes=(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"),
+    test_modules=r"(?:^|/)(?:test|test-[^/]*|[^/]*[._-]test|[^/]*\.spec|(?:test|__tests__)/[^/]+)\.[cm]?[jt]sx?$",
+    test_support=r"\.snap$",
+    detect=_detect,
+    runners=(
+        TestRunner("jest", r"jest(?:\.js)?", _select_jest, _jest_file),
+        TestRunner("vitest", r"vitest(?:\.js)?", _select_vitest, _vitest_file),
+        TestRunner("node", "node", _select_node, _node_file, flag="--test"),
+    ),
+    tripwire=_tripwire,
+)

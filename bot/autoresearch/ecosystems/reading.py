@@ -3,29 +3,24 @@
 import re
 from pathlib import Path
 
-from autoresearch.ecosystems.cargo import read_cargo
 from autoresearch.ecosystems.files import Unreadable, report_texts
-from autoresearch.ecosystems.go import read_go
-from autoresearch.ecosystems.jest import read_jest
-from autoresearch.ecosystems.junit import read_junit
+from autoresearch.ecosystems.formats.jest import read_jest
+from autoresearch.ecosystems.formats.junit import read_junit
+from autoresearch.ecosystems.formats.tap import read_tap
+from autoresearch.ecosystems.interface import OutputFormat
+from autoresearch.ecosystems.registry import ECOSYSTEMS
 from autoresearch.ecosystems.results import REPORT, Results, Tally
-from autoresearch.ecosystems.tap import read_tap
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.sandbox.commands import Completed, Ending
 
-BY_COMMAND = {
-    "go": re.compile(r"\bgo test\b[^|>]* --?json\b[^|>]*(?:2>&1)?$"),
-    "cargo": re.compile(r"\bcargo (?:\+\S+ )?test\b[^|>]*(?:2>&1)?$"),
-    "tap": re.compile(r"--(?:test-)?reporter[= ]tap\b|--tap\b"),
-}
-BY_CONTENT = {
-    "go": re.compile(r'^\{(?:"(?:Time|ImportPath)":"[^"\n]*+",)?"Action":"', re.M),
-    "cargo": re.compile(r"^running \d+ tests?$", re.M),
-    "tap": re.compile(r"^(?:TAP version \d+$|1\.\.\d+(?:$| #)|(?:not )?ok \d+(?:$| ))", re.M),
-}
-# This form prints a dot for each test, and no names.
-QUIET_CARGO = re.compile(r"\bcargo\b.* (?:-q|--quiet|--format[= ]terse)\b")
-# Its default format depends on node's version, but it is never silent.
+_TAP = OutputFormat(
+    "tap",
+    command=r"--(?:test-)?reporter[= ]tap\b|--tap\b",
+    content=r"^(?:TAP version \d+$|1\.\.\d+(?:$| #)|(?:not )?ok \d+(?:$| ))",
+    read=read_tap,
+)
+_OUTPUTS = (*(output for language in ECOSYSTEMS for output in language.outputs), _TAP)
+# The default format of node's runner depends on its version, but it is never silent.
 NODE = re.compile(r"\bnode\b.* --test(?!\S)")
 
 
@@ -60,17 +55,10 @@ def _read_report(template: str, report: Path, checkout: TestedTree, tally: Tally
 
 def _read_output(template: str, done: Completed, checkout: TestedTree, tally: Tally) -> str:
     stdout, stderr = (checkout.strip(text).replace("\r\n", "\n") for text in (done.stdout, done.stderr))
-    formats = [name for name, sign in BY_COMMAND.items() if sign.search(template)]
-    formats += [name for name, sign in BY_CONTENT.items() if sign.search(stdout)]
-    if NODE.search(template) and not stdout.strip():
-        formats.append("tap")
-    match formats:
-        case ["go", *_]:
-            read_go(stdout, stderr, checkout, tally)
-        case ["cargo", *_] if not QUIET_CARGO.search(template):
-            read_cargo(stdout, stderr, checkout, tally)
-        case ["tap", *_]:
-            read_tap(stdout, checkout, tally)
-        case _:
-            return "status"
-    return formats[0]
+    formats = [output for output in _OUTPUTS if re.search(output.command, template)]
+    formats += [output for output in _OUTPUTS if re.search(output.content, stdout, re.M)]
+    formats += [_TAP] if NODE.search(template) and not stdout.strip() else []
+    if not formats or re.search(formats[0].unless, template):
+        return "status"
+    formats[0].read(stdout, stderr, checkout, tally)
+    return formats[0].name

@@ -10,6 +10,7 @@ import requests
 from github import Auth, Github, GithubException
 from requests import RequestException
 from requests.utils import parse_header_links
+from tenacity import RetryCallState, Retrying, retry_if_exception
 
 from autoresearch.errors import UnavailableError
 from autoresearch.github.endpoint import Endpoint
@@ -40,10 +41,10 @@ def _said(error: GithubException) -> str:
     return clipped(one_line(" ".join([str(data.get("message", "")), *details])), 200).rstrip(".")
 
 
-def _rate_limit_wait(error: GithubException, attempt: int) -> float | None:
-    headers = {name.lower(): value for name, value in (error.headers or {}).items()}
-    if error.status not in (403, 429):
+def _rate_limit_wait(error: BaseException | None, attempt: int = 0) -> float | None:
+    if not isinstance(error, GithubException) or error.status not in (403, 429):
         return None
+    headers = {name.lower(): value for name, value in (error.headers or {}).items()}
     if headers.get("retry-after", "").isdigit():
         return float(headers["retry-after"])
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
@@ -52,7 +53,21 @@ def _rate_limit_wait(error: GithubException, attempt: int) -> float | None:
     return float(_SECONDARY_WAIT_SECONDS * 2**attempt) if limited else None
 
 
-def _refusal(error: GithubException) -> GitHubError:
+def _may_pass(error: BaseException) -> bool:
+    if isinstance(error, GithubException):
+        return error.status >= 500 or _rate_limit_wait(error) is not None
+    return isinstance(error, RequestException)
+
+
+def _wait(state: RetryCallState) -> float:
+    assert state.outcome
+    asked = _rate_limit_wait(state.outcome.exception(), state.attempt_number - 1)
+    return 2.0**state.attempt_number / 4 if asked is None else asked
+
+
+def _failure(error: GithubException | RequestException) -> GitHubError:
+    if isinstance(error, RequestException):
+        return GitHubError(f"GitHub could not be reached ({type(error).__name__}).", "Run it again.", 0)
     problem = f"GitHub answered {error.status}: {_said(error)}."
     if error.status == 403:
         return ForbiddenError(problem, "Give the token `pull-requests: write` and `checks: write`.", 403)
@@ -199,28 +214,31 @@ class Api:
             return send()
 
     def _persist(self, send: Callable[[], Any], landed: Callable[[], bool] | None = None) -> Any:
-        for attempt in range(_ATTEMPTS):
-            wait = None
-            try:
-                return self._renewing(send)
-            except GithubException as error:
-                wait = _rate_limit_wait(error, attempt)
-                failure = _refusal(error)
-                if wait is None and error.status < 500:
-                    raise failure from error
-            except RequestException as error:
-                failure = GitHubError(
-                    f"GitHub could not be reached ({type(error).__name__}).", "Run it again.", 0
-                )
-            if wait is None:
-                self._sleep(2**attempt / 2)
+        retrying = Retrying(
+            retry=retry_if_exception(_may_pass),
+            wait=_wait,
+            stop=lambda state: (
+                state.attempt_number == _ATTEMPTS or state.upcoming_sleep > _LONGEST_WAIT_SECONDS
+            ),
+            sleep=self._sleep,
+            reraise=True,
+        )
+        # A request that a rate limit turned away did nothing. After any other failure, it may have landed.
+        in_doubt = False
+        try:
+            for attempt in retrying:
+                state = attempt.retry_state
+                if landed and in_doubt and landed():
+                    return None
+                with attempt:
+                    return self._renewing(send)
+                in_doubt = _rate_limit_wait(state.outcome.exception() if state.outcome else None) is None
+        except (GithubException, RequestException) as error:
+            if not in_doubt:
+                remedy = f"Run it again in {state.upcoming_sleep / 60:.0f} minutes."
+                raise GitHubError("GitHub's rate limit is used up.", remedy, 429) from error
+            if _may_pass(error):
+                self._sleep(state.upcoming_sleep)
                 if landed and landed():
                     return None
-                continue
-            failure = GitHubError(
-                "GitHub's rate limit is used up.", f"Run it again in {wait / 60:.0f} minutes.", 429
-            )
-            if wait > _LONGEST_WAIT_SECONDS or attempt == _ATTEMPTS - 1:
-                break
-            self._sleep(wait)
-        raise failure
+            raise _failure(error) from error

@@ -27,7 +27,7 @@ class MarkerKind(Choice):
     """Key: the fingerprint. Payload: the finding."""
     FIXED = "fixed"
     REPLY = "reply"
-    """Key: the comment that it answers. Payload: a `Progress`."""
+    """Key: the comment that it answers. Payload: a `ReplyProgress`."""
 
 
 class Marker(NamedTuple):
@@ -51,6 +51,7 @@ def encode(state: ReviewState) -> str:
 
 
 def decode(payload: str) -> ReviewState | None:
+    """None if it is damaged."""
     try:
         return ReviewState.model_validate_json(zlib.decompress(base64.b64decode(payload)))
     except (ValueError, zlib.error):

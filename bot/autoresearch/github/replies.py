@@ -3,7 +3,6 @@
 import base64
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Self
 
 from autoresearch.domain.comments import CommentEvent
 from autoresearch.github.api import Api, GitHubError
@@ -12,45 +11,24 @@ from autoresearch.github.discussion import read_discussion
 from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
 from autoresearch.github.stored_state import BODY_BYTES
+from autoresearch.state.reply import ReplyProgress
 from autoresearch.text.fitting import cut_to
-from autoresearch.values import Value
 
 REPLY_BYTES = BODY_BYTES - 1000
 _NOT_FOUND = 404
 
 
-Turn = tuple[float, int]
-"""When a command was written, and its comment's id. Our replies can come in another order."""
-
-
-class ReplyProgress(Value):
-    """Users keep these in their issues, so fields are only ever added, with defaults."""
-
-    version: int = 1
-    author: str
-    command: str = ""
-    """Empty if it was refused."""
-    head: str = ""
-    """The commit that it was given for."""
-    done: bool = False
-    turn: Turn = (0.0, 0)
-
-    @property
-    def payload(self) -> str:
-        return base64.b64encode(self.model_dump_json().encode()).decode()
-
-    @classmethod
-    def of(cls, posted: Posted) -> Self | None:
-        """None if someone else has edited the reply."""
-        try:
-            return cls.model_validate_json(base64.b64decode(posted.marker.payload))
-        except ValueError:
-            return None
+def _progress(posted: Posted) -> ReplyProgress | None:
+    """None if someone else has edited the reply."""
+    try:
+        return ReplyProgress.model_validate_json(base64.b64decode(posted.marker.payload))
+    except ValueError:
+        return None
 
 
 def progress_in(replies: Iterable[Posted]) -> list[ReplyProgress]:
     """In the order in which the commands were given."""
-    return sorted(filter(None, map(ReplyProgress.of, replies)), key=lambda progress: progress.turn)
+    return sorted(filter(None, map(_progress, replies)), key=lambda progress: progress.turn)
 
 
 def may_write(api: Api, address: PullAddress, login: str) -> bool:
@@ -62,6 +40,17 @@ def may_write(api: Api, address: PullAddress, login: str) -> bool:
             raise
         return False
     return answer["permission"] in ("admin", "write")
+
+
+def change_comment(api: Api, address: PullAddress, verb: str, comment: int, body: object = None) -> bool:
+    """False if someone has deleted the comment meanwhile."""
+    try:
+        api.write(verb, f"{address.root}/issues/comments/{comment}", body)
+    except GitHubError as error:
+        if error.status != _NOT_FOUND:
+            raise
+        return False
+    return True
 
 
 def react(api: Api, address: PullAddress, comment: CommentEvent, content: str) -> None:
@@ -79,7 +68,7 @@ class Reply:
         posted = self._among(replies)
         self.id = posted.id if posted else 0
         self.progress = (
-            (ReplyProgress.of(posted) or ReplyProgress(author=comment.author, done=True)) if posted else None
+            (_progress(posted) or ReplyProgress(author=comment.author, done=True)) if posted else None
         )
         """None until it is first written. An edited reply counts as finished."""
 
@@ -87,23 +76,13 @@ class Reply:
         return next((posted for posted in replies if posted.marker.key == self._key), None)
 
     def write(self, api: Api, progress: ReplyProgress, text: str) -> None:
-        text = cut_to(text, REPLY_BYTES)
-        body = {"body": f"{Marker(MarkerKind.REPLY, self._key, progress.payload)}{text}"}
-        if not (self.id and self._edit(api, body)):
+        payload = base64.b64encode(progress.model_dump_json().encode()).decode()
+        body = {"body": f"{Marker(MarkerKind.REPLY, self._key, payload)}{cut_to(text, REPLY_BYTES)}"}
+        if not (self.id and change_comment(api, self._address, "PATCH", self.id, body)):
             path = f"{self._address.root}/issues/{self._address.number}/comments"
             if created := api.write("POST", path, body, landed=lambda: self._landed(api)):
                 self.id = created["id"]
         self.progress = progress
-
-    def _edit(self, api: Api, body: object) -> bool:
-        """False if someone has deleted it."""
-        try:
-            api.write("PATCH", f"{self._address.root}/issues/comments/{self.id}", body)
-        except GitHubError as error:
-            if error.status != _NOT_FOUND:
-                raise
-            return False
-        return True
 
     def _landed(self, api: Api) -> bool:
         posted = self._among(read_discussion(api, self._address).replies)

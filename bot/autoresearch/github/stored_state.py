@@ -39,7 +39,7 @@ def recorded_findings(conversation: Conversation) -> dict[str, Finding]:
 
 
 def recall(conversation: Conversation) -> ReviewState:
-    """Where the last review left off."""
+    """Where the last review left off. Raises NewerRecordError if a newer release wrote any of it."""
     state = summary_state(conversation) or ReviewState()
     findings = recorded_findings(conversation) | {finding.fingerprint: finding for finding in state.findings}
     posted = tuple(sorted({*state.posted, *conversation.threads}))

@@ -3,15 +3,15 @@
 from collections.abc import Collection
 
 from autoresearch.domain.results import Review
-from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.api import Api
 from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.markers import Marker
 from autoresearch.github.pulls import Pull
+from autoresearch.github.replies import change_comment
 from autoresearch.github.stored_state import BODY_BYTES, state_markers
 from autoresearch.reports.markdown import summary
 from autoresearch.state.review import ReviewState
 
-_NOT_FOUND = 404
 _PART = "<sub>Autoresearch's record of this review continues here. Deleting it costs a full review.</sub>"
 
 
@@ -24,17 +24,6 @@ def _create(api: Api, pull: Pull, marker: Marker, text: str) -> None:
             posted.marker == marker for posted in read_conversation(api, pull.address).comments
         ),
     )
-
-
-def _change(api: Api, pull: Pull, verb: str, comment: int, body: object = None) -> bool:
-    """False if someone has deleted the comment meanwhile."""
-    try:
-        api.write(verb, f"{pull.address.root}/issues/comments/{comment}", body)
-    except GitHubError as error:
-        if error.status != _NOT_FOUND:
-            raise
-        return False
-    return True
 
 
 def write_summary(
@@ -55,8 +44,8 @@ def write_summary(
     )
     posted, body = conversation.summary, f"{marker}{text}"
     current = posted is not None and posted.marker == marker and posted.body.strip() == body.strip()
-    if not current and not (posted and _change(api, pull, "PATCH", posted.id, {"body": body})):
+    if not current and not (posted and change_comment(api, pull.address, "PATCH", posted.id, {"body": body})):
         _create(api, pull, marker, text)
     for comment in conversation.comments:
         if comment is not posted and comment.marker not in parts:
-            _change(api, pull, "DELETE", comment.id)
+            change_comment(api, pull.address, "DELETE", comment.id)

@@ -6,6 +6,8 @@ import random
 import threading
 from typing import TYPE_CHECKING
 
+from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
+
 from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.failures import Diagnosis, TransientError
 from autoresearch.model.halt import Halt
@@ -40,31 +42,33 @@ class Sender:
     def send(self, prefix_id: str, body: Json) -> ModelResponse:
         with self._warmup.turn(prefix_id):
             try:
-                return self._persist(prefix_id, body)
+                return self._retry(prefix_id, body)
             except ModelError as error:
                 if error.cause in _HALTING:
                     raise self._halt.declare(error) from None
                 raise
 
-    def _persist(self, prefix_id: str, body: Json) -> ModelResponse:
-        for failures in range(ATTEMPTS - 1):
-            try:
-                return self._attempt(prefix_id, body)
-            except TransientError as error:
-                self._back_off(error, failures)
+    def _retry(self, prefix_id: str, body: Json) -> ModelResponse:
+        retrying = Retrying(
+            retry=retry_if_exception_type(TransientError),
+            stop=stop_after_attempt(ATTEMPTS),
+            wait=self._backoff,
+            sleep=self._halt.sleep,
+            reraise=True,
+        )
         try:
-            return self._attempt(prefix_id, body)
+            return retrying(self._attempt, prefix_id, body)
         except TransientError as error:
             raise self._diagnosis.outage(f"after {ATTEMPTS} attempts, {error}") from None
 
-    def _back_off(self, error: TransientError, earlier_failures: int) -> None:
-        if error.retry_after is None:
+    def _backoff(self, state: RetryCallState) -> float:
+        error = state.outcome and state.outcome.exception()
+        if not isinstance(error, TransientError) or error.retry_after is None:
             # Jitter keeps requests that failed together from returning together.
-            self._halt.sleep(FIRST_BACKOFF_SECONDS * 2**earlier_failures * random.uniform(0.75, 1.25))
-        elif error.retry_after < self._halt.seconds_left:
-            self._halt.sleep(error.retry_after)
-        else:
+            return wait_exponential(FIRST_BACKOFF_SECONDS)(state) * random.uniform(0.75, 1.25)
+        if error.retry_after >= self._halt.seconds_left and state.attempt_number < ATTEMPTS:
             raise self._diagnosis.outage(f"{error}; its wait of {error.retry_after:g} s passes the deadline")
+        return error.retry_after
 
     def _attempt(self, prefix_id: str, body: Json) -> ModelResponse:
         size = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))

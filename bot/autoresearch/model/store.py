@@ -1,6 +1,5 @@
 """Answers that are kept, so that a repeated run does not pay twice. Losing one only costs money."""
 
-import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Protocol
 
 from pydantic import ValidationError
 
+from autoresearch.folders import write_cache_file
 from autoresearch.model.trail import Trail
 from autoresearch.text.credentials import credential_spans
 from autoresearch.values import Value, digest
@@ -36,15 +36,7 @@ class FolderCache:
             return None
 
     def put(self, name: str, text: str) -> None:
-        draft = self._path / f"{uuid.uuid4().hex}.tmp"
-        try:
-            # Answers quote private code.
-            self._path.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft.write_text(text, encoding="utf-8")
-            draft.replace(self._path / f"{name}.json")
-        except OSError:
-            with suppress(OSError):
-                draft.unlink()
+        write_cache_file(self._path / f"{name}.json", text.encode())
 
     def drop(self, name: str) -> None:
         with suppress(OSError):

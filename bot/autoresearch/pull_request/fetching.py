@@ -1,6 +1,5 @@
-"""Fetches a pull request, or a repository's default branch, and reads it as a subject."""
+"""Fetches a pull request, or a repository's default branch, and reads it as a review target."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,9 +18,12 @@ from autoresearch.values import digest
 @contextmanager
 def _alone_in(git: Git) -> Iterator[None]:
     """The App's jobs share a clone, and two fetches at once would trip over each other's lock files."""
+    from filelock import lock_descriptor  # slow to import
+
+    # The folder itself is locked, since a lock file would litter the user's checkout.
     descriptor = os.open(git.folder, os.O_RDONLY)
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        lock_descriptor(descriptor)
         # Only a killed git leaves these. A checkout of the user's keeps its own in .git, out of reach.
         if (git.folder / "HEAD").exists() and not (git.folder / ".git").exists():
             for stale in (*git.folder.glob("*.lock"), *git.folder.glob("refs/**/*.lock")):
@@ -49,7 +51,7 @@ def fetch_target(git: Git, pull: Pull, token: str, cache: Path | None) -> Review
     with _alone_in(git):
         depth, base = _depth(git), pull.base
         if pull.is_open and not pull.queued:
-            # `base.sha` lags behind the branch, and would miss settings that were mended since the last push.
+            # `base.sha` lags behind the branch, and would miss settings that were fixed since the last push.
             head = [] if git.commit(pull.head) else [f"+{pull.head}:{refs}/head"]
             with suppress(GitError):
                 remote.fetch(git, *depth, f"+refs/heads/{pull.base_ref}:{refs}/base", *head)

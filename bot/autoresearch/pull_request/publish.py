@@ -10,7 +10,7 @@ from autoresearch.github.checks import write_check
 from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.pulls import Pull
 from autoresearch.github.reviews import post_review
-from autoresearch.github.stored_state import recorded_findings
+from autoresearch.github.stored_state import recall, recorded_findings
 from autoresearch.github.summary import write_summary
 from autoresearch.github.threads import update_thread
 from autoresearch.review.run import ReviewRun
@@ -92,6 +92,7 @@ def publish(api: Api, pull: Pull, run: ReviewRun, *, anew: bool = False) -> Publ
             return published
         if conversation.head != pull.head:
             raise SupersededError(conversation.head)
+        recall(conversation)  # raises if a newer release has written here since the review began
         _write_comments(api, pull, conversation, published)
     with published.writing(CHECK_RUN):
         for gate in run.review.gates:

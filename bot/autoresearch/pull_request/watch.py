@@ -10,7 +10,8 @@ from autoresearch.github.api import Api
 from autoresearch.github.conversation import Posted
 from autoresearch.github.discussion import read_discussion
 from autoresearch.github.pulls import PullAddress
-from autoresearch.github.replies import Turn, progress_in
+from autoresearch.github.replies import progress_in
+from autoresearch.state.reply import Turn
 
 POLL_SECONDS = 15.0
 

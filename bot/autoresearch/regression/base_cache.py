@@ -1,12 +1,12 @@
 """Remembers the base's results by commit, command and environment."""
 
-import os
 import platform
 import time
 from contextlib import suppress
 from pathlib import Path
 
 from autoresearch.domain.stability import RULES_VERSION
+from autoresearch.folders import write_cache_file
 from autoresearch.text.masking import mask_secrets
 from autoresearch.values import digest
 from autoresearch.workspace.suite import SuiteRun
@@ -55,8 +55,4 @@ class BaseCache:
         ids = "\n".join(cases)
         if mask_secrets(ids) != ids:
             return  # a test's parameter is a secret, and its id is of no use masked
-        draft = self._file.with_suffix(f".{os.getpid()}.tmp")
-        with suppress(OSError):
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(bare.model_dump_json(), encoding="utf-8")
-            draft.replace(self._file)
+        write_cache_file(self._file, bare.model_dump_json().encode())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from autoresearch.ecosystems import CaseOutcome
+from autoresearch.ecosystems.results import CaseOutcome
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import say
 from autoresearch.regression.base_cache import BaseCache

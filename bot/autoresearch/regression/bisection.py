@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from autoresearch.domain.stability import Commit
-from autoresearch.ecosystems import CaseOutcome, CaseResult
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.progress import say
 from autoresearch.repo.diff import Change
 from autoresearch.repo.tree import Tree

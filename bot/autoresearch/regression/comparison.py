@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from autoresearch.domain.stability import ChangedTest, Commit, TestChange
-from autoresearch.ecosystems import CaseOutcome, CaseResult
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.progress import say
 from autoresearch.regression.baseline import Baseline, NoBaselineError
 from autoresearch.regression.bisection import bisect

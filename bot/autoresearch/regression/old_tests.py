@@ -1,7 +1,7 @@
 """Runs the base's version of edited tests against the change, to show behaviour that it altered."""
 
 from autoresearch.domain.stability import ChangedTest, TestChange
-from autoresearch.ecosystems import CaseResult
+from autoresearch.ecosystems.results import CaseResult
 from autoresearch.progress import say
 from autoresearch.regression.removals import Removals
 from autoresearch.repo.checkout import tree_with

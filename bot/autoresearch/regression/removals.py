@@ -3,7 +3,8 @@
 import re
 from functools import cached_property
 
-from autoresearch.ecosystems import CaseOutcome, CaseResult, is_test_file
+from autoresearch.ecosystems.registry import is_test_file
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.repo.search import lines_with
 from autoresearch.repo.tree import Document, Tree
 from autoresearch.workspace.suite import SuiteRun

@@ -44,6 +44,11 @@ class Document:
 
     text: str
 
+    @classmethod
+    def of(cls, data: bytes) -> "Document":
+        """Never by a guessed encoding: with a false mark or declaration, a change could hide its code."""
+        return cls(data.decode("utf-16" if is_utf_16(data) else "utf-8-sig", "replace").replace("\r\n", "\n"))
+
     @cached_property
     def lines(self) -> list[str]:
         return _split(self.text)
@@ -96,6 +101,4 @@ class Tree:
         if path not in self.blobs:
             return None
         size, data = self.git.blob(self.blobs[path])
-        if size > MAX_FILE_BYTES or is_binary(path, data):
-            return None
-        return Document(data.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+        return None if size > MAX_FILE_BYTES or is_binary(path, data) else Document.of(data)

@@ -1,18 +1,43 @@
 """A review as JSON. This is public: fields may be added, and never removed or changed."""
 
 import json
-from dataclasses import asdict
+from functools import partial
 
-from autoresearch.domain.findings import Finding
-from autoresearch.domain.results import Review
-from autoresearch.domain.stability import TestChange
+from autoresearch.domain.findings import Finding, Vote
+from autoresearch.domain.places import Place
+from autoresearch.domain.proofs import Proof
+from autoresearch.domain.results import Check, FileResult, GateResult, Review
+from autoresearch.domain.stability import (
+    RULES_VERSION,
+    ChangedTest,
+    Commit,
+    Dimension,
+    StabilityReport,
+    TestChange,
+)
+from autoresearch.domain.usage import Usage
 from autoresearch.text.masking import mask_data
+from autoresearch.values import to_json_data
 
 VERSION = 1
-_AS_THEY_ARE = {
-    *("fingerprint", "gate", "title", "description", "recommendation", "category", "severity"),
-    *("confidence", "cwe", "owasp", "stride", "rule", "status", "verification", "votes"),
+# The public keys. If a field is renamed, its key stays: write `key=field`.
+_KEYS: dict[type, str] = {
+    Finding: "fingerprint gate title description recommendation category severity confidence cwe owasp"
+    " stride rule votes verification status consensus=label personas_agreed=confirmations"
+    " personas_total=seats evidence_level=evidence priority_score caused_by_change=introduced proof",
+    Place: "path line end_line side symbol code commit",
+    Vote: "persona position note",
+    Proof: "conclusion explanation test_path test_source output",
+    GateResult: "result reason advisory",
+    StabilityReport: "verdict commands detected tests dimensions score arithmetic blind_spot runs",
+    ChangedTest: "id shift message path line evidence candidate_only first_bad",
+    Commit: "sha subject",
+    Dimension: "name summary ran unavailable breaks score",
+    Check: "name level text",
+    FileResult: "path status reason",
+    Usage: "calls input_tokens cache_write_tokens cache_read_tokens output_tokens cost_usd",
 }
+_public = partial(to_json_data, keys=_KEYS)
 
 
 def serialised(document: object) -> str:
@@ -22,34 +47,29 @@ def serialised(document: object) -> str:
 
 def _finding(review: Review, finding: Finding) -> dict[str, object]:
     return {
-        **finding.model_dump(mode="json", include=_AS_THEY_ARE),
-        **finding.place.model_dump(mode="json"),
-        "consensus": finding.label,
-        "personas_agreed": finding.confirmations,
-        "personas_total": finding.seats,
-        "evidence_level": finding.evidence,
-        "priority_score": finding.priority_score,
-        "caused_by_change": finding.introduced,
+        **_public(finding),
+        **_public(finding.place),
         "blocking": review.blocks(finding),
         "suggestion": finding.replacement if finding.committable else None,
-        "proof": finding.proof and finding.proof.model_dump(mode="json", exclude={"fix"}),
         "tested_fix": finding.tested_fix or None,
     }
 
 
 def _gate(review: Review, name: str) -> dict[str, object]:
-    gate, report = asdict(review.gates[name]), review.stability
+    gate: dict[str, object] = _public(review.gates[name])
+    report = review.stability
     if name != "regression":
         return gate
     lists = {"regressions": TestChange.REGRESSION, "flaky": TestChange.FLAKY}
     ids = {key: [test.id for test in report.shifted(shift)] if report else [] for key, shift in lists.items()}
-    return gate | {"verdict": None} | ids | (report.model_dump(mode="json") if report else {})
+    return {**gate, "verdict": None, **ids, **(_public(report) if report else {})}
 
 
 def as_json(review: Review) -> str:
     return serialised(
         {
             "version": VERSION,
+            "rules_version": RULES_VERSION,
             "verdict": review.verdict,
             "base": review.base,
             "head": review.head,
@@ -57,9 +77,9 @@ def as_json(review: Review) -> str:
             "findings": [_finding(review, finding) for finding in review.findings],
             "closed": [_finding(review, finding) for finding in review.closed],
             "withdrawn": [_finding(review, finding) for finding in review.withdrawn],
-            "checklist": [asdict(check) for check in review.checklist],
-            "files": [asdict(file) for file in review.files],
+            "checklist": _public(review.checklist),
+            "files": _public(review.files),
             "notes": [*review.notes, *filter(None, [review.unposted])],
-            "usage": review.usage.but(cost_usd=round(review.usage.cost_usd, 6)).model_dump(),
+            "usage": _public(review.usage.but(cost_usd=round(review.usage.cost_usd, 6))),
         }
     )

@@ -8,7 +8,7 @@ from autoresearch.domain.findings import Finding
 from autoresearch.domain.places import Side
 from autoresearch.domain.results import Check, Level
 from autoresearch.domain.stability import StabilityReport, TestChange
-from autoresearch.ecosystems import is_test_file
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.manifests import lock_files_of
 from autoresearch.repo.symbols import is_source

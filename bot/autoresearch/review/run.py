@@ -145,6 +145,7 @@ class ReviewRun:
             *(found.scan.notes if found and found.scan else ()),
             *(note for run in self.runs.values() for note in run.notes),
             *(found.notes if found else ()),
+            *(self.tests.notes if self.tests else ()),
             *age_notice(self._analysed_at if self.runs else None, self.at),
         )
         judged = any(record.identity for some in previous.files.values() for record in some.values())

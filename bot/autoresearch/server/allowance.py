@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from sqlalchemy.exc import SQLAlchemyError
 
 from autoresearch.model.errors import Cause, ModelError
-from autoresearch.server.database import Database, trouble
+from autoresearch.server.database import Database, describe_error
 from autoresearch.server.settings import ServerSettings
 
 log = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ def today() -> str:
     return datetime.now(UTC).date().isoformat()
 
 
-class Allowance:
+class DailyBudget:
     def __init__(self, database: Database, settings: ServerSettings, installation: int) -> None:
         self._database = database
         self._settings = settings
@@ -36,7 +36,7 @@ class Allowance:
                 **self._account,
             )
         except SQLAlchemyError as error:
-            log.warning("Spending could not be recorded: %s.", trouble(error))
+            log.warning("Spending could not be recorded: %s.", describe_error(error))
             if dollars <= 0:
                 return
             problem = "The App could not reach its record of spending."

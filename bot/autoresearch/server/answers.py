@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from autoresearch.server.database import Database, Row, trouble
+from autoresearch.server.database import Database, Row, describe_error
 
 log = logging.getLogger(__name__)
 
 
-class Answers:
-    """One tenant's `Shelf`."""
+class DatabaseAnswerCache:
+    """One tenant's `AnswerCache`."""
 
     def __init__(self, database: Database, tenant: str) -> None:
         self._database = database
@@ -38,5 +38,5 @@ class Answers:
         try:
             return run(sql, tenant=self._tenant, **values)
         except SQLAlchemyError as error:
-            log.warning("Stored answers could not be reached: %s.", trouble(error))
+            log.warning("Stored answers could not be reached: %s.", describe_error(error))
             return []

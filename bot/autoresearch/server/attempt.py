@@ -12,16 +12,17 @@ from autoresearch.model.factory import ModelFactory
 from autoresearch.progress import progress_to
 from autoresearch.sandbox import environment
 from autoresearch.sandbox.executors import Executors
-from autoresearch.server.allowance import Allowance
-from autoresearch.server.answers import Answers
+from autoresearch.server.allowance import DailyBudget
+from autoresearch.server.answers import DatabaseAnswerCache
 from autoresearch.server.caches import Caches
 from autoresearch.server.config import WorkerConfig
 from autoresearch.server.database import Database
 from autoresearch.server.endings import AttemptEnd, AttemptResult
-from autoresearch.server.handlers import JobContext, attend, give_up
+from autoresearch.server.handlers import JobContext, give_up, run_job
 from autoresearch.server.jobs import Job
-from autoresearch.server.logs import about, start_logging
+from autoresearch.server.logs import log_fields, start_logging
 from autoresearch.server.tenants import tenant_of
+from autoresearch.state.record import NewerRecordError
 from autoresearch.text.masking import mask_secrets
 
 log = logging.getLogger(__name__)
@@ -46,9 +47,9 @@ def _context(config: WorkerConfig, job: Job, cache: Path) -> JobContext:
     timer = threading.Timer(settings.job_minutes * 60, interrupt.set)
     timer.daemon = True
     timer.start()
-    charge = Allowance(database, settings, job.installation).charge
+    charge = DailyBudget(database, settings, job.installation).charge
     models = ModelFactory(
-        config.access, interrupt, Answers(database, tenant_of(job)), charge, list_prices=True
+        config.access, interrupt, DatabaseAnswerCache(database, tenant_of(job)), charge, list_prices=True
     )
     no_code = None if settings.runs_code(job.repository) else UNLISTED
     executors = Executors(_without_secrets(os.environ), interrupt, no_code=no_code)
@@ -59,16 +60,18 @@ def _context(config: WorkerConfig, job: Job, cache: Path) -> JobContext:
 
 def attempt(config: WorkerConfig, job: Job, why: str) -> AttemptResult:
     """Gives the job up, if there is a `why`."""
-    start_logging(**about(job))
+    start_logging(**log_fields(job))
     try:
         with Caches(config.settings.data_dir).using(tenant_of(job)) as cache, progress_to(log.info):
             context = _context(config, job, cache)
             if why:
                 give_up(job, context, why)
                 return AttemptResult(AttemptEnd.DONE)
-            return AttemptResult(AttemptEnd.DONE, sequels=tuple(attend(job, context)))
+            return AttemptResult(AttemptEnd.DONE, follow_ups=tuple(run_job(job, context)))
     except GoneError as error:
         return AttemptResult(AttemptEnd.GONE, error.problem)
+    except NewerRecordError as error:
+        return AttemptResult(AttemptEnd.HOPELESS, str(error))
     except ExplainedError as error:
         end = AttemptEnd.UNAVAILABLE if isinstance(error, UnavailableError) else AttemptEnd.HOPELESS
         return AttemptResult(end, mask_secrets(error.problem))

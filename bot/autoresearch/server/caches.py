@@ -1,17 +1,18 @@
 """Each tenant's folder of clones and outlines on this machine."""
 
-import fcntl
-import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+
+from filelock import ReadWriteLock, Timeout
 
 
 class Caches:
     def __init__(self, data_dir: Path) -> None:
-        self._root = data_dir / "repositories"
+        self._root, self._locks = data_dir / "repositories", data_dir / "locks"
         self._root.mkdir(mode=0o700, exist_ok=True)
+        self._locks.mkdir(mode=0o700, exist_ok=True)
 
     def tenants(self) -> set[str]:
         return {folder.name for folder in self._root.iterdir()}
@@ -19,35 +20,14 @@ class Caches:
     @contextmanager
     def using(self, tenant: str) -> Iterator[Path]:
         """Any number of jobs may use a folder, and it is not removed while one does."""
-        folder = self._root / tenant
-        while True:
-            folder.mkdir(exist_ok=True)
-            with _locked(folder, fcntl.LOCK_SH) as present:
-                if present:
-                    yield folder
-                    return
+        with self._lock(tenant) as lock, lock.read_lock():
+            (self._root / tenant).mkdir(exist_ok=True)
+            yield self._root / tenant
 
     def remove_if_idle(self, tenant: str) -> None:
-        folder = self._root / tenant
-        with suppress(BlockingIOError), _locked(folder, fcntl.LOCK_EX | fcntl.LOCK_NB) as present:
-            if present:
-                shutil.rmtree(folder, ignore_errors=True)
+        with self._lock(tenant) as lock, suppress(Timeout), lock.write_lock(blocking=False):
+            shutil.rmtree(self._root / tenant, ignore_errors=True)
 
-
-@contextmanager
-def _locked(folder: Path, mode: int) -> Iterator[bool]:
-    """Yields whether the folder is still there, as it may have been removed while we waited."""
-    try:
-        handle = os.open(folder, os.O_RDONLY)
-    except FileNotFoundError:
-        yield False
-        return
-    try:
-        fcntl.flock(handle, mode)
-        try:
-            present = os.path.samestat(os.fstat(handle), folder.stat())
-        except FileNotFoundError:
-            present = False
-        yield present
-    finally:
-        os.close(handle)
+    def _lock(self, tenant: str) -> "closing[ReadWriteLock]":
+        # Threads that shared an instance could not wait for one another.
+        return closing(ReadWriteLock(self._locks / tenant, is_singleton=False))

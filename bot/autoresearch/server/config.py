@@ -22,7 +22,7 @@ class WorkerConfig:
         return App(self.app_id, self.private_key, self.endpoint)
 
     def attempt(self, job: Job, why: str) -> AttemptResult:
-        # Late, so that the server's own process never loads the flows.
+        # Late, so that the server's own process never loads the review.
         from autoresearch.server.attempt import attempt
 
         return attempt(self, job, why)

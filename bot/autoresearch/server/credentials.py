@@ -1,23 +1,22 @@
 """The App's id, key and webhook secret: from the environment, or from the file that set-up saved."""
 
 import base64
-import json
 import os
 import re
-import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
+import safer
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.rsa import RSAPrivateKey
 
 from autoresearch.errors import UsageError
+from autoresearch.state.credentials import Credentials
+from autoresearch.text.decoding import decode_text
 
 FILE_NAME = "credentials.json"
-_VERSION = 1
 _ID = "AUTORESEARCH_APP_ID"
 _KEY = "AUTORESEARCH_PRIVATE_KEY"
 _KEY_FILE = "AUTORESEARCH_PRIVATE_KEY_FILE"
@@ -26,13 +25,6 @@ _SECRET = "AUTORESEARCH_WEBHOOK_SECRET"
 _APP_ID = re.compile(r"[0-9]+|Iv[\w.]+", re.ASCII)
 _PEM = re.compile(r"-----BEGIN (?:RSA )?PRIVATE KEY-----(.+?)-----END", re.DOTALL)
 _LINE_BREAK = re.compile(r"\\+[nr]|\\|\s")
-
-
-@dataclass(frozen=True)
-class Credentials:
-    app_id: str
-    private_key: str = field(repr=False)
-    webhook_secret: str = field(repr=False)
 
 
 def load_credentials(env: Mapping[str, str], data_dir: Path) -> Credentials | None:
@@ -44,15 +36,14 @@ def load_credentials(env: Mapping[str, str], data_dir: Path) -> Credentials | No
 def save_credentials(credentials: Credentials, data_dir: Path) -> None:
     """The file appears whole or not at all, and only its owner can ever read it."""
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=data_dir)
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
-            json.dump({"version": _VERSION, **asdict(credentials)}, file)
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(data_dir / FILE_NAME)
-    finally:
-        Path(draft).unlink(missing_ok=True)
+    with safer.open(data_dir / FILE_NAME, "w", encoding="utf-8", temp_file=True) as file:
+        file.write(credentials.model_dump_json())
+        # safer would give the new file the mode of the one that it replaces.
+        with suppress(FileNotFoundError):
+            (data_dir / FILE_NAME).chmod(0o600)
+    # GitHub shows the key only once, so it must outlast a power cut.
+    with (data_dir / FILE_NAME).open("rb") as saved:
+        os.fsync(saved.fileno())
 
 
 def _from_environment(given: Mapping[str, str]) -> Credentials:
@@ -69,40 +60,35 @@ def _from_environment(given: Mapping[str, str]) -> Credentials:
             f"{_ID} is not an App's id.", "Use the number beside `App ID` on the App's settings page."
         )
     key = _read_key(given[_KEY_FILE]) if _KEY_FILE in given else given[_KEY]
-    return Credentials(given[_ID], _pem(key, key_name), given[_SECRET])
+    return Credentials(app_id=given[_ID], private_key=_pem(key, key_name), webhook_secret=given[_SECRET])
 
 
 def _read_key(path: str) -> str:
     try:
-        content = Path(path).expanduser().read_bytes()
+        return decode_text(Path(path).expanduser().read_bytes())
     except OSError as error:
         # The value is not shown, since it may be the key itself.
         raise UsageError(
             f"The file that {_KEY_FILE} names cannot be read ({error.strerror}).",
             "Give the path of the .pem file, and let the server's user read it.",
         ) from None
-    # Windows PowerShell writes UTF-16.
-    return content.decode("utf-16" if content.startswith(b"\xff\xfe") else "utf-8", errors="replace")
 
 
 def _from_file(path: Path) -> Credentials | None:
     restore = f"Restore it, or set {_ID}, {_KEY} and {_SECRET}."
     try:
-        saved = json.loads(path.read_bytes())
-        if saved["version"] > _VERSION:
-            raise UsageError(f"{path} was written by a newer Autoresearch.", "Upgrade this one.")
-        app_id, key, secret = (saved[name].strip() for name in ("app_id", "private_key", "webhook_secret"))
+        saved = Credentials.model_validate_json(path.read_bytes())
     except FileNotFoundError:
         return None
     except OSError as error:
         raise UsageError(
             f"{path} cannot be read ({error.strerror}).", "Let the server's user read it."
         ) from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
+    except ValueError as error:
         raise UsageError(f"{path} is damaged.", restore) from error
-    if not (app_id and secret):
+    if not (saved.app_id and saved.webhook_secret):
         raise UsageError(f"{path} lacks the App's id or its webhook secret.", restore)
-    return Credentials(app_id, _pem(key, str(path)), secret)
+    return saved.but(private_key=_pem(saved.private_key, str(path)))
 
 
 def _pem(text: str, source: str) -> str:

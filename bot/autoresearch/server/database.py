@@ -35,7 +35,7 @@ def database_url(settings: ServerSettings) -> sa.URL:
     return url.set(drivername="postgresql+psycopg")
 
 
-def trouble(error: SQLAlchemyError) -> str:
+def describe_error(error: SQLAlchemyError) -> str:
     return clipped(one_line(str(getattr(error, "orig", None) or error)), 300).rstrip(".")
 
 
@@ -100,7 +100,9 @@ class Database:
                 _upgrade(transaction)
         except SQLAlchemyError as error:
             remedy = "Check AUTORESEARCH_DATABASE_URL." if self.shared else f"Check {self.url.database}."
-            raise UnavailableError(f"The database could not be opened: {trouble(error)}.", remedy) from None
+            raise UnavailableError(
+                f"The database could not be opened: {describe_error(error)}.", remedy
+            ) from None
 
 
 def _upgrade(transaction: Transaction) -> None:

@@ -34,11 +34,11 @@ class JobState(StrEnum):
 class AttemptResult:
     end: AttemptEnd
     why: str = ""
-    sequels: tuple[FollowUpJob, ...] = ()
+    follow_ups: tuple[FollowUpJob, ...] = ()
 
 
 @dataclass(frozen=True)
-class Fate:
+class NextStep:
     state: JobState
     failures: int = 0
     why: str = ""
@@ -49,18 +49,20 @@ class Fate:
 _TRIES = {AttemptEnd.UNAVAILABLE: 5, AttemptEnd.CRASHED: 3, AttemptEnd.HOPELESS: 1}
 
 
-def fate(ending: AttemptResult, failures: int, why: str, retry_seconds: float) -> Fate:
-    """`failures` and `why` are as the last fate left them."""
+def next_step(ending: AttemptResult, failures: int, why: str, retry_seconds: float) -> NextStep:
+    """`failures` and `why` are as the last step left them."""
     if ending.end is AttemptEnd.RELEASED:
-        return Fate(JobState.WAITING, failures, why)
+        return NextStep(JobState.WAITING, failures, why)
     if ending.end is AttemptEnd.GONE:
-        return Fate(JobState.FAILED, failures, ending.why)
+        return NextStep(JobState.FAILED, failures, ending.why)
     if ending.end is AttemptEnd.DONE:
-        return Fate(JobState.FAILED if why else JobState.DONE, failures, why)
+        return NextStep(JobState.FAILED if why else JobState.DONE, failures, why)
     if not why and failures + 1 >= _TRIES[ending.end]:
-        return Fate(JobState.WAITING, 0, ending.why)
+        return NextStep(JobState.WAITING, 0, ending.why)
     if why and failures + 1 >= _TRIES_TO_GIVE_UP:
-        return Fate(JobState.FAILED, failures + 1, why)
+        return NextStep(JobState.FAILED, failures + 1, why)
     # If we cannot even give up, GitHub is in a long outage or the hour's rate limit is spent.
     steps = failures + (_TRIES[AttemptEnd.UNAVAILABLE] - 1 if why else 0)
-    return Fate(JobState.WAITING, failures + 1, why, min(retry_seconds * 4**steps, _LONGEST_BACKOFF_SECONDS))
+    return NextStep(
+        JobState.WAITING, failures + 1, why, min(retry_seconds * 4**steps, _LONGEST_BACKOFF_SECONDS)
+    )

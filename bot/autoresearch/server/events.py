@@ -5,15 +5,15 @@ from typing import Any
 
 from autoresearch.pull_request.comments.events import comment_from
 from autoresearch.server.jobs import Job, Task
-from autoresearch.server.tenants import Departure
+from autoresearch.server.tenants import AccessRemoval
 
 _CHANGES = ("opened", "synchronize", "reopened", "ready_for_review", "edited")
 
 
-def _errand(event: str, payload: Any) -> dict[str, Any] | None:
-    if remark := comment_from(event, payload):
-        number = payload["pull_request" if remark.inline else "issue"]["number"]
-        return {"task": Task.COMMENT, "number": number, "remark": remark}
+def _job_fields(event: str, payload: Any) -> dict[str, Any] | None:
+    if comment := comment_from(event, payload):
+        number = payload["pull_request" if comment.inline else "issue"]["number"]
+        return {"task": Task.COMMENT, "number": number, "comment": comment}
     match event, payload.get("action"):
         case "pull_request", action if action in _CHANGES:
             return _review(payload["pull_request"])
@@ -42,20 +42,20 @@ def _review(pull: Any) -> dict[str, Any]:
     return {"task": Task.REVIEW, "number": pull["number"], "head": pull["head"]["sha"]}
 
 
-def work_from(event: str, delivery: str, payload: Any) -> Job | Departure | None:
+def work_from(event: str, delivery: str, payload: Any) -> Job | AccessRemoval | None:
     """Raises AttributeError, LookupError, TypeError or ValueError for a payload of the wrong shape."""
     match event, payload.get("action"):
         case "installation", "deleted" | "suspend":
-            return Departure(installation=payload["installation"]["id"])
+            return AccessRemoval(installation=payload["installation"]["id"])
         case "installation_repositories", "removed":
             removed = tuple(repository["id"] for repository in payload["repositories_removed"])
-            return Departure(installation=payload["installation"]["id"], repository_ids=removed)
-    if not (errand := _errand(event, payload)):
+            return AccessRemoval(installation=payload["installation"]["id"], repository_ids=removed)
+    if not (fields := _job_fields(event, payload)):
         return None
     return Job(
         delivery=delivery,
         installation=payload["installation"]["id"],
         repository=payload["repository"]["full_name"],
         repository_id=payload["repository"]["id"],
-        **errand,
+        **fields,
     )

@@ -55,7 +55,7 @@ def _pull(job: Job, api: Api) -> Pull:
     return read_pull(api, PullAddress(job.repository, job.number))
 
 
-def _judge(
+def _review_and_publish(
     job: Job, context: JobContext, pull: Pull, command: SlashCommand | None = None
 ) -> tuple[Review, list[FollowUpJob]]:
     api, models, executors, store = context.api, context.models, context.executors, context.models.answers
@@ -80,7 +80,7 @@ def _judge(
     for failure in published.failures.values():
         raise failure
     task = Task.GROUP if pull.queued else Task.REVIEW
-    deadline = job.but(task=task, head=pull.head, waited=context.patience, rewrite=False, remark=None)
+    deadline = job.but(task=task, head=pull.head, waited=context.patience, rewrite=False, comment=None)
     return run.review, [FollowUpJob(job=deadline, delay=context.patience)] if run.review.awaited else []
 
 
@@ -95,7 +95,7 @@ def _review(job: Job, context: JobContext) -> list[FollowUpJob]:
             if job.head != pull.head and not job.waited
             else []
         )
-        return _judge(job, context, pull)[1] + again
+        return _review_and_publish(job, context, pull)[1] + again
     except UsageError as error:
         write_breakdown(context.api, pull, redact(str(error)), anew=job.rewrite)
         return []
@@ -120,7 +120,7 @@ def _route(job: Job, context: JobContext) -> list[FollowUpJob]:
 
 
 def _pending(job: Job, api: Api) -> PendingCommand | None:
-    return acknowledge(api, PullAddress(job.repository, job.number), job.remark) if job.remark else None
+    return acknowledge(api, PullAddress(job.repository, job.number), job.comment) if job.comment else None
 
 
 def _command(job: Job, context: JobContext) -> list[FollowUpJob]:
@@ -131,7 +131,7 @@ def _command(job: Job, context: JobContext) -> list[FollowUpJob]:
         return [
             FollowUpJob(job=job.but(task=Task.GATE_COMMAND if pending.command.records else Task.LONG_COMMAND))
         ]
-    sequels: list[FollowUpJob] = []
+    follow_ups: list[FollowUpJob] = []
 
     def work() -> str:
         if not pending.command.records:
@@ -142,18 +142,18 @@ def _command(job: Job, context: JobContext) -> list[FollowUpJob]:
                 context.cache,
                 context.writer,
             )
-        review, later = _judge(job, context, open_pull(api, pending), pending.command)
-        sequels.extend(later)
+        review, later = _review_and_publish(job, context, open_pull(api, pending), pending.command)
+        follow_ups.extend(later)
         elsewhere = pending.command.name == "regression" and not context.runs_code
         return replies.recorded(pending.command.name, review, replies.TESTS_ELSEWHERE if elsewhere else "")
 
     carry_out(api, pending, context.models.interrupt, work)
-    return sequels
+    return follow_ups
 
 
-def attend(job: Job, context: JobContext) -> list[FollowUpJob]:
+def run_job(job: Job, context: JobContext) -> list[FollowUpJob]:
     """Safe to repeat. Raises UnavailableError if another try may do better."""
-    if job.remark:
+    if job.comment:
         return _command(job, context)
     return _review(job, context) if job.task in (Task.REVIEW, Task.GROUP) else _route(job, context)
 

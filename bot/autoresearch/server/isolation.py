@@ -1,7 +1,7 @@
 """Runs a function in a process of its own, which never outlives this one.
 
 A job's work then cannot hold the GIL against an acknowledgement, its memory is all given back, and what
-`core.masking` learns of one tenant's secrets is not applied to another's.
+`text.masking` learns of one tenant's secrets is not applied to another's.
 """
 
 import multiprocessing
@@ -63,7 +63,7 @@ def _stop(process: BaseProcess) -> int | None:
     return status
 
 
-def isolated(function: Callable[[], T], wanted: Callable[[], bool]) -> T | None:
+def run_isolated(function: Callable[[], T], wanted: Callable[[], bool]) -> T | None:
     """Returns None if the process had to be stopped because it was no longer `wanted`."""
     ours, theirs = _context.Pipe()
     process = _context.Process(target=_main, args=(function, theirs), daemon=True)

@@ -4,6 +4,7 @@ DBOS decides when and where a job runs. Its one partition key goes to the instal
 are kept here: a job that comes up out of turn is held, and is queued again when the one before it ends.
 """
 
+import logging
 import time
 import uuid
 from collections.abc import Callable
@@ -11,10 +12,14 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from autoresearch.server.database import Database, Row, Transaction
-from autoresearch.server.endings import AttemptEnd, AttemptResult, Fate, JobState, fate
+from autoresearch.server.endings import AttemptEnd, AttemptResult, JobState, NextStep, next_step
 from autoresearch.server.jobs import FollowUpJob, Job, Lane, Task
-from autoresearch.server.tenants import Departure, tenant, tenant_of
+from autoresearch.server.tenants import AccessRemoval, tenant, tenant_of
+from autoresearch.state.record import NewerRecordError
 
+log = logging.getLogger(__name__)
+
+_NEWER_JOB_SECONDS = 60
 # A job is seldom to blame for its worker's death, so this is generous.
 MAX_TAKEOVERS = 8
 
@@ -38,7 +43,7 @@ class JobClaim:
     """If set, the job is to be given up."""
 
 
-class Receipt(StrEnum):
+class DeliveryOutcome(StrEnum):
     QUEUED = auto()
     COALESCED = auto()
     DUPLICATE = auto()
@@ -64,20 +69,20 @@ class JobStore:
     def knows(self, delivery: str) -> bool:
         return bool(self._database.read("SELECT 1 FROM deliveries WHERE id = :id", id=delivery))
 
-    def accept(self, delivery: str, work: Job | Departure) -> Receipt:
+    def accept(self, delivery: str, work: Job | AccessRemoval) -> DeliveryOutcome:
         with self._database.exclusively(work.installation) as tx:
             if seen := tx.first("SELECT origin FROM deliveries WHERE id = :id", id=delivery):
                 return self._revive(tx, seen.origin)
-            if isinstance(work, Departure):
+            if isinstance(work, AccessRemoval):
                 _forget(tx, work)
-                origin, receipt = None, Receipt.FORGOTTEN
+                origin, outcome = None, DeliveryOutcome.FORGOTTEN
             elif origin := _coalesce(tx, FollowUpJob(job=work)):
-                receipt = Receipt.COALESCED
+                outcome = DeliveryOutcome.COALESCED
             else:
-                origin, receipt = self._add(tx, FollowUpJob(job=work), None), Receipt.QUEUED
+                origin, outcome = self._add(tx, FollowUpJob(job=work), None), DeliveryOutcome.QUEUED
             sql = "INSERT INTO deliveries VALUES (:id, :origin, :now)"
             tx.run(sql, id=delivery, origin=origin, now=time.time())
-            return receipt
+            return outcome
 
     def start(self, ticket: Ticket) -> JobClaim | None:
         with self._database.exclusively(ticket.installation) as tx:
@@ -86,12 +91,15 @@ class JobStore:
             if row.state == JobState.WAITING and _out_of_turn(tx, row):
                 tx.run("UPDATE jobs SET state = 'held' WHERE id = :id", id=row.id)
                 return None
+            if not (job := _job_in(row)):
+                self._move(tx, row, NextStep(JobState.WAITING, row.failures, row.why, _NEWER_JOB_SECONDS))
+                return None
             takeovers = row.takeovers + (row.state == JobState.RUNNING)
             if takeovers > MAX_TAKEOVERS + 1:
-                self._move(tx, row, Fate(JobState.FAILED, row.failures, row.why))
+                self._move(tx, row, NextStep(JobState.FAILED, row.failures, row.why))
                 return None
             why = row.why or ("The server kept stopping while it ran." if takeovers >= MAX_TAKEOVERS else "")
-            claim = JobClaim(uuid.uuid4().hex, Job.model_validate_json(row.job), why)
+            claim = JobClaim(uuid.uuid4().hex, job, why)
             tx.run(
                 "UPDATE jobs SET state = 'running', claim = :claim, takeovers = :takeovers, why = :why"
                 " WHERE id = :id",
@@ -102,22 +110,22 @@ class JobStore:
             )
             return claim
 
-    def finish(self, ticket: Ticket, claim: JobClaim | None, ending: AttemptResult) -> Fate | None:
+    def finish(self, ticket: Ticket, claim: JobClaim | None, ending: AttemptResult) -> NextStep | None:
         """Returns None if the job is no longer ours. With no claim, whoever holds it is known to be gone."""
         with self._database.exclusively(ticket.installation) as tx:
             if not (row := _holder(tx, ticket)) or (claim and claim.token != row.claim):
                 return None
-            outcome = fate(ending, row.failures, row.why, self._retry_seconds)
+            outcome = next_step(ending, row.failures, row.why, self._retry_seconds)
             self._move(tx, row, outcome)
             if ending.end is AttemptEnd.DONE and not row.why and claim and claim.job.task is Task.REVIEW:
                 _spare_reviews(tx, row.turn)
-            for sequel in ending.sequels:
-                if not _coalesce(tx, sequel):
-                    self._add(tx, sequel, row.origin)
+            for follow_up in ending.follow_ups:
+                if not _coalesce(tx, follow_up):
+                    self._add(tx, follow_up, row.origin)
             return outcome
 
-    def _add(self, tx: Transaction, sequel: FollowUpJob, origin: str | None) -> str:
-        job, job_id, now = sequel.job, uuid.uuid4().hex, time.time()
+    def _add(self, tx: Transaction, follow_up: FollowUpJob, origin: str | None) -> str:
+        job, job_id, now = follow_up.job, uuid.uuid4().hex, time.time()
         owner = {"tenant": tenant_of(job), "installation": job.installation}
         tx.run(
             "INSERT INTO repositories VALUES (:tenant, :installation, :now)"
@@ -133,13 +141,13 @@ class JobStore:
             lane=job.lane.value,
             turn=job.turn if job.lane is Lane.REVIEW else None,
             job=job.model_dump_json(),
-            due=now + sequel.delay,
+            due=now + follow_up.delay,
             **owner,
         )
-        self._enqueue(tx, Ticket(job_id, 0, job.installation), job.lane, sequel.delay)
+        self._enqueue(tx, Ticket(job_id, 0, job.installation), job.lane, follow_up.delay)
         return job_id
 
-    def _revive(self, tx: Transaction, origin: str | None) -> Receipt:
+    def _revive(self, tx: Transaction, origin: str | None) -> DeliveryOutcome:
         failed = tx.run(
             "UPDATE jobs SET failures = 0, takeovers = 0, why = '', due = :now"
             " WHERE origin = :origin AND state = 'failed' RETURNING *",
@@ -148,9 +156,9 @@ class JobStore:
         )
         for row in failed:
             self._requeue(tx, row, 0)
-        return Receipt.REVIVED if failed else Receipt.DUPLICATE
+        return DeliveryOutcome.REVIVED if failed else DeliveryOutcome.DUPLICATE
 
-    def _move(self, tx: Transaction, row: Row, to: Fate) -> None:
+    def _move(self, tx: Transaction, row: Row, to: NextStep) -> None:
         tx.run(
             "UPDATE jobs SET state = :state, failures = :failures, why = :why, due = :due WHERE id = :id",
             id=row.id,
@@ -168,6 +176,15 @@ class JobStore:
     def _requeue(self, tx: Transaction, row: Row, delay: float) -> None:
         tx.run("UPDATE jobs SET state = 'waiting', ticket = ticket + 1 WHERE id = :id", id=row.id)
         self._enqueue(tx, Ticket(row.id, row.ticket + 1, row.installation), Lane(row.lane), delay)
+
+
+def _job_in(row: Row) -> Job | None:
+    """None if a newer release queued it. It is then left for a worker of that release."""
+    try:
+        return Job.model_validate_json(row.job)
+    except NewerRecordError as error:
+        log.warning("%s", error)
+        return None
 
 
 def _holder(tx: Transaction, ticket: Ticket) -> Row | None:
@@ -195,7 +212,7 @@ def _coalesce(tx: Transaction, new: FollowUpJob) -> str | None:
         due=time.time() + new.delay,
     )
     for row in rows:
-        if _absorbs(old := Job.model_validate_json(row.job), new):
+        if (old := _job_in(row)) and _absorbs(old, new):
             job = new.job.but(rewrite=old.rewrite or new.job.rewrite, waited=max(old.waited, new.job.waited))
             tx.run("UPDATE jobs SET job = :job WHERE id = :id", id=row.id, job=job.model_dump_json())
             return str(row.origin)
@@ -206,14 +223,14 @@ def _spare_reviews(tx: Transaction, turn: str) -> None:
     """A review has got through, and an older one must not now report that it could not be done."""
     sql = "SELECT id, job FROM jobs WHERE turn = :turn AND state IN ('waiting', 'held') AND why != ''"
     for row in tx.run(sql, turn=turn):
-        if Job.model_validate_json(row.job).task is Task.REVIEW:
+        if (job := _job_in(row)) and job.task is Task.REVIEW:
             tx.run("UPDATE jobs SET failures = 0, why = '' WHERE id = :id", id=row.id)
 
 
-def _forget(tx: Transaction, departure: Departure) -> None:
+def _forget(tx: Transaction, removal: AccessRemoval) -> None:
     """Jobs and answers go with their repository, and each worker then removes its clone."""
-    if departure.repository_ids is None:
-        tx.run("DELETE FROM repositories WHERE installation = :id", id=departure.installation)
-    for repository_id in departure.repository_ids or ():
-        name = tenant(departure.installation, repository_id)
+    if removal.repository_ids is None:
+        tx.run("DELETE FROM repositories WHERE installation = :id", id=removal.installation)
+    for repository_id in removal.repository_ids or ():
+        name = tenant(removal.installation, repository_id)
         tx.run("DELETE FROM repositories WHERE tenant = :tenant", tenant=name)

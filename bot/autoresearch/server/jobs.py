@@ -1,6 +1,9 @@
-"""The App's units of work. They wait in its database, so fields are only ever added, with defaults."""
+"""The App's units of work. They wait in its database, which workers of different releases may share."""
+
+from pydantic import ConfigDict, Field
 
 from autoresearch.domain.comments import CommentEvent
+from autoresearch.state.record import Record
 from autoresearch.values import Choice, Value
 
 
@@ -14,7 +17,7 @@ class Task(Choice):
     VERDICT = "verdict"
     """Workflow run `run` has ended, and may hold a regression verdict."""
     COMMENT = "comment"
-    """Acknowledge `remark`, and answer it if that is quick."""
+    """Acknowledge `comment`, and answer it if that is quick."""
     GATE_COMMAND = "gate command"
     """Carry out a command that changes the review of pull request `number`."""
     LONG_COMMAND = "long command"
@@ -36,8 +39,10 @@ _LANES = {
 }
 
 
-class Job(Value):
-    version: int = 1
+class Job(Record):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+    NAME = "A queued job"
+
     task: Task
     delivery: str
     """The webhook delivery that it stems from."""
@@ -49,7 +54,8 @@ class Job(Value):
     base: str = ""
     ref: str = ""
     run: int = 0
-    remark: CommentEvent | None = None
+    comment: CommentEvent | None = Field(None, validation_alias="remark", serialization_alias="remark")
+    """A worker of 0.1.0 checks no version, and would drop a command stored under any other key."""
     rewrite: bool = False
     """Write the checks even if they would say the same."""
     waited: float = 0

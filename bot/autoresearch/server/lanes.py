@@ -34,7 +34,7 @@ class Lanes:
         def step(job_id: str, number: int, installation: int) -> None:
             serve(Ticket(job_id, number, installation))
 
-        # The backlog counts takeovers itself, so that it can say why it gave up.
+        # The job store counts takeovers itself, so that it can say why it gave up.
         @DBOS.workflow(name=_WORKFLOW, max_recovery_attempts=None)
         def workflow(job_id: str, number: int, installation: int) -> None:
             step(job_id, number, installation)

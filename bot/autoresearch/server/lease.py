@@ -1,9 +1,10 @@
 """A worker's sign of life. When it lapses, others take over the worker's jobs."""
 
-import fcntl
 import math
 import os
 import time
+
+from filelock import lock_descriptor
 
 from autoresearch.errors import UsageError
 from autoresearch.server.database import Database
@@ -48,10 +49,8 @@ class Lease:
 
 
 def _lock_for_life(path: str) -> None:
-    try:
-        fcntl.flock(os.open(path, os.O_CREAT | os.O_RDWR, 0o600), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
+    if not lock_descriptor(os.open(path, os.O_CREAT | os.O_RDWR, 0o600), blocking=False):
         raise UsageError(
             "Another server is using this data folder.",
             "Stop it, or set AUTORESEARCH_DATABASE_URL: several workers need Postgres.",
-        ) from None
+        )

@@ -27,7 +27,7 @@ class _Json(logging.Formatter):
         return json.dumps(mask_data(line))
 
 
-def about(job: Job) -> dict[str, object]:
+def log_fields(job: Job) -> dict[str, object]:
     return job.model_dump(include=set(_FIELDS))
 
 

@@ -18,18 +18,19 @@ from autoresearch.model.access import Access
 from autoresearch.server import isolation, maintenance
 from autoresearch.server.caches import Caches
 from autoresearch.server.config import WorkerConfig
-from autoresearch.server.credentials import Credentials, load_credentials
+from autoresearch.server.credentials import load_credentials
 from autoresearch.server.database import Database
 from autoresearch.server.job_store import JobStore
 from autoresearch.server.lanes import Lanes
 from autoresearch.server.lease import Lease
 from autoresearch.server.listener import Listener
 from autoresearch.server.logs import start_logging
-from autoresearch.server.metrics import Stored
+from autoresearch.server.metrics import DatabaseCollector
 from autoresearch.server.settings import PREFIX, ServerSettings, read_settings
 from autoresearch.server.setup import setup_app
 from autoresearch.server.web import web_app
 from autoresearch.server.worker import Worker
+from autoresearch.state.credentials import Credentials
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ def _create_app(
     return load_credentials(os.environ, settings.data_dir)
 
 
-def _ailment(database: Database, lease: Lease, stop: _Stop) -> str:
+def _health_problem(database: Database, lease: Lease, stop: _Stop) -> str:
     try:
         database.read("SELECT 1")
     except SQLAlchemyError:
@@ -121,16 +122,18 @@ def serve(host: str, port: int, public_url: str | None) -> None:
     lease.renew()
     maintenance.repeat(lease.renew, often, never)
     lanes.open(worker.serve, settings.slots)
-    REGISTRY.register(Stored(database))
-    listener.serve(web_app(credentials.webhook_secret, store, partial(_ailment, database, lease, stop)))
+    REGISTRY.register(DatabaseCollector(database))
+    listener.serve(
+        web_app(credentials.webhook_secret, store, partial(_health_problem, database, lease, stop))
+    )
     log.info("Ready.", extra={"port": listener.port})
-    for chore, seconds in (
-        (partial(maintenance.rescue, lanes, lease, store), often),
+    for task, seconds in (
+        (partial(maintenance.requeue_orphans, lanes, lease, store), often),
         (partial(maintenance.remove_clones, database, Caches(settings.data_dir)), often),
         (partial(maintenance.recover_deliveries, config.app(), database, store), _RECOVERY_SECONDS),
         (partial(maintenance.expire, database, settings.keep_days), _EXPIRY_SECONDS),
     ):
-        maintenance.repeat(chore, seconds, draining)
+        maintenance.repeat(task, seconds, draining)
     stop.wait()
     draining.set()
     _drain(lanes, worker, settings.drain_seconds)

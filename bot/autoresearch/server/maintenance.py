@@ -11,7 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from autoresearch.errors import ExplainedError
 from autoresearch.github.app import App
 from autoresearch.server.caches import Caches
-from autoresearch.server.database import Database, trouble
+from autoresearch.server.database import Database, describe_error
 from autoresearch.server.endings import AttemptEnd, AttemptResult
 from autoresearch.server.job_store import JobStore
 from autoresearch.server.lanes import Lanes
@@ -27,26 +27,26 @@ _REDELIVERY_SECONDS = 3 * _DAY
 _OVERLAP_SECONDS = 600
 
 
-def repeat(chore: Callable[[], None], seconds: float, until: threading.Event) -> None:
+def repeat(task: Callable[[], None], seconds: float, until: threading.Event) -> None:
     """At once, and then on an interval, in a thread of its own."""
 
     def loop() -> None:
         while not until.is_set():
             try:
-                chore()
+                task()
             except ExplainedError as error:
-                log.warning("A chore failed, and will be tried again. %s", error.problem)
+                log.warning("A maintenance task failed, and will be tried again. %s", error.problem)
             except SQLAlchemyError as error:
-                log.warning("A chore could not use the database: %s.", trouble(error))
+                log.warning("A maintenance task could not use the database: %s.", describe_error(error))
             except Exception:
                 if not until.is_set():
-                    log.exception("A chore hit a bug.")
+                    log.exception("A maintenance task hit a bug.")
             until.wait(seconds)
 
     threading.Thread(target=loop, daemon=True).start()
 
 
-def rescue(lanes: Lanes, lease: Lease, store: JobStore) -> None:
+def requeue_orphans(lanes: Lanes, lease: Lease, store: JobStore) -> None:
     """Queues again the jobs that nobody is running."""
     # In this order, or a worker that starts between the two questions would be taken for dead.
     busy = lanes.busy_workers()

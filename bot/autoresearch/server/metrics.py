@@ -25,7 +25,7 @@ DURATION = Histogram(
 )
 
 
-class Stored(Collector):
+class DatabaseCollector(Collector):
     """Figures from the database, which are the same on every worker."""
 
     def __init__(self, database: Database) -> None:

@@ -15,7 +15,8 @@ from autoresearch.errors import UsageError
 from autoresearch.github.api import GitHubError
 from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.manifest import Registration, claim, creation_url, manifest
-from autoresearch.server.credentials import FILE_NAME, Credentials, save_credentials
+from autoresearch.server.credentials import FILE_NAME, save_credentials
+from autoresearch.state.credentials import Credentials
 
 _PUBLIC_URL = re.compile(r"https?://[^\s/?#@]+(/[^\s?#]*)?")
 _ORGANIZATION = re.compile(r"[\w-]*", re.ASCII)
@@ -97,7 +98,7 @@ def _keep(claim_once: Callable[[str], Registration], code: str, data_dir: Path) 
         abort(400, f"GitHub sent no code. {_START_AGAIN}")
     try:
         created = claim_once(code)
-        save_credentials(Credentials(created.app_id, created.private_key, created.webhook_secret), data_dir)
+        save_credentials(Credentials.model_validate(vars(created)), data_dir)
     except GitHubError as error:
         abort(502, f"The App's key could not be fetched. {error.problem} {_TRY_AGAIN}")
     except OSError as error:

@@ -12,7 +12,7 @@ def tenant_of(job: Job) -> str:
     return tenant(job.installation, job.repository_id)
 
 
-class Departure(Value):
+class AccessRemoval(Value):
     """We have lost access, and must not keep what we hold."""
 
     installation: int

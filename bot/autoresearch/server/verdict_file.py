@@ -2,46 +2,42 @@
 
 from typing import Any
 
-from pydantic import Field, JsonValue, TypeAdapter
+from pydantic import TypeAdapter
 
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults
-from autoresearch.domain.stability import StabilityReport
+from autoresearch.domain.stability import RULES_VERSION, StabilityReport
 from autoresearch.errors import UnavailableError
 from autoresearch.regression.run import command_name
 from autoresearch.repo.diff import Change
 from autoresearch.settings.schema import Settings
+from autoresearch.state.verdicts import VerdictFile
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.redaction import redact
-from autoresearch.values import Value
 from autoresearch.workspace.plan import is_configured
 
 _AGAIN = "Run the regression job again."
+_OLD_PIN = (
+    "The regression job runs an older release of Autoresearch, which judges tests by older rules. "
+    "Move the pin of `actions/regression` in your workflow to the App's release."
+)
 _LONGEST_TEXT = 2000
-_COMMIT = r"^[0-9a-f]{40,64}$"
 
 
-class _VerdictFile(Value):
-    base: str = Field(pattern=_COMMIT)
-    head: str = Field(pattern=_COMMIT)
-    gates: dict[str, JsonValue]
-    checklist: JsonValue = None
-
-
-def _cleaned(value: Any) -> Any:
+def _redact_strings(value: Any) -> Any:
     if isinstance(value, dict):
-        return {_cleaned(key): _cleaned(item) for key, item in value.items()}
+        return {_redact_strings(key): _redact_strings(item) for key, item in value.items()}
     if isinstance(value, list):
-        return list(map(_cleaned, value))
+        return list(map(_redact_strings, value))
     return clipped(redact(value), _LONGEST_TEXT) if isinstance(value, str) else value
 
 
 def read_verdict_file(data: bytes, change: Change, settings: Settings) -> TestResults:
     try:
-        file = _VerdictFile.model_validate_json(data)
-        section = _cleaned(file.gates["regression"])
+        file = VerdictFile.model_validate_json(data)
+        section = _redact_strings(file.gates["regression"])
         gate = TypeAdapter(GateResult).validate_python(section)
         report = StabilityReport.model_validate(section) if section.get("verdict") else None
-        checks = TypeAdapter(tuple[Check, ...]).validate_python(_cleaned(file.checklist or []))
+        checks = TypeAdapter(tuple[Check, ...]).validate_python(_redact_strings(file.checklist))
     except (KeyError, ValueError) as error:
         raise UnavailableError("The regression job's verdict file cannot be read.", _AGAIN) from error
     if (file.base, file.head) != (change.base, change.head):
@@ -59,4 +55,5 @@ def read_verdict_file(data: bytes, change: Change, settings: Settings) -> TestRe
         gate=GateResult(gate.result, gate.reason, advisory=not configured),
         report=report,
         checks=tuple(ran.get(name, Check(name, Level.NOT_RUN, _AGAIN)) for name in names),
+        notes=(_OLD_PIN,) if file.rules_version < RULES_VERSION else (),
     )

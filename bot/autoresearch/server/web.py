@@ -8,7 +8,7 @@ from flask import Flask, Response, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy.exc import SQLAlchemyError
 
-from autoresearch.server.database import trouble
+from autoresearch.server.database import describe_error
 from autoresearch.server.deliveries import is_signed, payload_from
 from autoresearch.server.events import work_from
 from autoresearch.server.job_store import JobStore
@@ -41,12 +41,12 @@ def _receive(event: str, delivery: str, secret: str, store: JobStore) -> tuple[i
     try:
         return 202, store.accept(delivery, work), "The delivery is stored."
     except SQLAlchemyError as error:
-        log.error("The database failed: %s.", trouble(error), extra={"delivery": delivery})
+        log.error("The database failed: %s.", describe_error(error), extra={"delivery": delivery})
         return 503, "unstored", "The delivery could not be stored. It will be asked for again."
 
 
-def web_app(secret: str, store: JobStore, ailment: Callable[[], str]) -> Flask:
-    """`ailment` says what is wrong with this worker, if anything."""
+def web_app(secret: str, store: JobStore, health_problem: Callable[[], str]) -> Flask:
+    """`health_problem` says what is wrong with this worker, if anything."""
     app = Flask(__name__, static_folder=None)
 
     @app.post("/webhook")
@@ -61,7 +61,7 @@ def web_app(secret: str, store: JobStore, ailment: Callable[[], str]) -> Flask:
 
     @app.get("/healthz")
     def health() -> tuple[dict[str, str], int]:
-        wrong = ailment()
+        wrong = health_problem()
         return {"status": wrong or "ok"}, 503 if wrong else 200
 
     @app.get("/metrics")

@@ -1,4 +1,4 @@
-"""Takes a job from its ticket to its fate."""
+"""Runs the job that a ticket names, and records what comes next."""
 
 import logging
 import threading
@@ -7,10 +7,10 @@ from functools import partial
 
 from autoresearch.server.config import WorkerConfig
 from autoresearch.server.endings import AttemptEnd, AttemptResult, JobState
-from autoresearch.server.isolation import DiedError, isolated
+from autoresearch.server.isolation import DiedError, run_isolated
 from autoresearch.server.job_store import JobClaim, JobStore, Ticket
 from autoresearch.server.lease import Lease
-from autoresearch.server.logs import about
+from autoresearch.server.logs import log_fields
 from autoresearch.server.metrics import ATTEMPTS, DURATION, FAILURES
 
 log = logging.getLogger(__name__)
@@ -32,23 +32,23 @@ class Worker:
         if not (claim := self._store.start(ticket)):
             return
         job, started = claim.job, time.monotonic()
-        log.info(f"Giving the job up. {claim.why}" if claim.why else "The job starts.", extra=about(job))
+        log.info(f"Giving the job up. {claim.why}" if claim.why else "The job starts.", extra=log_fields(job))
         ending = self._attempt(claim)
-        fate = self._store.finish(ticket, claim, ending)
+        step = self._store.finish(ticket, claim, ending)
         seconds = round(time.monotonic() - started, 3)
         ATTEMPTS.labels(job.task, ending.end).inc()
         DURATION.labels(job.task).observe(seconds)
-        if fate is None:
+        if step is None:
             message = "The job was taken over or dropped."
-        elif fate.state is JobState.WAITING:
-            message = f"The job is queued again, in {fate.delay:g} s. {ending.why}"
-        elif fate.state is JobState.FAILED:
+        elif step.state is JobState.WAITING:
+            message = f"The job is queued again, in {step.delay:g} s. {ending.why}"
+        elif step.state is JobState.FAILED:
             FAILURES.labels(job.task).inc()
-            message = f"The job has failed. {fate.why}"
+            message = f"The job has failed. {step.why}"
         else:
             message = "The job is done."
         level = logging.WARNING if ending.why or claim.why else logging.INFO
-        log.log(level, message.strip(), extra=about(job) | {"outcome": ending.end, "seconds": seconds})
+        log.log(level, message.strip(), extra=log_fields(job) | {"outcome": ending.end, "seconds": seconds})
 
     def _attempt(self, claim: JobClaim) -> AttemptResult:
         minutes = self._config.settings.job_minutes
@@ -59,7 +59,7 @@ class Worker:
 
         try:
             work = partial(self._config.attempt, claim.job, claim.why)
-            if wanted() and (ending := isolated(work, wanted)):
+            if wanted() and (ending := run_isolated(work, wanted)):
                 return ending
         except DiedError as error:
             return AttemptResult(AttemptEnd.CRASHED, f"The job's process died ({error}).")

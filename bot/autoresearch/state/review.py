@@ -3,14 +3,16 @@
 from datetime import datetime
 
 from pydantic import Field
+from pydantic_core import to_json
 
-from autoresearch.domain.findings import Finding
-from autoresearch.domain.overrides import Override
-from autoresearch.state.verdicts import Verdicts
+from autoresearch.domain.findings import Finding, Vote
+from autoresearch.domain.overrides import Dismissal, Override
+from autoresearch.domain.places import Place
+from autoresearch.domain.proofs import Edit, Proof
+from autoresearch.state.record import Record
+from autoresearch.state.verdicts import VERDICTS_KEYS, Verdicts
 from autoresearch.text.masking import mask_data
-from autoresearch.values import Value
-
-STATE_VERSION = 1
+from autoresearch.values import Value, to_json_data
 
 
 class FileRecord(Value):
@@ -27,8 +29,9 @@ class FileRecord(Value):
     """For a long file left unfinished as `begun`: how many lines of its excerpt were judged."""
 
 
-class ReviewState(Value):
-    version: int = STATE_VERSION
+class ReviewState(Record):
+    NAME = "The record of the last review"
+
     files: dict[str, dict[str, FileRecord]] = Field(default_factory=dict)
     """By gate, then by path."""
     findings: tuple[Finding, ...] = ()
@@ -51,8 +54,25 @@ class ReviewState(Value):
     @property
     def text(self) -> str:
         """As it is stored. Paths are left whole, as the next run finds its files by them."""
-        masked = mask_data(self.model_dump(mode="json"), spare=["path", "origin"])
-        return self.model_validate(masked).model_dump_json()
+        return to_json(mask_data(to_json_data(self, STORED_KEYS), spare=["path", "origin"])).decode()
 
     def override_of(self, head: str) -> Override | None:
         return self.override if self.override and self.override.head == head else None
+
+
+# The stored schema. To add or rename a key, change it here and add to `ReviewState.MIGRATIONS`.
+STORED_KEYS: dict[type, str] = {
+    ReviewState: "version files findings posted verdicts spent_usd analysed_at commands"
+    " arguments approved override",
+    FileRecord: "identity origin regions begun done",
+    Finding: "fingerprint gate place title description recommendation category severity confidence"
+    " cwe owasp stride rule triage replacement committable raised_by votes seats label evidence"
+    " verification proof tested_fix introduced late status dismissal gone inline watched",
+    Place: "path line end_line side symbol code commit",
+    Vote: "persona position note",
+    Proof: "conclusion explanation test_path test_source output fix",
+    Edit: "path old new",
+    Dismissal: "by reason",
+    Override: "by reason head",
+    **VERDICTS_KEYS,
+}

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
 
+import bracex
 from pathspec import GitIgnoreSpec
 
 _LONGEST, _MOST = 1_000, 10_000
-_BRACES = re.compile(r"\{([^{},]*+,[^{}]*+)\}")
+_TOO_MANY = f"There are more than {_MOST:,} patterns"
 # A comma inside braces belongs to the pattern.
 _ITEM = re.compile(r"(?:[^,{\n]|\{[^{}]*+\}|\{)++")
 # pathspec hands these to `re`, which does not read them as git does.
@@ -27,27 +28,30 @@ def split_list(text: str) -> list[str]:
     return [item for item in items if item]
 
 
-def _expanded(pattern: str) -> Iterator[str]:
+def _expand_braces(pattern: str) -> Iterator[str]:
     """`*.{js,ts}`, which .gitignore syntax lacks."""
     if len(pattern) > _LONGEST:
         raise ValueError(f"A pattern is longer than {_LONGEST:,} characters")
-    if found := _BRACES.search(pattern):
-        for part in found[1].split(","):
-            yield from _expanded(pattern.replace(found[0], part, 1))
-    elif re.search(r"\\\w", pattern.replace("\\\\", "")):
+    try:
+        yield from bracex.iexpand(pattern, keep_escapes=True, limit=_MOST, return_empty=True)
+    except (bracex.ExpansionLimitException, RecursionError):
+        raise ValueError(_TOO_MANY) from None
+
+
+def _check(pattern: str) -> str:
+    if re.search(r"\\\w", pattern.replace("\\\\", "")):
         raise ValueError(f"`{pattern}` has a backslash; folders are separated by `/`")
-    elif _ODD_SET.search(re.sub(r"\\.", "x", pattern)):
+    if _ODD_SET.search(re.sub(r"\\.", "x", pattern)):
         advice = r"write a range as `[0-9]`, and a bracket in a name as `\[`"
         raise ValueError(f"`{pattern}` has a set that cannot be read; {advice}")
-    else:
-        yield "**" if pattern in (".", "./") else pattern
+    return "**" if pattern in (".", "./") else pattern
 
 
 def globs_of(written: Iterable[str]) -> tuple[str, ...]:
     """The patterns that these stand for. Raises ValueError if one is malformed."""
-    patterns = tuple(islice((whole for pattern in written for whole in _expanded(pattern)), _MOST + 1))
+    patterns = tuple(islice((_check(one) for each in written for one in _expand_braces(each)), _MOST + 1))
     if len(patterns) > _MOST:
-        raise ValueError(f"There are more than {_MOST:,} patterns")
+        raise ValueError(_TOO_MANY)
     try:
         _spec(patterns)
     except re.error as error:

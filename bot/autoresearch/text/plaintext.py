@@ -3,6 +3,8 @@
 Secrets are masked first, since one that has been escaped, wrapped or cut is no longer recognised.
 """
 
+import csv
+import io
 import re
 from collections.abc import Iterable, Sequence
 
@@ -38,7 +40,10 @@ def table_cell(value: object) -> str:
 
 
 def table(rows: Iterable[Iterable[object]]) -> str:
-    return "".join("\t".join(map(table_cell, row)) + "\n" for row in rows)
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_NONE, quotechar=None)
+    writer.writerows(map(table_cell, row) for row in rows)
+    return text.getvalue()
 
 
 def clipped(text: str, length: int) -> str:

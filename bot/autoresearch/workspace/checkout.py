@@ -1,10 +1,7 @@
 """A checkout in which the project's commands run. It is set up once, and can then hold any tree."""
 
-import json
 import os
 import shlex
-import shutil
-import subprocess
 import tempfile
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +9,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
-from autoresearch.ecosystems.own_code import import_roots, interpreter_of, python_path
+from autoresearch.ecosystems.python_environment import create_environment, import_roots, own_code
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import say
 from autoresearch.repo.checkout import check_out
@@ -20,10 +17,6 @@ from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Command, Completed, Ending, Limits
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.redaction import redact
-from autoresearch.workspace.plan import users_python
-
-_HELPER = Path(__file__).parents[1] / "ecosystems" / "inside_python.py"
-
 
 if TYPE_CHECKING:
     from autoresearch.workspace.workspace import Workspace
@@ -59,17 +52,8 @@ class Checkout:
     def room(self) -> Path:
         room = Path(tempfile.mkdtemp(dir=self.workspace.folder))
         check_out(self.files.git, self._commit, self.files.runnable, room / "tree")
-        python = users_python(self.workspace.env)
-        if python and self._roots:
-            shutil.copy(_HELPER, room)
-            pip = ["pip"] if "pip" in self.workspace.settings.setup else []
-            # Where this fails there is no environment, and PYTHONPATH alone keeps the sides apart.
-            subprocess.run(
-                [python, "-I", _HELPER, "create", room / "venv", *pip],
-                cwd=room,
-                env=self.workspace.env,
-                capture_output=True,
-            )
+        if self._roots:
+            create_environment(room, self.workspace.env, pip="pip" in self.workspace.settings.setup)
         return room
 
     @property
@@ -109,26 +93,9 @@ class Checkout:
     def _own_code(self) -> dict[str, str]:
         if not self._roots:
             return {}
-        shallowest_first = sorted(self._roots, key=lambda root: (root.count("/"), root))
-        names = list(dict.fromkeys(name for root in shallowest_first for name in sorted(self._roots[root])))[
-            :3000
-        ]
-        probe = [
-            interpreter_of(self.workspace.settings.test),
-            str(self.room / _HELPER.name),
-            "locate",
-            *names,
-        ]
-        try:
-            found = json.loads(self._execute(shlex.join(probe), {}).stdout.strip().rpartition("\n")[2])
-        except ValueError:
-            found = {}
-        ours = python_path(self._roots, found, self.room, self.tree)
-        return {
-            "PYTHONPATH": os.pathsep.join(
-                filter(None, [*map(str, ours), self.workspace.env.get("PYTHONPATH")])
-            )
-        }
+        test, inherited = self.workspace.settings.test, self.workspace.env.get("PYTHONPATH")
+        ours = own_code(self._roots, test, self.tree, lambda script: self._execute(script, {}).stdout)
+        return {"PYTHONPATH": os.pathsep.join(filter(None, [*map(str, ours), inherited]))}
 
     def set_up(self) -> Completed | None:
         """The failure, if `setup` fails. It is then tried again next time, as the network may be at fault."""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from autoresearch.ecosystems import is_test_file
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.manifests import is_lock_file, is_manifest
 from autoresearch.repo.symbols.syntax import syntax_faults
 from autoresearch.repo.tree import Tree

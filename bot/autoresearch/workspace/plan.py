@@ -1,18 +1,15 @@
 """Works out which commands the gate will run. They come from the base branch, like the settings."""
 
-import shutil
-import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from autoresearch.ecosystems import detect
+from autoresearch.ecosystems.registry import detect
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.screen import screen
 from autoresearch.settings.regression import RegressionSettings
 
 OTHER_DIMENSIONS = ("api_contract", "data_migration", "performance", "resource", "visual_ui")
-_FINDS_PYTEST = "import importlib.util as u, sys; sys.exit(not u.find_spec('pytest'))"
 
 
 @dataclass(frozen=True)
@@ -35,17 +32,7 @@ def is_configured(settings: RegressionSettings) -> bool:
 def make_plan(settings: RegressionSettings, base: Tree, env: Mapping[str, str]) -> TestPlan:
     if settings.test:
         return TestPlan(settings, (settings.test,))
-
-    def has_pytest() -> bool:
-        python = users_python(env)
-        return (
-            python is not None
-            and not subprocess.run(
-                [python, "-I", "-c", _FINDS_PYTEST], env=env, capture_output=True
-            ).returncode
-        )
-
-    found = detect(base.blobs, base.text, has_pytest=has_pytest)
+    found = detect(base.blobs, base.text, env)
     # Nobody wrote these commands down for us, and parts of them come from a package's own scripts.
     for runner in found:
         if refusal := screen(runner.setup) or screen(runner.test):
@@ -57,10 +44,4 @@ def make_plan(settings: RegressionSettings, base: Tree, env: Mapping[str, str]) 
         settings.but(setup=setup),
         tuple(runner.test for runner in found),
         ", ".join(runner.runner for runner in found),
-    )
-
-
-def users_python(env: Mapping[str, str]) -> str | None:
-    return next(
-        filter(None, (shutil.which(name, path=env.get("PATH")) for name in ("python", "python3"))), None
     )

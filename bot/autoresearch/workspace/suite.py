@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from copy import copy
 
 from autoresearch.domain.stability import ChangedTest, TestChange
-from autoresearch.ecosystems import CaseOutcome, CaseResult, only, read_results
+from autoresearch.ecosystems.reading import read_results
+from autoresearch.ecosystems.registry import only
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Completed, Ending
 from autoresearch.text.plaintext import clipped

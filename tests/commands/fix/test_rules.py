@@ -5,7 +5,7 @@ from autoresearch.commands.fix.diagnostics import read_diagnostics
 from autoresearch.commands.fix.faults import Failures, Fault, FaultKind, harm, next_fault, shortfall
 from autoresearch.commands.fix.stability import instability
 from autoresearch.domain.stability import ChangedTest, StabilityReport
-from autoresearch.ecosystems import CaseOutcome, CaseResult
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.errors import UnavailableError
 from autoresearch.sandbox.commands import Completed, Ending
 from autoresearch.workspace.edit_policy import EditPolicy, files_named

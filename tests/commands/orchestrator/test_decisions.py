@@ -2,22 +2,21 @@ import json
 
 import pytest
 
-from autoresearch.commands.orchestrator.archetypes import Archetype, classify
+from autoresearch.commands.orchestrator.archetypes import classify
 from autoresearch.commands.orchestrator.arguments import OrchestratorArguments
 from autoresearch.commands.orchestrator.predicates import (
-    Predicate,
-    PredicateKind,
     command_units,
     failing_units,
     metric_units,
     target_in,
 )
 from autoresearch.commands.orchestrator.routing import next_hop, plateau, verdict
-from autoresearch.commands.orchestrator.state import GoalState, Hop, read_state, screened
-from autoresearch.commands.ratchet.attempts import Direction
-from autoresearch.ecosystems import CaseResult
+from autoresearch.domain.goals import Archetype, Direction, Predicate, PredicateKind
+from autoresearch.ecosystems.results import CaseResult
 from autoresearch.errors import UsageError
 from autoresearch.sandbox.commands import Completed, Ending
+from autoresearch.state.goal import GoalState, Hop, read_state, screened
+from autoresearch.state.record import NewerRecordError
 from autoresearch.workspace.suite import WHOLE, SuiteRun
 
 GOALS = {
@@ -207,7 +206,6 @@ def test_every_stored_command_is_screened(script):
         ({"start_units": 0}, "edited"),
         ({"seal": None}, "edited"),
         ({"hops": 3}, "hops"),
-        ({"version": 2}, "version"),
         ({"base": "HEAD"}, "base"),
     ],
 )
@@ -221,3 +219,8 @@ def test_a_state_opens_whole_however_it_was_saved():
     assert read_state(given.text.replace("\n", "\r\n").encode("utf-8-sig")) == given
     with pytest.raises(UsageError, match="not a JSON object"):
         read_state(b"[]")
+
+
+def test_a_newer_state_asks_for_an_upgrade():
+    with pytest.raises(NewerRecordError, match="Upgrade"):
+        read_state(json.dumps(json.loads(state().text) | {"version": 2}).encode())

@@ -16,7 +16,8 @@ def _change(repo, model):
 
 
 def calls(model):
-    return Counter(map(task, model.requests))
+    """Without the red team's."""
+    return Counter(kind for kind in map(task, model.requests) if kind not in ("map", "probe"))
 
 
 def asked(model, kind):
@@ -37,7 +38,7 @@ def test_personas_analyse_in_isolation_on_one_cached_prefix(cli, panel, model):
     assert all(
         DIVISION["title"] in r.question and INJECTION["title"] in r.question for r in asked(model, "debate")
     )
-    assert [bool(r.usage["cache_creation_input_tokens"]) for r in model.requests] == [True] + [False] * 11
+    assert [bool(r.usage["cache_creation_input_tokens"]) for r in model.requests] == [True] + [False] * 16
 
 
 def test_the_verifier_sees_one_finding_and_no_votes(cli, panel, model):

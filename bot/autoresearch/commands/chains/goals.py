@@ -4,18 +4,17 @@ import re
 
 from autoresearch.commands.chains.chain import Chain
 from autoresearch.commands.chains.conversions import Input
-from autoresearch.commands.orchestrator.archetypes import Archetype
 from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, OrchestratorArguments
 from autoresearch.commands.orchestrator.derivation import derive_acceptance, derive_check
-from autoresearch.commands.orchestrator.predicates import Predicate, PredicateKind, target_in
-from autoresearch.commands.orchestrator.state import GoalState, screened
-from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.commands.orchestrator.predicates import target_in
 from autoresearch.commands.runner import CommandRun
+from autoresearch.domain.goals import Archetype, Direction, Predicate, PredicateKind
 from autoresearch.domain.results import Result
 from autoresearch.errors import UnavailableError
 from autoresearch.model.client import Model
 from autoresearch.progress import say
 from autoresearch.repo.commits import commit_of, commit_tree
+from autoresearch.state.goal import GoalState, screened
 from autoresearch.workspace.workspace import Workspace
 
 _NOT_TESTS = re.compile(

@@ -8,12 +8,7 @@ from autoresearch.commands.chains.chain import Chain
 from autoresearch.commands.chains.conversions import Input, convert
 from autoresearch.commands.fix.collector import FailureCollector
 from autoresearch.commands.fix.stability import unjudged
-from autoresearch.commands.orchestrator.predicates import (
-    PredicateKind,
-    command_units,
-    failing_units,
-    metric_units,
-)
+from autoresearch.commands.orchestrator.predicates import command_units, failing_units, metric_units
 from autoresearch.commands.orchestrator.routing import (
     GoalStatus,
     is_unseen,
@@ -22,9 +17,9 @@ from autoresearch.commands.orchestrator.routing import (
     stages,
     verdict,
 )
-from autoresearch.commands.orchestrator.state import Effect, GoalState, Hop
 from autoresearch.commands.ratchet.readings import reading
 from autoresearch.commands.steps import Step
+from autoresearch.domain.goals import PredicateKind
 from autoresearch.domain.proofs import Conclusion
 from autoresearch.domain.results import Result
 from autoresearch.domain.stability import Stability
@@ -33,6 +28,7 @@ from autoresearch.progress import say
 from autoresearch.regression.gate import compare_trees
 from autoresearch.repo.tree import Tree
 from autoresearch.review.run import ReviewRun
+from autoresearch.state.goal import Effect, GoalState, Hop
 from autoresearch.state.handoff import Handoff
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.redaction import redact

@@ -8,7 +8,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from autoresearch.commands.evals.series import DISCARDED, KEPT, REJECTED, Iteration, Series, SeriesKind
-from autoresearch.commands.ratchet.attempts import AttemptStatus, Direction
+from autoresearch.commands.ratchet.attempts import AttemptStatus
+from autoresearch.domain.goals import Direction
 
 # Most attempts of a keep-or-revert loop fail, so three in a row say little there.
 _PLATEAU, _PLATEAU_OF_ATTEMPTS = 3, 5

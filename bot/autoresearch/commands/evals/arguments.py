@@ -1,7 +1,7 @@
 """evals' arguments."""
 
 from autoresearch.commands.arguments import Arguments
-from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.domain.goals import Direction
 from autoresearch.settings.schema import Settings
 
 

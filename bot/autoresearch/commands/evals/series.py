@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from autoresearch.commands.evals.numbers import numbers
 from autoresearch.commands.evals.sheet import Row, Sheet, column_name
-from autoresearch.commands.ratchet.attempts import AttemptStatus, Direction
+from autoresearch.commands.ratchet.attempts import AttemptStatus
+from autoresearch.domain.goals import Direction
 from autoresearch.errors import UsageError
 from autoresearch.text.plaintext import clipped, count
 

@@ -122,7 +122,9 @@ def _sheet(lines: list[str], start: int, delimiter: str, *, pasted: bool) -> She
 
 def find_sheet(text: str, *, pasted: bool = False) -> Sheet | None:
     """A file's table, or the last of those `pasted` among other text."""
-    lines = re.split(r"(?<!\r)\r*+\n|\r", unicodedata.normalize("NFKC", text).replace("\ufeff", ""))
+    # Without its byte-order mark, ASCII in UTF-16 is valid UTF-8 with a NUL beside each character.
+    text = re.sub("[\0\ufeff]", "", unicodedata.normalize("NFKC", text))
+    lines = re.split(r"(?<!\r)\r*+\n|\r", text)
     headers = list(_headers(lines, pasted=pasted))
     if not headers:
         return None

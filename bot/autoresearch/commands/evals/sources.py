@@ -1,6 +1,5 @@
 """Where the table comes from. A comment never leads to the file system."""
 
-import json
 import posixpath
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from autoresearch.commands.evals.sheet import Sheet, find_sheet
 from autoresearch.errors import UsageError
 from autoresearch.repo.git import MAX_FILE_BYTES
 from autoresearch.repo.tree import Tree
+from autoresearch.text.decoding import decode_text
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.redaction import redact
 
@@ -23,7 +23,7 @@ def _shown(name: str) -> str:
 def _read(name: str, data: bytes) -> tuple[str, Sheet]:
     if len(data) >= MAX_FILE_BYTES:
         raise UsageError(f"`{_shown(name)}` has {MAX_FILE_BYTES:,} bytes or more.", "Give a part of it.")
-    sheet = find_sheet(data.decode(json.detect_encoding(data), "replace"))
+    sheet = find_sheet(decode_text(data))
     if sheet is None:
         raise UsageError(f"There is no results table in `{_shown(name)}`.", _COLUMNS)
     return _shown(name), sheet

@@ -9,7 +9,7 @@ from autoresearch.commands.context import CommandContext
 from autoresearch.commands.fix.arguments import FixArguments
 from autoresearch.commands.fix.faults import Fault, FaultKind
 from autoresearch.commands.listings import file_names, listing, sections, shown, within
-from autoresearch.ecosystems import is_test_file
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.tested_tree import FRAME
 from autoresearch.repo.changes import read_files
 from autoresearch.repo.search import files_using

@@ -5,7 +5,8 @@ from functools import cache
 
 from autoresearch.commands.fix.diagnostics import read_diagnostics
 from autoresearch.commands.fix.faults import Failures, Fault, FaultKind
-from autoresearch.ecosystems import CaseOutcome, only
+from autoresearch.ecosystems.registry import only
+from autoresearch.ecosystems.results import CaseOutcome
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.scripts import patience, run_script, transcript
 from autoresearch.workspace.suite import WHOLE, SuiteRun, run_tests

@@ -3,12 +3,12 @@
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.fix.arguments import FixArguments
 from autoresearch.commands.fix.fixer import Fixer
-from autoresearch.commands.ratchet.attempts import Direction
 from autoresearch.commands.ratchet.guards import command_guard
 from autoresearch.commands.ratchet.loop import Ratchet
 from autoresearch.commands.ratchet.report import RatchetReport, product_of
 from autoresearch.commands.result import CommandResult
 from autoresearch.domain.findings import Confidence
+from autoresearch.domain.goals import Direction
 from autoresearch.domain.proofs import Conclusion
 from autoresearch.domain.stability import TestChange
 from autoresearch.errors import UnavailableError

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 
-from autoresearch.ecosystems import CaseResult
+from autoresearch.ecosystems.results import CaseResult
 from autoresearch.text.redaction import redact
 
 _NAMED = 3

@@ -3,7 +3,7 @@
 import re
 
 from autoresearch.commands.ratchet.arguments import RatchetArguments
-from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.domain.goals import Direction
 from autoresearch.settings.schema import Settings
 
 _HIGHER = re.compile(r"\b(?:higher|up|max|maximi[sz]e|increase|raise|more)\b", re.IGNORECASE)

@@ -3,8 +3,9 @@
 from statistics import median
 
 from autoresearch.commands.loop.rules import NOISY_SAMPLES, beats
-from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus, Direction
+from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
 from autoresearch.commands.ratchet.readings import HOW, reading
+from autoresearch.domain.goals import Direction
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.scripts import patience, run_script, transcript

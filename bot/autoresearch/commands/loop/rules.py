@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from autoresearch.commands.ratchet.attempts import Attempt, AttemptStatus, Direction
+from autoresearch.commands.ratchet.attempts import Attempt, AttemptStatus
+from autoresearch.domain.goals import Direction
 
 NOISY_SAMPLES = 3
 _PASSES_TO_STOP = 2

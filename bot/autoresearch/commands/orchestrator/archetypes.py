@@ -1,41 +1,9 @@
-"""The kinds of goal, and which one some words describe."""
+"""Which kind of goal some words describe."""
 
 import re
 
-from autoresearch.values import Choice
+from autoresearch.domain.goals import Archetype
 
-
-class Archetype(Choice):
-    SHIP_READY = "ship-ready"
-    OPTIMIZE_METRIC = "optimize-metric"
-    FIX_BROKEN = "fix-broken"
-    HARDEN = "harden"
-    BUILD_FEATURE = "build-feature"
-    EXPLORE = "explore"
-    DOCUMENT = "document"
-    WHAT_TO_BUILD = "what-to-build"
-    DECIDE_DESIGN = "decide-design"
-
-    @property
-    def pipeline(self) -> tuple[str, ...]:
-        return tuple(_PIPELINES[self].split())
-
-    @property
-    def single_pass(self) -> bool:
-        return len(self.pipeline) == 1
-
-
-_PIPELINES = {
-    Archetype.SHIP_READY: "probe debug fix regression ship",
-    Archetype.OPTIMIZE_METRIC: "plan loop verify evals",
-    Archetype.FIX_BROKEN: "debug fix regression",
-    Archetype.HARDEN: "security fix security",
-    Archetype.BUILD_FEATURE: "acceptance debug fix regression",
-    Archetype.EXPLORE: "probe scenario plan",
-    Archetype.DOCUMENT: "learn",
-    Archetype.WHAT_TO_BUILD: "improve",
-    Archetype.DECIDE_DESIGN: "reason",
-}
 _START = r"^(?:please |let's |help me |can you |i want to |we need to )*"
 _SECURITY = r"\b(?:harden\w*|secur(?:e|ity)|vulnerab\w+|owasp|injections?|xss|csrf|cves?)\b"
 _DOCS = r"\b(?:docs|documentation|readme|wiki|docstrings)\b"

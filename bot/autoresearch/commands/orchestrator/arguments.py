@@ -2,9 +2,10 @@
 
 from autoresearch.commands.arguments import Arguments, iterations
 from autoresearch.commands.catalogue import CATALOGUE
-from autoresearch.commands.orchestrator.archetypes import Archetype, classify
-from autoresearch.commands.orchestrator.state import MAX_CYCLES
+from autoresearch.commands.orchestrator.archetypes import classify
+from autoresearch.domain.goals import Archetype
 from autoresearch.settings.schema import Settings
+from autoresearch.state.goal import MAX_CYCLES
 from autoresearch.values import Choice
 
 LOOP_KEYS = tuple(CATALOGUE["loop"].flags)

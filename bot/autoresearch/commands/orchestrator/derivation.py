@@ -4,7 +4,7 @@ from pydantic import BaseModel, Field
 
 from autoresearch.commands.orchestrator.predicates import failing_units
 from autoresearch.domain.proofs import Edit
-from autoresearch.ecosystems import is_test_file
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.errors import UnavailableError
 from autoresearch.model.client import Model
 from autoresearch.model.prompts import A, Prefix, Question

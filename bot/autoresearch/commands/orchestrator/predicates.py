@@ -1,12 +1,11 @@
-"""What "done" means, and how far a result is from it."""
+"""How far a result is from meeting a goal's predicate."""
 
 import re
 from collections.abc import Sequence
 
-from autoresearch.commands.ratchet.attempts import Direction
-from autoresearch.ecosystems import CaseOutcome
+from autoresearch.domain.goals import Direction, Predicate
+from autoresearch.ecosystems.results import CaseOutcome
 from autoresearch.sandbox.commands import Completed, Ending
-from autoresearch.values import Choice, Value
 from autoresearch.workspace.suite import WHOLE, SuiteRun
 
 _TARGET = re.compile(
@@ -16,32 +15,6 @@ _TARGET = re.compile(
 )
 _DIAGNOSTIC = re.compile(r"^[^\w\n]*+[\w./-]*\.\w++[:(]\d+", re.MULTILINE)
 _CANNOT_RUN = (126, 127)
-
-
-class PredicateKind(Choice):
-    TESTS = "tests"
-    COMMAND = "command"
-    METRIC = "metric"
-    FINDINGS = "findings"
-    STAGES = "stages"
-
-
-class Predicate(Value):
-    kind: PredicateKind
-    command: str
-    direction: Direction = Direction.LOWER
-    baseline: float = 0
-    target: float | None = None
-    """For a metric. With none, it must beat the baseline."""
-
-    @property
-    def expected(self) -> str:
-        if self.kind is not PredicateKind.METRIC:
-            return "exits with 0"
-        lower = self.direction is Direction.LOWER
-        if self.target is None:
-            return f"prints {'less' if lower else 'more'} than {self.baseline:g}"
-        return f"prints {self.target:g} or {'less' if lower else 'more'}"
 
 
 def target_in(goal: str, baseline: float, direction: Direction) -> float | None:

@@ -3,9 +3,9 @@
 from datetime import datetime
 
 from autoresearch.commands.orchestrator.routing import PATIENCE, GoalStatus, stages
-from autoresearch.commands.orchestrator.state import Effect, GoalState
 from autoresearch.commands.result import CommandResult, Proposal
 from autoresearch.domain.results import Result
+from autoresearch.state.goal import Effect, GoalState
 from autoresearch.state.handoff import Handoff, Summary
 from autoresearch.text.markdown import code
 from autoresearch.text.plaintext import count, table

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from autoresearch.commands.orchestrator.archetypes import Archetype
-from autoresearch.commands.orchestrator.state import Effect, GoalState
+from autoresearch.domain.goals import Archetype
+from autoresearch.state.goal import Effect, GoalState
 from autoresearch.values import Choice
 
 PATIENCE = 5

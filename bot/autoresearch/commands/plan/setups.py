@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import ConfigDict
 
-from autoresearch.commands.ratchet.attempts import Direction
+from autoresearch.domain.goals import Direction
 from autoresearch.sandbox.screen import screen
 from autoresearch.text.plaintext import one_line, printable
 from autoresearch.text.redaction import redact

@@ -7,7 +7,7 @@ from typing import Self
 from autoresearch.commands.probe.answers import Conflict, Query
 from autoresearch.commands.probe.interview import Asked, Settled
 from autoresearch.commands.saturation.found import CLOSE_TITLES, FoundItems, ItemKind
-from autoresearch.review.tracking.sameness import title_similarity
+from autoresearch.text.similarity import title_similarity
 
 
 @dataclass(frozen=True)

@@ -3,16 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from autoresearch.domain.goals import Direction
 from autoresearch.domain.proofs import Edit
 from autoresearch.text.plaintext import table
 from autoresearch.values import Choice
 
 SHORT_SHA = 10
-
-
-class Direction(Choice):
-    HIGHER = "higher"
-    LOWER = "lower"
 
 
 class AttemptStatus(Choice):

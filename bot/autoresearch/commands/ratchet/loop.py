@@ -6,17 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.ratchet.attempts import (
-    Assessment,
-    Attempt,
-    AttemptStatus,
-    Direction,
-    results_table,
-    tidy,
-)
+from autoresearch.commands.ratchet.attempts import Assessment, Attempt, AttemptStatus, results_table, tidy
 from autoresearch.commands.ratchet.editor import Revision
 from autoresearch.commands.ratchet.guards import Guard
 from autoresearch.commands.result import Proposal
+from autoresearch.domain.goals import Direction
 from autoresearch.domain.proofs import Edit
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import say

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from autoresearch.commands.reason.answers import Criticism, Gravity
 from autoresearch.commands.reason.record import ReasonRecord, gravity
 from autoresearch.commands.reason.tournament import Round
-from autoresearch.review.tracking.sameness import SIMILAR_TITLES, title_similarity
 from autoresearch.state.handoff import QualitySignals
+from autoresearch.text.similarity import SIMILAR_TITLES, title_similarity
 
 _MOST_THEMES = 5
 

@@ -25,7 +25,7 @@ from autoresearch.review.options import ReviewOptions
 from autoresearch.review.run import ReviewRun
 from autoresearch.review.work_tree import read_work_tree
 from autoresearch.sandbox.executors import Executors
-from autoresearch.state.local import Memory
+from autoresearch.state.local import LocalReviewStore
 from autoresearch.state.review import ReviewState
 
 _MOST_NAMED = 10
@@ -110,10 +110,10 @@ def review_local(
         )
 
     against = target.change.scope or branch(base or usual_base(git))
-    memory = Memory(cache, str(git.folder), branch(ref), against, "predict" if alone else "")
+    store = LocalReviewStore(cache, str(git.folder), branch(ref), against, "predict" if alone else "")
     # A full review looks at every file again, and still knows what is open. A plain `predict` starts afresh.
-    state = memory.recall() if options.incremental or not alone else ReviewState()
+    state = store.load() if options.incremental or not alone else ReviewState()
     run = run_gates(target, state, options, models, executors, cache)
     if run.state != state:
-        memory.keep(run.state)
+        store.save(run.state)
     return run.noting(*_staleness(git, ref, target.change.head))

@@ -6,7 +6,7 @@ from typing import Generic, Self, TypeVar
 
 from pydantic import ConfigDict
 
-from autoresearch.review.tracking.sameness import title_similarity
+from autoresearch.text.similarity import title_similarity
 from autoresearch.values import Choice, Value
 
 CLOSE_TITLES = 0.8

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from autoresearch.commands.saturation.loop import ExplorationRound, StopRule, most_fruitful
 from autoresearch.commands.scenario.answers import CaseDimension
-from autoresearch.review.tracking.sameness import title_similarity
+from autoresearch.text.similarity import title_similarity
 
 
 def _width(limit: int) -> int:

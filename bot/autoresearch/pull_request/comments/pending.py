@@ -9,11 +9,12 @@ from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.discussion import Discussion, read_discussion
 from autoresearch.github.pulls import Pull, PullAddress, read_pull
-from autoresearch.github.replies import Reply, ReplyProgress, may_write, progress_in, react
+from autoresearch.github.replies import Reply, may_write, progress_in, react
 from autoresearch.progress import progress_to
 from autoresearch.pull_request.comments.command import SlashCommand, read_command
 from autoresearch.pull_request.watch import Watch, canceller
 from autoresearch.reports import replies
+from autoresearch.state.reply import ReplyProgress
 from autoresearch.text.redaction import redact
 
 

@@ -32,8 +32,8 @@ class OpenApiSpec:
         """`fault` is raised, now or later, for whatever is wrong with the file."""
         self._label, self._fault = label, fault
         try:
-            text = checkout.read(path, MAX_FILE_MB).decode("utf-8-sig")
-            self.root = mapping(json.loads(text) if path.suffix == ".json" else yaml.load(text, _SpecLoader))
+            data = checkout.read(path, MAX_FILE_MB)
+            self.root = mapping(json.loads(data) if path.suffix == ".json" else yaml.load(data, _SpecLoader))
         except (OSError, ValueError, TypeError, LookupError, RecursionError, yaml.YAMLError) as error:
             raise fault(f"{label} cannot be read ({checkout.reason(error)}). Mend it.") from error
         if not "".join(scalars([self.root.get("openapi")])).startswith("3"):

@@ -1,15 +1,14 @@
 """Remembers outlines by the hash of the file's content, in memory and on disk."""
 
 import threading
-import uuid
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
 
+from autoresearch.folders import write_cache_file
 from autoresearch.repo.symbols.languages import grammar_of
 from autoresearch.repo.symbols.outline import outline_of
 from autoresearch.repo.symbols.values import Outline
@@ -46,7 +45,7 @@ class SymbolIndex:
         stored = _load(file) if file else None
         outline = stored or outline_of(path, read())
         if file and not stored:
-            _store(file, outline)
+            write_cache_file(file, zlib.compress(outline.model_dump_json().encode(), 1))
         with self._lock:
             self.parsed += stored is None
             self.reused += stored is not None
@@ -71,15 +70,3 @@ def _load(file: Path) -> Outline | None:
         return Outline.model_validate_json(zlib.decompress(file.read_bytes()))
     except (OSError, zlib.error, ValidationError):
         return None
-
-
-def _store(file: Path, outline: Outline) -> None:
-    draft = file.with_name(f"{uuid.uuid4().hex}.tmp")
-    try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(zlib.compress(outline.model_dump_json().encode(), 1))
-        draft.replace(file)
-    except OSError:
-        # Going without the cache only costs time.
-        with suppress(OSError):
-            draft.unlink()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
-from autoresearch.ecosystems.conventions import is_test_file
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
 from autoresearch.review.scanners.tools import reading_report, run_on_copies
 from autoresearch.review.scanners.weaknesses import by_rule

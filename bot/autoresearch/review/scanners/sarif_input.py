@@ -1,6 +1,5 @@
 """Reads other tools' SARIF 2.1.0 results, and keeps those on lines that the change adds."""
 
-import codecs
 import posixpath
 import re
 from collections.abc import Sequence
@@ -24,6 +23,7 @@ from autoresearch.review.scanners.sarif_format import (
     Suppression,
 )
 from autoresearch.settings.severity import Severity
+from autoresearch.text.decoding import decode_text
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import clipped, count, one_line
 
@@ -169,7 +169,7 @@ class _Selection:
 
 def _read(file: Path, selection: _Selection) -> Scan:
     try:
-        log = Log.model_validate_json(file.read_bytes().removeprefix(codecs.BOM_UTF8))
+        log = Log.model_validate_json(decode_text(file.read_bytes()))
     except OSError as error:
         return Scan(problems=(f"{file} cannot be read: {error.strerror}. Run its tool before the review.",))
     except ValidationError as error:

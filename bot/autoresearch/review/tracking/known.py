@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 
 from autoresearch.domain.findings import Finding, Status
-from autoresearch.review.tracking.sameness import SIMILAR_TITLES, same_problem, same_spot, title_similarity
+from autoresearch.review.tracking.sameness import same_problem, same_spot
 from autoresearch.settings.severity import Severity
+from autoresearch.text.similarity import SIMILAR_TITLES, title_similarity
 
 
 class KnownFindings:

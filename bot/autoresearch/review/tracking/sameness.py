@@ -1,29 +1,14 @@
 """Every rule that decides whether two findings are one problem."""
 
-import re
 from collections.abc import Callable
 
 from autoresearch.domain.findings import Finding, Status
 from autoresearch.domain.places import Place
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.verify.quotes import places_of
+from autoresearch.text.similarity import SIMILAR_TITLES, title_similarity
 
 NEARBY_LINES = 3
-SIMILAR_TITLES = 0.5
-_FILLER = frozenset(
-    {"a", "an", "and", "are", "for", "in", "is", "it", "of", "on", "the", "to", "when", "with"}
-)
-
-
-def _words(title: str) -> set[str]:
-    # Five letters stand in for a stem: "validates" and "validation" agree.
-    return {word[:5] for word in re.findall(r"[^\W_]+", title.lower()) if word not in _FILLER}
-
-
-def title_similarity(one: str, other: str) -> float:
-    """The Dice coefficient of the titles' words, from 0 to 1."""
-    first, second = _words(one), _words(other)
-    return 2 * len(first & second) / (len(first) + len(second)) if first and second else 0.0
 
 
 def same_problem(one: Finding, other: Finding) -> bool:

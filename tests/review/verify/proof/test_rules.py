@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from autoresearch.commands.debug.arguments import DebugArguments
-from autoresearch.ecosystems import CaseResult
-from autoresearch.ecosystems.one_file import only_file
+from autoresearch.ecosystems.registry import only_file
+from autoresearch.ecosystems.results import CaseResult
 from autoresearch.errors import UsageError
 from autoresearch.review.verify.proof.answers import Experiment
 from autoresearch.review.verify.proof.rules import (

@@ -20,11 +20,7 @@ _KEY_TEXT = re.compile(r"(?<!\\)[A-Za-z0-9+/]{40,}+=*")
 
 def as_text(path: str, blob: Blob) -> Document:
     """Empty for a binary file."""
-    if is_utf_16(blob.data):
-        text = blob.data.decode("utf-16", "replace")
-    else:
-        text = "" if is_binary(path, blob.data) else blob.data.decode("utf-8-sig", "replace")
-    return Document(text.replace("\r\n", "\n"))
+    return Document.of(blob.data if is_utf_16(blob.data) or not is_binary(path, blob.data) else b"")
 
 
 def _private_keys(document: Document, earlier: list[Document]) -> Iterator[Secret]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from autoresearch.domain.hits import Hit, Scan
-from autoresearch.ecosystems.conventions import is_test_file
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.exclusions import Exclusions
 from autoresearch.repo.git import MAX_FILE_BYTES
 from autoresearch.repo.search import values_in

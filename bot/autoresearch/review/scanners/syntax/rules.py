@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from autoresearch.ecosystems.conventions import is_test_file
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
 from autoresearch.review.scanners.syntax.languages import language_of
 

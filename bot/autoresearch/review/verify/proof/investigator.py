@@ -16,7 +16,7 @@ from autoresearch.review.verify.proof.material import PROMPTS
 from autoresearch.review.verify.proof.rules import Judgement, Seen, conclude
 from autoresearch.review.verify.proof.runner import ExperimentRunner
 from autoresearch.review.verify.proof.scrutiny import LONGEST_TEST, objection
-from autoresearch.review.verify.proof.syntax import LANGUAGES, family_of
+from autoresearch.review.verify.proof.syntax import LANGUAGES, can_be_judged
 from autoresearch.state.handoff import Hypothesis
 from autoresearch.text.redaction import redact_and_clip
 from autoresearch.workspace.edits import EditError
@@ -71,7 +71,7 @@ class Investigator:
 
     def test(self, hypothesis: Hypothesis) -> Proof:
         cited = spot_of(hypothesis.location, self._target.head)
-        if cited and is_source(cited.path) and not family_of(cited.path):
+        if cited and is_source(cited.path) and not can_be_judged(cited.path):
             return inconclusive(f"Only code in {LANGUAGES} can be put to a test.")
         shown = {
             "hypothesis": hypothesis,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 
-from autoresearch.ecosystems import is_test_file
+from autoresearch.ecosystems.registry import ecosystem_of, is_test_file
 from autoresearch.repo.search import lines_with
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context import prompt
@@ -12,7 +12,7 @@ from autoresearch.review.context.excerpts import changed_lines, heading, numbere
 from autoresearch.review.verify.proof.hypotheses import Spot
 from autoresearch.review.verify.proof.runner import has_base
 from autoresearch.review.verify.proof.set_up import is_set_up
-from autoresearch.review.verify.proof.syntax import family_of
+from autoresearch.review.verify.proof.syntax import can_be_judged
 from autoresearch.text import globs
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.templates import Templates
@@ -35,7 +35,7 @@ def _change(target: ReviewTarget) -> tuple[list[str], str]:
     files = [file for file in target.change.files if file.reviewable] if has_base(target) else []
     shown: dict[str, str] = {}
     room = _CHANGE_CHARACTERS
-    for file in sorted(files, key=lambda file: (not family_of(file.path), is_test_file(file.path))):
+    for file in sorted(files, key=lambda file: (not can_be_judged(file.path), is_test_file(file.path))):
         if room > 0:
             shown[file.path] = clipped("\n".join([heading(file), *changed_lines(target, file)]), room)
             room -= len(shown[file.path])
@@ -45,7 +45,7 @@ def _change(target: ReviewTarget) -> tuple[list[str], str]:
 def context(workspace: Workspace, told: Mapping[str, str], scope: tuple[str, ...]) -> str:
     """`told` is what people have said, by heading."""
     target = workspace.target
-    code = [path for path in target.head.blobs if family_of(path)]
+    code = [path for path in target.head.blobs if can_be_judged(path)]
     sources = (p for p in code if not is_test_file(p) and (not scope or globs.matches(scope, p)))
     return PROMPTS.render(
         "project.md.j2",
@@ -85,12 +85,12 @@ def neighbour(target: ReviewTarget, spot: Spot | None) -> tuple[str, str]:
 
     def closeness(path: str) -> tuple[object, ...]:
         return (
-            family_of(path) == family_of(str(source)),
+            ecosystem_of(path) == ecosystem_of(str(source)),
             source.stem.strip("_") in PurePosixPath(path).stem,
             mentions[path],
             len(set(PurePosixPath(path).parents) & set(source.parents)),
         )
 
-    tests = (p for p in target.head.blobs if family_of(p) and is_test_file(p) and not is_set_up(p))
+    tests = (p for p in target.head.blobs if can_be_judged(p) and is_test_file(p) and not is_set_up(p))
     path = max(tests, key=closeness, default="")
     return path, _lines(target, path, 1, _EXAMPLE_LINES)

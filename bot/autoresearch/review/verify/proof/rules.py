@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 
 from autoresearch.domain.proofs import Conclusion
-from autoresearch.ecosystems import CaseOutcome, CaseResult
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 
 RUNS = 3
 _NEVER_STARTED = re.compile(

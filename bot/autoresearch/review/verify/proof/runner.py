@@ -5,9 +5,8 @@ import uuid
 from dataclasses import replace
 
 from autoresearch.domain.proofs import Edit
-from autoresearch.ecosystems import is_test_file
-from autoresearch.ecosystems.one_file import only_file
-from autoresearch.ecosystems.shell import invocation
+from autoresearch.ecosystems.command_line import invocation
+from autoresearch.ecosystems.registry import RUNNERS, is_test_file, only_file
 from autoresearch.errors import UnavailableError
 from autoresearch.model.errors import setting
 from autoresearch.repo.checkout import tree_with
@@ -63,7 +62,9 @@ class ExperimentRunner:
         self._candidate = apply_edits(workspace.target.head, [self._test])
         alone = next(filter(None, (only_file(test, path, source) for test in workspace.plan.tests)), "")
         self._alone = bool(alone)
-        self._command = alone or next((test for test in workspace.plan.tests if not invocation(test)), "")
+        self._command = alone or next(
+            (test for test in workspace.plan.tests if not invocation(test, RUNNERS)), ""
+        )
         if not self._command:
             raise EditError("The project's test command does not run tests in that language.")
 

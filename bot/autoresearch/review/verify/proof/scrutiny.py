@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection
 
-from autoresearch.ecosystems import is_test_file
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.review.verify.proof.answers import Experiment
 from autoresearch.review.verify.proof.set_up import is_set_up
-from autoresearch.review.verify.proof.syntax import LANGUAGES, bare_code, family_of
+from autoresearch.review.verify.proof.syntax import LANGUAGES, bare_code, can_be_judged
 from autoresearch.text.plaintext import printable
 from autoresearch.text.redaction import redact
 
@@ -50,7 +50,7 @@ def _inspects_source(source: str, code: str, functions: Collection[str]) -> bool
 def objection(experiment: Experiment, functions: Collection[str] = ()) -> str:
     """Why it is not worth running, if it is not. `functions` are the names of those under test."""
     path, source = experiment.test_path, experiment.test_source
-    if not family_of(path):
+    if not can_be_judged(path):
         return f"Only tests in {LANGUAGES} can be judged."
     if not is_test_file(path) or is_set_up(path) or redact(path) != path:
         return "The file is not named and placed as the project's tests are."

@@ -3,8 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from autoresearch.ecosystems import is_test_file
-from autoresearch.ecosystems.conventions import JAVASCRIPT_TEST, PYTHON_TEST
+from autoresearch.ecosystems.registry import TEST_MODULE, is_test_file
 from autoresearch.repo.manifests import is_lock_file, is_manifest
 from autoresearch.repo.target import ReviewTarget
 
@@ -15,9 +14,6 @@ _CONFIGURATION = re.compile(
     r"|(?:setup[._-]?[Tt]ests?|test[._-]?(?:[Ss]etup|[Uu]tils?|[Hh]elpers?))\.\w+|unittest\.py)$"
     r"|(?:^|/)(?:\.cargo|node_modules|vendor|_?pytest|pluggy|unittest|test[_-]?(?:utils?|helpers?))/"
 )
-_OTHER_TEST_MODULE = re.compile(
-    r"_test\.go$|(?:^|/)tests/[^/]+\.rs$|(?:^|/)(?:test|__tests__)/[^/]+\.[cm]?[jt]sx?$"
-)
 _HELPER = re.compile(r"(?:^|/)_?(?:helpers?|setup|utils?|common|support|fixtures?)\.\w+$")
 _GO_HOOK = re.compile(r"^func (?:TestMain|init)\(", re.MULTILINE)
 
@@ -26,8 +22,7 @@ def is_set_up(path: str) -> bool:
     """Manifests, runners' configuration, and whatever among the tests is not itself a test."""
     if is_manifest(path) or is_lock_file(path) or _CONFIGURATION.search(path):
         return True
-    is_module = any(pattern.search(path) for pattern in (PYTHON_TEST, JAVASCRIPT_TEST, _OTHER_TEST_MODULE))
-    return is_test_file(path) and (not is_module or bool(_HELPER.search(path)))
+    return is_test_file(path) and (not TEST_MODULE.search(path) or bool(_HELPER.search(path)))
 
 
 def changed_set_up(target: ReviewTarget, test_source: str) -> list[str]:

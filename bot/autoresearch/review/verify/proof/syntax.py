@@ -4,21 +4,16 @@ from collections.abc import Iterator
 
 from tree_sitter import Node, Parser
 
+from autoresearch.ecosystems.registry import ECOSYSTEMS, ecosystem_of
 from autoresearch.repo.symbols.languages import grammar_of, language_of
 
-_FAMILIES = {
-    "python": "python",
-    "go": "go",
-    "rust": "rust",
-    **dict.fromkeys(("javascript", "typescript", "tsx"), "javascript"),
-}
-LANGUAGES = "Python, JavaScript, TypeScript, Go and Rust"
+_NAMES = [language.name for language in ECOSYSTEMS if language.tripwire]
+LANGUAGES = f"{', '.join(_NAMES[:-1])} and {_NAMES[-1]}"
 
 
-def family_of(path: str) -> str:
-    """Empty for any other language."""
-    grammar = grammar_of(path)
-    return _FAMILIES.get(grammar.name, "") if grammar else ""
+def can_be_judged(path: str) -> bool:
+    language = ecosystem_of(path)
+    return bool(language and language.tripwire)
 
 
 def parse(path: str, data: bytes) -> Node:

@@ -9,7 +9,8 @@ import re
 
 from tree_sitter import Node
 
-from autoresearch.review.verify.proof.syntax import ancestors, family_of, parse
+from autoresearch.ecosystems.registry import ecosystem_of
+from autoresearch.review.verify.proof.syntax import ancestors, parse
 
 _BLOCKS = ("block", "statement_block", "statement_list")
 _CASE = re.compile(r"(?:switch|expression|type|default|communication)_(?:case|default)")
@@ -23,7 +24,6 @@ _CONDITIONAL = re.compile(
     r"lambda|closure|func|conditional|ternary|boolean|binary|comprehension|generator|assert|macro|class"
     r"|^(?:if|elif|else|for|while|do|match|switch|try|except|catch|case)_|_case$"
 )
-_SAYS = "autoresearch tripwire"
 
 
 def _is_statement(node: Node) -> bool:
@@ -76,30 +76,9 @@ def _target(root: Node, data: bytes, line: int) -> Node | None:
     return _first_in(heads) if heads and heads.type == "arrow_function" else None
 
 
-def _wire(family: str, node: Node, data: bytes, marker: str) -> bytes:
-    name = json.dumps(marker, ensure_ascii=False)
-    if family == "python":
-        lead = data[node.start_byte - node.start_point.column : node.start_byte]
-        wire = f'__import__("os").makedirs({name}, exist_ok=True); raise RuntimeError("{_SAYS}")'
-        return wire.encode() + (b"; " if lead.strip() else b"\n" + lead)
-    if family == "go":
-        return f'if autoresearchOS.Mkdir({name}, 0700); true {{ panic("{_SAYS}") }}; '.encode()
-    if family == "rust":
-        return f'assert!(::std::fs::write({name}, "").is_err(), "{_SAYS}"); '.encode()
-    # Within `eval` it is hidden from type checkers and bundlers, and serves both kinds of module.
-    files = '(typeof require === "function" ? require("fs") : process.getBuiltinModule("fs"))'
-    script = json.dumps(f'{files}.writeFileSync({name}, ""); throw new Error("{_SAYS}")')
-    return (f'eval({script}) ? eval("") : ' if _is_arrow_body(node) else f"eval({script}); ").encode()
-
-
 def with_tripwire(path: str, data: bytes, line: int, marker: str) -> bytes | None:
     """The file with a tripwire at that line. None if it is not a line that runs within a function."""
-    if not (family := family_of(path)):
+    language = ecosystem_of(path)
+    if not (language and language.tripwire and (node := _target(parse(path, data), data, line))):
         return None
-    root = parse(path, data)
-    if not (node := _target(root, data, line)):
-        return None
-    wired = data[: node.start_byte] + _wire(family, node, data, marker) + data[node.start_byte :]
-    for clause in (child for child in root.children if child.type == "package_clause"):
-        return wired[: clause.end_byte] + b'; import autoresearchOS "os"' + wired[clause.end_byte :]
-    return wired
+    return language.tripwire(data, node, json.dumps(marker, ensure_ascii=False))

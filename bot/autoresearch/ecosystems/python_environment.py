@@ -4,12 +4,18 @@ An editable install, or a copy in site-packages, would give both sides the same 
 would look STABLE. So each side gets its own environment, and its source folders go on PYTHONPATH.
 """
 
+import json
 import re
+import shlex
+import shutil
+import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PurePosixPath
 
+_HELPER = Path(__file__).with_name("inside_python.py")
+_FINDS_PYTEST = "import importlib.util as u, sys; sys.exit(not u.find_spec('pytest'))"
 _USUAL_ROOTS = (".", "src", "lib")
 _INTERPRETER = re.compile(r"(?<![^\s;&|(])(/[\w./+-]*/bin)/(python[\d.]*|pytest)(?!\S)")
 
@@ -26,13 +32,7 @@ def import_roots(paths: Collection[str]) -> dict[str, set[str]]:
     return roots
 
 
-def interpreter_of(script: str) -> str:
-    """The Python that a command names by its full path, which no environment of ours can replace."""
-    found = _INTERPRETER.search(script)
-    return f"{found[1]}/{found[2].replace('pytest', 'python')}" if found else "python"
-
-
-def python_path(
+def _python_path(
     roots: Mapping[str, set[str]], found: Mapping[str, list[str]], room: Path, tree: Path
 ) -> list[Path]:
     """The roots to put on PYTHONPATH, given where each name was `found` without them."""
@@ -51,3 +51,37 @@ def python_path(
         if (root in _USUAL_ROOTS or from_a_checkout) and not built_here and not hides_the_library:
             chosen.append(tree / root)
     return chosen
+
+
+def _users_python(env: Mapping[str, str]) -> str | None:
+    path = env.get("PATH", "")
+    return shutil.which("python", path=path) or shutil.which("python3", path=path)
+
+
+def has_pytest(env: Mapping[str, str]) -> bool:
+    python = _users_python(env)
+    done = python and subprocess.run([python, "-I", "-c", _FINDS_PYTEST], env=env, capture_output=True)
+    return bool(done and not done.returncode)
+
+
+def create_environment(room: Path, env: Mapping[str, str], *, pip: bool) -> None:
+    """As `venv` in that folder. Where this fails, PYTHONPATH alone keeps the sides apart."""
+    if python := _users_python(env):
+        shutil.copy(_HELPER, room)
+        command = [python, "-I", str(_HELPER), "create", str(room / "venv"), *["pip"] * pip]
+        subprocess.run(command, cwd=room, env=env, capture_output=True)
+
+
+def own_code(roots: Mapping[str, set[str]], test: str, tree: Path, run: Callable[[str], str]) -> list[Path]:
+    """What to put on PYTHONPATH for the command `test`. `run` gives a script's output in the checkout."""
+    # No environment of ours can replace a Python that the command names by its full path.
+    named = _INTERPRETER.search(test)
+    python = f"{named[1]}/{named[2].replace('pytest', 'python')}" if named else "python"
+    shallowest_first = sorted(roots, key=lambda root: (root.count("/"), root))
+    names = list(dict.fromkeys(name for root in shallowest_first for name in sorted(roots[root])))
+    output = run(shlex.join([python, str(tree.with_name(_HELPER.name)), "locate", *names[:3000]]))
+    try:
+        found = json.loads(output.strip().rpartition("\n")[2])
+    except ValueError:
+        found = {}
+    return _python_path(roots, found, tree.parent, tree)

@@ -109,7 +109,7 @@ def _details(lines: list[str]) -> dict[str, list[str]]:
     return details
 
 
-def read_tap(stdout: str, checkout: TestedTree, tally: Tally) -> None:
+def read_tap(stdout: str, _: str, checkout: TestedTree, tally: Tally) -> None:
     for point in _TapParser(tally).parse(stdout):
         _record(point, (), checkout, tally)
 

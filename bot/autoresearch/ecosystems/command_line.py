@@ -2,12 +2,16 @@
 
 import re
 import shlex
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, product
+from urllib.parse import unquote
 
-from autoresearch.ecosystems.results import REPORT
+from autoresearch.ecosystems.interface import TestRunner
+from autoresearch.ecosystems.results import REPORT, CaseResult
+from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.sandbox.shell_syntax import simple_command
 
-WORD = re.compile(r"""2>&1|(?!#)(?:[^\s'"\\;&|<>()`]|\\.|'[^']*+'|"(?:[^"\\`]|\\.)*+")++""")
 ASSIGNMENT = re.compile(r"\w+=")
 # After any other word, a runner's name could be a mere argument, as in `make pytest`.
 LAUNCHER = re.compile(
@@ -19,27 +23,25 @@ LAUNCHER = re.compile(
 class RunnerCommand:
     """Words are kept as they were written, so that variables and patterns still expand."""
 
-    runner: str
+    runner: TestRunner
     head: list[str]
     """The words up to the runner's name, and that too."""
     arguments: list[str]
 
 
-def invocation(command: str) -> RunnerCommand | None:
-    """None unless this is one simple command, which starts a known runner."""
-    command = command.strip()
-    if WORD.sub("", command).strip(" \t"):
-        return None
-    words = WORD.findall(command)
-    for place, word in enumerate(words):
-        name = unquote(word).rpartition("/")[2].removesuffix(".js").replace("py.test", "pytest")
+def invocation(command: str, runners: Iterable[TestRunner]) -> RunnerCommand | None:
+    """None unless this is one simple command, which starts one of these runners."""
+    words = simple_command(command)
+    for (place, word), runner in product(enumerate(words), runners):
         if ASSIGNMENT.match(word) or (place and not LAUNCHER.fullmatch(words[place - 1])):
             continue
-        end = place + 1
-        if name in ("go", "cargo") and words[end : end + 1] == ["test"]:
-            return RunnerCommand(name, words[: end + 1], words[end + 1 :])
-        if name in ("pytest", "jest", "vitest") or (name == "node" and "--test" in words[end:]):
-            return RunnerCommand(name, words[:end], words[end:])
+        end = place + 1 + bool(runner.subcommand)
+        if (
+            re.fullmatch(runner.program, unquote(word).rpartition("/")[2])
+            and "".join(words[place + 1 : end]) == runner.subcommand
+            and runner.flag in ("", *words[end:])
+        ):
+            return RunnerCommand(runner, words[:end], words[end:])
     return None
 
 
@@ -70,10 +72,30 @@ def without(words: Sequence[str], names: Collection[str]) -> list[str]:
     ]
 
 
-def unquote(word: str) -> str:
-    return "".join(shlex.split(word))
-
-
 def quote(text: str) -> str:
     # Text with a brace is always put in single quotes. An empty pair breaks the marker, unseen by the shell.
     return shlex.quote(text).replace(REPORT, "{''" + REPORT[1:])
+
+
+def flags(words: Sequence[str], valued: str, *dropped: str, lists: str = "") -> list[str]:
+    """As `options`, in one list and without those that are `dropped`."""
+    return list(chain(*options(without(words, dropped), valued, lists=lists)))
+
+
+def unless_reporting(words: Sequence[str], *more: str) -> tuple[str, ...]:
+    return () if REPORT in " ".join(words) else more
+
+
+def files_of(cases: Sequence[CaseResult], checkout: TestedTree) -> list[str]:
+    """Those that this tree has, or none if any test's file is unknown."""
+    files = unique(case.file for case in cases)
+    return list(filter(checkout.has, files)) if all(files) else []
+
+
+def unique(texts: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(texts))
+
+
+def escape_pattern(text: str) -> str:
+    """Python's `re.escape` adds backslashes that other languages can refuse."""
+    return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text)

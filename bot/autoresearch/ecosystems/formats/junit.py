@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from autoresearch.ecosystems.node_ids import NodeIds
+from autoresearch.ecosystems.formats.node_ids import NodeIds
 from autoresearch.ecosystems.results import MAX_DEPTH, MAX_GROUP_NAME, CaseOutcome, CaseResult, Tally
 from autoresearch.ecosystems.tested_tree import COLOUR, TestedTree
 

@@ -1,21 +1,19 @@
-"""orchestrator-state.json. Users keep it, so fields are only ever added, with defaults."""
+"""orchestrator-state.json: how far a goal has got, for `--resume`."""
 
 import json
-from typing import Literal
 
 from pydantic import Field, ValidationError
 
-from autoresearch.commands.orchestrator.archetypes import Archetype
-from autoresearch.commands.orchestrator.predicates import Predicate, PredicateKind
+from autoresearch.domain.goals import Archetype, Predicate, PredicateKind
 from autoresearch.errors import UsageError
 from autoresearch.sandbox.screen import screen
 from autoresearch.state.handoff import Handoff
+from autoresearch.state.record import CommitId, Record
 from autoresearch.text.masking import mask_data
 from autoresearch.values import Choice, Value, digest
 
 STATE_FILE = "orchestrator-state.json"
 MAX_CYCLES = 50
-_COMMIT = r"^[0-9a-f]{40,64}$"
 _START_AGAIN = "Start again from the goal."
 
 
@@ -34,8 +32,9 @@ class Hop(Value):
     note: str = ""
 
 
-class GoalState(Value):
-    version: Literal[1] = 1
+class GoalState(Record):
+    NAME = STATE_FILE
+
     goal: str = Field(min_length=1)
     archetype: Archetype
     predicate: Predicate
@@ -45,9 +44,9 @@ class GoalState(Value):
     scope: str = ""
     loop: dict[str, str] = Field(default_factory=dict)
     """loop's arguments, as plan gave them."""
-    base: str = Field(pattern=_COMMIT)
+    base: CommitId
     """The commit that it started from."""
-    incumbent: str = Field(pattern=_COMMIT)
+    incumbent: CommitId
     """The best commit so far."""
     start_units: float | None = None
     hops: tuple[Hop, ...] = ()

@@ -1,0 +1,1 @@
+"""The formats in which runners report their results."""

@@ -1,0 +1,78 @@
+"""What a language's module provides. registry.py lists the modules, and is how other code reaches them."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from tree_sitter import Node
+
+from autoresearch.ecosystems.results import CaseResult, Tally
+from autoresearch.ecosystems.tested_tree import TestedTree
+
+TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|__snapshots__|__mocks__|__fixtures__|testdata)/")
+TRIPWIRE = "autoresearch tripwire"
+
+
+@dataclass(frozen=True)
+class Project:
+    paths: set[str]
+    read: Callable[[str], str]
+    env: Mapping[str, str]
+    """Where its commands would run. What is on this PATH need not be installed."""
+
+
+@dataclass(frozen=True)
+class Detected:
+    runner: str
+    setup: str
+    """Installs dependencies into a fresh checkout. Empty if there is nothing to do."""
+    test: str
+    """May hold `{report}`."""
+
+
+@dataclass(frozen=True)
+class TestRunner:
+    """Its functions take the arguments of a command, and return those to use instead."""
+
+    name: str
+    program: str
+    """A pattern for the name of the program."""
+    select: Callable[[list[str], Sequence[CaseResult], TestedTree], list[str] | None]
+    """To run these tests, or a few more. None if that cannot be done."""
+    select_file: Callable[[list[str], PurePosixPath, str], list[str]]
+    """To run one file, given with its source, and report on each test in it."""
+    subcommand: str = ""
+    flag: str = ""
+    """A flag without which the program runs no tests."""
+
+
+@dataclass(frozen=True)
+class OutputFormat:
+    """Results on standard output. The patterns tell it by the command, or else by what was printed."""
+
+    name: str
+    command: str
+    content: str
+    read: Callable[[str, str, TestedTree, Tally], None]
+    unless: str = "(?!)"
+    """Commands whose output looks like it, and names no tests."""
+
+
+@dataclass(frozen=True)
+class Ecosystem:
+    name: str
+    suffixes: tuple[str, ...]
+    test_modules: str
+    """A pattern for the paths of files that hold tests."""
+    detect: Callable[[Project], Detected | None]
+    test_support: str = "(?!)"
+    """One for other files that only tests use."""
+    runners: tuple[TestRunner, ...] = ()
+    outputs: tuple[OutputFormat, ...] = ()
+    tripwire: Callable[[bytes, Node, str], bytes] | None = None
+    """For proofs: the file with code before this node that makes the quoted path, and throws TRIPWIRE."""
+
+
+def insert(data: bytes, at: int, code: str) -> bytes:
+    return data[:at] + code.encode() + data[at:]

@@ -1,0 +1,51 @@
+"""What every stored format has in common: a version, one current schema, and migrations to it."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Field, model_validator
+
+from autoresearch.errors import UnavailableError
+from autoresearch.values import Value
+
+CommitId = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
+Migration = Callable[[dict[str, Any]], dict[str, Any]]
+
+
+class NewerRecordError(UnavailableError):
+    """It is no ValueError, so that it is never taken for damage, after which a record is overwritten."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"{name} was written by a newer release of Autoresearch.",
+            "Upgrade this one to the same release.",
+        )
+
+
+class Record(Value):
+    """Validating one migrates it. Damage raises ValueError, and a newer version NewerRecordError."""
+
+    NAME: ClassVar[str]
+    """How a message refers to it."""
+    MIGRATIONS: ClassVar[tuple[Migration, ...]] = ()
+    """Pure functions of the stored JSON: from version 1 to 2, and so on. Adding one raises the version."""
+    version: int = 1
+
+    @classmethod
+    def version_of(cls, data: dict[str, Any]) -> Any:
+        """A record that is being made, not read, has none yet."""
+        return data.get("version", len(cls.MIGRATIONS) + 1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, data: Any) -> Any:
+        current = len(cls.MIGRATIONS) + 1
+        try:
+            version = cls.version_of(data)
+            if version > current:
+                raise NewerRecordError(cls.NAME)
+            for migration in cls.MIGRATIONS[version - 1 :]:
+                data = migration(data)
+            return data | {"version": current}
+        except (AttributeError, LookupError, TypeError) as error:
+            raise ValueError("it has the shape of no known version") from error
