@@ -70,7 +70,7 @@ class Workbench:
         with Git(self.repo.folder) as git:
             return run_command(
                 arguments, work_tree_target(git, None), self.models, self.executors, **options
-            ).product
+            ).output
 
     def kept(self, product):
         """The subjects of the commits that it hands over, oldest first."""

@@ -80,10 +80,8 @@ def _run(name: str, given: dict[str, Any]) -> int:
         for key, value in values.items()
         if value or value == ""
     }
-    session, words = (
-        Session(given["format"], given["output_dir"], unconfined=given["no_sandbox"]),
-        given["text"] or [],
-    )
+    session = Session(given["format"], given["output_dir"], unconfined=given["no_sandbox"])
+    words = given["text"] or []
     if name == BARE:
         from autoresearch.cli.orchestrator import run_bare
 

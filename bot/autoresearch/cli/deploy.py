@@ -24,7 +24,7 @@ from autoresearch.review.options import ReviewOptions
 from autoresearch.sandbox.screen import screen
 from autoresearch.text.plaintext import loggable
 
-_AIMS = {
+_MODES = {
     "checklist-only": DeployMode.CHECKLIST,
     "dry-run": DeployMode.DRY_RUN,
     "rollback": DeployMode.ROLLBACK,
@@ -44,10 +44,10 @@ def deploy_request(
         raise UsageError("That flag is for a deployment.", "Add --deploy.")
     if unfit := [name for name in given if name in _FOR_THE_GATE]:
         raise UsageError(f"--deploy does not take --{unfit[0]}.", "Leave it out.")
-    if len(modes := [name for name in given if name in (*_AIMS, "auto-rollback")]) > 1:
+    if len(modes := [name for name in given if name in (*_MODES, "auto-rollback")]) > 1:
         raise UsageError(f"--{modes[0]} and --{modes[1]} do not go together.", "Give one of them.")
-    aim = next((_AIMS[name] for name in modes if name in _AIMS), DeployMode.SHIP)
-    return DeployRequest(aim, base, approve, "auto-rollback" in given, options, arguments)
+    mode = next((_MODES[name] for name in modes if name in _MODES), DeployMode.SHIP)
+    return DeployRequest(mode, base, approve, "auto-rollback" in given, options, arguments)
 
 
 def _show_plan(session: Session, plan: DeployPlan) -> None:
@@ -86,10 +86,10 @@ def run_deploy(request: DeployRequest, format: str, output_dir: Path | None) -> 
             session.models,
             session.executors,
             session.cache,
-            output_dir or git.folder / "autoresearch",
+            session.parent(git.folder),
         )
-        product = deployer.run()
+        result = deployer.run()
     usage = deployer.review.usage if deployer.review else Usage()
-    print_chain(session.chain(steps=[Step.of(CommandRun("ship", product, usage, ""))]), format)
+    print_chain(session.chain(steps=[Step.of(CommandRun(result, usage, ""))]), format)
     session.say(f"Reports: {deployer.folder}")
-    return product.exit_status
+    return result.exit_status

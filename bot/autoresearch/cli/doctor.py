@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from autoresearch.cli.checkup import Checkup, Health
+from autoresearch.cli.checkup import Checkup, Health, broken, ok, warning
 from autoresearch.cli.doctor_github import check_owners, check_token, check_workflow
 from autoresearch.domain.results import EXIT_INCOMPLETE, EXIT_PASS, EXIT_USAGE
 from autoresearch.errors import ExplainedError, UsageError
@@ -38,25 +38,23 @@ class _Ready(BaseModel):
 
 def _check_key(settings: Settings, access: Access) -> Checkup:
     if settings.model.provider is not Provider.ANTHROPIC:
-        return Checkup(Health.OK, f"None is needed: {settings.model.provider} has its own credentials.")
+        return ok(f"None is needed: {settings.model.provider} has its own credentials.")
     if access.secret:
-        return Checkup(
-            Health.OK, f"{'ANTHROPIC_API_KEY' if access.api_key else 'ANTHROPIC_AUTH_TOKEN'} is set."
-        )
+        return ok(f"{'ANTHROPIC_API_KEY' if access.api_key else 'ANTHROPIC_AUTH_TOKEN'} is set.")
     remedy = "Set it to review with a model here. The Action takes it from a repository secret."
-    return Checkup(Health.WARNING, "ANTHROPIC_API_KEY is not set.", remedy)
+    return warning("ANTHROPIC_API_KEY is not set.", remedy)
 
 
 def _check_model(settings: Settings, access: Access) -> Checkup:
     limits = {"max_output_tokens": _TRIAL_TOKENS, "deadline_minutes": _TRIAL_MINUTES}
     model = Model(settings.model.model_copy(update=limits), access, cap=settings.max_cost)
     if model.halted:
-        return Checkup(Health.WARNING, f"{settings.model.name} was not tried, as there is no key.")
+        return warning(f"{settings.model.name} was not tried, as there is no key.")
     model.ask(
         Prefix("", "", _Ready), Question("doctor", "This is a connection test. Answer that you are ready.")
     )
     found = f"{settings.model.name} answered, for ${model.usage.cost_usd:.4f}."
-    return Checkup(Health.WARNING, found, model.price_note) if model.price_note else Checkup(Health.OK, found)
+    return warning(found, model.price_note) if model.price_note else ok(found)
 
 
 def _check_scanners() -> Checkup:
@@ -65,18 +63,18 @@ def _check_scanners() -> Checkup:
     missing += [name for name in _SCANNER_MODULES if not find_spec(name)]
     if missing:
         remedy = "Install autoresearch-bot again, with its dependencies."
-        return Checkup(Health.BROKEN, f"Not installed: {', '.join(missing)}.", remedy)
-    return Checkup(Health.OK, f"Installed: {', '.join(_SCANNER_PROGRAMS + _SCANNER_MODULES)}.")
+        return broken(f"Not installed: {', '.join(missing)}.", remedy)
+    return ok(f"Installed: {', '.join(_SCANNER_PROGRAMS + _SCANNER_MODULES)}.")
 
 
 def _check_sandbox(env: Mapping[str, str]) -> Checkup:
     try:
         fault = Sandbox(env).network_fault
     except SandboxUnavailableError as error:
-        return Checkup(Health.WARNING, error.problem, error.remedy)
+        return warning(error.problem, error.remedy)
     if fault:
-        return Checkup(Health.WARNING, fault, CONNECT)
-    return Checkup(Health.OK, "bubblewrap and slirp4netns passed their tests.")
+        return warning(fault, CONNECT)
+    return ok("bubblewrap and slirp4netns passed their tests.")
 
 
 class _Doctor:
@@ -97,19 +95,17 @@ class _Doctor:
         try:
             self.say(name, examine())
         except ExplainedError as error:
-            self.say(name, Checkup(Health.BROKEN, error.problem, error.remedy))
+            self.say(name, broken(error.problem, error.remedy))
 
     def _settings(self, tree: Tree) -> Settings | None:
         try:
             settings = read_settings(tree)
         except UsageError as error:
-            self.say("settings", Checkup(Health.BROKEN, error.problem, error.remedy))
+            self.say("settings", broken(error.problem, error.remedy))
             return None
         name = next((name for name in SETTINGS_PATHS if name in tree.blobs), None)
-        absent = Checkup(
-            Health.WARNING, "There is no file, so the defaults apply.", "Run `autoresearch init`."
-        )
-        self.say("settings", Checkup(Health.OK, f"{name} is valid.") if name else absent)
+        absent = warning("There is no file, so the defaults apply.", "Run `autoresearch init`.")
+        self.say("settings", ok(f"{name} is valid.") if name else absent)
         return settings
 
     def repository(self) -> Settings | None:
@@ -117,14 +113,14 @@ class _Doctor:
         try:
             with UserRepository.containing(Path.cwd()) as git:
                 tree = snapshot(git)
-                self.say("git", Checkup(Health.OK, f"{git.text('--version')}, in {git.folder}."))
+                self.say("git", ok(f"{git.text('--version')}, in {git.folder}."))
                 settings = self._settings(tree)
                 self.check("workflow", lambda: check_workflow(tree))
                 self.check("trust", lambda: check_owners(tree))
                 self.check("token", lambda: check_token(git, self._env))
                 return settings
         except ExplainedError as error:
-            self.say("git", Checkup(Health.BROKEN, error.problem, error.remedy))
+            self.say("git", broken(error.problem, error.remedy))
             return None
 
 
@@ -135,7 +131,7 @@ def run_doctor() -> int:
     if settings:
         doctor.check("model", lambda: _check_model(settings, access))
     else:
-        doctor.say("model", Checkup(Health.WARNING, "Not tried, as the settings that name it were not read."))
+        doctor.say("model", warning("Not tried, as the settings that name it were not read."))
     doctor.say("scanners", _check_scanners())
     doctor.say("sandbox", _check_sandbox(os.environ))
     if "settings" in doctor.broken:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from urllib.parse import quote, urlsplit
 
-from autoresearch.cli.checkup import Checkup, Health
+from autoresearch.cli.checkup import Checkup, broken, ok, warning
 from autoresearch.cli.origin import origin_of
 from autoresearch.cli.workflow_file import TRUST, WORKFLOW_PATH, faults
 from autoresearch.github.api import Api, GitHubError
@@ -23,13 +23,13 @@ def check_workflow(tree: Tree) -> Checkup:
     names = (WORKFLOW_PATH, WORKFLOW_PATH.replace(".yml", ".yaml"))
     name = next((name for name in names if name in tree.blobs), None)
     if name is None:
-        return Checkup(Health.WARNING, f"There is no {WORKFLOW_PATH}.", "Run `autoresearch init`.")
+        return warning(f"There is no {WORKFLOW_PATH}.", "Run `autoresearch init`.")
     if found := faults(tree.text(name)):
         remedy = (
             "Mend it, or replace it and the settings: `autoresearch init --force --action OWNER/REPO@REF`."
         )
-        return Checkup(Health.BROKEN, f"{name}: {'; '.join(found)}.", remedy)
-    return Checkup(Health.OK, f"{name} has the triggers and permissions that it needs.")
+        return broken(f"{name}: {'; '.join(found)}.", remedy)
+    return ok(f"{name} has the triggers and permissions that it needs.")
 
 
 def _is_owned(path: str, lines: list[str]) -> bool:
@@ -51,10 +51,8 @@ def check_owners(tree: Tree) -> Checkup:
     # Any workflow can post as the Action does, and whoever can edit CODEOWNERS can undo the rest.
     guarded = (WORKFLOW_PATH, ".github/workflows/any.yml", SETTINGS_PATHS[0], _CODEOWNERS[0])
     if document and all(_is_owned(path, document.lines) for path in guarded):
-        return Checkup(
-            Health.OK, f"{name} covers .github/. That binds only if its owners' review is required."
-        )
-    return Checkup(Health.WARNING, f"No CODEOWNERS file covers .github/. {TRUST[0]}", TRUST[1])
+        return ok(f"{name} covers .github/. That binds only if its owners' review is required.")
+    return warning(f"No CODEOWNERS file covers .github/. {TRUST[0]}", TRUST[1])
 
 
 def _may_read(api: Api, path: str) -> bool:
@@ -74,29 +72,29 @@ def _rights(api: Api, repository: str) -> Checkup:
     checks = f"{root}/commits/{quote(about['default_branch'], safe='')}/check-runs"
     if not _may_read(api, f"{root}/pulls/1"):
         problem = f"It cannot read the pull requests of {repository}."
-        return Checkup(Health.BROKEN, problem, "Give it `pull-requests: write`.")
+        return broken(problem, "Give it `pull-requests: write`.")
     if not _may_read(api, checks):
         problem = f"It can read the pull requests of {repository}, but not its checks."
-        return Checkup(Health.WARNING, problem, "To post check runs, use a token with `checks: write`.")
+        return warning(problem, "To post check runs, use a token with `checks: write`.")
     found = f"It can read {repository}, its pull requests and its checks."
     if about.get("permissions", {}).get("push") is False:
         remedy = "To post reviews, use a token with `pull-requests: write`."
-        return Checkup(Health.WARNING, f"{found} GitHub reports no write access.", remedy)
-    return Checkup(Health.OK, f"{found} Writing was not tried.")
+        return warning(f"{found} GitHub reports no write access.", remedy)
+    return ok(f"{found} Writing was not tried.")
 
 
 def check_token(git: Git, env: Mapping[str, str]) -> Checkup:
     endpoint = Endpoint.from_environment(env)
     if not endpoint.token:
         remedy = "Set it to use `review --pr` here. The Action has its own."
-        return Checkup(Health.WARNING, "GITHUB_TOKEN is not set.", remedy)
+        return warning("GITHUB_TOKEN is not set.", remedy)
     if not re.fullmatch(r"[!-~]+", endpoint.token):
-        return Checkup(Health.BROKEN, "GITHUB_TOKEN holds characters that no token has.", "Paste it again.")
+        return broken("GITHUB_TOKEN holds characters that no token has.", "Paste it again.")
     origin = origin_of(git)
     if not origin:
         remedy = "Add the repository on GitHub as the remote `origin`."
-        return Checkup(Health.WARNING, "Not tried: `origin` names no repository on GitHub.", remedy)
+        return warning("Not tried: `origin` names no repository on GitHub.", remedy)
     if urlsplit(endpoint.api_url).hostname == "api.github.com" and "github.com" not in origin.host:
         remedy = "For GitHub Enterprise Server, set GITHUB_API_URL."
-        return Checkup(Health.WARNING, f"Not tried: `origin` is on {origin.host}.", remedy)
+        return warning(f"Not tried: `origin` is on {origin.host}.", remedy)
     return _rights(Api(endpoint), origin.repository)

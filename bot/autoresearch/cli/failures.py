@@ -10,7 +10,7 @@ from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import loggable
 
 
-def _logged(error: Exception) -> str:
+def _write_log(error: Exception) -> str:
     with tempfile.NamedTemporaryFile(
         "w", encoding="utf-8", errors="replace", prefix="autoresearch-", suffix=".log", delete=False
     ) as log:
@@ -26,6 +26,6 @@ def explain(error: Exception) -> int:
         problem, remedy = f"{error}.", "Mend what it names, and try again."
     else:
         problem = f"Autoresearch hit a bug ({type(error).__name__}: {error})."
-        remedy = f"Please report it, with the log in {_logged(error)}."
+        remedy = f"Please report it, with the log in {_write_log(error)}."
     print(loggable(f"error: {problem}\n{remedy}"), file=sys.stderr)
     return EXIT_USAGE if isinstance(error, UsageError) else EXIT_INCOMPLETE

@@ -47,7 +47,5 @@ ChainTo = Annotated[str | None, valued("Commands to run next, with commas. --NAM
 NoSandbox = Annotated[
     bool, typer.Option("--no-sandbox", help="Run the model's code, or another branch's, without bubblewrap.")
 ]
-
-
 Depth = Annotated[str | None, valued(DEPTH.help, DEPTH.value)]
 FailOn = Annotated[str | None, valued(FAIL_ON.help, FAIL_ON.value)]

@@ -102,9 +102,8 @@ def regression(
         {k: str(v) for k, v in given.items() if v is not None}, chain_of(chain or "")
     )
     options = review_options("regression", "regression", full=full, sandbox=sandbox)
-    raise typer.Exit(
-        review_locally(Session(format, output_dir, unconfined=no_sandbox), arguments, base, head, options)
-    )
+    session = Session(format, output_dir, unconfined=no_sandbox)
+    raise typer.Exit(review_locally(session, arguments, base, head, options))
 
 
 def ship(
@@ -152,6 +151,5 @@ def ship(
         flags |= {"chain": chain, "head": head, "format sarif": format is Format.SARIF}
         request = deploy_request(flags, base, approve, options, arguments)
         raise typer.Exit(run_deploy(request, format, output_dir))
-    raise typer.Exit(
-        review_locally(Session(format, output_dir, unconfined=no_sandbox), arguments, base, head, options)
-    )
+    session = Session(format, output_dir, unconfined=no_sandbox)
+    raise typer.Exit(review_locally(session, arguments, base, head, options))

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from difflib import get_close_matches
 from typing import Annotated
@@ -10,7 +11,6 @@ import typer
 
 from autoresearch.cli.catalogue_flags import typer_command
 from autoresearch.cli.gate_commands import regression, review, ship
-from autoresearch.cli.scopes import gather_scope
 from autoresearch.cli.setup_commands import action, demo, doctor, init, serve
 from autoresearch.commands.catalogue import BARE, CATALOGUE
 from autoresearch.domain.commands import gather_chain
@@ -51,7 +51,7 @@ for _command in (init, doctor, demo, action, serve):
     app.command(_command.__name__)(_command)
 
 
-def _dispatched(words: list[str]) -> list[str]:
+def _add_command(words: list[str]) -> list[str]:
     """With no command, the words are a goal; but one word that is nearly a command is a typo."""
     names = [info.name for info in app.registered_commands if info.name]
     first = words[0] if words else ""
@@ -61,13 +61,22 @@ def _dispatched(words: list[str]) -> list[str]:
     return words if first in (*names, "-h", "--help", "--version") or typo else [BARE, *words]
 
 
+def _gather_scope(words: list[str]) -> list[str]:
+    """Keeps what the shell made of an unquoted `--scope src/*.py`. As free text, it would go unexamined."""
+    gathered: list[str] = []
+    for word in words:
+        expanded = gathered[-2:-1] == ["--scope"] and os.path.lexists(gathered[-1]) and os.path.lexists(word)
+        gathered += ["--scope", word] if expanded else [word]
+    return gathered
+
+
 def main() -> None:
     # Imports and outlines make many objects that last. By default Python would keep scanning them all.
     gc.set_threshold(100_000)
     # Nor need it scan them on the way out, which takes half a second once the model's SDK is loaded.
     atexit.register(gc.freeze)
     try:
-        app(gather_scope(gather_chain(_dispatched(sys.argv[1:]))), prog_name="autoresearch")
+        app(_gather_scope(gather_chain(_add_command(sys.argv[1:]))), prog_name="autoresearch")
     except Exception as error:  # noqa: BLE001  (the one error boundary)
         from autoresearch.cli.failures import explain
 

@@ -12,8 +12,8 @@ from autoresearch.cli.standalone import run_here
 from autoresearch.commands.arguments import grammar
 from autoresearch.commands.chains.goals import first_state
 from autoresearch.commands.chains.orchestration import Orchestration
-from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, OrchestratorArguments, RunMode
-from autoresearch.commands.orchestrator.report import product_of, terms
+from autoresearch.commands.orchestrator.arguments import OrchestratorArguments, RunMode
+from autoresearch.commands.orchestrator.report import build_result, terms
 from autoresearch.commands.orchestrator.routing import GoalStatus
 from autoresearch.commands.result import Proposal
 from autoresearch.commands.review.local import work_tree_target
@@ -49,7 +49,7 @@ def _wizard(arguments: OrchestratorArguments) -> OrchestratorArguments:
     return with_answers(arguments, answers)
 
 
-def _confirmed(
+def _confirm(
     session: Session, arguments: OrchestratorArguments, lines: Sequence[str], *, ship: bool = False
 ) -> str:
     """y to go on, v to go on but stop short of the ship gate, n to stop."""
@@ -63,7 +63,7 @@ def _confirmed(
     return next((letter for letter in "yv" if answer.strip().lower().startswith(letter)), "n")
 
 
-def _stored(name: str, git: Git) -> tuple[GoalState, Path]:
+def _load_run(name: str, git: Git) -> tuple[GoalState, Path]:
     file = Path(name) / STATE_FILE if Path(name).is_dir() else Path(name)
     if not file.is_file():
         raise UsageError(f"There is no {file}.", "Give the folder of an earlier run.")
@@ -73,7 +73,7 @@ def _stored(name: str, git: Git) -> tuple[GoalState, Path]:
     return state, file.parent
 
 
-def _resumed(state: GoalState, git: Git, cache: Path) -> ReviewTarget:
+def _target_to_resume(state: GoalState, git: Git, cache: Path) -> ReviewTarget:
     """The commits lack what may not leave the work tree, and the tests may need it."""
     work_tree = read_work_tree(git)
     recall_credentials(work_tree, {state.base, state.incumbent})
@@ -81,8 +81,8 @@ def _resumed(state: GoalState, git: Git, cache: Path) -> ReviewTarget:
 
 
 def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -> int:
-    state, folder = _stored(arguments.text("resume"), git) if arguments.text("resume") else (None, None)
-    origin = _resumed(state, git, session.cache) if state else work_tree_target(git, session.cache)
+    state, folder = _load_run(arguments.text("resume"), git) if arguments.text("resume") else (None, None)
+    origin = _target_to_resume(state, git, session.cache) if state else work_tree_target(git, session.cache)
     model = session.models.client(origin.settings)
     chain = session.chain(origin=origin, evals=arguments.evals)
     with Workspace(origin, session.executors) as workspace:
@@ -90,7 +90,7 @@ def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -
             state = first_state(arguments, chain, workspace, model)
         elif arguments.text("max-cycles"):
             state = state.but(max_cycles=arguments.max_cycles)
-        answer = _confirmed(session, arguments, terms(state), ship=state.ship)
+        answer = _confirm(session, arguments, terms(state), ship=state.ship)
         if answer == "n":
             session.say("Nothing was changed. `--archetype` and `--predicate` set what was shown.")
             return EXIT_INCOMPLETE
@@ -104,11 +104,11 @@ def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git) -
         state = state if state.hops else state.but(start_units=run.units(state))
         run.save(state)
         state, ending = (state, None) if arguments.on("dry-run") else run.pursue(state)
-    product = product_of(state, ending)
+    result = build_result(state, ending)
     for step in chain.steps:
         step.write(home)
     usage = sum((step.usage for step in chain.steps), model.usage)
-    whole = Step.of(CommandRun("orchestrator", product, usage, origin.settings.model.name, target=origin))
+    whole = Step.of(CommandRun(result, usage, origin.settings.model.name, target=origin))
     later = ["ship"] if state.ship else []
     later += [target for target in arguments.chain if target != "ship"]
     return session.finish(whole, git.folder, later if ending is GoalStatus.CONVERGED else (), home=home)
@@ -119,23 +119,17 @@ def run_bare(session: Session, flags: Mapping[str, str], words: Sequence[str], *
     session.announce(f"[autoresearch] mode: {arguments.mode}")
     arguments = _wizard(arguments) if arguments.mode is RunMode.WIZARD else arguments
     if arguments.mode is RunMode.CLASSIC:
-        values = {key: value for key, value in arguments.values.items() if key in LOOP_KEYS}
-        return run_here(session, arguments.as_(grammar("loop"), values), None, reuse=reuse)
+        return run_here(session, arguments.for_command("loop"), None, reuse=reuse)
     if not (arguments.text("goal") or arguments.text("resume")):
         raise UsageError(
             "There is no goal.", 'Give one, as in `autoresearch --auto "fix the failing tests"`.'
         )
     if arguments.archetype.single_pass and not arguments.text("resume"):
         (command,) = arguments.archetype.pipeline
-        answer = _confirmed(
-            session, arguments, [f"Archetype: {arguments.archetype}, as one pass of {command}"]
-        )
+        answer = _confirm(session, arguments, [f"Archetype: {arguments.archetype}, as one pass of {command}"])
         if answer == "n" or arguments.on("dry-run"):
             return EXIT_INCOMPLETE if answer == "n" else EXIT_PASS
-        kind = grammar(command)
-        values = {key: value for key, value in arguments.values.items() if key in kind.keys}
-        return run_here(
-            session, arguments.as_(kind, values | {kind.free_text: arguments.text("goal")}), None, reuse=reuse
-        )
+        goal = {grammar(command).free_text: arguments.text("goal")}
+        return run_here(session, arguments.for_command(command, **goal), None, reuse=reuse)
     with UserRepository.containing(Path.cwd()) as git, session:
         return _orchestrate(session, arguments, git)

@@ -34,10 +34,8 @@ def review_pull_request(
     pull = read_pull(api, address)
     with cached_clone(session.cache, pull.clone_url) as git:
         if not post:
-            target, store = (
-                fetch_target(git, pull, api.token, cache),
-                LocalReviewStore(session.cache, pull.clone_url, address.number),
-            )
+            target = fetch_target(git, pull, api.token, cache)
+            store = LocalReviewStore(session.cache, pull.clone_url, address.number)
             run = run_gates(
                 arguments.apply(target), store.load(), options, session.models, session.executors, cache
             )

@@ -4,21 +4,53 @@ import json
 import sys
 
 from rich.console import Console
+from rich.text import Text
 
-from autoresearch.cli.command_output import result_json, show_result
 from autoresearch.commands.chains.chain import Chain
+from autoresearch.commands.result import CommandResult
 from autoresearch.commands.steps import Step
+from autoresearch.domain.usage import Usage
 from autoresearch.reports import terminal
-from autoresearch.reports.json_report import as_json, serialised
+from autoresearch.reports.json_report import VERSION, as_json, serialised
 from autoresearch.reports.markdown import summary
 from autoresearch.reports.sarif import as_sarif
 from autoresearch.review.run import ReviewRun
 from autoresearch.text.plaintext import loggable
 
+_WIDEST = 100
+
+
+def _result_json(output: CommandResult, usage: Usage) -> str:
+    """It has a review's main fields, so that one script can read the output of every command."""
+    return serialised(
+        {
+            "version": VERSION,
+            "verdict": output.result,
+            "gates": {output.handoff.tool: {"result": output.result, "reason": output.reason}},
+            "findings": [],
+            "files": [],
+            "handoff": output.handoff.model_dump(mode="json"),
+            "usage": usage.but(cost_usd=round(usage.cost_usd, 6)).model_dump(),
+        }
+    )
+
+
+def _show_result(output: CommandResult, console: Console) -> None:
+    # It brings in Pygments, which no review needs.
+    from rich.markdown import Markdown
+
+    options = console.options.update_width(min(console.width, _WIDEST))
+    for segments in console.render_lines(Markdown(output.brief, code_theme="ansi_dark"), options, pad=False):
+        line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        line.rstrip()
+        # Wrapping can bring `::` to the start of a line, so each line is made safe afterwards.
+        safe = loggable(line.plain)
+        console.print(line if safe == line.plain else Text(safe), soft_wrap=True)
+
 
 def _json(step: Step) -> str:
     done = step.done
-    return as_json(done.review) if isinstance(done, ReviewRun) else result_json(done.product, done.usage)
+    return as_json(done.review) if isinstance(done, ReviewRun) else _result_json(done.output, done.usage)
 
 
 def _as_json(chain: Chain) -> str:
@@ -41,7 +73,7 @@ def print_chain(chain: Chain, format: str) -> None:
     elif format == "markdown":
         parts = (s.done for s in chain.steps)
         texts = (
-            summary(p.review) if isinstance(p, ReviewRun) else p.product.reply(sys.maxsize) for p in parts
+            summary(p.review) if isinstance(p, ReviewRun) else p.output.reply(sys.maxsize) for p in parts
         )
         sys.stdout.write(loggable("\n\n---\n\n".join(texts)))
     else:
@@ -54,5 +86,5 @@ def print_chain(chain: Chain, format: str) -> None:
             if isinstance(step.done, ReviewRun):
                 terminal.show(step.done.review, console)
             else:
-                show_result(step.done.product, console)
+                _show_result(step.done.output, console)
     sys.stdout.flush()

@@ -105,9 +105,9 @@ class Session:
         """Runs the rest of the chain, prints the results and writes the folders. Returns the exit status."""
         chain = self.chain(steps=[first], sandbox=sandbox, local=True)
         chain.follow(targets)
-        return self.conclude(chain, root, home)
+        return self._conclude(chain, root, home)
 
-    def conclude(self, chain: Chain, root: Path, home: Path | None = None) -> int:
+    def _conclude(self, chain: Chain, root: Path, home: Path | None = None) -> int:
         """`home` is a folder that was opened for the first step."""
         self._spinner.stop()
         print_chain(chain, self._format)

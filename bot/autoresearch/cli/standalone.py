@@ -31,15 +31,10 @@ def run_here(session: Session, arguments: Arguments, base: str | None, *, reuse:
             if base:
                 raise
             session.say(f"{error.problem} Going on with no files to read, and the default settings.")
-            return session.finish(
-                session.chain().step(arguments, None, reuse=reuse), Path.cwd(), arguments.chain
-            )
+            step = session.chain().step(arguments, None, reuse=reuse)
+            return session.finish(step, Path.cwd(), arguments.chain)
         with git:
-            target = (
-                change_target(git, base, None, session.cache)
-                if base
-                else work_tree_target(git, session.cache)
-            )
-            return session.finish(
-                session.chain().step(arguments, target, reuse=reuse), git.folder, arguments.chain
-            )
+            cache = session.cache
+            target = change_target(git, base, None, cache) if base else work_tree_target(git, cache)
+            step = session.chain().step(arguments, target, reuse=reuse)
+            return session.finish(step, git.folder, arguments.chain)

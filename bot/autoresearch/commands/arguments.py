@@ -2,7 +2,6 @@
 
 import re
 import sys
-from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
@@ -29,7 +28,7 @@ def _key(text: str, keys: Collection[str]) -> tuple[str, str] | None:
     return (name, found[2]) if found and name in keys else None
 
 
-def joined(words: Sequence[str], keys: Collection[str]) -> str:
+def _join_words(words: Sequence[str], keys: Collection[str]) -> str:
     """A shell's words as text. Quoted or not, `Scope: src Goal: speed` becomes two lines."""
     text = ""
     for word in words:
@@ -81,7 +80,7 @@ def _evals(switch: str | None, interval: str | None) -> int | None:
 
 
 @dataclass(frozen=True)
-class Arguments(ABC):
+class Arguments:
     """A flag overrides a `Key: value` line, which overrides free text, which overrides the settings."""
 
     values: Mapping[str, str]
@@ -93,6 +92,7 @@ class Arguments(ABC):
     keys: ClassVar[tuple[str, ...]]
     free_text: ClassVar[str]
     switches: ClassVar[tuple[str, ...]]
+    usual_limit: ClassVar[int] = 1
     scripts: ClassVar[tuple[str, ...]] = ()
     """The keys whose value is a shell command, or the name of one in the settings' `commands`."""
 
@@ -105,7 +105,7 @@ class Arguments(ABC):
     @classmethod
     def parse(cls, flags: Mapping[str, str | None], words: Sequence[str] = ()) -> Self:
         keys = (*cls.keys, "chain", *EVALS_KEYS)
-        lines, free = split_arguments(joined(words, keys), keys)
+        lines, free = split_arguments(_join_words(words, keys), keys)
         given = {key: value for key, value in flags.items() if value is not None}
         if "rounds" in given:
             lines.pop("iterations", None)
@@ -115,9 +115,12 @@ class Arguments(ABC):
         arguments.applied_to(Settings())  # so that a mistake is reported before any work is done
         return arguments
 
-    def as_(self, kind: "type[Arguments]", values: Mapping[str, str]) -> "Arguments":
-        """Another command's arguments, with those that all commands share."""
-        return replace(kind.parse(values), chain=self.chain, evals=self.evals)
+    def for_command(self, command: str, **more: str) -> "Arguments":
+        """Those of them that another command takes, and `more`."""
+        kind = grammar(command)
+        values = {key: value for key, value in self.values.items() if key in kind.keys}
+        arguments = kind.parse(values | more)
+        return replace(arguments, chain=self.chain, evals=self.evals)
 
     def text(self, key: str) -> str:
         return self.values.get(key, "").strip()
@@ -129,14 +132,17 @@ class Arguments(ABC):
         except ValueError as error:
             raise UsageError(f"{error}.", "Write the scope in .gitignore syntax.") from error
 
-    @abstractmethod
-    def applied_to(self, settings: Settings) -> Settings: ...
+    @property
+    def limit(self) -> int:
+        return iterations(self.values["iterations"]) if "iterations" in self.values else self.usual_limit
+
+    def applied_to(self, settings: Settings) -> Settings:
+        """The settings as the arguments change them. It raises if an argument is wrong."""
+        _ = self.limit, self.scope
+        return settings
 
     def apply(self, target: ReviewTarget) -> ReviewTarget:
         return replace(target, settings=self.applied_to(target.settings))
-
-    def _limit(self, usual: int) -> int:
-        return iterations(self.values["iterations"]) if "iterations" in self.values else usual
 
     def _mistake(self, problem: str) -> UsageError:
         return UsageError(problem, f"See `autoresearch {self.command} --help`.")

@@ -22,13 +22,20 @@ class CommandContext:
     """None outside a repository."""
     handoff: Handoff | None = None
     """From the command before it in a chain."""
-    from_comment: bool = False
-    """If so, the only commands that it may run are those of the base branch's settings."""
     checkpoint: Callable[[str, int], None] = lambda table, limit: None
     """A looping command calls it after each iteration, with its results table so far and its limit."""
     table: str = ""
     """The results table of the command before it in a chain."""
     issues: Issues = tuple
+
+    @property
+    def from_comment(self) -> bool:
+        """If so, the only commands that it may run are those of the base branch's settings."""
+        return bool(self.thread)
+
+    @property
+    def commit(self) -> str:
+        return self.target.change.head if self.target else ""
 
     def require_workspace(self) -> Workspace:
         if self.workspace is None:

@@ -19,7 +19,7 @@ from autoresearch.text.masking import mask_credentials
 def keep_on_branch(git: Git, proposal: Proposal, command: str, topic: str) -> str:
     """A new local branch. None that exists is moved, and nothing is checked out."""
     # With its run folder's very name, git could not tell the branch from the path.
-    name = run_name(command, datetime.now().astimezone(), topic, "task").replace("-", "/", 1)
+    name = run_name(command, datetime.now().astimezone(), topic).replace("-", "/", 1)
     names = (f"autoresearch/{name}{f'-{number}' if number > 1 else ''}" for number in itertools.count(1))
     # Git cannot have both `autoresearch` and `autoresearch/…`.
     if git.commit("refs/heads/autoresearch"):

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from autoresearch.domain.results import EXIT_FAIL, EXIT_INCOMPLETE, EXIT_PASS, Result
 from autoresearch.state.handoff import Handoff
+from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.redaction import redact
 
 
 @dataclass(frozen=True)
@@ -40,3 +42,7 @@ class CommandResult:
     @property
     def exit_status(self) -> int:
         return {Result.FAIL: EXIT_FAIL, Result.INCOMPLETE: EXIT_INCOMPLETE}.get(self.result, EXIT_PASS)
+
+
+def redacted_line(text: str, length: int) -> str:
+    return clipped(one_line(redact(text)), length)

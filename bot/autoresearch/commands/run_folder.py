@@ -17,7 +17,7 @@ from autoresearch.text.masking import mask_json, mask_secrets
 from autoresearch.text.redaction import redact
 
 
-def run_name(command: str, now: datetime, topic: str, otherwise: str) -> str:
+def run_name(command: str, now: datetime, topic: str, otherwise: str = "task") -> str:
     slug = "-".join(re.findall(r"[a-z0-9]+", redact(topic).lower()))[:40].strip("-")
     return f"{command}-{now:%y%m%d-%H%M}-{slug or otherwise}"
 
@@ -58,14 +58,14 @@ def _write(parent: Path, name: str, files: Mapping[str, str], home: Path | None 
 
 def open_folder(parent: Path, command: str, topic: str) -> Path:
     """For a run that writes as it goes."""
-    return _write(parent, run_name(command, datetime.now().astimezone(), topic, "task"), {})
+    return _write(parent, run_name(command, datetime.now().astimezone(), topic), {})
 
 
-def write_result(parent: Path, product: CommandResult, home: Path | None = None) -> Path:
+def write_result(parent: Path, result: CommandResult, home: Path | None = None) -> Path:
     """`home` is a folder that was opened for it."""
-    handoff = product.handoff
-    name = run_name(handoff.tool, handoff.generated_at, product.topic, "task")
-    return _write(parent, name, {**product.files, "handoff.json": handoff.text}, home)
+    handoff = result.handoff
+    name = run_name(handoff.tool, handoff.generated_at, result.topic)
+    return _write(parent, name, {**result.files, "handoff.json": handoff.text}, home)
 
 
 def write_run_folder(

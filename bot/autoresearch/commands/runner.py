@@ -24,13 +24,11 @@ from autoresearch.workspace.workspace import Workspace
 
 @dataclass(frozen=True)
 class CommandRun:
-    command: str
-    product: CommandResult
+    output: CommandResult
     usage: Usage
     model: str
     notes: tuple[str, ...] = ()
     target: ReviewTarget | None = None
-    evals: int | None = None
 
 
 def _with_scripts(arguments: Arguments, settings: Settings, *, from_comment: bool) -> Arguments:
@@ -70,15 +68,11 @@ def run_command(
         f"{__package__}.{arguments.command}.command"
     ).run
     with Workspace(target, executors) if target else nullcontext() as workspace:
-        context = CommandContext(
-            model, target, thread, workspace, handoff, bool(thread), table=table, issues=issues
-        )
+        context = CommandContext(model, target, thread, workspace, handoff, table=table, issues=issues)
         if arguments.evals is None or arguments.command == "evals":
-            product = run(arguments, context)
+            result = run(arguments, context)
         else:
             checkpoints = Checkpoints(arguments.evals)
-            product = checkpoints.summed_up(run(arguments, replace(context, checkpoint=checkpoints)))
+            result = checkpoints.add_summary(run(arguments, replace(context, checkpoint=checkpoints)))
     notes = (model.price_note,) if model.price_note and model.usage.calls else ()
-    return CommandRun(
-        arguments.command, product, model.usage, settings.model.name, notes, target, arguments.evals
-    )
+    return CommandRun(result, model.usage, settings.model.name, notes, target)

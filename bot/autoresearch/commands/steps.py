@@ -30,8 +30,8 @@ class Step:
     """For a gate's run folder, beside its own reports."""
 
     @classmethod
-    def of(cls, run: CommandRun) -> "Step":
-        return cls(run.command, run.product.topic, run, run.evals)
+    def of(cls, run: CommandRun, evals: int | None = None) -> "Step":
+        return cls(run.output.handoff.tool, run.output.topic, run, evals)
 
     @classmethod
     def of_gate(cls, gate: str, topic: str, run: ReviewRun, evals: int | None) -> "Step":
@@ -45,13 +45,13 @@ class Step:
     @property
     def table(self) -> str:
         if isinstance(self.done, CommandRun):
-            return self.done.product.table
+            return self.done.output.table
         gate = "predict" if self.command == "review" else self.command
         return gate_files(self.done, gate, datetime.now().astimezone()).get(f"{gate}-results.tsv", "")
 
     def write(self, parent: Path, home: Path | None = None) -> Path:
         if isinstance(self.done, CommandRun):
-            return write_result(parent, self.done.product, home)
+            return write_result(parent, self.done.output, home)
         return write_run_folder(parent, self.command, self.topic, self.done, self.files)
 
     @property
@@ -60,20 +60,20 @@ class Step:
 
     @property
     def result(self) -> Result:
-        return self.done.review.verdict if isinstance(self.done, ReviewRun) else self.done.product.result
+        return self.done.review.verdict if isinstance(self.done, ReviewRun) else self.done.output.result
 
     @property
     def cut_short(self) -> bool:
-        undecided = isinstance(self.done, CommandRun) and self.done.product.undecided
+        undecided = isinstance(self.done, CommandRun) and self.done.output.undecided
         return self.result is Result.INCOMPLETE and not undecided
 
     @property
     def reason(self) -> str:
-        return headline(self.done.review) if isinstance(self.done, ReviewRun) else self.done.product.reason
+        return headline(self.done.review) if isinstance(self.done, ReviewRun) else self.done.output.reason
 
     @property
     def exit_status(self) -> int:
-        return (self.done.review if isinstance(self.done, ReviewRun) else self.done.product).exit_status
+        return (self.done.review if isinstance(self.done, ReviewRun) else self.done.output).exit_status
 
     @property
     def usage(self) -> Usage:
@@ -81,10 +81,10 @@ class Step:
 
     @property
     def proposal(self) -> Proposal | None:
-        return None if isinstance(self.done, ReviewRun) else self.done.product.proposal
+        return None if isinstance(self.done, ReviewRun) else self.done.output.proposal
 
     @property
     def handoff(self) -> Handoff:
         if isinstance(self.done, CommandRun):
-            return self.done.product.handoff
+            return self.done.output.handoff
         return review_handoff(self.command, self.done.review, self.done.target.change.scope)

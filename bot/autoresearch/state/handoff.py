@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from pydantic import Field
+
 from autoresearch.domain.findings import Category, Confidence, Evidence, Label
 from autoresearch.domain.proofs import Proof
 from autoresearch.domain.stability import ChangedTest
@@ -66,9 +68,9 @@ class Handoff(Value):
     tool: str
     status: str
     """complete or incomplete."""
-    generated_at: datetime
+    generated_at: datetime = Field(default_factory=lambda: datetime.now().astimezone())
     commit_hash: str
-    scope: tuple[str, ...]
+    scope: tuple[str, ...] = ()
     summary: Summary
     findings: tuple[HandoffFinding, ...] = ()
     hypotheses: tuple[Hypothesis, ...] = ()

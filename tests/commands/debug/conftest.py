@@ -31,6 +31,6 @@ def debug(repo, script, tmp_path):
                 target = read_target(about, *trees, symbol_index(None))
             return run_command(
                 DebugArguments.parse({}, lines), target, *clients(tmp_path, **changes), handoff=handoff
-            ).product
+            ).output
 
     return run

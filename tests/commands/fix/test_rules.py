@@ -1,9 +1,15 @@
 import pytest
 
-from autoresearch.commands.fix.collector import survey_of
-from autoresearch.commands.fix.diagnostics import read_diagnostics
-from autoresearch.commands.fix.faults import Failures, Fault, FaultKind, harm, next_fault, shortfall
-from autoresearch.commands.fix.stability import instability
+from autoresearch.commands.fix.collector import failures_of, read_diagnostics
+from autoresearch.commands.fix.faults import (
+    Failures,
+    Fault,
+    FaultKind,
+    harm,
+    instability,
+    next_fault,
+    shortfall,
+)
 from autoresearch.domain.stability import ChangedTest, StabilityReport
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.errors import UnavailableError
@@ -46,10 +52,10 @@ def test_what_counts_as_fewer_errors(before, after, objection):
 
 def test_skipping_a_module_that_cannot_be_imported_is_no_fix():
     whole, module = CaseResult(id=WHOLE, outcome="pass"), CaseResult(id="test_a.py", outcome="skip")
-    before = survey_of(
+    before = failures_of(
         {"pytest": SuiteRun(cases={WHOLE: whole}, errors=[module.but(outcome=CaseOutcome.FAIL)])}
     )
-    after = survey_of({"pytest": SuiteRun(cases={WHOLE: whole, module.id: module})})
+    after = failures_of({"pytest": SuiteRun(cases={WHOLE: whole, module.id: module})})
     assert (shortfall(before, after), before.comparable) == ("", False)
     assert "stops test_a.py from running" in harm(before, after)
 
@@ -60,7 +66,7 @@ def test_crashes_come_first_and_then_what_the_target_names():
 
 
 def test_a_regression_that_does_not_run_is_still_an_error():
-    assert survey("a", "b other", skipped="c").narrowed(["a", "b", "c", "d"]).failing == {"b", "c", "d"}
+    assert survey("a", "b other", skipped="c").limit_to(["a", "b", "c", "d"]).failing == {"b", "c", "d"}
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from autoresearch.commands.improve.answers import Improvement
-from autoresearch.commands.improve.ranking import Priority, ranked
+from autoresearch.commands.improve.ranking import Priority, rank
 from autoresearch.commands.saturation.found import FoundItem
 from tests.fakes.model import ToolCall, WebSearch
 from tests.support.explorers import FIRST, INVENTED, PRD, TAX, ScriptedExplorers, improvement, read, research
@@ -100,4 +100,4 @@ def test_tiers(impact, effort, own, echoed, tier):
     item, echo = (
         Improvement(**improvement("x", issues=n, impact=impact, effort=effort)) for n in (own, echoed)
     )
-    assert ranked([FoundItem("I1", item, echoes=(echo,))])[0].tier is tier
+    assert rank([FoundItem("I1", item, duplicates=(echo,))])[0].tier is tier

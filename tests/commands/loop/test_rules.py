@@ -2,7 +2,7 @@ import pytest
 
 from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.loop.chart import chart
-from autoresearch.commands.loop.rules import beats
+from autoresearch.commands.loop.gauge import beats
 from autoresearch.commands.ratchet.attempts import Assessment, Attempt, AttemptStatus, results_table
 from autoresearch.commands.ratchet.readings import number_in
 from autoresearch.domain.goals import Direction

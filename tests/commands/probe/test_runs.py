@@ -3,7 +3,7 @@ import json
 import pytest
 
 from autoresearch.commands.probe.answers import Questioner, ThreadAnswer
-from autoresearch.commands.probe.command import seated
+from autoresearch.commands.probe.command import personas_for
 from autoresearch.commands.probe.interview import asked_in, settled_by
 from autoresearch.commands.thread import Post
 from tests.support.explorers import (
@@ -82,4 +82,4 @@ def test_an_answer_must_be_that_persons_own_later_words(post, counts):
 
 def test_any_three_rounds_hear_all_eight_personas():
     for start in range(8):
-        assert {name for n in range(start, start + 3) for name in seated(n)} == set(Questioner)
+        assert {name for n in range(start, start + 3) for name in personas_for(n)} == set(Questioner)

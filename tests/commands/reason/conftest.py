@@ -21,6 +21,6 @@ def services(model, tmp_path):
 def reason(script, services):
     def run(*lines, target=None, thread=""):
         arguments = ReasonArguments.parse({}, ["Should orders be event-sourced?", *lines])
-        return run_command(arguments, target, *services, thread=thread).product
+        return run_command(arguments, target, *services, thread=thread).output
 
     return run

@@ -142,19 +142,18 @@ class Chain:
     ) -> Step:
         """Runs a command that is not a gate."""
         table = next((step.table for step in reversed(self.steps) if step.table), "")
-        return Step.of(
-            run_command(
-                arguments,
-                target,
-                self._models,
-                self.executors,
-                thread=self.thread,
-                issues=self.issues,
-                reuse=reuse,
-                handoff=handoff,
-                table=table,
-            )
+        run = run_command(
+            arguments,
+            target,
+            self._models,
+            self.executors,
+            thread=self.thread,
+            issues=self.issues,
+            reuse=reuse,
+            handoff=handoff,
+            table=table,
         )
+        return Step.of(run, arguments.evals)
 
     def _whole_files(self, scope: tuple[str, ...], target: ReviewTarget) -> ReviewTarget:
         """For predict and security: the change that the chain began with, else the files handed on."""
@@ -217,7 +216,8 @@ class Chain:
             if self.steps[-1].result is Result.INCOMPLETE or not after < before:
                 fix = self.steps[kept].done
                 assert isinstance(fix, CommandRun)
-                self.steps[kept:] = [Step.of(replace(fix, product=replace(fix.product, proposal=None)))]
+                dropped = replace(fix, output=replace(fix.output, proposal=None))
+                self.steps[kept:] = [replace(self.steps[kept], done=dropped)]
                 self.notes.append(
                     "The last fix was not shown to shrink the set of regressions, so it was dropped."
                 )

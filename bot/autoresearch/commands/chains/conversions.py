@@ -46,7 +46,7 @@ def _named_files(handoff: Handoff, target: ReviewTarget | None) -> str:
     return _scope([file_of(item.location) for item in located] or named[:_MOST_FILES], target)
 
 
-def _standing(handoff: Handoff) -> list[Hypothesis]:
+def _open_hypotheses(handoff: Handoff) -> list[Hypothesis]:
     """Those that a run has not disproven and that more than a minority held."""
     doubted = {f.fingerprint for f in handoff.findings if f.consensus is Label.MINORITY and not f.upheld}
     return [
@@ -59,7 +59,7 @@ def _standing(handoff: Handoff) -> list[Hypothesis]:
 
 def _to_debug(handoff: Handoff, target: ReviewTarget | None) -> Input | None:
     values = {"scope": _named_files(handoff, target), "context": clipped(_text(handoff), 500)}
-    if hypotheses := _standing(handoff):
+    if hypotheses := _open_hypotheses(handoff):
         symptom = f"{handoff.tool} suspects {count(len(hypotheses), 'problem')}, not yet tested"
         return Input(values | {"symptom": symptom}, handoff.but(hypotheses=tuple(hypotheses)))
     if handoff.regressions:
@@ -95,7 +95,7 @@ def _to_fix(handoff: Handoff, target: ReviewTarget | None) -> Input | None:
         return bool(hypothesis.proof and hypothesis.proof.conclusion is Conclusion.PROVEN)
 
     # A guess of debug's own that it could not prove is no reason to change code.
-    targets = [h for h in _standing(handoff) if proven(h) or h.fingerprint]
+    targets = [h for h in _open_hypotheses(handoff) if proven(h) or h.fingerprint]
     targets.sort(key=lambda h: (not proven(h), -weights.get(h.fingerprint, 0)))
     handed = handoff.but(hypotheses=tuple(targets))
     if targets:
@@ -124,7 +124,7 @@ def _to_predict(handoff: Handoff, target: ReviewTarget | None) -> Input:
 
 
 def _digest(handoff: Handoff) -> str:
-    problems = [f"- {h.hypothesis} ({h.location}) {h.detail}".strip() for h in _standing(handoff)]
+    problems = [f"- {h.hypothesis} ({h.location}) {h.detail}".strip() for h in _open_hypotheses(handoff)]
     failures = [f"- {test.id} fails" for test in handoff.regressions]
     return "\n".join(filter(None, [_text(handoff), *problems, *failures]))
 
@@ -136,7 +136,7 @@ def _to_reason(handoff: Handoff, target: ReviewTarget | None) -> Input | None:
 
 
 def _to_plan(handoff: Handoff, target: ReviewTarget | None) -> Input | None:
-    goal = handoff.task or next((h.hypothesis for h in _standing(handoff)), "")
+    goal = handoff.task or next((h.hypothesis for h in _open_hypotheses(handoff)), "")
     return Input({"goal": goal, "context": _digest(handoff)}, handoff) if goal else None
 
 
@@ -159,11 +159,8 @@ def _to_scenario(handoff: Handoff, target: ReviewTarget | None) -> Input | None:
 
 def _to_probe(handoff: Handoff, target: ReviewTarget | None) -> Input | None:
     found = _digest(handoff)
-    return (
-        Input({"topic": handoff.task or found, "context": found * bool(handoff.task)}, handoff)
-        if found
-        else None
-    )
+    values = {"topic": handoff.task, "context": found} if handoff.task else {"topic": found}
+    return Input(values, handoff) if found else None
 
 
 def _to_learn(handoff: Handoff, target: ReviewTarget | None) -> Input:

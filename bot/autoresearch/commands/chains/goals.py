@@ -25,7 +25,7 @@ _THE_TESTS = re.compile(r"\b(?:tests?|suite|ci|build|green|red)\b", re.IGNORECAS
 _UNITS = "If the goal names a target, Verify must print the metric in that target's unit."
 
 
-def _checked(arguments: OrchestratorArguments, workspace: Workspace, model: Model) -> Predicate:
+def _check_predicate(arguments: OrchestratorArguments, workspace: Workspace, model: Model) -> Predicate:
     goal, named = arguments.text("goal"), workspace.target.settings.commands
     if given := arguments.text("predicate"):
         return Predicate(kind=PredicateKind.COMMAND, command=named.get(given, given))
@@ -42,7 +42,7 @@ def _checked(arguments: OrchestratorArguments, workspace: Workspace, model: Mode
     return Predicate(kind=PredicateKind.TESTS, command="\n".join(workspace.plan.tests))
 
 
-def _planned(arguments: OrchestratorArguments, chain: Chain) -> tuple[Predicate, dict[str, str]]:
+def _metric_predicate(arguments: OrchestratorArguments, chain: Chain) -> tuple[Predicate, dict[str, str]]:
     given = {key: arguments.text(key) for key in LOOP_KEYS if arguments.text(key)}
     wishes = [
         f"Use this {key}: {given[key]}" for key in ("metric", "direction", "verify", "guard") if key in given
@@ -52,18 +52,19 @@ def _planned(arguments: OrchestratorArguments, chain: Chain) -> tuple[Predicate,
     )
     assert isinstance(step.done, CommandRun)
     if step.result is not Result.PASS:
-        raise UnavailableError("No way was found to measure this goal.", step.done.product.reason)
+        raise UnavailableError("No way was found to measure this goal.", step.done.output.reason)
     summary = step.handoff.summary
     loop = given | {key: str(summary[key]) for key in LOOP_KEYS if summary.get(key)}
     baseline, direction = float(summary["baseline"]), Direction(loop["direction"])
     target = target_in(arguments.text("goal"), baseline, direction)
-    return Predicate(
+    predicate = Predicate(
         kind=PredicateKind.METRIC,
         command=loop["verify"],
         direction=direction,
         baseline=baseline,
         target=target,
-    ), loop
+    )
+    return predicate, loop
 
 
 def first_state(
@@ -80,9 +81,9 @@ def first_state(
     elif archetype is Archetype.EXPLORE:
         predicate = Predicate(kind=PredicateKind.STAGES, command="autoresearch probe --chain scenario,plan")
     elif archetype is Archetype.OPTIMIZE_METRIC:
-        predicate, loop = _planned(arguments, chain)
+        predicate, loop = _metric_predicate(arguments, chain)
     else:
-        predicate = _checked(arguments, workspace, model)
+        predicate = _check_predicate(arguments, workspace, model)
     if archetype is Archetype.BUILD_FEATURE and predicate.kind is PredicateKind.TESTS:
         tree, path = derive_acceptance(goal, workspace, model)
         incumbent = commit_tree(tree, base, f"Add acceptance tests in {path}")

@@ -7,7 +7,7 @@ from autoresearch.commands.arguments import grammar
 from autoresearch.commands.chains.chain import Chain
 from autoresearch.commands.chains.conversions import Input, convert
 from autoresearch.commands.fix.collector import FailureCollector
-from autoresearch.commands.fix.stability import unjudged
+from autoresearch.commands.fix.faults import unjudged
 from autoresearch.commands.orchestrator.predicates import command_units, failing_units, metric_units
 from autoresearch.commands.orchestrator.routing import (
     GoalStatus,
@@ -18,6 +18,7 @@ from autoresearch.commands.orchestrator.routing import (
     verdict,
 )
 from autoresearch.commands.ratchet.readings import reading
+from autoresearch.commands.result import redacted_line
 from autoresearch.commands.steps import Step
 from autoresearch.domain.goals import PredicateKind
 from autoresearch.domain.proofs import Conclusion
@@ -30,8 +31,6 @@ from autoresearch.repo.tree import Tree
 from autoresearch.review.run import ReviewRun
 from autoresearch.state.goal import Effect, GoalState, Hop
 from autoresearch.state.handoff import Handoff
-from autoresearch.text.plaintext import clipped, one_line
-from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.scripts import run_script
 from autoresearch.workspace.suite import run_tests
@@ -42,7 +41,7 @@ def _proven(handoff: Handoff) -> int:
     return sum(bool(h.proof and h.proof.conclusion is Conclusion.PROVEN) for h in handoff.hypotheses)
 
 
-def _folded(state: GoalState, step: Step) -> GoalState:
+def _apply_step(state: GoalState, step: Step) -> GoalState:
     """The state with what a hop's handoff says."""
     handoff = step.handoff
     if step.proposal:
@@ -92,14 +91,14 @@ class Orchestration:
         return metric_units(predicate, value if isinstance(value, float) else None)
 
     def _input(self, state: GoalState, command: str) -> Input:
+        if command in ("regression", "evals"):
+            return Input({})
         kind, steps = state.predicate.kind, self.chain.steps
         # Only exploring builds each stage on the last. Elsewhere only findings and proofs are passed on.
         source = state.handoff if command == "fix" else None
         if steps and kind is PredicateKind.STAGES:
             source = steps[-1].handoff
         handed = (source and convert(source, command, self.chain.target)) or Input({})
-        if command in ("regression", "evals"):
-            return Input({})
         values = {key: value for key, value in state.loop.items() if command in ("loop", "fix")}
         values |= {
             "scope": state.scope or ("**" if command == "security" else values.get("scope", "")),
@@ -122,11 +121,8 @@ class Orchestration:
         """From a new checkout, and against the start, so that no stale file or slow drift can pass."""
         start, tree = self._tree(state.base), self._tree(state.incumbent)
         units = self.units(state, Checkout(self.workspace, "a fresh checkout", state.incumbent, tree))
-        report = (
-            compare_trees(self.workspace, start, tree)
-            if self.workspace.plan.tests and start.oid != tree.oid
-            else None
-        )
+        compared = self.workspace.plan.tests and start.oid != tree.oid
+        report = compare_trees(self.workspace, start, tree) if compared else None
         self._unless_interrupted()
         # If the start has no passing test, or its tests never finish, there was nothing to break.
         if (
@@ -145,11 +141,11 @@ class Orchestration:
         if command == "regression" and step.result is Result.FAIL:
             self.chain.follow(["fix"])
         for step in self.chain.steps[first:]:
-            state = _folded(state, step)
+            state = _apply_step(state, step)
         return state, self.chain.steps[first:]
 
     def _attempt(self, state: GoalState, command: str) -> tuple[GoalState, Hop]:
-        after, stage = state, stage_after(state, command)
+        after, stage, kind = state, stage_after(state, command), state.predicate.kind
         if command == "verify":
             after, units, note = self._verify(state)
         elif command == "fix" and not state.errors:
@@ -160,31 +156,20 @@ class Orchestration:
             if last.cut_short:
                 units = state.units if after.incumbent == state.incumbent else None
                 return after, Hop(command=command, effect=Effect.BLOCKED, units=units, note=note)
-            if (
-                last.result is Result.FAIL
-                and state.predicate.kind is PredicateKind.STAGES
-                and command == "plan"
-            ):
+            if command == "plan" and last.result is Result.FAIL and kind is PredicateKind.STAGES:
                 return after, Hop(command=command, effect=Effect.FAILED, units=state.units, note=note)
             if command == "debug" and is_unseen(after):
                 why = "No test could be made to show this fault. Say more of it, or give `--predicate`."
                 return state, Hop(command=command, effect=Effect.BLOCKED, units=state.units, note=why)
-            measured = (
-                state.predicate.kind in (PredicateKind.STAGES, PredicateKind.FINDINGS) or state.units is None
-            )
-            units = (
-                self.units(after.but(stage=stage))
-                if measured or after.incumbent != state.incumbent
-                else state.units
-            )
-            if command == "probe" and state.predicate.kind is not PredicateKind.STAGES:
+            unmeasured = state.units is None or after.incumbent != state.incumbent
+            counted = kind in (PredicateKind.STAGES, PredicateKind.FINDINGS)
+            units = self.units(after.but(stage=stage)) if unmeasured or counted else state.units
+            if command == "probe" and kind is not PredicateKind.STAGES:
                 after = after.but(gaps=int(last.handoff.summary.get("conflicts", 0)))
         gained = units is not None and (state.units is None or units < state.units)
         moved = gained or after.but(handoff=None) != state.but(handoff=None)
-        hop = Hop(
-            command=command, effect=Effect.PROGRESSED if moved else Effect.NO_OP, units=units, note=note
-        )
-        return after.but(stage=stage), hop
+        effect = Effect.PROGRESSED if moved else Effect.NO_OP
+        return after.but(stage=stage), Hop(command=command, effect=effect, units=units, note=note)
 
     def pursue(self, state: GoalState) -> tuple[GoalState, GoalStatus]:
         ending = verdict(state)
@@ -205,7 +190,7 @@ class Orchestration:
                 # A hop's commits are kept even if measuring them was cut short.
                 if (proposal := self.chain.proposal) and proposal.tip != state.incumbent:
                     state = state.but(incumbent=proposal.tip, pending_verify=True)
-            state = state.but(hops=(*state.hops, hop.but(note=clipped(one_line(redact(hop.note)), 400))))
+            state = state.but(hops=(*state.hops, hop.but(note=redacted_line(hop.note, 400))))
             self.save(state)
             ending = verdict(state)
         return state, ending

@@ -1,12 +1,10 @@
 """Tests the hypotheses that it is given, or forms its own, one at a time."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.debug import report
 from autoresearch.commands.debug.arguments import DebugArguments
-from autoresearch.commands.debug.record import Investigation
+from autoresearch.commands.debug.report import Investigation, build_handoff, build_result, results
 from autoresearch.commands.result import CommandResult
 from autoresearch.domain.stability import TestChange
 from autoresearch.errors import UnavailableError, UsageError
@@ -20,13 +18,13 @@ from autoresearch.text.redaction import redact
 from autoresearch.workspace.edits import apply_edits
 
 
-def _told(arguments: DebugArguments, context: CommandContext) -> dict[str, str]:
+def _background(arguments: DebugArguments, context: CommandContext) -> dict[str, str]:
     tests = context.handoff.regressions if context.handoff else ()
     broken = (f"{test.id}: {test.message}" for test in tests if test.shift is TestChange.REGRESSION)
     return {
         "The symptom": arguments.symptom,
         "Tests that the change broke": "\n".join(broken),
-        "Context": arguments.context,
+        "Context": arguments.text("context"),
         "The discussion": context.thread,
     }
 
@@ -48,7 +46,7 @@ def _investigate(
     tested: list[Hypothesis] = []
     waiting = list(given)
     try:
-        told = _told(arguments, context)
+        told = _background(arguments, context)
         investigator = Investigator(context.require_workspace(), context.model, told, arguments.scope)
         for hypothesis in given[:limit] or _ideas(investigator, tested, limit):
             waiting = waiting or [hypothesis]
@@ -56,7 +54,7 @@ def _investigate(
             proof = investigator.test(hypothesis)
             tested.append(waiting.pop(0).but(proof=proof))
             say(f"{hypothesis.id} {proof.conclusion.upper()}. {proof.explanation}")
-            context.checkpoint(report.results(tested), limit)
+            context.checkpoint(results(tested), limit)
     except UnavailableError as error:
         return tested + waiting, redact(str(error))
     stopped = f"The limit of {count(limit, 'iteration')} was reached. Raise `--iterations`."
@@ -86,13 +84,4 @@ def run(arguments: DebugArguments, context: CommandContext) -> CommandResult:
         for h in hypotheses
         if h.proof and h.proof.fix
     }
-    return CommandResult(
-        topic=record.symptom or "hypotheses",
-        result=record.result,
-        reason=record.reason,
-        reply=partial(report.reply, record, diffs),
-        brief=report.brief(record, diffs),
-        files=report.report_files(record, diffs),
-        handoff=report.handoff(record, earlier, target.change.head, arguments.scope),
-        undecided=record.undecided,
-    )
+    return build_result(record, diffs, build_handoff(record, earlier, context.commit, arguments.scope))

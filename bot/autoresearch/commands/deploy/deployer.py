@@ -18,7 +18,7 @@ from autoresearch.commands.deploy.plan import (
     setting_of,
     unconfigured,
 )
-from autoresearch.commands.deploy.report import product_of
+from autoresearch.commands.deploy.report import build_result
 from autoresearch.commands.result import CommandResult
 from autoresearch.commands.review.local import change_target, review_local
 from autoresearch.commands.run_folder import write_report, write_result
@@ -51,7 +51,7 @@ _ACTING = (Phase.SHIP, Phase.VERIFY)
 
 @dataclass(frozen=True)
 class DeployRequest:
-    aim: DeployMode
+    mode: DeployMode
     base: str | None
     approve: str | None
     """The value of `--approve`."""
@@ -94,7 +94,7 @@ class Deployer:
     _state: Deployment = field(init=False)
 
     def run(self) -> CommandResult:
-        self._state = Deployment(self.request.aim)
+        self._state = Deployment(self.request.mode)
         try:
             result, reason = self._phases()
         except ExplainedError as error:
@@ -111,16 +111,16 @@ class Deployer:
         """Again at every step, so that even a killed run leaves its log."""
         review = self.review
         reports = {"checklist.md": summary(review), "review.json": as_json(review)} if review else {}
-        product = product_of(state, self._started, reports)
+        result = build_result(state, self._started, reports)
         if self.folder is None:
-            self.folder = write_result(self.parent, product)
-            return product
+            self.folder = write_result(self.parent, result)
+            return result
         # A command such as `git clean -x` may have removed it.
         self.folder.mkdir(parents=True, exist_ok=True)
-        files = {".gitignore": "*\n", **product.files, "handoff.json": product.handoff.text}
+        files = {".gitignore": "*\n", **result.files, "handoff.json": result.handoff.text}
         for name, text in files.items():
             write_report(self.folder / name, text)
-        return product
+        return result
 
     def _log(self, entry: LogEntry) -> CommandResult:
         self._state = replace(self._state, entries=(*self._state.entries, entry))
@@ -152,7 +152,7 @@ class Deployer:
             )
         # From the commit itself, so that naming the commit names the commands too.
         self._settings = read_settings(Tree(self.git, commit)).ship.deploy
-        if missing := unconfigured(request.aim, self._settings, with_rollback=request.with_rollback):
+        if missing := unconfigured(request.mode, self._settings, with_rollback=request.with_rollback):
             name = setting(f"ship.deploy.{setting_of(missing)}")
             raise UsageError(f"There is no {missing} command.", f"Set {name}, and commit it.")
         title = self.git.text("log", "-1", "--no-show-signature", "--format=%s", commit, "--")
@@ -246,8 +246,9 @@ class Deployer:
             ending = f"The {self._phase} phase {'failed' if result is Result.FAIL else 'was interrupted'}."
             if self._phase in _ACTING:
                 return result, f"{ending} {self._offer_rollback(plan)}"
-            state = "Check the target by hand." if plan.aim is DeployMode.ROLLBACK else "Nothing was shipped."
-            return result, f"{ending} {state}"
+            if plan.mode is DeployMode.ROLLBACK:
+                return result, f"{ending} Check the target by hand."
+            return result, f"{ending} Nothing was shipped."
         shipped = (
             "Shipped and verified." if self._settings.verify else "Shipped. No verify command is configured."
         )
@@ -255,18 +256,18 @@ class Deployer:
             DeployMode.DRY_RUN: "The dry run passed. Nothing was shipped.",
             DeployMode.ROLLBACK: "Rolled back.",
         }
-        return result, others.get(plan.aim, shipped)
+        return result, others.get(plan.mode, shipped)
 
     def _phases(self) -> tuple[Result, str]:
-        aim = self.request.aim
+        mode = self.request.mode
         self._identify()
         if (
-            aim is not DeployMode.ROLLBACK
+            mode is not DeployMode.ROLLBACK
             and (verdict := self._checklist(self._inventory())) is not Result.PASS
         ):
             return verdict, "The checklist did not pass, so none of the deployment's commands was run."
-        if aim is DeployMode.CHECKLIST:
+        if mode is DeployMode.CHECKLIST:
             return Result.PASS, "The checklist passed. Nothing was shipped."
         return self._act(
-            plan_for(aim, self._state.commit, self._settings, with_rollback=self.request.with_rollback)
+            plan_for(mode, self._state.commit, self._settings, with_rollback=self.request.with_rollback)
         )

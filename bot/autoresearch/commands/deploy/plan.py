@@ -45,7 +45,7 @@ _PHASES = {
 class DeployPlan:
     """What a person is shown, and all that their approval covers."""
 
-    aim: DeployMode
+    mode: DeployMode
     commit: str
     commands: tuple[tuple[Phase, str], ...]
     fallback: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ class DeployPlan:
 
     @property
     def phrase(self) -> str:
-        return f"{self.aim} {self.commit[:7]}"
+        return f"{self.mode} {self.commit[:7]}"
 
 
 def setting_of(phase: Phase) -> str:
@@ -61,19 +61,19 @@ def setting_of(phase: Phase) -> str:
 
 
 def plan_for(
-    aim: DeployMode, commit: str, settings: DeploySettings, *, with_rollback: bool = False
+    mode: DeployMode, commit: str, settings: DeploySettings, *, with_rollback: bool = False
 ) -> DeployPlan:
     commands = tuple(
-        (phase, script) for phase in _PHASES[aim] for script in getattr(settings, setting_of(phase))
+        (phase, script) for phase in _PHASES[mode] for script in getattr(settings, setting_of(phase))
     )
-    return DeployPlan(aim, commit, commands, settings.rollback if with_rollback else ())
+    return DeployPlan(mode, commit, commands, settings.rollback if with_rollback else ())
 
 
-def unconfigured(aim: DeployMode, settings: DeploySettings, *, with_rollback: bool) -> Phase | None:
+def unconfigured(mode: DeployMode, settings: DeploySettings, *, with_rollback: bool) -> Phase | None:
     """A phase without which the run would be pointless."""
-    if aim is DeployMode.CHECKLIST:
+    if mode is DeployMode.CHECKLIST:
         return None
-    needed = [Phase[aim.name], Phase.ROLLBACK] if with_rollback else [Phase[aim.name]]
+    needed = [Phase[mode.name], Phase.ROLLBACK] if with_rollback else [Phase[mode.name]]
     return next((phase for phase in needed if not getattr(settings, setting_of(phase))), None)
 
 
@@ -92,7 +92,7 @@ class LogEntry:
 
 @dataclass(frozen=True)
 class Deployment:
-    aim: DeployMode
+    mode: DeployMode
     commit: str = ""
     entries: tuple[LogEntry, ...] = ()
     result: Result = Result.INCOMPLETE

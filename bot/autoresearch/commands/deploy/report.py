@@ -30,7 +30,7 @@ def _page(deployment: Deployment) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def product_of(deployment: Deployment, started: datetime, checklist: Mapping[str, str]) -> CommandResult:
+def build_result(deployment: Deployment, started: datetime, checklist: Mapping[str, str]) -> CommandResult:
     """`checklist` is the gate's own reports."""
     page, reason = _page(deployment), one_line(redact(deployment.reason))
     rows = ((entry.phase, entry.result, redact(entry.detail)) for entry in deployment.entries)
@@ -54,9 +54,8 @@ def product_of(deployment: Deployment, started: datetime, checklist: Mapping[str
             status="incomplete" if deployment.result is Result.INCOMPLETE else "complete",
             generated_at=started,
             commit_hash=deployment.commit,
-            scope=(),
             summary={setting_of(phase): deployment.outcome(phase) for phase in Phase},
             outcome=reason,
-            mode=deployment.aim,
+            mode=deployment.mode,
         ),
     )

@@ -15,7 +15,7 @@ _WHEN_UNLIMITED = 10
 _TITLE = "Evals"
 
 
-def _analysed(table: str) -> Analysis | None:
+def _analyse(table: str) -> Analysis | None:
     sheet = find_sheet(table)
     return Analysis(series_of(sheet)) if sheet else None
 
@@ -30,33 +30,32 @@ class Checkpoints:
     def __call__(self, table: str, limit: int) -> None:
         self._done += 1
         interval = self.interval or (_WHEN_UNLIMITED if limit == UNLIMITED else max(limit // 3, 1))
-        if self._done % interval == 0 and (analysis := _analysed(table)):
+        if self._done % interval == 0 and (analysis := _analyse(table)):
             self.said.append(f"Checkpoint {len(self.said) + 1}. {in_a_line(analysis)}")
             say(self.said[-1])
 
-    def summed_up(self, product: CommandResult) -> CommandResult:
-        analysis = _analysed(product.table)
+    def add_summary(self, result: CommandResult) -> CommandResult:
+        analysis = _analyse(result.table)
         if analysis is None:
-            return product
+            return result
 
         def reply(limit: int) -> str:
             summary = page(analysis, _TITLE, limit // 3)
-            return f"{product.reply(limit - len(summary.encode()) - 2).rstrip()}\n\n{summary}"
+            return f"{result.reply(limit - len(summary.encode()) - 2).rstrip()}\n\n{summary}"
 
         summary = page(analysis, _TITLE)
         history = "".join(f"\n{inline(line)}\n" for line in self.said)
         return replace(
-            product,
+            result,
             reply=reply,
-            brief=f"{product.brief.rstrip()}\n\n{summary}",
-            files={**product.files, SUMMARY_FILE: summary + history},
+            brief=f"{result.brief.rstrip()}\n\n{summary}",
+            files={**result.files, SUMMARY_FILE: summary + history},
         )
 
 
 def summarise(table: str) -> tuple[str, dict[str, str]]:
     """For a gate: a note, and the files for its run folder."""
-    if (analysis := _analysed(table)) is None:
+    if (analysis := _analyse(table)) is None:
         return f"{_TITLE}: the model did not run, so there is no table to read.", {}
-    return " ".join([f"{_TITLE}:", *analysis.series.notes, in_a_line(analysis)]), {
-        SUMMARY_FILE: page(analysis, _TITLE)
-    }
+    note = " ".join([f"{_TITLE}:", *analysis.series.notes, in_a_line(analysis)])
+    return note, {SUMMARY_FILE: page(analysis, _TITLE)}

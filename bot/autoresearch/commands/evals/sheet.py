@@ -59,7 +59,7 @@ def column_name(text: str) -> str:
     return re.sub(r"[\s-]+", "_", text.strip().lower())
 
 
-def _tidied(cell: str, delimiter: str) -> str:
+def _tidy(cell: str, delimiter: str) -> str:
     return cell.strip().strip("*`") if delimiter == "|" else _QUOTED_FOR_SPREADSHEETS.sub("", cell.strip())
 
 
@@ -75,7 +75,7 @@ def _records(lines: list[str], delimiter: str) -> list[tuple[int, list[str]]]:
             strict=True,
         )
         try:
-            return [(reader.line_num, [_tidied(cell, delimiter) for cell in cells]) for cells in reader]
+            return [(reader.line_num, [_tidy(cell, delimiter) for cell in cells]) for cells in reader]
         except csv.Error:
             # In a table that no spreadsheet wrote, a quotation mark is only text.
             continue

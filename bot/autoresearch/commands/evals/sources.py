@@ -5,19 +5,18 @@ from pathlib import Path
 
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.evals.sheet import Sheet, find_sheet
+from autoresearch.commands.result import redacted_line
 from autoresearch.errors import UsageError
 from autoresearch.repo.git import MAX_FILE_BYTES
 from autoresearch.repo.tree import Tree
 from autoresearch.text.decoding import decode_text
-from autoresearch.text.plaintext import clipped, one_line
-from autoresearch.text.redaction import redact
 
 _ENDING = "-results.tsv"
 _COLUMNS = "It needs a header with `iteration`, `metric` or `status`, and tabs, commas, semicolons or bars."
 
 
 def _shown(name: str) -> str:
-    return clipped(one_line(redact(name)), 200)
+    return redacted_line(name, 200)
 
 
 def _read(name: str, data: bytes) -> tuple[str, Sheet]:

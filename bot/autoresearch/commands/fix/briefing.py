@@ -8,14 +8,13 @@ from itertools import islice
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.fix.arguments import FixArguments
 from autoresearch.commands.fix.faults import Fault, FaultKind
-from autoresearch.commands.listings import file_names, listing, sections, shown, within
+from autoresearch.commands.prompting import file_diff, file_names, listing, sections, shown, within
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.tested_tree import FRAME
 from autoresearch.repo.changes import read_files
 from autoresearch.repo.search import files_using
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
-from autoresearch.review.context.excerpts import changed_lines, heading
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.templates import Templates
 
@@ -49,8 +48,7 @@ def context(arguments: FixArguments, context: CommandContext) -> str:
         "The guard, which must pass": arguments.script("guard"),
         "The discussion so far": context.thread,
     }
-    files = target.change.files
-    diffs = ("\n".join([heading(file), *changed_lines(target, file)]) for file in files if file.reviewable)
+    diffs = (file_diff(target, file) for file in target.change.files if file.reviewable)
     return PROMPTS.render(
         "context.md.j2",
         given=sections(given),
@@ -66,12 +64,11 @@ def _span(target: ReviewTarget, path: str, line: int) -> tuple[int, int]:
     return max(line - _MARGIN, 1), line + _MARGIN
 
 
-def _around(target: ReviewTarget, path: str, line: int) -> Iterator[str]:
+def _around(target: ReviewTarget, path: str, line: int) -> str:
     document = target.head.document(path)
     if document and len(document.lines) <= _WHOLE_LINES:
-        yield listing(target.head, path)
-    else:
-        yield listing(target.head, path, *_span(target, path, line))
+        return listing(target.head, path)
+    return listing(target.head, path, *_span(target, path, line))
 
 
 def _callees(target: ReviewTarget, path: str, line: int) -> Iterator[str]:
@@ -93,7 +90,7 @@ def _code(target: ReviewTarget, fault: Fault, output: str) -> str:
     ]
     named = dict.fromkeys([*filter(None, [fault.place]), *reversed(frames)])
     places = [place for place in named if place[0] in target.head.blobs][:_PLACES]
-    pieces = [piece for place in places for piece in _around(target, *place)]
+    pieces = [_around(target, *place) for place in places]
     if places and fault.kind is not FaultKind.TEST:
         pieces.append(listing(target.head, places[0][0], 1, _WHOLE_LINES))
     pieces += (piece for place in places[:1] for piece in _callees(target, *place))
@@ -109,13 +106,7 @@ def place_of(location: str) -> tuple[str, int] | None:
 
 
 def task(
-    target: ReviewTarget,
-    tree: Tree,
-    fault: Fault,
-    faults: Sequence[Fault],
-    output: str,
-    *,
-    untested: bool = False,
+    target: ReviewTarget, tree: Tree, fault: Fault, faults: Sequence[Fault], output: str, untested: bool
 ) -> str:
     others = [clipped(one_line(other.name), 300) for other in faults if other is not fault]
     return PROMPTS.render(

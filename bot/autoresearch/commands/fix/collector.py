@@ -1,18 +1,41 @@
-"""Runs the tests, and the checker, on a tree."""
+"""Runs the tests, and the type checker or linter, on a tree, and reads the errors that they report."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
-from autoresearch.commands.fix.diagnostics import read_diagnostics
 from autoresearch.commands.fix.faults import Failures, Fault, FaultKind
 from autoresearch.ecosystems.registry import only
 from autoresearch.ecosystems.results import CaseOutcome
 from autoresearch.repo.tree import Tree
+from autoresearch.sandbox.commands import Completed, Ending
 from autoresearch.workspace.scripts import patience, run_script, transcript
 from autoresearch.workspace.suite import WHOLE, SuiteRun, run_tests
 from autoresearch.workspace.workspace import Workspace
 
+# `path:line`, tsc's `path(line,column)`, and the arrow that ruff and rustc put under their message.
+_PLACE = re.compile(r"\s*+(-->\s)?(?:\./)?([^:(\n]++)[:(](\d{1,9})[\d:,)]*+\s*+(.*)")
+_REMARK = re.compile(r"(?:note|help)\b")
+_UNPARSED = re.compile(r"\[syntax\]|invalid-syntax|SyntaxError|\bE999\b|Parsing error|\bTS1[01]\d\d\b")
+_CHECK = "(the check command)"
 _TRACEBACK_LINES = 150
+
+
+def read_diagnostics(done: Completed, paths: Collection[str]) -> Failures:
+    """A line counts if it starts with a place in one of the `paths`. With none, the exit status does."""
+    lines = f"{done.stdout}\n{done.stderr}".split("\n")
+    faults = []
+    for above, line in zip(["", *lines], lines, strict=False):
+        if not (found := _PLACE.match(line)) or found[2] not in paths:
+            continue
+        arrow, path, number, rest = found.groups()
+        if not _REMARK.match(said := (above if arrow else rest).strip()):
+            kind = FaultKind.CRASH if _UNPARSED.search(said) else FaultKind.DIAGNOSTIC
+            name = f"{path}:{number}: {said}"
+            faults.append(Fault(name, kind, name, (path, int(number)), family=f"{path}: {said}"))
+    if done.ending is not Ending.EXITED or not (faults or done.ok):
+        return Failures((Fault(_CHECK, FaultKind.BREAKDOWN, f"It {done.how}.\n{transcript(done)}"),))
+    return Failures(tuple(faults))
 
 
 def _faults(command: str, run: SuiteRun) -> Iterator[Fault]:
@@ -31,7 +54,7 @@ def _numbered(run: SuiteRun, number: int) -> SuiteRun:
     return run.but(cases={name if test == WHOLE else test: case for test, case in run.cases.items()})
 
 
-def survey_of(runs: Mapping[str, SuiteRun]) -> Failures:
+def failures_of(runs: Mapping[str, SuiteRun]) -> Failures:
     """`runs` are by command."""
     named = {command: _numbered(run, n) for n, (command, run) in enumerate(runs.items(), 1)}
     tests = [
@@ -53,18 +76,16 @@ def survey_of(runs: Mapping[str, SuiteRun]) -> Failures:
 
 
 class FailureCollector:
-    """Each tree is surveyed once. A command's first complete run sets the time limit of the later ones."""
+    """Each tree is examined once. A command's first complete run sets the time limit of the later ones."""
 
     def __init__(self, workspace: Workspace, check: str) -> None:
         self._workspace, self._check = workspace, check
         self.commands = (*workspace.plan.tests, *filter(None, [workspace.plan.settings.e2e]))
         self._seconds: dict[str, float] = {}
         self._seen_failing: set[str] = set()
-        self.tests, self.diagnostics, self.output = (
-            cache(self._tests),
-            cache(self._checked),
-            cache(self._output),
-        )
+        self.tests = cache(self._tests)
+        self.diagnostics = cache(self._diagnostics)
+        self.output = cache(self._output)
 
     def _run(self, tree: Tree, command: str) -> SuiteRun:
         run = run_tests(self._workspace.checkout, tree, command, seconds=self._seconds.get(command))
@@ -73,21 +94,21 @@ class FailureCollector:
         return run
 
     def _once(self, tree: Tree) -> Failures:
-        return survey_of({command: self._run(tree, command) for command in self.commands})
+        return failures_of({command: self._run(tree, command) for command in self.commands})
 
     def _tests(self, tree: Tree) -> Failures:
-        survey = self._once(tree)
-        if any(f.kind is FaultKind.TEST and f.name not in self._seen_failing for f in survey.faults):
-            survey = survey.steadied(self._once(tree))
-            self._seen_failing |= survey.failing
-        return survey
+        failures = self._once(tree)
+        if any(f.kind is FaultKind.TEST and f.name not in self._seen_failing for f in failures.faults):
+            failures = failures.without_flaky(self._once(tree))
+            self._seen_failing |= failures.failing
+        return failures
 
-    def _checked(self, tree: Tree) -> Failures:
+    def _diagnostics(self, tree: Tree) -> Failures:
         done = run_script(self._workspace.checkout, tree, self._check, self._seconds.get(self._check))
-        survey = read_diagnostics(done, tree.blobs)
-        if all(fault.kind is FaultKind.DIAGNOSTIC for fault in survey.faults):
+        failures = read_diagnostics(done, tree.blobs)
+        if all(fault.kind is FaultKind.DIAGNOSTIC for fault in failures.faults):
             self._seconds.setdefault(self._check, patience(done.seconds))
-        return survey
+        return failures
 
     def _output(self, tree: Tree, fault: Fault) -> str:
         """A report holds only the gist of a failure. The traceback comes from running the test by itself."""

@@ -3,10 +3,9 @@
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.fix.arguments import FixArguments
 from autoresearch.commands.fix.fixer import Fixer
-from autoresearch.commands.ratchet.guards import command_guard
-from autoresearch.commands.ratchet.loop import Ratchet
-from autoresearch.commands.ratchet.report import RatchetReport, product_of
-from autoresearch.commands.result import CommandResult
+from autoresearch.commands.ratchet.loop import Ratchet, command_guard
+from autoresearch.commands.ratchet.report import RatchetReport, build_result
+from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.domain.findings import Confidence
 from autoresearch.domain.goals import Direction
 from autoresearch.domain.proofs import Conclusion
@@ -14,8 +13,7 @@ from autoresearch.domain.stability import TestChange
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import say
 from autoresearch.state.handoff import Handoff, Hypothesis, Summary
-from autoresearch.text.plaintext import clipped, count, one_line
-from autoresearch.text.redaction import redact
+from autoresearch.text.plaintext import count
 
 _LISTED = 10
 
@@ -24,26 +22,26 @@ def _undisproven(handoff: Handoff) -> list[Hypothesis]:
     return [h for h in handoff.hypotheses if not (h.proof and h.proof.conclusion is Conclusion.DISPROVEN)]
 
 
-def _mend(arguments: FixArguments, handoff: Handoff | None, fixer: Fixer, ratchet: Ratchet) -> None:
+def _fix(arguments: FixArguments, handoff: Handoff | None, fixer: Fixer, ratchet: Ratchet) -> None:
     collector, start = fixer.collector, ratchet.start.tree
     regressions = [t.id for t in handoff.regressions if t.shift is TestChange.REGRESSION] if handoff else []
     if arguments.script("check"):
         if collector.diagnostics(start).faults and not collector.tests(start).comparable:
             fixer.notes.append("No passing tests could show that the changes break nothing.")
-        fixer.mend_errors(collector.diagnostics)
+        fixer.fix_errors(collector.diagnostics)
     elif not collector.commands:
         raise UnavailableError(
             "No tests were found, so nothing could judge a fix.", "Set `regression.test`, or give `--check`."
         )
     elif regressions:
-        fixer.mend_errors(lambda tree: collector.tests(tree).narrowed(regressions))
+        fixer.fix_errors(lambda tree: collector.tests(tree).limit_to(regressions))
     elif handoff and handoff.hypotheses:
         if skipped := len(handoff.hypotheses) - len(_undisproven(handoff)):
             fixer.notes.append(f"Skipped as disproven: {count(skipped, 'finding')}.")
-        fixer.mend_hypotheses(_undisproven(handoff))
+        fixer.fix_hypotheses(_undisproven(handoff))
     elif (target := arguments.text("target")) and not collector.tests(start).faults:
         location = arguments.text("scope")
-        fixer.mend_hypotheses(
+        fixer.fix_hypotheses(
             [Hypothesis(rank=1, id="target", hypothesis=target, confidence=Confidence.LOW, location=location)]
         )
     else:
@@ -51,7 +49,7 @@ def _mend(arguments: FixArguments, handoff: Handoff | None, fixer: Fixer, ratche
             fixer.notes.append(
                 "Tests were failing, so they were the errors, and the target only chose their order."
             )
-        fixer.mend_errors(collector.tests)
+        fixer.fix_errors(collector.tests)
 
 
 def _headline(ratchet: Ratchet, fixer: Fixer) -> str:
@@ -67,7 +65,7 @@ def _headline(ratchet: Ratchet, fixer: Fixer) -> str:
 
 def _listed(heading: str, names: list[str]) -> list[str]:
     more = [f"And {len(names) - _LISTED} more."] if names[_LISTED:] else []
-    return [*(f"{heading}: {clipped(one_line(redact(name)), 200)}" for name in names[:_LISTED]), *more]
+    return [*(f"{heading}: {redacted_line(name, 200)}" for name in names[:_LISTED]), *more]
 
 
 def run(arguments: FixArguments, context: CommandContext) -> CommandResult:
@@ -78,14 +76,11 @@ def run(arguments: FixArguments, context: CommandContext) -> CommandResult:
     with ratchet.running():
         _ = context.require_workspace().executor  # a missing sandbox comes before any other complaint
         say("Looking for errors")
-        _mend(arguments, context.handoff, fixer, ratchet)
+        _fix(arguments, context.handoff, fixer, ratchet)
     summary: Summary = {"untested": len(fixer.untested)}
     if ratchet.log:
-        summary |= {
-            "errors_before": int(ratchet.baseline),
-            "errors_after": len(fixer.remaining),
-        }
-    account = RatchetReport(
+        summary |= {"errors_before": int(ratchet.baseline), "errors_after": len(fixer.remaining)}
+    report = RatchetReport(
         command="fix",
         task=arguments.text("target") or "errors",
         scope=arguments.scope,
@@ -99,4 +94,4 @@ def run(arguments: FixArguments, context: CommandContext) -> CommandResult:
             *fixer.notes,
         ],
     )
-    return product_of(ratchet, account)
+    return build_result(ratchet, report)

@@ -1,10 +1,13 @@
-"""Errors, and the rules for whether a change has made them fewer."""
+"""Errors, and the rules for whether a change has made them fewer and broken nothing."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 
+from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
+from autoresearch.domain.stability import Stability, StabilityReport, TestChange
 from autoresearch.ecosystems.results import CaseResult
+from autoresearch.errors import UnavailableError
 from autoresearch.text.redaction import redact
 
 _NAMED = 3
@@ -62,25 +65,21 @@ class Failures:
     def counts(self) -> list[int]:
         return [sum(fault.kind is kind for fault in self.faults) for kind in FaultKind]
 
-    def steadied(self, again: "Failures") -> "Failures":
+    def without_flaky(self, again: "Failures") -> "Failures":
         """A test that fails only once in two runs is flaky, and any change would seem to mend it."""
         faults = tuple(fault for fault in self.faults if fault.name not in again.passed)
         return replace(self, faults=faults, passed={**again.passed, **self.passed})
 
-    def narrowed(self, tests: Collection[str]) -> "Failures":
+    def limit_to(self, tests: Collection[str]) -> "Failures":
         """Only these tests, by their redacted ids. Each is an error until it is seen to pass."""
         known = {redact(fault.name): fault for fault in self.faults}
         passed = set(map(redact, self.passed)) - known.keys()
         cause = next((fault for fault in self.faults if fault.kind < FaultKind.TEST), None)
         absent = cause or Fault("", FaultKind.TEST, "The test did not run: it is skipped or gone.")
-        faults = (
-            replace(
-                known.get(test, absent), name=test, kind=FaultKind.TEST, family=known.get(test, absent).topic
-            )
-            for test in tests
-            if test not in passed
+        faults = [(test, known.get(test, absent)) for test in tests if test not in passed]
+        return Failures(
+            tuple(replace(f, name=test, kind=FaultKind.TEST, family=f.topic) for test, f in faults)
         )
-        return Failures(tuple(faults))
 
 
 def some(names: Collection[str]) -> str:
@@ -120,3 +119,23 @@ def next_fault(faults: Sequence[Fault], given_up: Collection[str], target: str) 
     return min(
         (f for f in faults if f.topic not in given_up), key=lambda f: (f.kind, not named(f)), default=None
     )
+
+
+def unjudged(report: StabilityReport) -> UnavailableError:
+    return UnavailableError("The regression gate could not judge a change.", report.unmeasured)
+
+
+def instability(report: StabilityReport, comparable: bool) -> Assessment | None:
+    """The gate cannot speak where no test passed before, and then there is no test to break."""
+    tests = [*report.shifted(TestChange.REGRESSION), *report.shifted(TestChange.CHANGED_BEHAVIOUR)]
+    output = "\n\n".join(f"{test.id}\n{test.message}" for test in tests)
+    if report.verdict is Stability.UNSTABLE:
+        breaks = [item for dimension in report.dimensions for item in dimension.breaks]
+        why = f"The regression gate is UNSTABLE: {some(breaks) or report.arithmetic}."
+        return Assessment(AttemptStatus.DISCARD, why=why, output=output)
+    if tests:
+        why = f"It changes what {some([test.id for test in tests])} expects."
+        return Assessment(AttemptStatus.DISCARD, why=why, output=output)
+    if report.verdict is Stability.BASELINE_UNAVAILABLE and comparable:
+        raise unjudged(report)
+    return None

@@ -9,8 +9,16 @@ from autoresearch.commands.context import CommandContext
 from autoresearch.commands.fix import briefing
 from autoresearch.commands.fix.arguments import FixArguments
 from autoresearch.commands.fix.collector import FailureCollector
-from autoresearch.commands.fix.faults import Failures, Fault, FaultKind, harm, next_fault, shortfall, some
-from autoresearch.commands.fix.stability import instability
+from autoresearch.commands.fix.faults import (
+    Failures,
+    Fault,
+    FaultKind,
+    harm,
+    instability,
+    next_fault,
+    shortfall,
+    some,
+)
 from autoresearch.commands.ratchet.attempts import Assessment, Attempt, AttemptStatus
 from autoresearch.commands.ratchet.editor import Revision, ask_for_revision
 from autoresearch.commands.ratchet.loop import Criteria, Ratchet, Snapshot
@@ -47,7 +55,7 @@ class Fixer:
     def _code(self) -> str:
         return briefing.context(self._arguments, self._context)
 
-    def mend_errors(self, errors: Callable[[Tree], Failures]) -> None:
+    def fix_errors(self, errors: Callable[[Tree], Failures]) -> None:
         ratchet, tries = self._ratchet, Counter[str]()
         self.remaining = [fault.name for fault in errors(ratchet.tip.tree).faults]
         ratchet.begin(len(self.remaining))
@@ -69,17 +77,17 @@ class Fixer:
             if attempt.kept:
                 self.remaining = [fault.name for fault in errors(ratchet.tip.tree).faults]
             else:
-                tries[fault.topic] += TRIES if attempt.ruling.status is AttemptStatus.NO_CHANGE else 1
+                tries[fault.topic] += TRIES if attempt.outcome.status is AttemptStatus.NO_CHANGE else 1
 
-    def mend_hypotheses(self, hypotheses: Sequence[Hypothesis]) -> None:
+    def fix_hypotheses(self, hypotheses: Sequence[Hypothesis]) -> None:
         """Each counts as one error."""
         self.remaining = [hypothesis.hypothesis for hypothesis in hypotheses]
         self._ratchet.begin(len(hypotheses))
         for hypothesis in hypotheses:
-            if self._ratchet.has_turns and self._mend_hypothesis(hypothesis):
+            if self._ratchet.has_turns and self._fix_hypothesis(hypothesis):
                 self.remaining.remove(hypothesis.hypothesis)
 
-    def _mend_hypothesis(self, hypothesis: Hypothesis) -> bool:
+    def _fix_hypothesis(self, hypothesis: Hypothesis) -> bool:
         claim = Fault(
             hypothesis.hypothesis,
             FaultKind.TEST,
@@ -95,7 +103,7 @@ class Fixer:
                 if fault.name not in before.failing or (fault.case and fault.case.file == proof.test_path)
             ]
             if own:
-                return self._mend_proven(claim, proof, staged, own)
+                return self._fix_proven(claim, proof, staged, own)
             if after.passed.keys() - before.passed.keys() or (after.passed and not after.files):
                 self._ratchet.adopt(
                     staged, len(self.remaining) - 1, f"Add a test, which now passes: {claim.name}"
@@ -104,7 +112,7 @@ class Fixer:
             self.notes.append(
                 f"The project's test command does not run `{proof.test_path}`, so it is left out."
             )
-        return self._mend_untested(claim)
+        return self._fix_untested(claim)
 
     def _with_test(self, claim: Fault, proof: Proof) -> Snapshot | None:
         tip = self._ratchet.tip
@@ -118,7 +126,7 @@ class Fixer:
             return None
         return tip.then(tree, f"Add a test: {claim.name}", proof.explanation)
 
-    def _mend_proven(self, claim: Fault, proof: Proof, staged: Snapshot, own: Sequence[Fault]) -> bool:
+    def _fix_proven(self, claim: Fault, proof: Proof, staged: Snapshot, own: Sequence[Fault]) -> bool:
         def judge(tree: Tree) -> Assessment:
             after = self.collector.tests(tree)
             if failing := [fault for fault in after.faults if fault.name in {f.name for f in own}]:
@@ -127,14 +135,15 @@ class Fixer:
             return self._unless_harmful(staged.tree, tree, len(self.remaining) - 1)
 
         policy = self._policy(staged.tree)
-        trial = Criteria(replace(policy, judges=policy.judges | {proof.test_path}), judge, claim.name, staged)
+        policy = replace(policy, judges=policy.judges | {proof.test_path})
+        criteria = Criteria(policy, judge, claim.name, staged)
         known = Revision(reasoning=proof.explanation, description=f"Fix: {claim.name}", edits=proof.fix)
-        if proof.fix and self._ratchet.turn(known, trial).kept:
+        if proof.fix and self._ratchet.turn(known, criteria).kept:
             return True
         fault = replace(own[0], message=f"{claim.name}\n{claim.message}\n\n{own[0].message}")
-        return self._persist(fault, trial)
+        return self._persist(fault, criteria)
 
-    def _mend_untested(self, claim: Fault) -> bool:
+    def _fix_untested(self, claim: Fault) -> bool:
         tip = self._ratchet.tip
         if not self.collector.tests(tip.tree).comparable:
             self.notes.append(f"Not tried, as no passing test could vouch for a change: {claim.name}")
@@ -143,21 +152,21 @@ class Fixer:
         def judge(tree: Tree) -> Assessment:
             return self._unless_harmful(tip.tree, tree, len(self.remaining) - 1)
 
-        mended = self._persist(claim, Criteria(self._policy(tip.tree), judge, claim.name, label="Untested: "))
-        self.untested += [claim.name] if mended else []
-        return mended
+        fixed = self._persist(claim, Criteria(self._policy(tip.tree), judge, claim.name, label="Untested: "))
+        self.untested += [claim.name] if fixed else []
+        return fixed
 
-    def _persist(self, fault: Fault, trial: Criteria) -> bool:
+    def _persist(self, fault: Fault, criteria: Criteria) -> bool:
         for _ in range(TRIES):
             if not self._ratchet.has_turns:
                 break
-            attempt = self._attempt(fault, (), trial)
-            if attempt.ruling.status in (AttemptStatus.KEEP, AttemptStatus.NO_CHANGE):
+            attempt = self._attempt(fault, (), criteria)
+            if attempt.outcome.status in (AttemptStatus.KEEP, AttemptStatus.NO_CHANGE):
                 return attempt.kept
         return False
 
-    def _attempt(self, fault: Fault, faults: Sequence[Fault], trial: Criteria) -> Attempt:
-        tree = (trial.on or self._ratchet.tip).tree
+    def _attempt(self, fault: Fault, faults: Sequence[Fault], criteria: Criteria) -> Attempt:
+        tree = (criteria.on or self._ratchet.tip).tree
         output = self.collector.output(tree, fault)
         revision = ask_for_revision(
             self._context,
@@ -166,31 +175,26 @@ class Fixer:
             role=briefing.PROMPTS.render("role.md.j2"),
             code=self._code,
             task=briefing.task(
-                self._workspace.target, tree, fault, faults, output, untested=bool(trial.label)
+                self._workspace.target, tree, fault, faults, output, untested=bool(criteria.label)
             ),
-            topic=trial.topic,
+            topic=criteria.topic,
         )
-        return self._ratchet.turn(revision, trial)
+        return self._ratchet.turn(revision, criteria)
 
     def _unless_harmful(self, before: Tree, after: Tree, errors: int) -> Assessment:
         """Our own runs come first, as they are cheaper than the gate and say more of what is lost."""
         old, new = self.collector.tests(before), self.collector.tests(after)
         if why := harm(old, new):
-            return Assessment(
-                AttemptStatus.DISCARD,
-                None,
-                why,
-                _messages([f for f in new.faults if f.name not in old.failing]),
-            )
+            broken = [fault for fault in new.faults if fault.name not in old.failing]
+            return Assessment(AttemptStatus.DISCARD, None, why, _messages(broken))
         say("Running the regression gate")
-        return instability(compare_trees(self._workspace, before, after), old.comparable) or Assessment(
-            AttemptStatus.KEEP, errors
-        )
+        report = compare_trees(self._workspace, before, after)
+        return instability(report, old.comparable) or Assessment(AttemptStatus.KEEP, errors)
 
     def _policy(self, tree: Tree, faults: Sequence[Fault] = ()) -> EditPolicy:
         check = self._arguments.script("check")
         named = files_named(check, self._arguments.script("guard"), *self.collector.commands)
-        # A source file with tests in it stays open, and the fence watches the tests.
+        # A source file with tests in it stays open, and the policy watches the tests.
         tests = {
             path
             for path in self.collector.tests(tree).files

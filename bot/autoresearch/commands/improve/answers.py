@@ -1,7 +1,8 @@
 """What improve's calls answer. They have one schema, so that they share the prompt cache."""
 
+from autoresearch.commands.prompting import Described
 from autoresearch.commands.saturation.citations import Citation
-from autoresearch.commands.saturation.found import Described, Item
+from autoresearch.commands.saturation.found import Item
 from autoresearch.values import Choice
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.improve.answers import Prd
 from autoresearch.commands.improve.arguments import ImproveArguments
-from autoresearch.commands.improve.ranking import Priority, ranked
+from autoresearch.commands.improve.ranking import Priority, rank
 from autoresearch.commands.improve.report import Study, report
 from autoresearch.commands.improve.researcher import MOST_PRDS, Researcher
 from autoresearch.commands.result import CommandResult
@@ -45,7 +45,7 @@ def run(arguments: ImproveArguments, context: CommandContext) -> CommandResult:
     web, about_web = _web(context.target.settings)
     researcher = Researcher(arguments, context, issues, web=web)
     exploration = explore(researcher.research, "I", researcher.rule, arguments.limit, context)
-    ranking = ranked(exploration.catch.entries)
+    ranking = rank(exploration.found.entries)
     prds: dict[str, Prd] = {}
     for choice in [choice for choice in ranking if choice.tier is not Priority.LATER][:MOST_PRDS]:
         say(f"Writing the PRD for {choice.id}")

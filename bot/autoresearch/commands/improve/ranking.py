@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from autoresearch.commands.improve.answers import Impact, Improvement, Sources, WorkSize
-from autoresearch.commands.improve.reading import merged
+from autoresearch.commands.improve.reading import merge_sources
 from autoresearch.commands.saturation.found import FoundItem
 
 
@@ -37,9 +37,12 @@ class Ranked:
         return Priority.NOW if pressing and self.support > 1 else Priority.NEXT
 
 
-def ranked(entries: Sequence[FoundItem[Improvement]]) -> list[Ranked]:
+def rank(entries: Sequence[FoundItem[Improvement]]) -> list[Ranked]:
     return sorted(
-        (Ranked(e.id, e.item, merged(item.sources for item in (e.item, *e.echoes))) for e in entries),
+        (
+            Ranked(e.id, e.item, merge_sources(item.sources for item in (e.item, *e.duplicates)))
+            for e in entries
+        ),
         key=lambda r: (
             list(Priority).index(r.tier),
             not r.support,

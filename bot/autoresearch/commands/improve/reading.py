@@ -1,4 +1,4 @@
-"""Keeps account of what the model has really been shown, and holds its sources to that."""
+"""Records what the model has really been shown, and holds its sources to that."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -33,7 +33,7 @@ def _address(url: str) -> str:
     return quote(url.strip().partition("#")[0].rstrip("/"), safe="%/:?=&+,;@~!$*'", errors="replace")
 
 
-def merged(many: Iterable[Sources]) -> Sources:
+def merge_sources(many: Iterable[Sources]) -> Sources:
     all_of = list(many)
     return Sources(
         code=tuple({str(citation): citation for sources in all_of for citation in sources.code}.values()),
@@ -65,7 +65,7 @@ class SourceLog:
             return citation.but(path=place.path, line=place.line)
         return None
 
-    def upheld(self, sources: Sources, target: ReviewTarget | None) -> Sources:
+    def verify(self, sources: Sources, target: ReviewTarget | None) -> Sources:
         return Sources(
             code=tuple(seen for citation in sources.code if (seen := self._seen(citation, target))),
             issues=tuple(number for number in sources.issues if number in self.issues),

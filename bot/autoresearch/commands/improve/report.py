@@ -9,12 +9,11 @@ from autoresearch.commands.context import CommandContext
 from autoresearch.commands.improve.answers import Improvement, Prd
 from autoresearch.commands.improve.arguments import ImproveArguments
 from autoresearch.commands.improve.ranking import Priority, Ranked
-from autoresearch.commands.improve.reading import SourceLog, merged
-from autoresearch.commands.result import CommandResult
+from autoresearch.commands.improve.reading import SourceLog, merge_sources
+from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.commands.saturation.loop import Exploration
-from autoresearch.commands.saturation.report import ending, product
-from autoresearch.text.plaintext import clipped, count, one_line
-from autoresearch.text.redaction import redact
+from autoresearch.commands.saturation.report import build_result, ending
+from autoresearch.text.plaintext import count, one_line
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -46,13 +45,13 @@ def report(arguments: ImproveArguments, context: CommandContext, study: Study) -
     tiers = {tier: [choice for choice in study.ranking if choice.tier is tier] for tier in Priority}
     headline = f"{count(len(study.ranking), 'improvement')}, {len(tiers[Priority.NOW])} to build now."
     documents = [
-        (choice, prd, merged([choice.sources, prd.sources]))
+        (choice, prd, merge_sources([choice.sources, prd.sources]))
         for choice in study.ranking
         if (prd := study.prds.get(choice.id))
     ]
     render = partial(
         _TEMPLATES.render,
-        profile=clipped(one_line(redact(arguments.task)), 200),
+        profile=redacted_line(arguments.task, 200),
         headline=headline,
         ending=ending(study.exploration),
         study=study,
@@ -61,7 +60,7 @@ def report(arguments: ImproveArguments, context: CommandContext, study: Study) -
         files_read=len({path for path, _ in study.reading.lines}),
     )
     prds = {f"prd-{document[0].id}.md": render("prd.md.j2", document=document) for document in documents}
-    return product(
+    return build_result(
         arguments,
         context,
         study.exploration,

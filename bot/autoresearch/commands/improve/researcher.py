@@ -11,7 +11,7 @@ from autoresearch.commands.improve.arguments import ImproveArguments
 from autoresearch.commands.improve.ranking import Ranked
 from autoresearch.commands.improve.reading import SourceLog, lines_in
 from autoresearch.commands.saturation.loop import Exploration, RoundItems, StopRule, most_fruitful
-from autoresearch.commands.saturation.prompt import dossier
+from autoresearch.commands.saturation.prompt import build_prompt
 from autoresearch.domain.issues import Issue
 from autoresearch.model.answers import redacted
 from autoresearch.model.prompts import Question
@@ -43,7 +43,7 @@ class Researcher:
         self, arguments: ImproveArguments, context: CommandContext, issues: Sequence[Issue], *, web: bool
     ) -> None:
         self._context = context
-        shown = dossier(arguments, context, {"The open issues": "\n".join(map(_issue_line, issues))})
+        shown = build_prompt(arguments, context, {"The open issues": "\n".join(map(_issue_line, issues))})
         self._prefix = shown.prefix(_PROMPTS.render("role.md.j2", web=web), Research, _SEARCHES * web)
         self._angles: dict[str, str] = yaml.safe_load(_PROMPTS.source("angles.yml"))
         self.rule = StopRule(after=len(self._angles))
@@ -52,29 +52,29 @@ class Researcher:
 
     def research(self, so_far: Exploration[Improvement]) -> RoundItems[Improvement]:
         model = self._context.model
-        if so_far.catch.entries and model.remaining < MOST_PRDS * model.quote(**_PRD):
+        if so_far.found.entries and model.remaining < MOST_PRDS * model.quote(**_PRD):
             # What is left is kept for the PRDs.
             raise model.out_of_budget()
         angle, before = most_fruitful(list(self._angles), so_far.rounds)[0], self.dropped
         text = _PROMPTS.render(
-            "round.md.j2", angle=angle, meaning=self._angles[angle], entries=so_far.catch.entries
+            "round.md.j2", angle=angle, meaning=self._angles[angle], entries=so_far.found.entries
         )
         found = self._ask(Question(f"improve/{len(so_far.rounds)}", text)).improvements
-        checked = [self._checked(improvement) for improvement in found]
+        checked = [self._check(improvement) for improvement in found]
         return RoundItems((angle,), checked, self.dropped - before)
 
     def write_prd(self, choice: Ranked) -> Prd:
         text = _PROMPTS.render("prd.md.j2", item=choice.item, sources=choice.sources)
         prd = self._ask(Question("improve/prd", text, _has_prd)).prd
         assert prd
-        return self._checked(prd)
+        return self._check(prd)
 
     def _ask(self, question: Question[Research]) -> Research:
         answer, trail = self._context.model.consult(self._prefix, question)
         self.reading = self.reading.after(trail, self._prefix.tools)
         return answer
 
-    def _checked(self, sourced: S) -> S:
-        sources = self.reading.upheld(sourced.sources, self._context.target)
+    def _check(self, sourced: S) -> S:
+        sources = self.reading.verify(sourced.sources, self._context.target)
         self.dropped += sourced.sources.size - sources.size
         return redacted(sourced.but(sources=sources))

@@ -4,8 +4,6 @@ from autoresearch.commands.arguments import Arguments
 from autoresearch.settings.schema import Settings
 from autoresearch.values import Choice
 
-_USUAL_LIMIT = 10
-
 
 class LearnMode(Choice):
     INIT = "init"
@@ -17,6 +15,7 @@ class LearnMode(Choice):
 
 class LearnArguments(Arguments):
     command = "learn"
+    usual_limit = 10
 
     @property
     def _mode_as_topic(self) -> bool:
@@ -35,10 +34,6 @@ class LearnArguments(Arguments):
         except ValueError as error:
             raise self._mistake(f"mode: choose from {', '.join(LearnMode)}.") from error
 
-    @property
-    def limit(self) -> int:
-        return self._limit(_USUAL_LIMIT)
-
     def applied_to(self, settings: Settings) -> Settings:
-        _ = self.mode, self.limit, self.scope
-        return settings
+        _ = self.mode
+        return super().applied_to(settings)

@@ -5,21 +5,18 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pydantic import ConfigDict
-
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.learn.arguments import LearnArguments, LearnMode
 from autoresearch.commands.learn.library import Library
 from autoresearch.commands.learn.references import title_of
 from autoresearch.commands.learn.validation import Flaw
+from autoresearch.commands.prompting import Described, prefix_with_tools
 from autoresearch.model.errors import ModelError
-from autoresearch.model.prompts import Prefix, Question
+from autoresearch.model.prompts import Question
 from autoresearch.repo.symbols import is_source
 from autoresearch.review.context.knowledge import Knowledge
-from autoresearch.review.context.tools import repository_tools
 from autoresearch.text.plaintext import clipped, printable
 from autoresearch.text.templates import Templates
-from autoresearch.values import Value
 
 _PROMPTS = Templates(__package__, "prompts")
 _NAME = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+){0,7}")
@@ -29,9 +26,7 @@ _FILES_LISTED, _FILES_OUTLINED, _NAMES_EACH = 500, 300, 12
 _REQUEST_CHARACTERS, _SOURCE_CHARACTERS, _FACT_CHARACTERS = 20_000, 60_000, 6_000
 
 
-class Planned(Value):
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
+class Planned(Described):
     name: str
     """The file's name, in lower case with hyphens, without a folder or `.md`."""
     purpose: str
@@ -40,19 +35,17 @@ class Planned(Value):
     """The repository's files that it is about, the most important first."""
 
 
-class PagePlan(Value):
+class PagePlan(Described):
     pages: tuple[Planned, ...]
 
 
-class Written(Value):
-    model_config = ConfigDict(use_attribute_docstrings=True)
-
+class Written(Described):
     text: str
     """The whole page in Markdown, starting with a `# Title`."""
 
 
 @dataclass(frozen=True)
-class Commission:
+class PageSpec:
     path: str
     purpose: str
     sources: tuple[str, ...]
@@ -102,19 +95,17 @@ def _context(arguments: LearnArguments, library: Library, context: CommandContex
 
 class Author:
     def __init__(self, arguments: LearnArguments, library: Library, context: CommandContext) -> None:
-        self._library, self._model = library, context.model
+        self._library, self._target, self._model = library, library.target, context.model
         self._context = _context(arguments, library, context)
-        self._tools = repository_tools(library.target)
-        self._version = f"{library.target.base.oid}..{library.tree.oid}"
 
-    def scout(self, mode: LearnMode, folder: str) -> list[Commission]:
+    def scout(self, mode: LearnMode, folder: str) -> list[PageSpec]:
         most = _MOST_PAGES.get(mode, _USUAL_PAGES)
-        prefix = Prefix(_PROMPTS.render("scout.md.j2"), self._context, PagePlan, self._tools, self._version)
+        prefix = prefix_with_tools(_PROMPTS.render("scout.md.j2"), self._context, PagePlan, self._target)
         text = _PROMPTS.render("plan.md.j2", mode=mode, folder=folder, most=most)
         plan = self._model.ask(prefix, Question("learn/scout", text, _badly_named))
         blobs = self._library.tree.blobs
         return [
-            Commission(
+            PageSpec(
                 posixpath.join(folder, f"{page.name}.md"),
                 page.purpose,
                 tuple(path for name in page.sources if (path := name.removeprefix("./")) in blobs),
@@ -133,14 +124,14 @@ class Author:
     def write(
         self,
         number: int,
-        due: Sequence[Commission],
-        planned: Sequence[Commission],
+        due: Sequence[PageSpec],
+        planned: Sequence[PageSpec],
         drafts: Mapping[str, str],
         flaws: Sequence[Flaw],
     ) -> list[str | ModelError]:
         """A page that has a draft is mended. One that has none is written, or brought up to date."""
 
-        def question(page: Commission) -> Question[Written]:
+        def question(page: PageSpec) -> Question[Written]:
             earlier = self._library.own.get(page.path)
             text = _PROMPTS.render(
                 "page.md.j2",
@@ -152,7 +143,7 @@ class Author:
             )
             return Question(f"learn/{number}/{page.path}", text, _untitled)
 
-        prefix = Prefix(_PROMPTS.render("writer.md.j2"), self._context, Written, self._tools, self._version)
+        prefix = prefix_with_tools(_PROMPTS.render("writer.md.j2"), self._context, Written, self._target)
         return [
             answer if isinstance(answer, ModelError) else printable(answer.text).strip() + "\n"
             for answer in self._model.ask_all(prefix, list(map(question, due)))

@@ -4,19 +4,18 @@ from collections.abc import Sequence
 
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.learn.arguments import LearnArguments, LearnMode
-from autoresearch.commands.learn.author import Author, Commission
+from autoresearch.commands.learn.author import Author, PageSpec
 from autoresearch.commands.learn.drafting import Drafting, DraftRound
 from autoresearch.commands.learn.library import Library
 from autoresearch.commands.learn.publishing import INDEX, WIKI, index_page, propose
-from autoresearch.commands.learn.record import LearnRecord
-from autoresearch.commands.learn.report import product_of
+from autoresearch.commands.learn.report import LearnRecord, build_result
 from autoresearch.commands.result import CommandResult
 from autoresearch.errors import UsageError
 from autoresearch.model.errors import ModelError
 from autoresearch.progress import say
 from autoresearch.text.plaintext import count
 
-_SUMMARY = Commission(
+_SUMMARY = PageSpec(
     "summary.md",
     "A short summary: what the code does, its main parts, how they fit, and where to start reading.",
     (),
@@ -45,19 +44,17 @@ def _check(library: Library) -> LearnRecord:
     return LearnRecord(LearnMode.CHECK, flaws=flaws, rounds=[done], notes=notes, checked=len(pages))
 
 
-def _stale(mode: LearnMode, library: Library) -> list[Commission]:
+def _stale(mode: LearnMode, library: Library) -> list[PageSpec]:
     return [
-        Commission(
-            page.path, "Keep this page true.", tuple(p for p in page.sources if p in library.tree.blobs)
-        )
+        PageSpec(page.path, "Keep this page true.", tuple(p for p in page.sources if p in library.tree.blobs))
         for page in (() if mode is LearnMode.INIT else library.stale)
         if page.path != INDEX and (mode is LearnMode.UPDATE or page.path.startswith(f"{WIKI}/"))
     ]
 
 
 def _permitted(
-    mode: LearnMode, library: Library, wanted: Sequence[Commission]
-) -> tuple[list[Commission], list[str]]:
+    mode: LearnMode, library: Library, wanted: Sequence[PageSpec]
+) -> tuple[list[PageSpec], list[str]]:
     """With a note on each page that is left alone."""
     pages = {page.path: page for page in wanted if page.path != INDEX}
     edited = [] if mode is LearnMode.INIT else library.edited
@@ -76,23 +73,23 @@ def _write(
     author = Author(arguments, library, context)
     notes: list[str] = []
     if mode is LearnMode.SUMMARIZE:
-        commissions = [_SUMMARY]
+        specs = [_SUMMARY]
     else:
         wanted = _stale(mode, library)
         asked = arguments.topic or arguments.text("context") or arguments.text("source")
         if mode is not LearnMode.UPDATE or asked or context.handoff:
             say(f"Scouting {count(len(library.files), 'file')}")
             wanted += author.scout(mode, WIKI if mode is LearnMode.WIKI else "docs")
-        commissions, notes = _permitted(mode, library, wanted)
-    if mode is LearnMode.UPDATE and not commissions:
+        specs, notes = _permitted(mode, library, wanted)
+    if mode is LearnMode.UPDATE and not specs:
         notes.append("No page of learn's own is out of date. `--mode init`, or a topic, adds pages.")
-    drafting = Drafting(commissions, library.validator)
+    drafting = Drafting(specs, library.validator)
     drafting.run(author, arguments.limit, context)
     pages, flaws = drafting.sound(library.pages)
     rejected = {path: text for path, text in drafting.drafts.items() if path not in pages}
     if mode is LearnMode.WIKI or (mode is LearnMode.UPDATE and INDEX in library.own):
         pages |= index_page(library, pages)
-    proposal = None if mode is LearnMode.SUMMARIZE else propose(library, pages, commissions)
+    proposal = None if mode is LearnMode.SUMMARIZE else propose(library, pages, specs)
     return LearnRecord(
         mode, pages, rejected, flaws, drafting.rounds, notes, error=drafting.error, proposal=proposal
     )
@@ -105,4 +102,4 @@ def run(arguments: LearnArguments, context: CommandContext) -> CommandResult:
         record = _check(library) if mode is LearnMode.CHECK else _write(mode, arguments, library, context)
     except ModelError as error:
         record = LearnRecord(mode, error=error)
-    return product_of(record, arguments.topic, library.scope, library.target.change.head)
+    return build_result(record, arguments.topic, library.scope, context.commit)

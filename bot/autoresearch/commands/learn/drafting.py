@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.learn.author import Author, Commission
+from autoresearch.commands.learn.author import Author, PageSpec
 from autoresearch.commands.learn.validation import Flaw, Validator, private_lines, unlinked
 from autoresearch.model.errors import ModelError
 from autoresearch.progress import say
@@ -31,7 +31,7 @@ def results_table(rounds: Sequence[DraftRound]) -> str:
 
 @dataclass
 class Drafting:
-    commissions: Sequence[Commission]
+    specs: Sequence[PageSpec]
     validator: Validator
     drafts: dict[str, str] = field(default_factory=dict)
     flaws: list[Flaw] = field(default_factory=list)
@@ -42,13 +42,13 @@ class Drafting:
         private = [flaw for path, text in drafts.items() for flaw in private_lines(path, text)]
         return self.validator.flaws(drafts, drafts, planned) + private
 
-    def _turn(self, author: Author, due: Sequence[Commission]) -> DraftRound | None:
-        answers = author.write(len(self.rounds) + 1, due, self.commissions, self.drafts, self.flaws)
+    def _turn(self, author: Author, due: Sequence[PageSpec]) -> DraftRound | None:
+        answers = author.write(len(self.rounds) + 1, due, self.specs, self.drafts, self.flaws)
         self.error = next((answer for answer in answers if isinstance(answer, ModelError)), None)
         texts = {page.path: text for page, text in zip(due, answers, strict=True) if isinstance(text, str)}
         if not texts:
             return None
-        planned = [page.path for page in self.commissions]
+        planned = [page.path for page in self.specs]
         before = Counter(flaw.page for flaw in self.flaws)
         after = Counter(flaw.page for flaw in self._check(self.drafts | texts, planned))
         better = {p: text for p, text in texts.items() if p not in self.drafts or after[p] < before[p]}
@@ -61,7 +61,7 @@ class Drafting:
         )
 
     def run(self, author: Author, limit: int, context: CommandContext) -> None:
-        due = self.commissions
+        due = self.specs
         while due and not self.error and len(self.rounds) < limit and (last := self._turn(author, due)):
             self.rounds.append(last)
             say(f"Iteration {len(self.rounds)}: {last.description}; {count(last.flaws, 'flaw')}")
@@ -70,14 +70,14 @@ class Drafting:
             totals = [one.flaws for one in self.rounds]
             if len(totals) - 1 - totals.index(min(totals)) >= _FRUITLESS_ROUNDS:
                 break
-            due = [page for page in self.commissions if any(flaw.page == page.path for flaw in self.flaws)]
+            due = [page for page in self.specs if any(flaw.page == page.path for flaw in self.flaws)]
 
     def sound(self, existing: Mapping[str, str]) -> tuple[dict[str, str], list[Flaw]]:
         """The pages that pass without those that do not, and why the others fail."""
         pages, flaws, found = dict(self.drafts), list(self.flaws), self.flaws
         while True:
             pages = {path: text for path, text in pages.items() if all(flaw.page != path for flaw in found)}
-            absent = {page.path for page in self.commissions} - pages.keys() - existing.keys()
+            absent = {page.path for page in self.specs} - pages.keys() - existing.keys()
             pages = {path: unlinked(path, text, absent) for path, text in pages.items()}
             if not (found := self._check(pages, ())):
                 return pages, flaws

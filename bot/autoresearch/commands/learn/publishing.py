@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Mapping, Sequence
 
-from autoresearch.commands.learn.author import Commission
+from autoresearch.commands.learn.author import PageSpec
 from autoresearch.commands.learn.library import Library
 from autoresearch.commands.learn.markers import marked
 from autoresearch.commands.learn.references import title_of
@@ -28,14 +28,13 @@ def index_page(library: Library, written: Mapping[str, str]) -> dict[str, str]:
         if posixpath.dirname(path) == WIKI and path != INDEX and not set(path) & set("<>\\\n")
     ]
     text, earlier = f"# Wiki\n\n{''.join(lines)}", library.own.get(INDEX)
-    return (
-        {} if (earlier.text == text if earlier else not lines) or library.objection(INDEX) else {INDEX: text}
-    )
+    unchanged = earlier.text == text if earlier else not lines
+    return {} if unchanged or library.objection(INDEX) else {INDEX: text}
 
 
-def propose(library: Library, pages: Mapping[str, str], commissions: Sequence[Commission]) -> Proposal | None:
+def propose(library: Library, pages: Mapping[str, str], specs: Sequence[PageSpec]) -> Proposal | None:
     """One commit, since the pages link to one another."""
-    tree, planned = library.tree, {page.path: page.sources for page in commissions}
+    tree, planned = library.tree, {page.path: page.sources for page in specs}
     edits = []
     for path, text in pages.items():
         named = {*planned.get(path, ()), *library.validator.cited(path, text)}

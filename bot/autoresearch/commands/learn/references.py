@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from functools import partial
 from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
@@ -62,33 +63,25 @@ def _in_code(line: int, text: str) -> Iterator[PageReference]:
     if path and ("/" in path["path"] or is_source(path["path"])):
         yield PageReference(line, ReferenceKind.PATH, path["path"], path["within"] or "")
     elif (symbol := _SYMBOL.fullmatch(text)) and (symbol["call"] or _LIKE_CODE.search(text)):
-        yield PageReference(
-            line, ReferenceKind.CALL if symbol["call"] else ReferenceKind.NAME, symbol["name"]
-        )
+        kind = ReferenceKind.CALL if symbol["call"] else ReferenceKind.NAME
+        yield PageReference(line, kind, symbol["name"])
 
 
 def _in_token(line: int, token: Token) -> Iterator[PageReference]:
+    link = partial(PageReference, line, ReferenceKind.LINK)
     if token.type in ("link_open", "image"):
-        yield PageReference(
-            line, ReferenceKind.LINK, unquote(str(token.attrs.get("href", token.attrs.get("src"))))
-        )
+        yield link(unquote(str(token.attrs.get("href", token.attrs.get("src")))))
     elif token.type == "code_inline":
         yield from _in_code(line, token.content.strip())
     elif token.type == "text":
-        yield from (
-            PageReference(line, ReferenceKind.LINK, address) for address in _ADDRESS.findall(token.content)
-        )
+        yield from map(link, _ADDRESS.findall(token.content))
     elif token.type == "overlong":
         yield PageReference(line, ReferenceKind.OVERLONG, token.content[:60].partition("\n")[0])
     elif token.type.startswith("html_"):
         yield PageReference(line, ReferenceKind.HTML, token.content.strip()[:60])
         if not token.content.lstrip().startswith("<!--"):
             pairs = _IN_HTML.findall(token.content)
-            yield from (
-                PageReference(line, ReferenceKind.LINK, unquote(v))
-                for k, v in pairs
-                if k.lower() in ("href", "src")
-            )
+            yield from (link(unquote(value)) for key, value in pairs if key.lower() in ("href", "src"))
 
 
 def references(text: str) -> list[PageReference]:

@@ -1,23 +1,63 @@
-"""What learn leaves behind."""
+"""What a run of learn came to, and what it leaves behind."""
 
-from datetime import datetime
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import zip_longest
 
-from autoresearch.commands.learn.drafting import results_table
-from autoresearch.commands.learn.record import LearnRecord
+from autoresearch.commands.learn.arguments import LearnMode
+from autoresearch.commands.learn.drafting import DraftRound, results_table
 from autoresearch.commands.learn.references import title_of
-from autoresearch.commands.result import CommandResult
+from autoresearch.commands.learn.validation import Flaw
+from autoresearch.commands.result import CommandResult, Proposal
+from autoresearch.domain.results import Result
+from autoresearch.model.errors import ModelError
 from autoresearch.state.handoff import Handoff
 from autoresearch.text.fitting import cut_to, dwindling, first_that_fits
 from autoresearch.text.formatted import formatted
-from autoresearch.text.plaintext import clipped, one_line, printable
+from autoresearch.text.plaintext import clipped, count, one_line, printable
 from autoresearch.text.redaction import redact
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
 _ROWS_IN_BRIEF = 50
 _ALL = 1_000_000
+
+
+@dataclass(frozen=True)
+class LearnRecord:
+    mode: LearnMode
+    pages: Mapping[str, str] = field(default_factory=dict)
+    """Those that were written and passed."""
+    rejected: Mapping[str, str] = field(default_factory=dict)
+    flaws: Sequence[Flaw] = ()
+    rounds: Sequence[DraftRound] = ()
+    notes: Sequence[str] = ()
+    checked: int = 0
+    error: ModelError | None = None
+    proposal: Proposal | None = None
+
+    @property
+    def result(self) -> Result:
+        return Result.INCOMPLETE if self.error else Result.FAIL if self.flaws else Result.PASS
+
+    @property
+    def summary(self) -> str:
+        """The text that `summarize` wrote."""
+        texts = {**self.pages, **self.rejected}.values()
+        return "".join(texts) if self.mode is LearnMode.SUMMARIZE else ""
+
+    @property
+    def headline(self) -> str:
+        broken = count(len(self.flaws), "broken reference")
+        if self.mode is LearnMode.CHECK:
+            return f"Checked {count(self.checked, 'page')}: {broken}."
+        if not (self.pages or self.rejected):
+            return "Nothing was written." if self.error else "There is nothing to write."
+        if self.mode is LearnMode.SUMMARIZE:
+            return f"Wrote a summary, with {broken}."
+        left_out = f" Left out {count(len(self.rejected), 'page')}, for {broken}." if self.rejected else ""
+        return f"Wrote {count(len(self.pages), 'page')}.{left_out}"
 
 
 def _page(record: LearnRecord, rows: int = _ALL, characters: int = _ALL) -> str:
@@ -45,7 +85,7 @@ def _outcome(record: LearnRecord) -> str:
     return redact(printable("\n".join([record.summary or record.headline, *pages, *flaws])))
 
 
-def product_of(record: LearnRecord, topic: str, scope: tuple[str, ...], commit: str) -> CommandResult:
+def build_result(record: LearnRecord, topic: str, scope: tuple[str, ...], commit: str) -> CommandResult:
     topic = redact(printable(topic))
     drafts = {
         f"rejected/{path.replace('/', '-')}": formatted(redact(text)) + "\n"
@@ -61,7 +101,6 @@ def product_of(record: LearnRecord, topic: str, scope: tuple[str, ...], commit: 
         handoff=Handoff(
             tool="learn",
             status="incomplete" if record.error else "complete",
-            generated_at=datetime.now().astimezone(),
             commit_hash=record.proposal.tip if record.proposal else commit,
             scope=scope,
             summary={

@@ -83,12 +83,8 @@ class Validator:
         by_ending = self._by_ending.get(posixpath.normpath(one.target), [])
         return [near, *by_ending] if near in self._entries else [*by_ending]
 
-    def _text(self, path: str) -> str:
-        document = self._tree.document(path)
-        return document.text if document else ""
-
     def _holds(self, path: str, within: str) -> bool:
-        text = self._text(path)
+        text = self._tree.text(path)
         if lines := _LINES.fullmatch(within):
             return int(lines[1]) <= text.count("\n") + (not text.endswith("\n"))
         return set(_words(within)) <= set(_words(text))
@@ -109,13 +105,10 @@ class Validator:
         if found is None:
             return "leads to no file"
         if found.lower().endswith(MARKDOWN) and "?" not in target:
-            known = fragment.lower() in _anchors(pages.get(found) or self._text(found))
+            known = fragment.lower() in _anchors(pages.get(found) or self._tree.text(found))
             return "" if known else "leads to no heading"
-        return (
-            "leads past the file's end"
-            if _LINES.fullmatch(fragment) and not self._holds(found, fragment)
-            else ""
-        )
+        past_the_end = _LINES.fullmatch(fragment) and not self._holds(found, fragment)
+        return "leads past the file's end" if past_the_end else ""
 
     def _path(self, page: str, one: PageReference, known: Collection[str], *, strict: bool) -> str:
         if paths := self._paths(page, one):
@@ -130,11 +123,8 @@ class Validator:
         self, page: str, one: PageReference, pages: Mapping[str, str], known: Collection[str], *, strict: bool
     ) -> str:
         if _is_external(one):
-            return (
-                "is an address that the repository does not hold"
-                if strict and one.target not in known
-                else ""
-            )
+            unknown = strict and one.target not in known
+            return "is an address that the repository does not hold" if unknown else ""
         if one.kind is ReferenceKind.LINK:
             return self._link(page, one.target, pages, strict=strict)
         if one.kind is ReferenceKind.OVERLONG:

@@ -1,7 +1,7 @@
 """What the model is shown: the goal, how it is measured, and the code that it may change."""
 
-from autoresearch.commands.listings import file_names, listing, sections, shown, within
 from autoresearch.commands.loop.arguments import LoopArguments
+from autoresearch.commands.prompting import file_names, listing, sections, shown, within
 from autoresearch.commands.ratchet.attempts import tidy
 from autoresearch.commands.ratchet.loop import Ratchet
 from autoresearch.repo.symbols import is_source

@@ -4,21 +4,26 @@ from autoresearch.commands.context import CommandContext
 from autoresearch.commands.loop import briefing
 from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.loop.chart import chart
-from autoresearch.commands.loop.gauge import Gauge
+from autoresearch.commands.loop.gauge import NOISY_SAMPLES, Gauge
 from autoresearch.commands.loop.guard import guard_for
-from autoresearch.commands.loop.rules import NOISY_SAMPLES, out_of_ideas
-from autoresearch.commands.ratchet.attempts import tidy
+from autoresearch.commands.ratchet.attempts import AttemptStatus, tidy
 from autoresearch.commands.ratchet.editor import ask_for_revision
 from autoresearch.commands.ratchet.loop import Criteria, Ratchet
 from autoresearch.commands.ratchet.readings import HOW
-from autoresearch.commands.ratchet.report import RatchetReport, product_of
-from autoresearch.commands.result import CommandResult
+from autoresearch.commands.ratchet.report import RatchetReport, build_result
+from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.errors import UsageError
 from autoresearch.progress import say
 from autoresearch.state.handoff import Summary
-from autoresearch.text.plaintext import clipped, count, one_line
-from autoresearch.text.redaction import redact
+from autoresearch.text.plaintext import count
 from autoresearch.workspace.edit_policy import EditPolicy, files_named
+
+_PASSES_TO_STOP = 2
+
+
+def _out_of_ideas(ratchet: Ratchet) -> bool:
+    last = [attempt.outcome.status for attempt in ratchet.log[-_PASSES_TO_STOP:]]
+    return last.count(AttemptStatus.NO_CHANGE) == _PASSES_TO_STOP
 
 
 def _improve(
@@ -28,8 +33,8 @@ def _improve(
     baseline = gauge.baseline(ratchet.start.tree)
     ratchet.guard = guard_for(context.require_workspace(), arguments.script("guard"))
     ratchet.begin(baseline)
-    trial = Criteria(policy, lambda tree: gauge.judge(ratchet.tip.tree, tree))
-    while ratchet.has_turns and not out_of_ideas(ratchet.log):
+    criteria = Criteria(policy, lambda tree: gauge.judge(ratchet.tip.tree, tree))
+    while ratchet.has_turns and not _out_of_ideas(ratchet):
         tree = ratchet.tip.tree
         revision = ask_for_revision(
             context,
@@ -39,7 +44,7 @@ def _improve(
             code=briefing.context(arguments, context.thread, tree, policy),
             task=briefing.task(ratchet, gauge.outputs[tree.oid], gauge.noisy),
         )
-        ratchet.turn(revision, trial)
+        ratchet.turn(revision, criteria)
 
 
 def _headline(ratchet: Ratchet, metric: str) -> str:
@@ -59,7 +64,7 @@ def _notes(arguments: LoopArguments, ratchet: Ratchet, gauge: Gauge) -> list[str
         f"The metric varies, so a kept figure is the median of {NOISY_SAMPLES} runs.": gauge.noisy,
         "There is no guard and no tests were found, so nothing checked the project.": not ratchet.guard,
         "The project's tests were the guard.": bool(ratchet.guard) and not arguments.script("guard"),
-        "It stopped early, as the model had no more ideas.": out_of_ideas(ratchet.log),
+        "It stopped early, as the model had no more ideas.": _out_of_ideas(ratchet),
     }
     return [note for note, applies in notes.items() if applies and ratchet.log]
 
@@ -88,11 +93,11 @@ def run(arguments: LoopArguments, context: CommandContext) -> CommandResult:
     ratchet, gauge = Ratchet(context, direction, arguments.limit), Gauge(workspace, verify, direction)
     with ratchet.running():
         _improve(arguments, context, ratchet, gauge, policy)
-    metric = clipped(one_line(redact(arguments.text("metric"))), 60)
+    metric = redacted_line(arguments.text("metric"), 60)
     summary: Summary = {"metric": metric, "direction": direction.value}
     if ratchet.log:
         summary |= {"baseline": tidy(ratchet.baseline), "best": tidy(ratchet.best)}
-    account = RatchetReport(
+    report = RatchetReport(
         command="loop",
         task=arguments.text("goal") or metric or "metric",
         scope=arguments.scope,
@@ -103,4 +108,4 @@ def run(arguments: LoopArguments, context: CommandContext) -> CommandResult:
         notes=_notes(arguments, ratchet, gauge),
         chart=chart(ratchet.log),
     )
-    return product_of(ratchet, account)
+    return build_result(ratchet, report)

@@ -1,8 +1,8 @@
 """Measures trees with Verify, and rules on whether one is better than the best so far."""
 
+from collections.abc import Sequence
 from statistics import median
 
-from autoresearch.commands.loop.rules import NOISY_SAMPLES, beats
 from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
 from autoresearch.commands.ratchet.readings import HOW, reading
 from autoresearch.domain.goals import Direction
@@ -10,6 +10,13 @@ from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.scripts import patience, run_script, transcript
 from autoresearch.workspace.workspace import Workspace
+
+NOISY_SAMPLES = 3
+
+
+def beats(new: Sequence[float], old: Sequence[float], direction: Direction) -> bool:
+    """Every new sample must beat every old one. With three of each, chance does that once in twenty."""
+    return min(new) > max(old) if direction is Direction.HIGHER else max(new) < min(old)
 
 
 class Gauge:

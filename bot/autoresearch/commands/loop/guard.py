@@ -1,6 +1,6 @@
 """Chooses loop's guard: the command that it was given, or else the project's tests."""
 
-from autoresearch.commands.ratchet.guards import Guard, Objection, command_guard
+from autoresearch.commands.ratchet.loop import Guard, Objection, command_guard
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree

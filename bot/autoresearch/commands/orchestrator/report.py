@@ -1,12 +1,10 @@
 """What the orchestrator says before it starts, and when it ends."""
 
-from datetime import datetime
-
 from autoresearch.commands.orchestrator.routing import PATIENCE, GoalStatus, stages
 from autoresearch.commands.result import CommandResult, Proposal
 from autoresearch.domain.results import Result
 from autoresearch.state.goal import Effect, GoalState
-from autoresearch.state.handoff import Handoff, Summary
+from autoresearch.state.handoff import Handoff
 from autoresearch.text.markdown import code
 from autoresearch.text.plaintext import count, table
 from autoresearch.text.redaction import redact
@@ -47,7 +45,7 @@ def _reason(state: GoalState, ending: GoalStatus | None) -> str:
     }[ending]
 
 
-def product_of(state: GoalState, ending: GoalStatus | None) -> CommandResult:
+def build_result(state: GoalState, ending: GoalStatus | None) -> CommandResult:
     """No `ending` is a dry run."""
     reason = _reason(state, ending)
     page = _TEMPLATES.render(
@@ -61,11 +59,6 @@ def product_of(state: GoalState, ending: GoalStatus | None) -> CommandResult:
             for number, hop in enumerate(state.hops, 1)
         ),
     ]
-    summary: Summary = {
-        "ending": ending or "DRY_RUN",
-        "archetype": state.archetype,
-        "cycles": len(state.hops),
-    }
     return CommandResult(
         topic=redact(state.goal),
         result=_RESULTS.get(ending, Result.FAIL),
@@ -76,10 +69,14 @@ def product_of(state: GoalState, ending: GoalStatus | None) -> CommandResult:
         handoff=Handoff(
             tool="orchestrator",
             status="incomplete" if ending is GoalStatus.BLOCKED else "complete",
-            generated_at=datetime.now().astimezone(),
             commit_hash=state.incumbent,
             scope=tuple(filter(None, state.scope.split("\n"))),
-            summary=summary | {"predicate": redact(state.predicate.command)},
+            summary={
+                "ending": ending or "DRY_RUN",
+                "archetype": state.archetype,
+                "cycles": len(state.hops),
+                "predicate": redact(state.predicate.command),
+            },
             task=redact(state.goal),
             outcome=reason,
         ),

@@ -1,14 +1,52 @@
-"""Proposes and tries setups until one works."""
+"""Asks the model for setups, and tries them until one works."""
+
+from collections.abc import Sequence
 
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.plan.arguments import PlanArguments
-from autoresearch.commands.plan.planner import Planner
 from autoresearch.commands.plan.rehearsal import rehearse
-from autoresearch.commands.plan.report import product_of
-from autoresearch.commands.plan.setups import SetupDraft, is_settled
+from autoresearch.commands.plan.report import build_result
+from autoresearch.commands.plan.setups import Setup, SetupDraft, is_settled
+from autoresearch.commands.prompting import file_names, listing, prefix_with_tools, sections, shown, within
 from autoresearch.commands.result import CommandResult
 from autoresearch.errors import UnavailableError, UsageError
+from autoresearch.model.prompts import Question
 from autoresearch.progress import say
+from autoresearch.repo.manifests import is_lock_file, is_manifest
+from autoresearch.text.templates import Templates
+
+_PROMPTS = Templates(__package__, "prompts")
+_INTRODUCTIONS = ("README.md", "README.rst", "Makefile")
+_FIRST_LINES, _CHARACTERS = 120, 24_000
+
+
+class Planner:
+    def __init__(self, arguments: PlanArguments, context: CommandContext) -> None:
+        workspace = context.require_workspace()
+        target, tree = workspace.target, workspace.target.head
+        self._model, self._scope, self._named = context.model, arguments.scope, target.settings.commands
+        given = {
+            "The user's request": arguments.text("goal"),
+            "The scope, which the user has fixed": "\n".join(arguments.scope),
+            "Background": arguments.text("context"),
+            "The discussion so far": context.thread,
+            "The set-up, which has already run": workspace.plan.settings.setup,
+            "The project's test commands": "\n".join(workspace.plan.tests),
+            "The project's named commands": "\n".join(f"{name}: {s}" for name, s in self._named.items()),
+            "The repository's files": file_names(tree.blobs),
+        }
+        manifests = [p for p in tree.blobs if "/" not in p and is_manifest(p) and not is_lock_file(p)]
+        starts = (listing(tree, path, 1, _FIRST_LINES) for path in (*manifests, *_INTRODUCTIONS))
+        role = _PROMPTS.render("role.md.j2", from_comment=context.from_comment)
+        text = f"{sections(given)}\n{within(_CHARACTERS, starts)}"
+        self._prefix = prefix_with_tools(role, text, Setup, target)
+
+    def propose(self, drafts: Sequence[SetupDraft]) -> Setup:
+        """With the names of commands resolved, and the user's scope in place of the model's."""
+        text = _PROMPTS.render("task.md.j2", drafts=drafts, shown=shown)
+        setup = self._model.ask(self._prefix, Question(f"plan/{len(drafts)}", text))
+        verify, guard = (self._named.get(s.strip(), s).strip() for s in (setup.verify, setup.guard))
+        return setup.but(scope=self._scope or setup.scope, verify=verify, guard=guard)
 
 
 def run(arguments: PlanArguments, context: CommandContext) -> CommandResult:
@@ -25,5 +63,5 @@ def run(arguments: PlanArguments, context: CommandContext) -> CommandResult:
             say(f"Writing proposal {len(drafts) + 1}")
             drafts.append(rehearse(planner.propose(drafts), context))
     except UnavailableError as error:
-        return product_of(goal, workspace.target.change.head, drafts, error)
-    return product_of(goal, workspace.target.change.head, drafts, None)
+        return build_result(goal, context.commit, drafts, error)
+    return build_result(goal, context.commit, drafts, None)

@@ -7,20 +7,18 @@ from autoresearch.commands.ratchet.attempts import Assessment
 from autoresearch.commands.ratchet.readings import reading
 from autoresearch.errors import UsageError
 from autoresearch.progress import say
+from autoresearch.repo.tree import Tree
 from autoresearch.workspace.edit_policy import EditPolicy, files_named
 from autoresearch.workspace.scripts import failure, run_script, transcript
 
 
-def _scope_problem(setup: Setup, context: CommandContext) -> str:
+def _scope_problem(setup: Setup, tree: Tree) -> str:
     try:
         scope = PlanArguments({"scope": ",".join(setup.scope)}).scope
     except UsageError as error:
         return error.problem
-    if EditPolicy(scope, files_named(setup.verify, setup.guard)).editable(
-        context.require_workspace().target.head
-    ):
-        return ""
-    return "The scope holds no file that the loop may edit."
+    policy = EditPolicy(scope, files_named(setup.verify, setup.guard))
+    return "" if policy.editable(tree) else "The scope holds no file that the loop may edit."
 
 
 def rehearse(setup: Setup, context: CommandContext) -> SetupDraft:
@@ -29,7 +27,7 @@ def rehearse(setup: Setup, context: CommandContext) -> SetupDraft:
         return SetupDraft(setup, SetupOutcome.UNMEASURABLE, setup.reasoning)
     if why := refusal(setup):
         return SetupDraft(setup, SetupOutcome.REFUSED, why)
-    if why := _scope_problem(setup, context):
+    if why := _scope_problem(setup, workspace.target.head):
         return SetupDraft(setup, SetupOutcome.FAILED, why)
     known = {
         script.strip() for script in (*workspace.target.settings.commands.values(), *workspace.plan.tests)

@@ -1,17 +1,16 @@
 """What plan leaves behind."""
 
 from collections.abc import Sequence
-from datetime import datetime
 
 from autoresearch.commands.plan.setups import SetupDraft, SetupOutcome, command_line, settings_of
 from autoresearch.commands.ratchet.attempts import tidy
-from autoresearch.commands.result import CommandResult
+from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.domain.results import Result
 from autoresearch.errors import UnavailableError
 from autoresearch.model.errors import setting
 from autoresearch.state.handoff import Handoff, Summary
 from autoresearch.text.fitting import cut_to, fits
-from autoresearch.text.plaintext import clipped, count, one_line, table
+from autoresearch.text.plaintext import count, one_line, table
 from autoresearch.text.redaction import redact
 from autoresearch.text.templates import Templates
 
@@ -19,7 +18,7 @@ _TEMPLATES = Templates(__package__, "templates")
 
 
 def _line(text: str) -> str:
-    return clipped(one_line(redact(text)), 600)
+    return redacted_line(text, 600)
 
 
 def _ending(drafts: Sequence[SetupDraft], error: UnavailableError | None) -> tuple[Result, str]:
@@ -29,10 +28,8 @@ def _ending(drafts: Sequence[SetupDraft], error: UnavailableError | None) -> tup
     measured = "" if last.baseline is None else f"Verify printed {tidy(last.baseline)}"
     match last.outcome:
         case SetupOutcome.WORKS:
-            return (
-                Result.PASS,
-                f"The plan works: {measured}{', and Guard passed' if last.setup.guard else ''}.",
-            )
+            guarded = ", and Guard passed" if last.setup.guard else ""
+            return Result.PASS, f"The plan works: {measured}{guarded}."
         case SetupOutcome.NOT_RUN:
             return Result.INCOMPLETE, (
                 f"{measured and f'{measured}. '}{last.why} "
@@ -53,7 +50,7 @@ def _results(drafts: Sequence[SetupDraft]) -> str:
     return table([("iteration", "metric", "status", "description", "reason"), *rows])
 
 
-def product_of(
+def build_result(
     goal: str, commit: str, drafts: Sequence[SetupDraft], error: UnavailableError | None
 ) -> CommandResult:
     result, reason = _ending(drafts, error)
@@ -82,7 +79,6 @@ def product_of(
         handoff=Handoff(
             tool="plan",
             status="incomplete" if result is Result.INCOMPLETE else "complete",
-            generated_at=datetime.now().astimezone(),
             commit_hash=commit,
             scope=tuple(map(_line, final.setup.scope)) if final else (),
             summary=summary,

@@ -4,22 +4,19 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pydantic import ConfigDict
-
+from autoresearch.commands.prompting import Described
 from autoresearch.domain.goals import Direction
 from autoresearch.sandbox.screen import screen
 from autoresearch.text.plaintext import one_line, printable
 from autoresearch.text.redaction import redact
-from autoresearch.values import Choice, Value
+from autoresearch.values import Choice
 
 _MOST_DRAFTS, _MOST_REFUSALS = 4, 2
 _LONGEST_COMMAND = 4_000
 
 
-class Setup(Value):
+class Setup(Described):
     """Settings for the loop."""
-
-    model_config = ConfigDict(use_attribute_docstrings=True)
 
     reasoning: str
     """Why this metric stands for the goal, and what it misses, in one to three sentences."""
@@ -85,10 +82,8 @@ def settings_of(goal: str, setup: Setup) -> dict[str, str]:
         "metric": setup.metric,
         "direction": setup.direction,
     }
-    return {key: one_line(redact(text)) for key, text in texts.items()} | {
-        "verify": setup.verify,
-        "guard": setup.guard,
-    }
+    lines = {key: one_line(redact(text)) for key, text in texts.items()}
+    return lines | {"verify": setup.verify, "guard": setup.guard}
 
 
 def command_line(goal: str, setup: Setup) -> str:

@@ -12,10 +12,10 @@ from autoresearch.commands.probe.interview import asked_in, settled_by
 from autoresearch.commands.probe.record import ProbeRecord
 from autoresearch.commands.probe.report import report
 from autoresearch.commands.result import CommandResult
-from autoresearch.commands.saturation.citations import grounded
+from autoresearch.commands.saturation.citations import check_citation
 from autoresearch.commands.saturation.found import ItemKind
 from autoresearch.commands.saturation.loop import Exploration, RoundItems, StopRule, explore
-from autoresearch.commands.saturation.prompt import dossier
+from autoresearch.commands.saturation.prompt import build_prompt
 from autoresearch.commands.thread import posts
 from autoresearch.model.answers import redacted
 from autoresearch.model.prompts import Question
@@ -29,7 +29,7 @@ _SEATS = 3
 P = TypeVar("P", bound=ProbeItem)
 
 
-def seated(rounds_played: int) -> tuple[str, ...]:
+def personas_for(rounds_played: int) -> tuple[str, ...]:
     personas = list(Questioner)
     return tuple(personas[(rounds_played * _SEATS + seat) % len(personas)].value for seat in range(_SEATS))
 
@@ -41,7 +41,7 @@ def _cited(*groups: Iterable[ProbeItem]) -> int:
 class _Panel:
     def __init__(self, arguments: ProbeArguments, context: CommandContext) -> None:
         self._context = context
-        self._prefix = dossier(arguments, context, {}).prefix(_PROMPTS.render("role.md.j2"), ProbeAnswer)
+        self._prefix = build_prompt(arguments, context, {}).prefix(_PROMPTS.render("role.md.j2"), ProbeAnswer)
         self._concerns = yaml.safe_load(_PROMPTS.source("personas.yml"))
         self._posts = posts(context.thread)
         self.record = ProbeRecord()
@@ -49,15 +49,15 @@ class _Panel:
     def play(self, so_far: Exploration[Constraint]) -> RoundItems[Constraint]:
         if not so_far.rounds:
             self._take_answers()
-        personas = seated(len(so_far.rounds))
+        personas = personas_for(len(so_far.rounds))
         concerns = {name: self._concerns[name] for name in personas}
-        text = _PROMPTS.render("round.md.j2", personas=concerns, record=self.record, catch=so_far.catch)
+        text = _PROMPTS.render("round.md.j2", personas=concerns, record=self.record, found=so_far.found)
         found = self._ask(str(len(so_far.rounds)), text)
         constraints = [
             c.but(basis=Basis.ASSUMED) if c.basis is Basis.CODE and not c.citation else c
-            for c in self._checked(found.constraints)
+            for c in self._check(found.constraints)
         ]
-        conflicts, queries = self._checked(found.conflicts), self._checked(found.questions)
+        conflicts, queries = self._check(found.conflicts), self._check(found.questions)
         self.record = self.record.with_points(conflicts, queries)
         claimed = _cited(found.constraints, found.conflicts, found.questions)
         return RoundItems(personas, constraints, claimed - _cited(constraints, conflicts, queries))
@@ -73,9 +73,11 @@ class _Panel:
     def _ask(self, name: str, text: str) -> ProbeAnswer:
         return self._context.model.ask(self._prefix, Question(f"probe/{name}", text))
 
-    def _checked(self, points: Iterable[P]) -> list[P]:
+    def _check(self, points: Iterable[P]) -> list[P]:
         target = self._context.target
-        return [redacted(p.but(citation=grounded(p.citation, target))) for p in points if p.title.strip()]
+        return [
+            redacted(p.but(citation=check_citation(p.citation, target))) for p in points if p.title.strip()
+        ]
 
 
 def run(arguments: ProbeArguments, context: CommandContext) -> CommandResult:

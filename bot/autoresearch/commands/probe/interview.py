@@ -34,7 +34,7 @@ class Settled:
     decision: str
 
 
-def _unescaped(text: str) -> str:
+def _unescape(text: str) -> str:
     return html.unescape(_ESCAPE.sub(lambda found: found[2] or found[0], text)).replace("\u200b", "").strip()
 
 
@@ -42,7 +42,7 @@ def asked_in(posts: Sequence[Post]) -> list[Asked]:
     asked: dict[str, Asked] = {}
     for at, post in enumerate(posts):
         for number, blocking, text in _QUESTION.findall(post.text) if post.ours else ():
-            asked.setdefault(number, Asked(int(number), redact(_unescaped(text)), bool(blocking), at))
+            asked.setdefault(number, Asked(int(number), redact(_unescape(text)), bool(blocking), at))
     return list(asked.values())
 
 

@@ -8,12 +8,11 @@ from autoresearch.commands.context import CommandContext
 from autoresearch.commands.probe.answers import Basis, Constraint, ProbeItem
 from autoresearch.commands.probe.arguments import ProbeArguments
 from autoresearch.commands.probe.record import ProbeRecord
-from autoresearch.commands.result import CommandResult
+from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.commands.saturation.found import FoundItem
 from autoresearch.commands.saturation.loop import Exploration
-from autoresearch.commands.saturation.report import ending, product
+from autoresearch.commands.saturation.report import build_result, ending
 from autoresearch.text.plaintext import clipped, count, one_line
-from autoresearch.text.redaction import redact
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -54,7 +53,7 @@ def report(
     exploration: Exploration[Constraint],
     record: ProbeRecord,
 ) -> CommandResult:
-    constraints = sorted(exploration.catch.entries, key=lambda entry: list(Basis).index(entry.item.basis))
+    constraints = sorted(exploration.found.entries, key=lambda entry: list(Basis).index(entry.item.basis))
     questions, conflicts = record.open, record.conflicts.entries
     headline = (
         f"{count(len(questions), 'open question')}, {count(len(conflicts), 'conflict')} "
@@ -78,8 +77,8 @@ def report(
         posted = min(rows, MOST_POSTED) if on_thread else rows
         return render(title="", rows=rows, posted=posted, folds=folds, on_thread=on_thread)
 
-    title = clipped(one_line(redact(arguments.task)), 200)
-    return product(
+    title = redacted_line(arguments.task, 200)
+    return build_result(
         arguments,
         context,
         exploration,

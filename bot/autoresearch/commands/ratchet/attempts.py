@@ -34,11 +34,11 @@ class Assessment:
 
 @dataclass(frozen=True)
 class Attempt:
-    """Its description, and its ruling's `why`, are redacted lines."""
+    """Its description, and its outcome's `why`, are redacted lines."""
 
     iteration: int
     commit: str
-    ruling: Assessment
+    outcome: Assessment
     delta: float | None
     """From the last metric that was kept."""
     description: str
@@ -48,7 +48,7 @@ class Attempt:
 
     @property
     def kept(self) -> bool:
-        return self.ruling.status is AttemptStatus.KEEP
+        return self.outcome.status is AttemptStatus.KEEP
 
 
 def tidy(number: float) -> float:
@@ -62,11 +62,11 @@ def results_table(log: Sequence[Attempt], direction: Direction) -> str:
         (
             attempt.iteration,
             attempt.commit[:SHORT_SHA],
-            *("" if n is None else tidy(n) for n in (attempt.ruling.metric, attempt.delta)),
-            attempt.ruling.status,
+            *("" if n is None else tidy(n) for n in (attempt.outcome.metric, attempt.delta)),
+            attempt.outcome.status,
             attempt.description,
             direction,
-            attempt.ruling.why,
+            attempt.outcome.why,
         )
         for attempt in log
     )

@@ -2,37 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-
-from pydantic import ConfigDict
+from functools import partial
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.listings import PROMPTS
+from autoresearch.commands.prompting import PROMPTS, Described, prefix_with_tools
 from autoresearch.commands.ratchet.attempts import Attempt, tidy
 from autoresearch.domain.proofs import Edit
-from autoresearch.model.prompts import Prefix, Question
+from autoresearch.model.prompts import Question
 from autoresearch.repo.tree import Tree
-from autoresearch.review.context.tools import repository_tools
 from autoresearch.text.plaintext import clipped
-from autoresearch.values import Value
 
 _LISTED, _IN_FULL = 40, 3
 _DETAIL_CHARACTERS = 4_000
 
 
-class Revision(Value):
+class Revision(Described):
     """One change."""
-
-    model_config = ConfigDict(use_attribute_docstrings=True)
 
     reasoning: str
     """Why this change should work, in one to three sentences. With no edits: why you have none to offer."""
     description: str
     """What it does, as a commit's subject: imperative, and at most 70 characters."""
     edits: tuple[Edit, ...]
-
-
-def _detail(text: str) -> str:
-    return clipped(text, _DETAIL_CHARACTERS)
 
 
 def _check(revision: Revision) -> str | None:
@@ -52,14 +43,9 @@ def ask_for_revision(
     """The tools read `tree`. Of the attempts that failed on this `topic`, the last few are shown in full."""
     target = replace(context.require_workspace().target, head=tree)
     failed = [attempt for attempt in log[1:] if attempt.topic == topic and not attempt.kept]
+    detail = partial(clipped, length=_DETAIL_CHARACTERS)
     history = PROMPTS.render(
-        "attempts.md.j2", attempts=log[1:][-_LISTED:], failed=failed[-_IN_FULL:], tidy=tidy, detail=_detail
+        "attempts.md.j2", attempts=log[1:][-_LISTED:], failed=failed[-_IN_FULL:], tidy=tidy, detail=detail
     )
-    prefix = Prefix(
-        f"{role}\n{PROMPTS.render('editing.md.j2')}",
-        code,
-        Revision,
-        repository_tools(target),
-        f"{target.base.oid}..{tree.oid}",
-    )
+    prefix = prefix_with_tools(f"{role}\n{PROMPTS.render('editing.md.j2')}", code, Revision, target)
     return context.model.ask(prefix, Question(f"revision/{len(log)}", f"{task}\n{history}", _check))

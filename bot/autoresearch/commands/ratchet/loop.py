@@ -4,29 +4,43 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.ratchet.attempts import Assessment, Attempt, AttemptStatus, results_table, tidy
 from autoresearch.commands.ratchet.editor import Revision
-from autoresearch.commands.ratchet.guards import Guard
-from autoresearch.commands.result import Proposal
+from autoresearch.commands.result import Proposal, redacted_line
 from autoresearch.domain.goals import Direction
 from autoresearch.domain.proofs import Edit
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import say
 from autoresearch.repo.commits import commit_of, commit_tree
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import clipped, one_line
-from autoresearch.text.redaction import redact
 from autoresearch.workspace.edit_policy import EditPolicy
 from autoresearch.workspace.edits import EditError, apply_edits
+from autoresearch.workspace.scripts import failure, run_script, transcript
+from autoresearch.workspace.workspace import Workspace
 
 # Once pushed, a commit's message can notify people and close issues.
 _NOTIFIES = re.compile(r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|(?<=/issues)/(?=\d)", re.IGNORECASE)
 
 
-def _line(text: str, length: int) -> str:
-    return clipped(one_line(redact(text)), length)
+class Objection(NamedTuple):
+    why: str
+    output: str
+    """For the model."""
+
+
+Guard = Callable[[Tree], Objection | None]
+"""Says whether an attempt that is better has also left the project working."""
+
+
+def command_guard(workspace: Workspace, script: str, seconds: float | None = None) -> Guard:
+    def guard(tree: Tree) -> Objection | None:
+        done = run_script(workspace.checkout, tree, script, seconds)
+        return None if done.ok else Objection(failure("Guard", done), transcript(done))
+
+    return guard
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,8 @@ class Snapshot:
     tree: Tree
 
     def then(self, tree: Tree, title: str, body: str = "") -> "Snapshot":
-        message = _NOTIFIES.sub(r"\g<0> ", f"{_line(title, 100)}\n\n{_line(body, 1000)}".strip())
+        text = f"{redacted_line(title, 100)}\n\n{redacted_line(body, 1000)}"
+        message = _NOTIFIES.sub(r"\g<0> ", text.strip())
         return Snapshot(commit_tree(tree, self.commit, f"{message}\n"), tree)
 
 
@@ -52,7 +67,7 @@ class Criteria:
     """Goes before the description, in the log and in the commit."""
 
 
-def _revised(tree: Tree, revision: Revision, policy: EditPolicy) -> Tree:
+def _revise(tree: Tree, revision: Revision, policy: EditPolicy) -> Tree:
     after = apply_edits(tree, revision.edits, policy.objection)
     for path in sorted({edit.path.removeprefix("./") for edit in revision.edits}):
         old, new = tree.text(path), after.text(path)
@@ -95,11 +110,11 @@ class Ratchet:
 
     @property
     def baseline(self) -> float:
-        return self.log[0].ruling.metric or 0
+        return self.log[0].outcome.metric or 0
 
     @property
     def best(self) -> float:
-        return [self.log[0], *self.kept][-1].ruling.metric or 0
+        return [self.log[0], *self.kept][-1].outcome.metric or 0
 
     @property
     def table(self) -> str:
@@ -109,20 +124,20 @@ class Ratchet:
     def proposal(self) -> Proposal | None:
         return Proposal(self.start.commit, self.tip.commit) if self.tip != self.start else None
 
-    def turn(self, revision: Revision, trial: Criteria) -> Attempt:
+    def turn(self, revision: Revision, criteria: Criteria) -> Attempt:
         """One iteration: edit, commit, judge, guard, keep or not, log."""
-        description = _line(f"{trial.label}{revision.description}", 200)
-        point, ruling = self._try(revision, trial, description)
-        return self._record(point, ruling, description, trial.topic, revision.edits)
+        description = redacted_line(f"{criteria.label}{revision.description}", 200)
+        point, outcome = self._try(revision, criteria, description)
+        return self._record(point, outcome, description, criteria.topic, revision.edits)
 
     def adopt(self, point: Snapshot, metric: float, description: str) -> None:
         """Keeps a commit that no model wrote, and that the caller has judged."""
-        self._record(point, Assessment(AttemptStatus.KEEP, metric), _line(description, 200))
+        self._record(point, Assessment(AttemptStatus.KEEP, metric), redacted_line(description, 200))
 
     def _record(
         self,
         point: Snapshot | None,
-        ruling: Assessment,
+        outcome: Assessment,
         description: str,
         topic: str = "",
         edits: tuple[Edit, ...] = (),
@@ -130,8 +145,8 @@ class Ratchet:
         attempt = Attempt(
             iteration=len(self.log),
             commit=point.commit if point else "",
-            ruling=replace(ruling, why=_line(ruling.why, 400)),
-            delta=None if ruling.metric is None else ruling.metric - self.best,
+            outcome=replace(outcome, why=redacted_line(outcome.why, 400)),
+            delta=None if outcome.metric is None else outcome.metric - self.best,
             description=description,
             topic=topic,
             edits=edits,
@@ -139,25 +154,25 @@ class Ratchet:
         self.log.append(attempt)
         if point and attempt.kept:
             self.tip = point
-        metric = "" if ruling.metric is None else f" at {tidy(ruling.metric)}"
-        say(f"Iteration {attempt.iteration}: {ruling.status}{metric}: {description}")
+        metric = "" if outcome.metric is None else f" at {tidy(outcome.metric)}"
+        say(f"Iteration {attempt.iteration}: {outcome.status}{metric}: {description}")
         self._context.checkpoint(self.table, self.limit)
         return attempt
 
     def _try(
-        self, revision: Revision, trial: Criteria, description: str
+        self, revision: Revision, criteria: Criteria, description: str
     ) -> tuple[Snapshot | None, Assessment]:
-        parent = trial.on or self.tip
+        parent = criteria.on or self.tip
         if not revision.edits:
             return None, Assessment(AttemptStatus.NO_CHANGE, why=revision.reasoning)
         try:
-            tree = _revised(parent.tree, revision, trial.policy)
+            tree = _revise(parent.tree, revision, criteria.policy)
         except EditError as error:
             return None, Assessment(AttemptStatus.REFUSED, why=str(error))
         if tree.blobs == parent.tree.blobs:
             return None, Assessment(AttemptStatus.REFUSED, why="The edits leave every file as it was.")
         point = parent.then(tree, description, revision.reasoning)
-        ruling = trial.judge(tree)
-        if ruling.status is AttemptStatus.KEEP and self.guard and (objection := self.guard(tree)):
-            ruling = Assessment(AttemptStatus.GUARD_FAILED, ruling.metric, objection.why, objection.output)
-        return point, ruling
+        outcome = criteria.judge(tree)
+        if outcome.status is AttemptStatus.KEEP and self.guard and (objection := self.guard(tree)):
+            outcome = Assessment(AttemptStatus.GUARD_FAILED, outcome.metric, objection.why, objection.output)
+        return point, outcome

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 
 from autoresearch.commands.ratchet.attempts import SHORT_SHA, tidy
@@ -34,10 +33,10 @@ class RatchetReport:
     chart: str = ""
 
 
-def _page(ratchet: Ratchet, account: RatchetReport, rows: int) -> str:
+def _page(ratchet: Ratchet, report: RatchetReport, rows: int) -> str:
     return _TEMPLATES.render(
         "ratchet.md.j2",
-        account=account,
+        report=report,
         error=ratchet.error,
         log=ratchet.log[-rows:] if rows and len(ratchet.log) > 1 else [],
         total=len(ratchet.log),
@@ -47,32 +46,31 @@ def _page(ratchet: Ratchet, account: RatchetReport, rows: int) -> str:
     )
 
 
-def _reply(ratchet: Ratchet, account: RatchetReport, limit: int) -> str:
+def _reply(ratchet: Ratchet, report: RatchetReport, limit: int) -> str:
     """Whole rows are dropped, the oldest first: text that is cut after it is escaped can come alive."""
-    pages = (_page(ratchet, account, rows) for rows in dwindling(len(ratchet.log)))
+    pages = (_page(ratchet, report, rows) for rows in dwindling(len(ratchet.log)))
     return first_that_fits(pages, limit) or cut_to(f"{len(ratchet.kept)} kept.", limit)
 
 
-def product_of(ratchet: Ratchet, account: RatchetReport) -> CommandResult:
-    task, error = redact(account.task), ratchet.error
-    reached = Result.PASS if account.succeeded else Result.FAIL
+def build_result(ratchet: Ratchet, report: RatchetReport) -> CommandResult:
+    task, error = redact(report.task), ratchet.error
+    reached = Result.PASS if report.succeeded else Result.FAIL
     return CommandResult(
         topic=task,
         result=Result.INCOMPLETE if error else reached,
-        reason=one_line(redact(f"{account.headline} {error or ''}")),
-        reply=partial(_reply, ratchet, account),
-        brief=_page(ratchet, account, _ROWS_IN_BRIEF),
+        reason=one_line(redact(f"{report.headline} {error or ''}")),
+        reply=partial(_reply, ratchet, report),
+        brief=_page(ratchet, report, _ROWS_IN_BRIEF),
         files={
-            "overview.md": _page(ratchet, account, len(ratchet.log)),
-            f"{account.command}-results.tsv": ratchet.table,
+            "overview.md": _page(ratchet, report, len(ratchet.log)),
+            f"{report.command}-results.tsv": ratchet.table,
         },
         handoff=Handoff(
-            tool=account.command,
+            tool=report.command,
             status="incomplete" if error else "complete",
-            generated_at=datetime.now().astimezone(),
             commit_hash=ratchet.tip.commit,
-            scope=account.scope,
-            summary={**account.summary, "kept": len(ratchet.kept), "iterations": len(ratchet.log[1:])},
+            scope=report.scope,
+            summary={**report.summary, "kept": len(ratchet.kept), "iterations": len(ratchet.log[1:])},
             task=task,
         ),
         proposal=ratchet.proposal,

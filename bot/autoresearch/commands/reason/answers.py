@@ -1,20 +1,15 @@
 """What each role answers. Roles are shown different things, so one schema would save nothing."""
 
-from pydantic import ConfigDict
-
-from autoresearch.values import Choice, Value
-
-
-class _Answer(Value):
-    model_config = ConfigDict(use_attribute_docstrings=True)
+from autoresearch.commands.prompting import Described
+from autoresearch.values import Choice
 
 
-class Draft(_Answer):
+class Draft(Described):
     text: str
     """The whole answer, in Markdown."""
 
 
-class Synthesis(_Answer):
+class Synthesis(Described):
     preamble: str
     """What you take from each answer, in two or three sentences."""
     text: str
@@ -27,7 +22,7 @@ class Gravity(Choice):
     MINOR = "MINOR"
 
 
-class Criticism(_Answer):
+class Criticism(Described):
     title: str
     """The fault, in at most ten words."""
     quote: str
@@ -37,7 +32,7 @@ class Criticism(_Answer):
     impact: Gravity
 
 
-class Critique(_Answer):
+class Critique(Described):
     weaknesses: tuple[Criticism, ...]
     verdict: str
     """The gravest weakness, in one line."""
@@ -49,7 +44,7 @@ class BlindLabel(Choice):
     Z = "Z"
 
 
-class JudgeBallot(_Answer):
+class JudgeBallot(Described):
     explanation: str
     """What in the candidates decides it, with quotations. Two to four sentences."""
     winner: BlindLabel

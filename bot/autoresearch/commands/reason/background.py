@@ -3,9 +3,9 @@
 from collections import Counter
 
 from autoresearch.commands.context import CommandContext
+from autoresearch.commands.prompting import file_diff
 from autoresearch.commands.reason.panel import GENERAL, PROMPTS
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.context.excerpts import changed_lines, heading
 from autoresearch.text.plaintext import clipped
 
 _THREAD_CHARACTERS = 30_000
@@ -27,7 +27,7 @@ def _diff(target: ReviewTarget) -> str:
     for file in target.change.files:
         if len(diff) > _DIFF_CHARACTERS:
             break
-        diff += "\n".join([heading(file), *(changed_lines(target, file) if file.reviewable else ()), ""])
+        diff += file_diff(target, file) + "\n"
     return diff if len(diff) <= _DIFF_CHARACTERS else f"{diff[:_DIFF_CHARACTERS]}\n(the rest is left out)"
 
 

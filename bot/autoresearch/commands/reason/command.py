@@ -9,8 +9,7 @@ from autoresearch.commands.reason.answers import Gravity
 from autoresearch.commands.reason.arguments import ReasonArguments
 from autoresearch.commands.reason.panel import seat
 from autoresearch.commands.reason.record import ReasonRecord
-from autoresearch.commands.reason.reply import brief, reply
-from autoresearch.commands.reason.report import handoff, report_files, results
+from autoresearch.commands.reason.report import brief, handoff, reply, report_files, results
 from autoresearch.commands.reason.roles import Roles
 from autoresearch.commands.reason.tournament import AuthorName, Contender, Round, StopReason, ending, streak
 from autoresearch.commands.result import CommandResult
@@ -69,7 +68,7 @@ def run(arguments: ReasonArguments, context: CommandContext) -> CommandResult:
     target = context.target
     settings = arguments.applied_to(target.settings if target else Settings()).reason
     record = _contest(arguments.task, settings, context)
-    handed = handoff(record, target.change.head if target else "", datetime.now().astimezone())
+    handed = handoff(record, context.commit)
     return CommandResult(
         topic=record.task,
         result=Result.INCOMPLETE if record.error else Result.PASS,

@@ -1,18 +1,59 @@
-"""The files that reason leaves in its run folder."""
+"""reason's reply, and the files in its run folder."""
 
 import hashlib
 import json
-from datetime import datetime
 
-from autoresearch.commands.reason.record import ReasonRecord
-from autoresearch.commands.reason.reply import render
+from autoresearch.commands.reason import wording
+from autoresearch.commands.reason.record import ReasonRecord, gravest
 from autoresearch.commands.reason.score import quality_signals, reason_score, themes
 from autoresearch.commands.reason.tournament import AuthorName, JudgeVote, Round, streak
 from autoresearch.state.handoff import ConvergedCandidate, Handoff
-from autoresearch.text.plaintext import table
+from autoresearch.text.fitting import cut_to, fits
+from autoresearch.text.formatted import formatted
+from autoresearch.text.plaintext import clipped, table
+from autoresearch.text.templates import Templates
 
+_TEMPLATES = Templates(__package__, "templates")
+_RECENT_ROUNDS = 10
+_OBJECTION_CHARACTERS = 1_000
+_SHRINKING = 0.9
 _PAGES = ("overview.md", "lineage.md", "candidates.md", "judge-transcripts.md")
 _LINEAGE = "reason-lineage.jsonl"
+
+
+def render(name: str, record: ReasonRecord, **values: object) -> str:
+    return _TEMPLATES.render(
+        name, record=record, wording=wording, formatted=formatted, clipped=clipped, gravest=gravest, **values
+    )
+
+
+def _reply(record: ReasonRecord, *, folds: bool, lineage: bool = False, room: int | None = None) -> str:
+    """`room` is the characters that each candidate may take."""
+    rounds = record.rounds if room is None else record.rounds[-_RECENT_ROUNDS:]
+    return render(
+        "reply.md.j2",
+        record,
+        folds=folds,
+        lineage=lineage,
+        rounds=rounds,
+        room=room,
+        most=_OBJECTION_CHARACTERS,
+    )
+
+
+def brief(record: ReasonRecord) -> str:
+    return _reply(record, folds=False)
+
+
+def reply(record: ReasonRecord, limit: int) -> str:
+    """At most `limit` bytes. Texts are cut before they are escaped, since half a code span is live text."""
+    text = _reply(record, folds=True, lineage=True)
+    longest = max((len(c.text) for c in (record.best, *record.alternatives) if c), default=0)
+    room = min(longest, limit)
+    while not fits(text, limit) and room > 0:
+        text = _reply(record, folds=True, room=room)
+        room = int(room * _SHRINKING)
+    return text if fits(text, limit) else cut_to(wording.headline(record), limit)
 
 
 def _final_candidate(record: ReasonRecord) -> ConvergedCandidate | None:
@@ -27,14 +68,12 @@ def _final_candidate(record: ReasonRecord) -> ConvergedCandidate | None:
     )
 
 
-def handoff(record: ReasonRecord, commit: str, now: datetime) -> Handoff:
+def handoff(record: ReasonRecord, commit: str) -> Handoff:
     signals = quality_signals(record)
     return Handoff(
         tool="reason",
         status="incomplete" if record.error else "complete",
-        generated_at=now,
         commit_hash=commit,
-        scope=(),
         summary={
             "rounds_run": len(record.rounds),
             "ending": record.ending.value,
@@ -92,13 +131,7 @@ def _lineage(record: ReasonRecord, round: Round) -> dict[str, object]:
 
 
 def results(record: ReasonRecord) -> str:
-    header = [
-        "round",
-        "winner",
-        *(f"votes_{n}" for n in AuthorName),
-        "consecutive_wins",
-        *(f"words_{n}" for n in AuthorName),
-    ]
+    votes, words = ([f"{column}_{name}" for name in AuthorName] for column in ("votes", "words"))
     rows = (
         [
             round.number,
@@ -109,7 +142,7 @@ def results(record: ReasonRecord) -> str:
         ]
         for round in record.rounds
     )
-    return table([header, *rows])
+    return table([["round", "winner", *votes, "consecutive_wins", *words], *rows])
 
 
 def report_files(record: ReasonRecord, handoff: Handoff) -> dict[str, str]:

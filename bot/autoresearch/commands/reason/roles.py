@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from autoresearch.commands.context import CommandContext
+from autoresearch.commands.prompting import prefix_with_tools
 from autoresearch.commands.reason.answers import BlindLabel, Critique, Draft, JudgeBallot, Synthesis
 from autoresearch.commands.reason.background import background, file_list
 from autoresearch.commands.reason.panel import PROMPTS, Jury
@@ -15,7 +16,6 @@ from autoresearch.commands.reason.tournament import AuthorName, Contender, Judge
 from autoresearch.model.answers import redacted
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import A, Prefix, Question
-from autoresearch.review.context.tools import repository_tools
 from autoresearch.settings.reason import ReasonMode, ReasonSettings
 from autoresearch.values import digest
 
@@ -102,13 +102,7 @@ class Roles:
         system = PROMPTS.render("author.md.j2", challenges=challenges, creative=creative, tools=bool(target))
         if target is None:
             return Prefix(system, self._task, Draft)
-        return Prefix(
-            system,
-            f"{self._task}\n{file_list(target)}",
-            Draft,
-            repository_tools(target),
-            f"{target.base.oid}..{target.head.oid}",
-        )
+        return prefix_with_tools(system, f"{self._task}\n{file_list(target)}", Draft, target)
 
     def _ask(self, prefix: Prefix[A], question: Question[A]) -> A:
         return redacted(self._model.ask(prefix, question))

@@ -19,7 +19,7 @@ def _weaknesses(rounds: Sequence[Round]) -> list[Criticism]:
     return [weakness for round in rounds for weakness in round.critique.weaknesses]
 
 
-def _grouped(weaknesses: Iterable[Criticism]) -> list[list[Criticism]]:
+def _group(weaknesses: Iterable[Criticism]) -> list[list[Criticism]]:
     groups: list[list[Criticism]] = []
     for weakness in weaknesses:
         if group := next((group for group in groups if _same(group[0], weakness)), None):
@@ -31,7 +31,7 @@ def _grouped(weaknesses: Iterable[Criticism]) -> list[list[Criticism]]:
 
 def themes(rounds: Sequence[Round]) -> tuple[str, ...]:
     """The gravest weaknesses, and among equals those raised most often."""
-    groups = _grouped(sorted(_weaknesses(rounds), key=gravity))
+    groups = _group(sorted(_weaknesses(rounds), key=gravity))
     groups.sort(key=lambda group: (gravity(group[0]), -len(group)))
     return tuple(group[0].title for group in groups[:_MOST_THEMES])
 

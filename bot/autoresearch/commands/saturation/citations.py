@@ -1,6 +1,6 @@
 """A model's reference to code, and the check that the code is there."""
 
-from autoresearch.commands.saturation.found import Described
+from autoresearch.commands.prompting import Described
 from autoresearch.domain.places import Place, Side
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.verify.quotes import locate
@@ -21,7 +21,7 @@ def place_of(citation: Citation, target: ReviewTarget | None) -> Place | None:
     return found[0] if found and found[0].side is Side.NEW else None
 
 
-def grounded(citation: Citation | None, target: ReviewTarget | None) -> Citation | None:
+def check_citation(citation: Citation | None, target: ReviewTarget | None) -> Citation | None:
     """At the line where its quotation really stands. None if the file does not hold it."""
     place = place_of(citation, target) if citation else None
     return citation.but(path=place.path, line=place.line) if citation and place else None

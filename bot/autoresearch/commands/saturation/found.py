@@ -4,18 +4,11 @@ import re
 from dataclasses import dataclass, replace
 from typing import Generic, Self, TypeVar
 
-from pydantic import ConfigDict
-
+from autoresearch.commands.prompting import Described
 from autoresearch.text.similarity import title_similarity
-from autoresearch.values import Choice, Value
+from autoresearch.values import Choice
 
 CLOSE_TITLES = 0.8
-
-
-class Described(Value):
-    """Part of a model's answer. Its fields' docstrings are sent in the schema."""
-
-    model_config = ConfigDict(use_attribute_docstrings=True)
 
 
 class ItemKind(Choice):
@@ -40,7 +33,7 @@ class FoundItem(Generic[T]):
     id: str
     item: T
     extends: str = ""
-    echoes: tuple[T, ...] = ()
+    duplicates: tuple[T, ...] = ()
     """Its duplicates."""
 
 
@@ -65,16 +58,16 @@ class FoundItems(Generic[T]):
         # One word can reverse a meaning, so a close title is kept. It only does not count as new.
         scores = {entry.id: title_similarity(entry.item.title, item.title) for entry in self.entries}
         closest = max(scores, key=scores.__getitem__, default="")
-        return (
-            (ItemKind.EXTENSION, closest)
-            if closest and scores[closest] >= CLOSE_TITLES
-            else (ItemKind.NEW, "")
-        )
+        if closest and scores[closest] >= CLOSE_TITLES:
+            return ItemKind.EXTENSION, closest
+        return ItemKind.NEW, ""
 
     def with_item(self, item: T) -> tuple[Self, ItemKind]:
-        kind, kin = self.classify(item)
+        kind, original = self.classify(item)
         if kind is ItemKind.DUPLICATE:
-            entries = tuple(replace(e, echoes=(*e.echoes, item)) if e.id == kin else e for e in self.entries)
+            entries = tuple(
+                replace(e, duplicates=(*e.duplicates, item)) if e.id == original else e for e in self.entries
+            )
         else:
-            entries = (*self.entries, FoundItem(f"{self.letter}{len(self.entries) + 1}", item, kin))
+            entries = (*self.entries, FoundItem(f"{self.letter}{len(self.entries) + 1}", item, original))
         return replace(self, entries=entries), kind

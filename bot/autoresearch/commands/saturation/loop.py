@@ -57,7 +57,7 @@ class StopRule:
 
 @dataclass(frozen=True)
 class Exploration(Generic[T]):
-    catch: FoundItems[T]
+    found: FoundItems[T]
     rounds: tuple[ExplorationRound, ...] = ()
     saturated: bool = False
     error: ModelError | None = None
@@ -83,14 +83,14 @@ class Exploration(Generic[T]):
         return table([header, *rows])
 
 
-def advanced(so_far: Exploration[T], batch: RoundItems[T], rule: StopRule) -> Exploration[T]:
-    catch, kinds = so_far.catch, []
+def add_round(so_far: Exploration[T], batch: RoundItems[T], rule: StopRule) -> Exploration[T]:
+    found, kinds = so_far.found, []
     for item in batch.items:
         if item.title.strip():
-            catch, kind = catch.with_item(item)
+            found, kind = found.with_item(item)
             kinds.append(kind)
     rounds = (*so_far.rounds, ExplorationRound(batch.angles, tuple(kinds), batch.dropped))
-    return Exploration(catch, rounds, rule.saturated(rounds))
+    return Exploration(found, rounds, rule.saturated(rounds))
 
 
 def most_fruitful(angles: Sequence[str], rounds: Sequence[ExplorationRound]) -> list[str]:
@@ -114,7 +114,7 @@ def explore(
     so_far: Exploration[T] = Exploration(FoundItems(letter))
     while len(so_far.rounds) < limit and not so_far.saturated:
         try:
-            so_far = advanced(so_far, generate(so_far), rule)
+            so_far = add_round(so_far, generate(so_far), rule)
         except ModelError as error:
             return replace(so_far, error=error)
         say(f"Round {len(so_far.rounds)}, {so_far.rounds[-1].description}")

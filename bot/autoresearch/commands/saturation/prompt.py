@@ -1,16 +1,15 @@
 """The prefix that all calls of an exploration share: the request, and a first look at the repository."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.listings import PROMPTS, file_names, listing, shown, within
+from autoresearch.commands.prompting import PROMPTS, file_diff, file_names, listing, shown, within
 from autoresearch.commands.saturation.arguments import SaturationArguments
 from autoresearch.errors import UsageError
 from autoresearch.model.prompts import A, Prefix
 from autoresearch.repo.exclusions import Exclusions
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.context.excerpts import changed_lines, heading
 from autoresearch.review.context.tools import repository_tools
 from autoresearch.text import globs
 
@@ -45,12 +44,7 @@ def _code(target: ReviewTarget, paths: list[str]) -> str:
     return within(_CODE_CHARACTERS, (listing(target.head, path, 1, _MOST_LINES) for path in wanted))
 
 
-def _changes(target: ReviewTarget) -> Iterator[str]:
-    for file in target.change.files[:_MOST_FILES]:
-        yield "\n".join([heading(file), *(changed_lines(target, file) if file.reviewable else ())])
-
-
-def dossier(
+def build_prompt(
     arguments: SaturationArguments, context: CommandContext, more: Mapping[str, str]
 ) -> ExplorationPrompt:
     """`more` is further text of others', by heading. The caller bounds its length."""
@@ -66,7 +60,8 @@ def dossier(
         paths = _in_scope(target, arguments.scope)
         first = paths if arguments.scope else [path for path in paths if path.lower().startswith("readme")]
         code = _code(target, first[:_MOST_FILES])
-        given["The change under discussion"] = within(_DIFF_CHARACTERS, _changes(target))
+        diffs = (file_diff(target, file) for file in target.change.files[:_MOST_FILES])
+        given["The change under discussion"] = within(_DIFF_CHARACTERS, diffs)
         given["The files in scope" if arguments.scope else "The repository's files"] = file_names(paths)
     texts = {title: text for title, text in given.items() if text.strip()}
-    return ExplorationPrompt(target, PROMPTS.render("dossier.md.j2", texts=texts, code=code), code)
+    return ExplorationPrompt(target, PROMPTS.render("request.md.j2", texts=texts, code=code), code)

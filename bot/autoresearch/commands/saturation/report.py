@@ -1,7 +1,6 @@
-"""What the products of the commands that explore have in common."""
+"""What the results of the commands that explore have in common."""
 
 from collections.abc import Callable, Mapping
-from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -31,13 +30,13 @@ def ending(exploration: Exploration[Any]) -> str:
     return f"Stopped at the limit of {rounds} without saturating, so more iterations may find more."
 
 
-def _fitted(reply: Reply, headline: str, limit: int) -> str:
+def _fit(reply: Reply, headline: str, limit: int) -> str:
     """Whole rows are left out, since half a code span is live text."""
     pages = (reply(True, rows) for rows in dwindling(_MOST_ROWS) if rows)
     return first_that_fits(pages, limit) or cut_to(headline, limit)
 
 
-def product(
+def build_result(
     arguments: SaturationArguments,
     context: CommandContext,
     exploration: Exploration[Any],
@@ -54,8 +53,7 @@ def product(
     handoff = Handoff(
         tool=arguments.command,
         status="incomplete" if exploration.error else "complete",
-        generated_at=datetime.now().astimezone(),
-        commit_hash=context.target.change.head if context.target else "",
+        commit_hash=context.commit,
         scope=arguments.scope,
         summary={
             "saturated": exploration.saturated,
@@ -73,7 +71,7 @@ def product(
         topic=task,
         result=Result.INCOMPLETE if exploration.error else Result.PASS,
         reason=f"{headline} {ending(exploration)}",
-        reply=partial(_fitted, reply, shortest.strip()),
+        reply=partial(_fit, reply, shortest.strip()),
         brief=reply(False, _MOST_ROWS),
         files={**files, f"{arguments.command}-results.tsv": exploration.table},
         handoff=handoff,

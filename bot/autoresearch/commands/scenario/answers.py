@@ -1,7 +1,8 @@
 """What a round answers."""
 
+from autoresearch.commands.prompting import Described
 from autoresearch.commands.saturation.citations import Citation
-from autoresearch.commands.saturation.found import Described, Item
+from autoresearch.commands.saturation.found import Item
 from autoresearch.settings.severity import Severity
 from autoresearch.values import Choice
 

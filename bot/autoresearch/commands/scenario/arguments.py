@@ -14,8 +14,9 @@ class ScenarioArguments(SaturationArguments):
     example = "A customer pays with a saved card"
 
     @property
-    def usual_limit(self) -> int:
-        return _ROUNDS[self._choice("depth", _ROUNDS, "standard")]
+    def limit(self) -> int:
+        by_depth = _ROUNDS[self._choice("depth", _ROUNDS, "standard")]
+        return super().limit if "iterations" in self.values else by_depth
 
     @property
     def style(self) -> str:

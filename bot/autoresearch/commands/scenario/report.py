@@ -5,16 +5,15 @@ from collections.abc import Sequence
 from functools import partial
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.result import CommandResult
+from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.commands.saturation.found import FoundItem, ItemKind
 from autoresearch.commands.saturation.loop import Exploration
-from autoresearch.commands.saturation.report import ending, product
+from autoresearch.commands.saturation.report import build_result, ending
 from autoresearch.commands.scenario.answers import Case, CaseDimension, Handling
 from autoresearch.commands.scenario.arguments import ScenarioArguments
 from autoresearch.domain.findings import Confidence
 from autoresearch.state.handoff import Hypothesis
-from autoresearch.text.plaintext import clipped, count, one_line
-from autoresearch.text.redaction import redact
+from autoresearch.text.plaintext import count, one_line
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -62,7 +61,7 @@ def _json(entries: Sequence[FoundItem[Case]]) -> str:
 def report(
     arguments: ScenarioArguments, context: CommandContext, exploration: Exploration[Case]
 ) -> CommandResult:
-    ranked = by_risk(exploration.catch.entries)
+    ranked = by_risk(exploration.found.entries)
     risks = [entry for entry in ranked if entry.item.handling is not Handling.HANDLED][:RISKIEST]
     groups = {name: [entry for entry in ranked if entry.item.dimension is name] for name in CaseDimension}
     covered = sum(map(bool, groups.values()))
@@ -71,7 +70,7 @@ def report(
     headline += f"; the code seems to mishandle {mishandled}." if mishandled else "."
     render = partial(
         _TEMPLATES.render,
-        task=clipped(one_line(redact(arguments.task)), 200),
+        task=redacted_line(arguments.task, 200),
         headline=headline,
         ending=ending(exploration),
         exploration=exploration,
@@ -96,7 +95,7 @@ def report(
             style=arguments.style,
         )
 
-    return product(
+    return build_result(
         arguments,
         context,
         exploration,

@@ -23,7 +23,7 @@ def chain_reply(chain: Chain, patch: str, notes: Sequence[str], repository_url: 
     parts = (
         summary(done.review, limit=room, repository_url=repository_url, on_pull=False)
         if isinstance(done, ReviewRun)
-        else done.product.reply(room)
+        else done.output.reply(room)
         for done in (step.done for step in chain.steps)
     )
     return "\n\n".join(["\n\n---\n\n".join(part.rstrip() for part in parts), *ending])

@@ -1,15 +1,32 @@
-"""Shows a request, and a tree's files, to a model."""
+"""What the commands' calls to a model share: how a request and files are shown, and how it answers."""
 
 from collections.abc import Iterable, Mapping
 
+from pydantic import ConfigDict
+
+from autoresearch.model.prompts import A, Prefix
+from autoresearch.repo.diff import FileChange
+from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
-from autoresearch.review.context.excerpts import numbered
+from autoresearch.review.context.excerpts import changed_lines, heading, numbered
+from autoresearch.review.context.tools import repository_tools
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.templates import Templates
+from autoresearch.values import Value
 
 PROMPTS = Templates(__package__, "prompts")
 _FILES_NAMED = 250
 _TEXT_CHARACTERS = 12_000
+
+
+class Described(Value):
+    """Part of a model's answer. Its fields' docstrings are sent in the schema."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
+
+def prefix_with_tools(system: str, context: str, answer: type[A], target: ReviewTarget) -> Prefix[A]:
+    return Prefix(system, context, answer, repository_tools(target), f"{target.base.oid}..{target.head.oid}")
 
 
 def shown(text: str) -> str:
@@ -35,6 +52,10 @@ def listing(tree: Tree, path: str, start: int = 1, end: int | None = None) -> st
         return ""
     lines = (numbered(number, text) for number, text in enumerate(document.masked[start - 1 : end], start))
     return "\n".join([f"## {one_line(path)} ({len(document.masked)} lines in all)", *lines])
+
+
+def file_diff(target: ReviewTarget, file: FileChange) -> str:
+    return "\n".join([heading(file), *(changed_lines(target, file) if file.reviewable else ())])
 
 
 def within(characters: int, pieces: Iterable[str]) -> str:
