@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from autoresearch.cli import serve
+from autoresearch.cli.setup_commands import serve
 from tests.docs.manual import BLOCKS, COMMANDS, ROOT, SPANS, Command, unseen
 from tests.support import calculator, shop
 from tests.support.debuggers import BREAK_HALF, ScriptedDebuggers, experiment, idea
@@ -68,9 +68,12 @@ class Scenes:
         self.repo.git("branch", "--force", "main", self.repo.commit(files))
 
     def change(self):
-        query = shop.AFTER["shop/orders.py"]
+        query = "def find(db, name):\n    db.execute('SELECT * FROM orders WHERE name = ' + name)\n"
         self.repo.commit(shop.AFTER | {f"src/{part}/orders.py": query for part in ("api", "queue", "auth")})
-        found = [shop.INJECTION | {"path": f"src/{part}/orders.py"} for part in ("api", "queue", "auth")]
+        found = [
+            shop.INJECTION | {"path": f"src/{part}/orders.py", "quote": "db.execute("}
+            for part in ("api", "queue", "auth")
+        ]
         self.panel.claims, self.panel.attacks = [shop.DIVISION, *found], found
 
     def sarif(self):

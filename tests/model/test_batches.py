@@ -2,7 +2,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from autoresearch.model import warmup
+from autoresearch.model import sender
 from autoresearch.model.errors import Cause
 from tests.fakes.model import HttpError, Stop, in_order
 from tests.model.support import GOOD, PREFIX, QUESTION, questions
@@ -55,7 +55,7 @@ def test_when_the_leader_fails_one_other_leads(fake, new_model):
 
 
 def test_an_expired_prefix_is_led_again(fake, new_model, monkeypatch):
-    monkeypatch.setattr(warmup, "CACHE_SECONDS", 0)
+    monkeypatch.setattr(sender, "CACHE_SECONDS", 0)
     fake.delay = 0.05
     new_model().ask_all(PREFIX, questions(3))
     assert fake.peak_concurrency == 1

@@ -12,7 +12,7 @@ import pytest
 
 from autoresearch.sandbox.bubblewrap import Sandbox, SandboxUnavailableError
 from autoresearch.sandbox.commands import Command, Limits
-from autoresearch.sandbox.unconfined import Unconfined
+from autoresearch.sandbox.executors import Unconfined
 
 BWRAP = shutil.which("bwrap")
 SECRET = "planted-by-the-test"

@@ -14,7 +14,7 @@ import pytest
 
 from autoresearch.sandbox.bubblewrap import Sandbox
 from autoresearch.sandbox.commands import Command, Ending, Limits
-from autoresearch.sandbox.unconfined import Unconfined
+from autoresearch.sandbox.executors import Unconfined
 
 ENV = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath])}
 BWRAP = shutil.which("bwrap")

@@ -1,9 +1,7 @@
 import pytest
 
-from autoresearch.server.deliveries import is_signed
-from autoresearch.server.events import work_from
-from autoresearch.server.jobs import Task
-from autoresearch.server.tenants import AccessRemoval
+from autoresearch.server.events import is_signed, work_from
+from autoresearch.server.jobs import AccessRemoval, Task
 from tests.fakes.github import events
 from tests.fakes.github.state import CheckRun
 

@@ -6,8 +6,7 @@ import pytest
 
 from autoresearch.server.endings import AttemptEnd, AttemptResult
 from autoresearch.server.job_store import MAX_TAKEOVERS, JobStore
-from autoresearch.server.jobs import FollowUpJob, Job, Task
-from autoresearch.server.tenants import AccessRemoval
+from autoresearch.server.jobs import AccessRemoval, FollowUpJob, Job, Task
 
 DONE, DOWN = AttemptResult(AttemptEnd.DONE), AttemptResult(AttemptEnd.UNAVAILABLE, "GitHub is down.")
 REVIEW = Job(task=Task.REVIEW, delivery="d", installation=1, repository="o/r", repository_id=2**40, number=7)

@@ -18,9 +18,8 @@ from autoresearch.server.answers import DatabaseAnswerCache
 from autoresearch.server.caches import Caches
 from autoresearch.server.endings import AttemptEnd, AttemptResult
 from autoresearch.server.job_store import JobStore, Ticket
-from autoresearch.server.jobs import Job, Task
+from autoresearch.server.jobs import AccessRemoval, Job, Task
 from autoresearch.server.settings import ServerSettings
-from autoresearch.server.tenants import AccessRemoval
 
 VERSION_1 = (Path(__file__).parent / "stored/version-1.sql").read_text(encoding="utf-8")
 

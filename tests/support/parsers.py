@@ -222,7 +222,7 @@ PARSERS = {
         lambda text: spans_of(text[: len(text) // 2], text.split("\n")), ("ab", "a\n", "\t", "(")
     ),
     "Listings": Parser(lambda text: list(lines_in(text)), ("## ", ":1", " (1", " |")),
-    "Hypotheses": Parser(lambda text: hypotheses.listed([text]), ("H-1 ", "[HIGH] ", "a.py:1", "[")),
+    "Hypotheses": Parser(lambda text: hypotheses.from_lines([text]), ("H-1 ", "[HIGH] ", "a.py:1", "[")),
     "A test's text": Parser(objection, ("assert ", "assert.", "(", "String(", '"'), scrutiny.LONGEST_TEST),
     "Questions in a thread": Parser(questions, ("`", "`` ` ", "\\", "&a")),
     "learn's references": Parser(

@@ -13,7 +13,7 @@ from autoresearch.commands.steps import Step
 from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.errors import UsageError
 from autoresearch.repo.git import Git
-from autoresearch.repo.symbols import is_source
+from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.review.options import ReviewOptions, chosen_gates
 

@@ -1,11 +1,13 @@
 """The commands that set the gate up, or host it. Each imports its work late, for the sake of `--help`."""
 
 import os
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from autoresearch.cli.flags import ActionJob, valued
+from autoresearch.errors import UsageError
 
 
 def init(
@@ -53,6 +55,9 @@ def serve(
     ] = None,
 ) -> None:
     """Run the GitHub App: POST /webhook, GET /healthz, GET /metrics."""
-    from autoresearch.cli.serve import run_serve
+    if not all(map(find_spec, ("dbos", "flask", "prometheus_client", "pydantic_settings", "waitress"))):
+        remedy = "Install them: python3 bootstrap.py install DIR app"
+        raise UsageError("The App's libraries are not installed.", remedy)
+    from autoresearch.server import main
 
-    run_serve(host, port, setup)
+    main.serve(host, port, setup)

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from autoresearch.domain.issues import Issues
 from autoresearch.errors import UsageError
-from autoresearch.model.client import Model
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.state.handoff import Handoff
 from autoresearch.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from autoresearch.model.client import Model
+
 
 @dataclass(frozen=True)
 class CommandContext:
-    model: Model
+    model: "Model"
     target: ReviewTarget | None = None
     """The repository, and on a pull request its change. None outside a repository."""
     thread: str = ""

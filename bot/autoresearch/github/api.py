@@ -35,7 +35,7 @@ class ForbiddenError(GitHubError):
     """The token may not do this, as is normal in a fork's run."""
 
 
-def _said(error: GithubException) -> str:
+def _message(error: GithubException) -> str:
     data = error.data if isinstance(error.data, dict) else {}
     details = [item if isinstance(item, str) else item.get("message", "") for item in data.get("errors", [])]
     return clipped(one_line(" ".join([str(data.get("message", "")), *details])), 200).rstrip(".")
@@ -49,7 +49,7 @@ def _rate_limit_wait(error: BaseException | None, attempt: int = 0) -> float | N
         return float(headers["retry-after"])
     if headers.get("x-ratelimit-remaining") == "0" and headers.get("x-ratelimit-reset", "").isdigit():
         return max(int(headers["x-ratelimit-reset"]) - time.time(), 0) + 1
-    limited = error.status == 429 or "rate limit" in _said(error).lower()
+    limited = error.status == 429 or "rate limit" in _message(error).lower()
     return float(_SECONDARY_WAIT_SECONDS * 2**attempt) if limited else None
 
 
@@ -68,7 +68,7 @@ def _wait(state: RetryCallState) -> float:
 def _failure(error: GithubException | RequestException) -> GitHubError:
     if isinstance(error, RequestException):
         return GitHubError(f"GitHub could not be reached ({type(error).__name__}).", "Run it again.", 0)
-    problem = f"GitHub answered {error.status}: {_said(error)}."
+    problem = f"GitHub answered {error.status}: {_message(error)}."
     if error.status == 403:
         return ForbiddenError(problem, "Give the token `pull-requests: write` and `checks: write`.", 403)
     remedies = {
@@ -207,7 +207,7 @@ class Api:
         try:
             return send()
         except GithubException as error:
-            dead = error.status == 401 or (error.status == 403 and "suspended" in _said(error))
+            dead = error.status == 401 or (error.status == 403 and "suspended" in _message(error))
             if not (dead and self._rejected):
                 raise
             self._rejected()
@@ -217,9 +217,7 @@ class Api:
         retrying = Retrying(
             retry=retry_if_exception(_may_pass),
             wait=_wait,
-            stop=lambda state: (
-                state.attempt_number == _ATTEMPTS or state.upcoming_sleep > _LONGEST_WAIT_SECONDS
-            ),
+            stop=lambda now: now.attempt_number == _ATTEMPTS or now.upcoming_sleep > _LONGEST_WAIT_SECONDS,
             sleep=self._sleep,
             reraise=True,
         )

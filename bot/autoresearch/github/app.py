@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from itertools import takewhile
 
 from autoresearch.github.api import Api, GitHubError, app_token
 from autoresearch.github.endpoint import Endpoint
@@ -87,16 +86,12 @@ class App:
         Returns how many GitHub agreed to send. They arrive later, at the webhook.
         """
         with self._as_itself() as api:
-            # The list runs from the newest attempt back, and its times go only to the second.
-            attempts = takewhile(
-                lambda attempt: (
-                    datetime.fromisoformat(attempt["delivered_at"]).timestamp() >= int(since.timestamp())
-                ),
-                api.each("/app/hook/deliveries"),
-            )
             succeeded: set[str] = set()
             failed: dict[str, int] = {}
-            for attempt in attempts:
+            for attempt in api.each("/app/hook/deliveries"):
+                # The list runs from the newest attempt back, and its times go only to the second.
+                if datetime.fromisoformat(attempt["delivered_at"]).timestamp() < int(since.timestamp()):
+                    break
                 if 200 <= (attempt["status_code"] or 0) < 300:
                     succeeded.add(attempt["guid"])
                 else:
@@ -120,9 +115,8 @@ class App:
                     error.status,
                 ) from error
             raise
-        return answer["token"], datetime.fromisoformat(
-            answer["expires_at"]
-        ).timestamp() - _RENEW_EARLY_SECONDS
+        expires = datetime.fromisoformat(answer["expires_at"])
+        return answer["token"], expires.timestamp() - _RENEW_EARLY_SECONDS
 
     @contextmanager
     def _as_itself(self) -> Iterator[Api]:

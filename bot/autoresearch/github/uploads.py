@@ -43,10 +43,9 @@ def regression_file(api: Api, pull: Pull) -> Upload:
     under_way: dict[int, Any] = {}
     for run in runs_of(api, pull, "merge_group" if pull.queued else "pull_request"):
         job, artifact = job_in(api, pull, run, REGRESSION_JOB), _artifact(api, pull, run)
-        if (job or artifact) and run["workflow_id"] in under_way:
-            return _pending(under_way[run["workflow_id"]])
         if job or artifact:
-            return _upload_of(api, pull, run, job, artifact)
+            newer = under_way.get(run["workflow_id"])
+            return _pending(newer) if newer else _upload_of(api, pull, run, job, artifact)
         if run["status"] != "completed":
             under_way.setdefault(run["workflow_id"], run)
     return Upload(UploadState.PENDING)
@@ -68,14 +67,11 @@ def _upload_of(api: Api, pull: Pull, run: Any, job: Any, artifact: Any) -> Uploa
     url = run["html_url"]
     # While the job runs again, the artifact is that of the attempt before.
     repeating = job and job["status"] != "completed" and run["run_attempt"] > 1
-    if artifact and not repeating:
-        return _fetch(api, pull, artifact, url)
-    if run["status"] != "completed":
-        return _pending(run)
-    return Upload(UploadState.MISSING, url, problem=f"The job `{REGRESSION_JOB}` ended without a verdict.")
-
-
-def _fetch(api: Api, pull: Pull, artifact: Any, url: str) -> Upload:
+    if not artifact or repeating:
+        if run["status"] != "completed":
+            return _pending(run)
+        problem = f"The job `{REGRESSION_JOB}` ended without a verdict."
+        return Upload(UploadState.MISSING, url, problem=problem)
     if artifact["expired"]:
         return Upload(UploadState.MISSING, url, problem=f"The artifact `{_ARTIFACT}` has expired.")
     archive = api.download(f"{pull.address.root}/actions/artifacts/{artifact['id']}/zip", _MOST_BYTES)

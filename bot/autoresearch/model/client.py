@@ -14,9 +14,9 @@ from autoresearch.model.halt import Halt
 from autoresearch.model.meter import Charge, Meter
 from autoresearch.model.prices import Pricing
 from autoresearch.model.prompts import A, Prefix, Question
+from autoresearch.model.response import Trail
 from autoresearch.model.sender import Sender
-from autoresearch.model.store import AnswerCache, Store
-from autoresearch.model.trail import Trail
+from autoresearch.model.store import AnswerCache, read_answers, write_answer
 from autoresearch.parallel import in_parallel
 from autoresearch.settings.schema import ModelSettings, Provider
 from autoresearch.values import digest
@@ -39,18 +39,14 @@ class Model:
         """`barred` is a reason why no request may be sent, such as the pull request being a draft."""
         self._settings = settings
         self._access = access
-        self._store = Store(store) if store else None
+        self._store = store
         self._reuse = reuse
-        self._pricing = Pricing.of(settings)
+        pricing = Pricing.of(settings)
+        self.quote = pricing.quote
+        self.price_note = pricing.note
+        """A sentence for the user if the model's price had to be guessed."""
         self._halt = Halt(settings.deadline_minutes, interrupt)
-        self._meter = Meter(
-            self._pricing,
-            self._halt,
-            cap=cap,
-            cap_setting=cap_setting,
-            concurrency=settings.concurrency,
-            charge=charge,
-        )
+        self._meter = Meter(pricing, self._halt, cap, cap_setting, settings.concurrency, charge)
         self._sender = Sender(Diagnosis(settings, access), self._meter, self._halt)
         if barred:
             self._halt.declare(barred)
@@ -75,15 +71,6 @@ class Model:
     def out_of_budget(self) -> ModelError:
         return self._meter.exhausted()
 
-    @property
-    def price_note(self) -> str | None:
-        """A sentence for the user if the model's price had to be guessed."""
-        return self._pricing.note
-
-    def quote(self, *, written: int = 0, read: int = 0, uncached: int = 0, output: int = 0) -> float:
-        """Dollars for tokens written to the cache, read from it, sent past it, and generated."""
-        return self._pricing.quote(written=written, read=read, uncached=uncached, output=output)
-
     def ask(self, prefix: Prefix[A], question: Question[A]) -> A:
         """Block until there is a valid answer, or raise ModelError. Safe to call from many threads."""
         return self.consult(prefix, question)[0]
@@ -91,15 +78,10 @@ class Model:
     def consult(self, prefix: Prefix[A], question: Question[A]) -> tuple[A, Trail]:
         """As `ask`, with what the model looked at."""
         conversation = Exchange(self._settings, prefix, question)
-        key = digest(
-            self._settings.provider,
-            self._access.base_url,
-            conversation.prefix_id,
-            question.text,
-            question.identity,
-        )
+        endpoint = self._settings.provider, self._access.base_url
+        key = digest(*endpoint, conversation.prefix_id, question.text, question.identity)
         if self._store and self._reuse:
-            for text, trail in self._store.read(key, prefix.tools_version):
+            for text, trail in read_answers(self._store, key, prefix.tools_version):
                 with suppress(UnusableAnswerError):
                     return parse_answer(text, prefix.answer, question), trail
         self._halt.check()
@@ -109,7 +91,7 @@ class Model:
             answer = conversation.receive(reply)
         if self._store:
             version = prefix.tools_version if conversation.tool_turns else None
-            self._store.write(key, version, reply.text, conversation.trail)
+            write_answer(self._store, key, version, reply.text, conversation.trail)
         return answer, conversation.trail
 
     def ask_all(self, prefix: Prefix[A], questions: Sequence[Question[A]]) -> list[A | ModelError]:

@@ -5,8 +5,7 @@ from typing import Generic
 from autoresearch.model.answers import UnusableAnswerError, parse_answer, tool_result
 from autoresearch.model.errors import Cause, ModelError, setting, too_large
 from autoresearch.model.prompts import A, Prefix, Question, schema_of, sendable
-from autoresearch.model.response import Json, ModelResponse
-from autoresearch.model.trail import Page, ToolCall, Trail
+from autoresearch.model.response import Json, ModelResponse, Page, ToolCall, Trail
 from autoresearch.settings.schema import ModelSettings, Provider
 from autoresearch.values import digest
 
@@ -69,7 +68,7 @@ class Exchange(Generic[A]):
             case "pause_turn" if self._prefix.web_searches and reply.content and self._pauses < MOST_PAUSES:
                 # The API has paused its own search, and goes on when it gets the turn back as it is.
                 self._pauses += 1
-                self._append_own(reply)
+                self._messages.append({"role": "assistant", "content": reply.content})
             case "max_tokens":
                 self._make_room()
             case "refusal":
@@ -104,7 +103,7 @@ class Exchange(Generic[A]):
         self._append_turn(reply, results)
         self.tool_turns += 1
         if self.tool_turns >= self._settings.tool_turns:
-            self._say(ANSWER_NOW)
+            self._add_user_text(ANSWER_NOW)
 
     def _make_room(self) -> None:
         self._retry_once(
@@ -114,7 +113,7 @@ class Exchange(Generic[A]):
         )
         limit = SMALL_OUTPUT_LIMIT if self._max_tokens <= SMALL_OUTPUT_LIMIT else LARGE_OUTPUT_LIMIT
         self._max_tokens = min(2 * self._max_tokens, limit)
-        self._say(BE_BRIEF)
+        self._add_user_text(BE_BRIEF)
 
     def _complain(self, complaint: str) -> None:
         summary = " ".join(complaint.split())[:COMPLAINT_CHARS].rstrip(".")
@@ -123,7 +122,7 @@ class Exchange(Generic[A]):
             f"The model twice gave an answer that could not be used ({summary}).",
             f"Run it again, or try another {setting('model.name')}.",
         )
-        self._say(TRY_AGAIN.format(complaint))
+        self._add_user_text(TRY_AGAIN.format(complaint))
 
     def _retry_once(self, cause: Cause, problem: str, remedy: str) -> None:
         if cause in self._retried:
@@ -131,13 +130,10 @@ class Exchange(Generic[A]):
         self._retried.add(cause)
 
     def _append_turn(self, reply: ModelResponse, response: list[Json]) -> None:
-        self._append_own(reply)
+        self._messages.append({"role": "assistant", "content": reply.content})
         self._messages.append({"role": "user", "content": response})
 
-    def _append_own(self, reply: ModelResponse) -> None:
-        self._messages.append({"role": "assistant", "content": reply.content})
-
-    def _say(self, text: str) -> None:
+    def _add_user_text(self, text: str) -> None:
         """Add to the last user turn. A broken reply to it is left out, as the API may not take it back."""
         while self._messages[-1]["role"] == "assistant":
             # A paused turn that never ended is part of the broken reply.

@@ -39,28 +39,20 @@ class TransientError(Exception):
 
 
 @dataclass(frozen=True)
-class Rejection:
-    """An error that the server sent."""
-
-    status: int
-    type: str
-    code: str
-    message: str
-    retry_after: float | None
-
-
-@dataclass(frozen=True)
 class Diagnosis:
     settings: ModelSettings
     access: Access
 
-    def of(self, rejection: Rejection) -> ModelError | TransientError:
-        status = _STATUS_OF_TYPE.get(rejection.type, 500) if rejection.status == 200 else rejection.status
-        label = rejection.type if rejection.status == 200 else f"HTTP {status}"
-        detail = self.quote(f"{label}: {rejection.message}")
+    def explain(
+        self, status: int, kind: str, code: str, message: str, retry_after: float | None
+    ) -> ModelError | TransientError:
+        """For an error that the server sent."""
+        label = kind if status == 200 else f"HTTP {status}"
+        status = _STATUS_OF_TYPE.get(kind, 500) if status == 200 else status
+        detail = self.quote(f"{label}: {message}")
         # These 400s have no code of their own.
-        complaint = rejection.message.lower() if status == 400 else ""
-        spent = rejection.code.endswith("spend_limit_reached")
+        complaint = message.lower() if status == 400 else ""
+        spent = code.endswith("spend_limit_reached")
         if status == 402 or spent or re.search("credit balance|usage limits", complaint):
             remedy = "Add credit or raise the account's spend limit, then run it again."
             return ModelError(Cause.QUOTA, f"The model account's quota is spent ({detail}).", remedy)
@@ -75,7 +67,7 @@ class Diagnosis:
                 f"Change {setting('model.name')}, or check {self._url_variable} if it is set.",
             )
         if status in (408, 409, 429) or status >= 500:
-            return TransientError(detail, rejection.retry_after)
+            return TransientError(detail, retry_after)
         remedy = f"Check {setting('model')}; if it is right, report this as a bug."
         return ModelError(Cause.REJECTED, f"The model's API rejected the request ({detail}).", remedy)
 

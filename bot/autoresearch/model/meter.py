@@ -24,7 +24,7 @@ class Reservation:
 
 class Meter:
     def __init__(
-        self, pricing: Pricing, halt: Halt, *, cap: float, cap_setting: str, concurrency: int, charge: Charge
+        self, pricing: Pricing, halt: Halt, cap: float, cap_setting: str, concurrency: int, charge: Charge
     ) -> None:
         self._charge = charge
         self._pricing = pricing

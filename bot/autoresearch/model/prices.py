@@ -44,6 +44,7 @@ class Pricing:
         )
 
     def quote(self, *, written: int = 0, read: int = 0, uncached: int = 0, output: int = 0) -> float:
+        """Dollars for tokens written to the cache, read from it, sent past it, and generated."""
         prices = self.prices
         per_write = 1.25 * prices.input if prices.cache_write is None else prices.cache_write
         per_read = 0.1 * prices.input if prices.cache_read is None else prices.cache_read

@@ -8,10 +8,31 @@ from typing import Any
 
 from autoresearch.domain.usage import Usage
 from autoresearch.model.prompts import estimate_tokens
-from autoresearch.model.trail import Page
+from autoresearch.values import Value
 
 Json = dict[str, Any]
 _SEARCH_RESULT = "web_search_tool_result"
+
+
+class ToolCall(Value):
+    """A call of one of our tools, whose result the model was given."""
+
+    name: str
+    input: dict[str, Any]
+
+
+class Page(Value):
+    """A result of the API's web search."""
+
+    url: str
+    title: str
+
+
+class Trail(Value):
+    """What the model looked at on its way to an answer. It is stored with it, to check citations by."""
+
+    calls: tuple[ToolCall, ...] = ()
+    pages: tuple[Page, ...] = ()
 
 
 class ModelResponse:

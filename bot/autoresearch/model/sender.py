@@ -4,6 +4,9 @@ import json
 import math
 import random
 import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_exponential
@@ -13,10 +16,11 @@ from autoresearch.model.failures import Diagnosis, TransientError
 from autoresearch.model.halt import Halt
 from autoresearch.model.meter import Meter
 from autoresearch.model.response import Json, ModelResponse
-from autoresearch.model.warmup import Warmup
 
 if TYPE_CHECKING:
     from autoresearch.model.transport import Transport
+
+CACHE_SECONDS = 300
 
 ATTEMPTS = 5
 FIRST_BACKOFF_SECONDS = 0.5
@@ -30,6 +34,44 @@ SEARCH_TOKENS = 15_000
 _HALTING = {Cause.AUTH, Cause.QUOTA, Cause.BAD_MODEL, Cause.OUTAGE}
 
 
+class Warmup:
+    """Holds requests back until their prefix is in the prompt cache.
+
+    An entry is readable only once a response has begun, so requests launched together would each pay
+    to write it.
+    """
+
+    def __init__(self, halt: Halt) -> None:
+        self._halt = halt
+        self._changed = threading.Condition()
+        self._led: set[str] = set()
+        self._warm_until: dict[str, float] = {}
+
+    @contextmanager
+    def turn(self, prefix_id: str) -> Iterator[None]:
+        """Wait until the prefix is cached, or until it falls to this request to cache it."""
+        with self._changed:
+            self._halt.wait_for(self._changed, lambda: self._is_warm(prefix_id) or prefix_id not in self._led)
+            leads = not self._is_warm(prefix_id)
+            if leads:
+                self._led.add(prefix_id)
+        try:
+            yield
+        finally:
+            if leads:
+                with self._changed:
+                    self._led.discard(prefix_id)
+                    self._changed.notify_all()
+
+    def mark_warm(self, prefix_id: str) -> None:
+        with self._changed:
+            self._warm_until[prefix_id] = time.monotonic() + CACHE_SECONDS
+            self._changed.notify_all()
+
+    def _is_warm(self, prefix_id: str) -> bool:
+        return time.monotonic() < self._warm_until.get(prefix_id, -math.inf)
+
+
 class Sender:
     def __init__(self, diagnosis: Diagnosis, meter: Meter, halt: Halt) -> None:
         self._diagnosis = diagnosis
@@ -40,15 +82,6 @@ class Sender:
         self._transport: Transport | None = None
 
     def send(self, prefix_id: str, body: Json) -> ModelResponse:
-        with self._warmup.turn(prefix_id):
-            try:
-                return self._retry(prefix_id, body)
-            except ModelError as error:
-                if error.cause in _HALTING:
-                    raise self._halt.declare(error) from None
-                raise
-
-    def _retry(self, prefix_id: str, body: Json) -> ModelResponse:
         retrying = Retrying(
             retry=retry_if_exception_type(TransientError),
             stop=stop_after_attempt(ATTEMPTS),
@@ -56,10 +89,16 @@ class Sender:
             sleep=self._halt.sleep,
             reraise=True,
         )
-        try:
-            return retrying(self._attempt, prefix_id, body)
-        except TransientError as error:
-            raise self._diagnosis.outage(f"after {ATTEMPTS} attempts, {error}") from None
+        with self._warmup.turn(prefix_id):
+            try:
+                return retrying(self._attempt, prefix_id, body)
+            except TransientError as error:
+                outage = self._diagnosis.outage(f"after {ATTEMPTS} attempts, {error}")
+                raise self._halt.declare(outage) from None
+            except ModelError as error:
+                if error.cause in _HALTING:
+                    raise self._halt.declare(error) from None
+                raise
 
     def _backoff(self, state: RetryCallState) -> float:
         error = state.outcome and state.outcome.exception()

@@ -8,7 +8,7 @@ from typing import Protocol
 from pydantic import ValidationError
 
 from autoresearch.folders import write_cache_file
-from autoresearch.model.trail import Trail
+from autoresearch.model.response import Trail
 from autoresearch.text.credentials import credential_spans
 from autoresearch.values import Value, digest
 
@@ -44,7 +44,7 @@ class FolderCache:
 
 
 class PrefixedCache:
-    """A part of a shelf that sees nothing of the rest."""
+    """A part of a cache that sees nothing of the rest."""
 
     def __init__(self, answers: AnswerCache, name: str) -> None:
         self._answers, self._name = answers, name
@@ -66,26 +66,23 @@ class _StoredAnswer(Value):
     trail: Trail = Trail()
 
 
-class Store:
-    def __init__(self, answers: AnswerCache) -> None:
-        self._answers = answers
+def read_answers(cache: AnswerCache, key: str, tools_version: str) -> Iterator[tuple[str, Trail]]:
+    """The answers to this request that hold for any tree, or for this one."""
+    for version in (None, tools_version):
+        try:
+            entry = _StoredAnswer.model_validate_json(cache.get(digest(key, version)) or "")
+        except ValidationError:
+            continue
+        if entry.version == VERSION:
+            yield entry.answer, entry.trail
 
-    def read(self, key: str, tools_version: str) -> Iterator[tuple[str, Trail]]:
-        """The answers to this request that hold for any tree, or for this one."""
-        for version in (None, tools_version):
-            try:
-                entry = _StoredAnswer.model_validate_json(self._answers.get(digest(key, version)) or "")
-            except ValidationError:
-                continue
-            if entry.version == VERSION:
-                yield entry.answer, entry.trail
 
-    def write(self, key: str, tools_version: str | None, answer: str, trail: Trail) -> None:
-        """`tools_version` is None for an answer that used no tools."""
-        if credential_spans(answer):
-            return  # masked, it would be another answer
-        entry = _StoredAnswer(version=VERSION, answer=answer, trail=trail)
-        self._answers.put(digest(key, tools_version), entry.model_dump_json())
-        if tools_version is not None:
-            # An older answer that used no tools would be read first.
-            self._answers.drop(digest(key, None))
+def write_answer(cache: AnswerCache, key: str, tools_version: str | None, answer: str, trail: Trail) -> None:
+    """`tools_version` is None for an answer that used no tools."""
+    if credential_spans(answer):
+        return  # masked, it would be another answer
+    entry = _StoredAnswer(version=VERSION, answer=answer, trail=trail)
+    cache.put(digest(key, tools_version), entry.model_dump_json())
+    if tools_version is not None:
+        # An older answer that used no tools would be read first.
+        cache.drop(digest(key, None))

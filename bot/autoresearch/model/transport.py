@@ -10,7 +10,7 @@ import anthropic
 import httpx2
 
 from autoresearch.model.errors import Cause, ModelError
-from autoresearch.model.failures import Diagnosis, Rejection, TransientError
+from autoresearch.model.failures import Diagnosis, TransientError
 from autoresearch.model.halt import POLL_SECONDS, Halt
 from autoresearch.model.response import Json, ModelResponse
 from autoresearch.settings.schema import Provider
@@ -19,10 +19,9 @@ from autoresearch.settings.schema import Provider
 DEFAULT_URL = "https://api.anthropic.com"
 
 Client = anthropic.Anthropic | anthropic.AnthropicBedrock | anthropic.AnthropicVertex
-Errors = tuple[type[Exception], ...]
 
 
-class _Flight:
+class _PendingRequest:
     """What a request's own thread shares with the thread that waits for it."""
 
     def __init__(self) -> None:
@@ -53,9 +52,9 @@ class Transport:
 
     def send(self, body: Json, reply: ModelResponse, halt: Halt) -> None:
         """Stream the whole response into `reply`, or raise ModelError or TransientError."""
-        flight = _Flight()
+        request = _PendingRequest()
         # The SDK swallows pings, so a stream can block without end. A daemon can be left behind.
-        thread = threading.Thread(target=self._fly, args=(_for_api(body), reply, flight), daemon=True)
+        thread = threading.Thread(target=self._stream, args=(_for_api(body), reply, request), daemon=True)
         thread.start()
         try:
             while thread.is_alive():
@@ -63,9 +62,9 @@ class Transport:
                 thread.join(POLL_SECONDS)
         finally:
             if thread.is_alive():
-                flight.abandon()
+                request.abandon()
         if not reply.stop_reason:
-            raise flight.error or TransientError("the response ended early")
+            raise request.error or TransientError("the response ended early")
 
     def _connect(self) -> Client:
         if self._diagnosis.settings.provider is Provider.BEDROCK:
@@ -78,18 +77,29 @@ class Transport:
         credential: Json = {"api_key" if access.api_key else "auth_token": access.secret}
         return anthropic.Anthropic(**credential, base_url=access.base_url or DEFAULT_URL, max_retries=0)
 
-    def _fly(self, body: Json, reply: ModelResponse, flight: _Flight) -> None:
+    def _stream(self, body: Json, reply: ModelResponse, request: _PendingRequest) -> None:
         try:
             with self._client.messages.create(**body, stream=True) as stream:
-                flight.response = stream.response
-                if not flight.abandoned:
-                    flight.error = self._read(stream, reply)
+                request.response = stream.response
+                if not request.abandoned:
+                    request.error = self._read(stream, reply)
         except anthropic.APIStatusError as error:
-            flight.error = self._diagnosis.of(_rejection(error))
+            request.error = self._explain(error)
         except anthropic.APIConnectionError as error:
-            flight.error = TransientError(self._diagnosis.quote(f"no connection: {error.__cause__ or error}"))
+            detail = self._diagnosis.quote(f"no connection: {error.__cause__ or error}")
+            request.error = TransientError(detail)
         except self._sign_in_errors as error:
-            flight.error = self._diagnosis.bad_credentials(str(error))
+            request.error = self._diagnosis.bad_credentials(str(error))
+
+    def _explain(self, error: anthropic.APIStatusError) -> ModelError | TransientError:
+        wait = error.response.headers.get("retry-after", "")
+        return self._diagnosis.explain(
+            status=error.status_code,
+            kind=str(error.type or "error"),
+            code=error.error_code or "",
+            message=str(error.api_message or error.body or "no explanation"),
+            retry_after=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else None,
+        )
 
     def _read(
         self, stream: anthropic.Stream[Any], reply: ModelResponse
@@ -104,7 +114,7 @@ class Transport:
         return None
 
 
-def _sign_in_errors(provider: Provider) -> Errors:
+def _sign_in_errors(provider: Provider) -> tuple[type[Exception], ...]:
     """What the provider's client raises for a missing region, project or credential."""
     from_sdk = (anthropic.AnthropicError, RuntimeError, ValueError)
     try:
@@ -128,14 +138,3 @@ def _for_api(body: Json) -> Json:
     config = body["output_config"]
     schema = anthropic.transform_schema(config["format"]["schema"])
     return body | {"output_config": config | {"format": config["format"] | {"schema": schema}}}
-
-
-def _rejection(error: anthropic.APIStatusError) -> Rejection:
-    wait = error.response.headers.get("retry-after", "")
-    return Rejection(
-        status=error.status_code,
-        type=str(error.type or "error"),
-        code=error.error_code or "",
-        message=str(error.api_message or error.body or "no explanation"),
-        retry_after=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else None,
-    )

@@ -9,21 +9,20 @@ from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.progress import say
 from autoresearch.regression.baseline import Baseline, NoBaselineError
 from autoresearch.regression.bisection import bisect
-from autoresearch.regression.old_tests import changed_behaviour
-from autoresearch.regression.removals import Removals
+from autoresearch.regression.removals import Removals, changed_behaviour
 from autoresearch.regression.reruns import Sides, Suspect, find_regressions, measure_reliability
 from autoresearch.repo.diff import Change
 from autoresearch.text.plaintext import count
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout, StoppedError
-from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun, shifted
+from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun, changed_test
 
 _FAILURES_TO_BISECT = 3
 _SLOWEST_TO_REPEAT_SECONDS = 60
 
 
 @dataclass(frozen=True)
-class Compared:
+class SuiteDiff:
     tests: list[ChangedTest]
     passed_on_both: int
     less_reliable: list[str]
@@ -41,21 +40,17 @@ class Comparison:
         self._removals = Removals(baseline.suite.checkout.files, candidate.files)
         self._slowest = 0.0
 
-    def compare(self) -> Compared:
+    def compare(self) -> SuiteDiff:
         say("Running the tests on the change")
         run, stumbled = self._first_run()
-        failing = [test for test in run.cases if run.outcome(test) is CaseOutcome.FAIL]
         self._baseline.confirm_failures(
-            [t for t in failing if self._baseline.run.outcome(t) in (CaseOutcome.FAIL, CaseOutcome.SKIP)]
+            [t for t in run.failing if self._baseline.run.outcome(t) in (CaseOutcome.FAIL, CaseOutcome.SKIP)]
         )
         suspects, others = self._sort(run)
         if run.broken and suspects:
             suspects = self._culprit(run, suspects) or suspects
-        sides = Sides(
-            self._on_base,
-            self._on_candidate,
-            bool(suspects and self._candidate.narrowed(self._cases(suspects))),
-        )
+        can_run_alone = bool(suspects and self._candidate.narrowed(self._cases(suspects)))
+        sides = Sides(self._on_base, self._on_candidate, can_run_alone)
         try:
             if suspects:
                 say(f"Rerunning {count(len(suspects), 'test')} on both sides")
@@ -67,20 +62,17 @@ class Comparison:
             if not suspects:
                 raise
         blamed = self._blame(run, suspects)
-        judged = [self._judged(test, suspect, run, blamed.get(test)) for test, suspect in suspects.items()]
+        judged = [self._classify(test, suspect, run, blamed.get(test)) for test, suspect in suspects.items()]
         base = self._baseline.run
-        cases = [case for case in base.cases.values() if base.passed(case.id) and case.id not in suspects]
-        cases = [case for case in cases if case.id != WHOLE or not base.itemised]
+        cases = self._cases([test for test in base.passing if test not in suspects])
         old = (
             [] if run.broken else changed_behaviour(self._change.head, self._candidate, self._removals, cases)
         )
-        return Compared(
+        return SuiteDiff(
             tests=[*judged, *stumbled, *others, *old],
             passed_on_both=sum(
-                base.passed(test)
-                and (run.passed(test) or (test in suspects and suspects[test].total.candidate_passed))
-                for test in base.cases
-                if test != WHOLE or not base.itemised
+                run.passed(test) or (test in suspects and suspects[test].total.candidate_passed)
+                for test in base.passing
             ),
             less_reliable=[redact(test) for test, suspect in suspects.items() if suspect.less_reliable],
             unmeasured=unmeasured,
@@ -92,9 +84,8 @@ class Comparison:
         first = self._candidate.run()
         if first.broken and not (second := self._candidate.run()).broken:
             evidence = "broke off in 1 of 2 runs on the change"
-            return second, [
-                shifted(first.cases[WHOLE], TestChange.FLAKY, evidence=evidence, candidate_only=True)
-            ]
+            flaky = changed_test(first.cases[WHOLE], TestChange.FLAKY, evidence=evidence, candidate_only=True)
+            return second, [flaky]
         return first, []
 
     def _sort(self, run: SuiteRun) -> tuple[dict[str, Suspect], list[ChangedTest]]:
@@ -105,11 +96,8 @@ class Comparison:
             if before.outcome is not CaseOutcome.PASS or now is CaseOutcome.PASS:
                 continue
             if now is CaseOutcome.SKIP or (now is None and self._removals.explain(before, run, families)):
-                others.append(
-                    shifted(
-                        before, TestChange.REMOVED, evidence="now skipped" if now else "deleted or renamed"
-                    )
-                )
+                evidence = "now skipped" if now else "deleted or renamed"
+                others.append(changed_test(before, TestChange.REMOVED, evidence=evidence))
             else:
                 suspects[test] = Suspect()
         if len(suspects) > 1:
@@ -119,11 +107,8 @@ class Comparison:
         }
         for case in (*run.cases.values(), *(() if suspects else run.errors)):
             if case.outcome is CaseOutcome.FAIL and not base.passed(case.id):
-                others.append(
-                    shifted(
-                        case, TestChange.PRE_EXISTING if case.id in failed_before else TestChange.NEW_COVERAGE
-                    )
-                )
+                shift = TestChange.PRE_EXISTING if case.id in failed_before else TestChange.NEW_COVERAGE
+                others.append(changed_test(case, shift))
         return suspects, others
 
     def _cases(self, tests: Collection[str]) -> list[CaseResult]:
@@ -185,22 +170,17 @@ class Comparison:
                     blamed[test] = commit
         return blamed
 
-    def _judged(self, test: str, suspect: Suspect, run: SuiteRun, commit: Commit | None) -> ChangedTest:
+    def _classify(self, test: str, suspect: Suspect, run: SuiteRun, commit: Commit | None) -> ChangedTest:
         failure, total = run.why_not(self._baseline.run.cases[test]), suspect.total
         if suspect.regression:
             in_suite = suspect.in_suite.candidate_runs > 0
             mode = ", only within the full suite" if in_suite and suspect.alone.candidate_passed else ""
             evidence = f"{suspect.in_suite if in_suite else suspect.alone}{mode}"
-            return shifted(failure, TestChange.REGRESSION, evidence=evidence, first_bad=commit)
-        if (
-            self._baseline.from_cache
-            and total.base_failures == total.base_runs
-            and not total.candidate_passed
-        ):
-            return shifted(failure, TestChange.PRE_EXISTING, evidence=str(total))
-        return shifted(
-            failure,
-            TestChange.FLAKY,
-            evidence=f"failed at first, then {total}",
-            candidate_only=not total.base_failures,
+            return changed_test(failure, TestChange.REGRESSION, evidence=evidence, first_bad=commit)
+        never_passed = total.base_failures == total.base_runs and not total.candidate_passed
+        if self._baseline.from_cache and never_passed:
+            return changed_test(failure, TestChange.PRE_EXISTING, evidence=str(total))
+        evidence = f"failed at first, then {total}"
+        return changed_test(
+            failure, TestChange.FLAKY, evidence=evidence, candidate_only=not total.base_failures
         )

@@ -9,10 +9,9 @@ from autoresearch.domain.results import GateResult, Result
 from autoresearch.domain.stability import Dimension, Stability, StabilityReport, TestChange
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import progress_to, say
-from autoresearch.regression.base_cache import BaseCache
-from autoresearch.regression.baseline import Baseline
-from autoresearch.regression.comparison import Compared, Comparison
-from autoresearch.regression.dimensions.side import SideRunner
+from autoresearch.regression.baseline import BaseCache, Baseline
+from autoresearch.regression.comparison import Comparison, SuiteDiff
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.regression.reruns import blind_spot
 from autoresearch.regression.score import STABLE_FROM, flakiness_score, verdict, weighted_score
 from autoresearch.repo.commits import commit_of
@@ -31,15 +30,13 @@ def _not_run(name: str, why: str = "Not configured.", unavailable: bool = False)
     return Dimension(name=name, summary=why, ran=False, unavailable=unavailable)
 
 
-def _by_tests(name: str, results: Sequence[Compared], problems: Sequence[str]) -> Dimension:
+def _by_tests(name: str, results: Sequence[SuiteDiff], problems: Sequence[str]) -> Dimension:
     breaks = tuple(
         test.id for result in results for test in result.tests if test.shift is TestChange.REGRESSION
     )
     if not breaks and any(not result.passed_on_both for result in results):
-        problems = [
-            *problems,
-            "No test passed on both sides, so nothing was compared. See that the tests still run.",
-        ]
+        problem = "No test passed on both sides, so nothing was compared. See that the tests still run."
+        problems = [*problems, problem]
     if not (results or problems):
         return _not_run(name)
     passed = f"{count(sum(result.passed_on_both for result in results), 'test')} passed on both sides."
@@ -52,7 +49,7 @@ def _by_tests(name: str, results: Sequence[Compared], problems: Sequence[str]) -
     )
 
 
-def _flakiness(results: Sequence[Compared]) -> Dimension:
+def _flakiness(results: Sequence[SuiteDiff]) -> Dimension:
     if not results:
         return _not_run("flakiness", "No tests were compared.")
     worse = [test for result in results for test in result.less_reliable]
@@ -92,12 +89,10 @@ def measure_stability(workspace: Workspace, cache: Path | None = None) -> Stabil
     for name, command in plan.commands.items() if plan.detected else ():
         say(f"Detected {plan.detected}; {name}: {command}")
     base = Checkout(workspace, "the base", change.base, workspace.target.base)
-    results: list[Compared] = []
+    results: list[SuiteDiff] = []
     dimensions = []
-    for name, templates in (
-        ("functional", plan.tests),
-        ("integration-e2e", filter(None, [plan.settings.e2e])),
-    ):
+    suites = {"functional": plan.tests, "integration-e2e": filter(None, [plan.settings.e2e])}
+    for name, templates in suites.items():
         compared, problems = [], []
         for template in templates:
             try:
@@ -127,11 +122,9 @@ def gate_result(report: StabilityReport) -> GateResult:
         return GateResult(Result.INCOMPLETE, report.unmeasured)
     if report.verdict is Stability.STABLE:
         return GateResult(Result.PASS, f"STABLE: {next(d.summary for d in report.dimensions if d.ran)}")
-    causes = [f"{count(len(d.breaks), f'{d.name} regression')}" for d in report.dimensions if d.breaks]
-    return GateResult(
-        Result.FAIL,
-        f"UNSTABLE: {', '.join(causes) or f'the score is {report.score:g}, under {STABLE_FROM}'}.",
-    )
+    causes = [count(len(d.breaks), f"{d.name} regression") for d in report.dimensions if d.breaks]
+    cause = ", ".join(causes) or f"the score is {report.score:g}, under {STABLE_FROM}"
+    return GateResult(Result.FAIL, f"UNSTABLE: {cause}.")
 
 
 def compare_trees(workspace: Workspace, before: Tree, after: Tree) -> StabilityReport:

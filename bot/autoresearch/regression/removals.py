@@ -1,13 +1,17 @@
-"""Tells a test that was deleted from one that is still there and was not run."""
+"""What a change does to the tests' own files: it deletes tests, or edits what they expect."""
 
 import re
 from functools import cached_property
 
+from autoresearch.domain.stability import ChangedTest, TestChange
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
+from autoresearch.progress import say
+from autoresearch.repo.checkout import tree_with
 from autoresearch.repo.search import lines_with
 from autoresearch.repo.tree import Document, Tree
-from autoresearch.workspace.suite import SuiteRun
+from autoresearch.workspace.checkout import Checkout, StoppedError
+from autoresearch.workspace.suite import Suite, SuiteRun, changed_test
 
 _COMMENT = re.compile(r"^[ \t]*+(?:#(?!\[)|//(?!go:build)).*", re.MULTILINE)
 _DISABLES = re.compile(
@@ -24,6 +28,8 @@ def _occurrences(name: str, text: str) -> int:
 
 
 class Removals:
+    """Tells a test that was deleted from one that is still there and was not run."""
+
     def __init__(self, base: Tree, head: Tree) -> None:
         self._base = base
         self._head = head
@@ -79,3 +85,30 @@ class Removals:
                 self._base, test.names[-1].split("\n")[0].replace("\0", ""), whole_word=False, limit=1
             )
         )
+
+
+def changed_behaviour(
+    commit: str, candidate: Suite, removals: Removals, passing: list[CaseResult]
+) -> list[ChangedTest]:
+    """Those of the tests `passing` on the base whose old version fails twice. It only ever warns."""
+    workspace, head, edited = candidate.checkout.workspace, candidate.checkout.files, removals.old_test_files
+    if not (edited and passing):
+        return []
+    say("Running the base's version of the edited tests on the change")
+    mixed = head.at(tree_with(head.git, head.oid, edited))
+    suite = candidate.on(Checkout(workspace, "the old tests", commit, mixed))
+    in_edited = [case for case in passing if case.file in edited]
+    # An edited fixture or helper can bear on any test.
+    only_those = {case.file for case in in_edited} == edited.keys()
+    failing = in_edited if only_those else passing
+    for attempt in range(2):
+        try:
+            run = suite.run(failing if only_those or attempt else ())
+        except StoppedError:
+            return []
+        if not (failing := [case for case in failing if not run.passed(case.id)]):
+            return []
+    evidence = "the base's version of it fails on the change"
+    return [
+        changed_test(run.why_not(case), TestChange.CHANGED_BEHAVIOUR, evidence=evidence) for case in failing
+    ]

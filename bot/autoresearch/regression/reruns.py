@@ -1,7 +1,7 @@
 """Tells a regression from a flake, by running suspects again on both sides in turn."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 
 from autoresearch.regression.significance import fisher_p
 
@@ -29,14 +29,10 @@ class RerunCounts:
     def candidate_passed(self) -> bool:
         return self.candidate_failures < self.candidate_runs
 
-    def p_value(self, failures_to_come: int = 0) -> float:
-        more = failures_to_come
-        return fisher_p(
-            self.candidate_failures + more,
-            self.candidate_runs + more,
-            self.base_failures,
-            self.base_runs + more,
-        )
+    def p_value(self, more: int = 0) -> float:
+        """After `more` runs in which only the candidate fails."""
+        failures, runs = self.candidate_failures + more, self.candidate_runs + more
+        return fisher_p(failures, runs, self.base_failures, self.base_runs + more)
 
 
 @dataclass
@@ -55,10 +51,8 @@ class Suspect:
 
     @property
     def total(self) -> RerunCounts:
-        tallies = (self.alone, self.in_suite, self.further)
-        return RerunCounts(
-            *(sum(counts) for counts in zip(*(vars(t).values() for t in tallies), strict=True))
-        )
+        tallies = map(astuple, (self.alone, self.in_suite, self.further))
+        return RerunCounts(*map(sum, zip(*tallies, strict=True)))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from autoresearch.repo.git import Git, path_from
 from autoresearch.repo.history import is_shallow
-from autoresearch.repo.index import WHOLE_TREE, scratch_index
+from autoresearch.repo.index import WHOLE_TREE, with_entries
 
 
 def check_out(git: Git, commit: str, tree: str, folder: Path) -> None:
@@ -35,7 +35,4 @@ def tree_with(git: Git, tree: str, blobs: Mapping[str, str]) -> str:
     entries = "".join(
         f"{100755 if path in programs else 100644} {blob}\t{path}\0" for path, blob in blobs.items()
     )
-    with scratch_index(git) as run:
-        run("read-tree", tree)
-        run("update-index", "--replace", "-z", "--index-info", stdin=entries.encode())
-        return run("write-tree").decode().strip()
+    return with_entries(git, tree, entries.encode())

@@ -21,7 +21,7 @@ _MOST_NAMED = 30
 _AS_BYTES = ("utf-8", "surrogateescape")
 
 
-def _masked(before: Tree, data: bytes) -> bytes:
+def _mask_blob(before: Tree, data: bytes) -> bytes:
     """Every other byte stays as it is."""
     is_wide = is_utf_16(data) and len(data) % 2 == 0
     codec = ("utf-16-le" if data[0] == 0xFF else "utf-16-be", "surrogatepass") if is_wide else _AS_BYTES
@@ -37,7 +37,7 @@ def _masked_blobs(before: Tree, tree: Tree) -> dict[str, str]:
         size, data = git.blob(oid)
         if is_utf_16(data) or not is_binary(path, data):
             data = data if size == len(data) else git.run("cat-file", "blob", oid)
-            if (masked := _masked(before, data)) != data:
+            if (masked := _mask_blob(before, data)) != data:
                 blobs[path] = git.store_blob(masked)
     return blobs
 
@@ -47,9 +47,8 @@ def recall_credentials(work_tree: Tree, commits: Collection[str]) -> None:
     git = work_tree.git
     masked = _masked_blobs(Tree(git, git.commit("HEAD") or empty_tree(git)), work_tree)
     for commit in commits if masked else ():
-        if real := {
-            path: work_tree.blobs[path] for path, _ in masked.items() & Tree(git, commit).blobs.items()
-        }:
+        unchanged = masked.items() & Tree(git, commit).blobs.items()
+        if real := {path: work_tree.blobs[path] for path, _ in unchanged}:
             git.made_from[commit] = tree_with(git, commit, real)
 
 
@@ -78,20 +77,17 @@ def commit_of(tree: Tree, head: str) -> str:
     """`head` if that holds the tree; else a commit on it, which lasts only if another is built on it."""
     git = tree.git
     before = tree.at(head or empty_tree(git))
-    if (
-        head
-        and len(set(git.text("rev-parse", f"{tree.oid}^{{tree}}", f"{before.oid}^{{tree}}").split())) == 1
-    ):
+    ours, theirs = git.text("rev-parse", f"{tree.oid}^{{tree}}", f"{before.oid}^{{tree}}").split()
+    if head and ours == theirs:
         return head
-    paths = sorted({path for path, _ in tree.blobs.items() ^ before.blobs.items()})
+    paths = tree.changed_paths(before)
     return _commit(tree, head, f"{_UNCOMMITTED}\n\nIt holds {listed(paths, _MOST_NAMED)}.\n")
 
 
 def uncommitted_in(git: Git, commit: str) -> str:
     """What a commit of `commit_of` says that it holds. Nothing for any other."""
-    subject, _, body = git.text("log", "-1", "--no-show-signature", "--format=%B", commit, "--").partition(
-        "\n"
-    )
+    message = git.text("log", "-1", "--no-show-signature", "--format=%B", commit, "--")
+    subject, _, body = message.partition("\n")
     return one_line(body) if subject == _UNCOMMITTED and commit != git.commit("HEAD") else ""
 
 

@@ -26,15 +26,8 @@ class Remote:
         return bool(git.text("ls-remote", "--end-of-options", self.url, ref, env=self._credentials()))
 
     def push(self, git: Git, commit: str, ref: str) -> None:
-        git.run(
-            "push",
-            "--quiet",
-            "--no-verify",
-            "--end-of-options",
-            self.url,
-            f"{commit}:{ref}",
-            env=self._credentials(),
-        )
+        options = ("--quiet", "--no-verify", "--end-of-options")
+        git.run("push", *options, self.url, f"{commit}:{ref}", env=self._credentials())
 
     def _credentials(self) -> dict[str, str]:
         """In the environment, so that the token is neither on a command line nor left in .git."""
@@ -81,19 +74,13 @@ def usual_base(git: Git) -> str:
     raise UsageError("The branch to compare with is not obvious.", "Name it with --base.")
 
 
-def _sure_merge_base(git: Git, base: str, head: str) -> str | None:
-    """In a shallow clone git may name too old an ancestor, when the way to a newer one is cut off."""
-    found = git.text("merge-base", base, head, ok=(0, 1))
-    if found and is_shallow(git) and git.text("rev-list", "--max-parents=0", base, head, f"^{found}"):
-        return None
-    return found or None
-
-
 def merge_base(git: Git, base: str, head: str, remote: Remote) -> str:
     for deepening in _DEEPENINGS:
         if not is_shallow(git):
             break
-        if found := _sure_merge_base(git, base, head):
+        found = git.text("merge-base", base, head, ok=(0, 1))
+        # In a shallow clone git may name too old an ancestor, when the way to a newer one is cut off.
+        if found and not git.text("rev-list", "--max-parents=0", base, head, f"^{found}"):
             return found
         # Local commits are unknown to the remote, but those at which history is cut off came from it.
         remote.fetch(git, deepening, *git.text("rev-list", "--max-parents=0", base, head).split())

@@ -22,3 +22,11 @@ def scratch_index(git: Git, start: Path | None = None) -> Iterator[Callable[...,
             # The copy keeps its time, by which git knows when it may not trust the files' times.
             shutil.copy2(start, index)
         yield partial(git.run, *(_PLAIN if start else WHOLE_TREE), env={"GIT_INDEX_FILE": str(index)})
+
+
+def with_entries(git: Git, tree: str, entries: bytes) -> str:
+    """The id of `tree` with these entries of an index added."""
+    with scratch_index(git) as run:
+        run("read-tree", tree)
+        run("update-index", "--replace", "-z", "--index-info", stdin=entries)
+        return run("write-tree").decode().strip()

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from autoresearch.repo.git import Git, path_from
-from autoresearch.repo.index import scratch_index
+from autoresearch.repo.index import scratch_index, with_entries
 
 REASON = "untracked, and not source, docs, a manifest or a workflow; `git add` makes it part of the change"
 # Git LFS would copy each of its files into the user's repository.
@@ -36,9 +36,4 @@ class LeftOut:
 
     def added_to(self, tree: str) -> str:
         """The id of that tree with these files in it."""
-        if not self:
-            return tree
-        with scratch_index(self._git) as run:
-            run("read-tree", tree)
-            run("update-index", "--replace", "-z", "--index-info", stdin=self._entries)
-            return run("write-tree").decode().strip()
+        return with_entries(self._git, tree, self._entries) if self else tree

@@ -7,23 +7,15 @@ from itertools import islice
 from autoresearch.repo.git import path_from
 from autoresearch.repo.tree import Tree
 
+_GREP = ("grep", "--no-color", "--no-column")
 # git tries each pattern on each line. Past this many names, one pass over every call is quicker.
 _FEW_NAMES = 40
 _ANY_CALL = ("-E", "-e", r"[A-Za-z_][A-Za-z0-9_]*\(")
 
 
 def _grep(tree: Tree, *args: str) -> Iterator[tuple[str, int, bytes]]:
-    options = (
-        "--no-color",
-        "--no-column",
-        "--no-recurse-submodules",
-        "--full-name",
-        "--text",
-        "-z",
-        "-n",
-        "-o",
-    )
-    for hit in tree.git.lines("grep", *options, *args, tree.oid, "--"):
+    options = ("--no-recurse-submodules", "--full-name", "--text", "-z", "-n", "-o")
+    for hit in tree.git.lines(*_GREP, *options, *args, tree.oid, "--"):
         name, *rest = hit.split(b"\0", 2)
         if len(rest) == 2 and rest[0].isdigit():
             yield path_from(name[len(tree.oid) + 1 :]), int(rest[0]), rest[1]
@@ -52,14 +44,6 @@ def values_in(tree: Tree, values: Collection[str], *, whole_word: bool = True) -
     """Those that stand in the tree. They go by standard input, which no one else can read."""
     if not values:
         return set()
-    arguments = (
-        "grep",
-        "-FIhow" if whole_word else "-FIho",
-        "--no-color",
-        "--no-line-number",
-        "--no-column",
-        "-f",
-        "-",
-    )
+    arguments = (*_GREP, "-FIhow" if whole_word else "-FIho", "--no-line-number", "-f", "-")
     found = tree.git.run(*arguments, tree.oid, "--", stdin="\n".join(values).encode(), ok=(0, 1))
     return set(found.decode(errors="replace").split("\n"))

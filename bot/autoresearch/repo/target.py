@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from autoresearch.domain.places import Side
 from autoresearch.repo.configuration import guideline_paths
 from autoresearch.repo.diff import Change
-from autoresearch.repo.symbols import Outline, SymbolIndex
+from autoresearch.repo.symbols.index import SymbolIndex
+from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.tree import Document, Tree
 from autoresearch.settings.schema import Settings
 from autoresearch.text import globs

@@ -26,8 +26,8 @@ def read_target(
 ) -> ReviewTarget:
     """`about` is the change without its files. `rules_are` says in messages where the settings were read."""
     base = Tree(head.git, about.base)
-    touched = base.blobs.items() ^ head.blobs.items()
-    settings_only = bool(touched) and not about.scope and all(path in SETTINGS_PATHS for path, _ in touched)
+    touched = base.changed_paths(head)
+    settings_only = bool(touched) and not about.scope and all(path in SETTINGS_PATHS for path in touched)
     try:
         settings = read_settings(rules, rules_are)
     except UsageError:

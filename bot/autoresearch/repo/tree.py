@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from autoresearch.repo.git import MAX_FILE_BYTES, Git, path_from
 from autoresearch.repo.left_out import LeftOut
-from autoresearch.repo.symbols import is_source
+from autoresearch.repo.symbols.languages import is_source
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.redaction import redact
 
@@ -91,6 +91,9 @@ class Tree:
             if mode in REGULAR_MODES:
                 found[path_from(path)] = oid
         return found
+
+    def changed_paths(self, other: "Tree") -> list[str]:
+        return sorted({path for path, _ in self.blobs.items() ^ other.blobs.items()})
 
     def text(self, path: str) -> str:
         """Empty if there is no text file at that path."""

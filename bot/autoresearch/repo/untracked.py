@@ -9,7 +9,7 @@ import re
 from pathlib import Path, PurePosixPath
 
 from autoresearch.repo.manifests import is_lock_file, is_manifest, is_workflow
-from autoresearch.repo.symbols import is_source
+from autoresearch.repo.symbols.languages import is_source
 from autoresearch.settings.file import SETTINGS_PATHS
 
 _OTHER_SOURCE = """

@@ -11,7 +11,7 @@ from autoresearch.domain.stability import StabilityReport, TestChange
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.manifests import lock_files_of
-from autoresearch.repo.symbols import is_source
+from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.settings.schema import ChecklistItem
 from autoresearch.settings.severity import Severity

@@ -24,8 +24,8 @@ from autoresearch.text import masking
 
 def _scan(target: ReviewTarget, options: ReviewOptions) -> Scan:
     # The scanners and the pipeline are imported late, so that running only the tests starts sooner.
-    from autoresearch.review.scanners import scan
     from autoresearch.review.scanners.sarif_input import read_sarif
+    from autoresearch.review.scanners.scanning import scan
 
     say("Scanning for secrets and known weaknesses")
     found = scan(target)

@@ -17,7 +17,6 @@ from autoresearch.review.tracking.earlier import follow, known_findings
 from autoresearch.review.tracking.hits import add_hits
 from autoresearch.review.tracking.proofs import apply_proofs
 from autoresearch.review.tracking.status import apply_checks, carry_over, mark_new
-from autoresearch.review.verify.proof.findings import prove
 from autoresearch.review.verify.verifier import recheck, triage
 from autoresearch.sandbox.executors import Executors
 from autoresearch.state.review import ReviewState
@@ -54,6 +53,8 @@ def review(
         runs[reviewer.gate] = account_for(plan, batches, admitted, checks.problems, model)
 
     if runs and target.settings.prove:
+        from autoresearch.review.verify.proof.findings import prove  # slow to import
+
         proofs, fixes, notes = prove(target, findings, runs, model, executors)
         findings = apply_proofs(target, findings, proofs, fixes)
     if runs:

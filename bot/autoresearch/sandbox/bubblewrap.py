@@ -131,7 +131,7 @@ class Sandbox:
         if command.network:
             asked += [*mounts.NAME_RESOLUTION, *_outside(room, map(Path, self._certificates.values()))]
         views = [*map(self._lasting_view, [*self._system, *tools]), *map(mounts.view, asked)]
-        # These files are held in memory, but by no process that a census would count.
+        # These files are held in memory, but by no process that the monitor would count.
         scratch = ("--size", str(command.limits.memory_mb * MB // 4), "--tmpfs")
         return [
             *("--proc", "/proc", "--dev", "/dev", *scratch, "/dev/shm", *scratch, "/tmp"),

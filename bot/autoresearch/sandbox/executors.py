@@ -1,5 +1,6 @@
 """Chooses where code runs."""
 
+import os
 import subprocess
 import threading
 from collections.abc import Mapping
@@ -7,15 +8,30 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autoresearch.errors import UnavailableError
+from autoresearch.sandbox import environment
 from autoresearch.sandbox.bubblewrap import Sandbox, SandboxUnavailableError
-from autoresearch.sandbox.commands import Executor
-from autoresearch.sandbox.unconfined import Unconfined
+from autoresearch.sandbox.commands import Command, Completed, Executor
+from autoresearch.sandbox.supervision import shell, supervise
 
 _PREPARE = (
     "command -v bwrap && command -v slirp4netns ||\n"
     "  { sudo -n apt-get update -qq && sudo -n apt-get install -qq -y bubblewrap slirp4netns; }\n"
     "sudo -n sysctl -q -e -w kernel.apparmor_restrict_unprivileged_userns=0"
 )
+
+
+class Unconfined:
+    """Runs commands with the user's own rights. It limits them, and hides nothing from one that looks."""
+
+    def __init__(self, env: Mapping[str, str], interrupt: threading.Event | None = None) -> None:
+        self._env = environment.inherited(env)
+        self._shells = os.pathsep.join([*map(str, environment.search_path(env)), os.defpath])
+        self._interrupt = interrupt
+
+    def run(self, command: Command) -> Completed:
+        env = environment.for_command(self._env, command)
+        arguments = shell(command.script, self._shells)
+        return supervise(arguments, env, command.cwd, command.limits, self._interrupt)
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class ResourceMonitor:
         self._seen: set[psutil.Process] = set()
         self.peak_bytes = 0
 
-    def take(self) -> Ending | None:
+    def sample(self) -> Ending | None:
         """The limit that has been passed, if any."""
         self._seen = {process for process in self._seen if process.is_running()}
         with suppress(psutil.NoSuchProcess):

@@ -48,7 +48,7 @@ def _name(word: str) -> str:
     return word.rpartition("/")[2]
 
 
-def _unwrapped(words: list[str]) -> list[str]:
+def _unwrap(words: list[str]) -> list[str]:
     """The program that finally runs, without its folder, and its arguments."""
     index = 0
     while index < len(words):
@@ -92,7 +92,7 @@ def _deleted_trees(program: str, arguments: list[str]) -> list[str]:
     return []
 
 
-def _written(program: str, arguments: list[str]) -> list[str]:
+def _write_targets(program: str, arguments: list[str]) -> list[str]:
     if program == "dd":
         return [word[3:] for word in arguments if word.startswith("of=")]
     return {"tee": arguments, "shred": arguments, "cp": arguments[-1:]}.get(program, [])
@@ -109,7 +109,7 @@ def _script_given(program: str, arguments: list[str]) -> str | None:
 
 
 def _downloads(call: ShellCall) -> bool:
-    return _unwrapped(call.words)[0] in _DOWNLOADERS or any(map(_downloads, call.inner))
+    return _unwrap(call.words)[0] in _DOWNLOADERS or any(map(_downloads, call.inner))
 
 
 def _runs_download(call: ShellCall, program: str, arguments: list[str], fed: bool) -> bool:
@@ -123,14 +123,14 @@ def _runs_download(call: ShellCall, program: str, arguments: list[str], fed: boo
 def _offences(calls: list[ShellCall], level: int | None, depth: int) -> Iterator[str]:
     fed = False
     for call in calls:
-        program, *arguments = _unwrapped(call.words)
+        program, *arguments = _unwrap(call.words)
         operands = _operands(arguments)
         yield from _offences(call.inner, level, depth + 1)
         summary = " ".join([program, *operands, ""])
         yield from (offence for offence, pattern in _FORBIDDEN.items() if pattern.match(summary))
         if any(_level(level, path) is None for path in _deleted_trees(program, arguments)):
             yield "deletes recursively outside the working tree"
-        if any(map(_DEVICE.match, [*call.writes, *_written(program, arguments)])):
+        if any(map(_DEVICE.match, [*call.writes, *_write_targets(program, arguments)])):
             yield "writes to a device"
         if _runs_download(call, program, arguments, fed and call.piped):
             yield "runs a download as a script"

@@ -16,8 +16,8 @@ from autoresearch.sandbox.commands import Completed, Ending, Limits
 from autoresearch.sandbox.monitor import MB, ResourceMonitor
 
 REAPER = Path(__file__).with_name("reaper.py")
-CENSUS_SECONDS = 0.1
-"""A census reads the whole process table, so a faster one would disturb what we are timing."""
+SAMPLE_SECONDS = 0.1
+"""A sample reads the whole process table, so a faster one would disturb what we are timing."""
 CLEAN_UP_SECONDS = 10
 KILLED = 137
 HANDSHAKE = 'echo >&3; read -r _ <&3 || exec "$@" 3>&-'
@@ -65,9 +65,9 @@ def _watch(
     interrupt: threading.Event | None,
 ) -> Ending:
     deadline = time.monotonic() + seconds
-    next_census = time.monotonic() + CENSUS_SECONDS
+    next_sample = time.monotonic() + SAMPLE_SECONDS
     while not output.overflowed:
-        for ready, _ in selector.select(min(deadline, next_census) - time.monotonic()):
+        for ready, _ in selector.select(min(deadline, next_sample) - time.monotonic()):
             if ready.data is Ending.EXITED:
                 return Ending.EXITED
             if not output.read(ready.fd):
@@ -76,10 +76,10 @@ def _watch(
             return Ending.INTERRUPTED
         if time.monotonic() >= deadline:
             return Ending.TIMED_OUT
-        if time.monotonic() >= next_census:
-            if passed := monitor.take():
+        if time.monotonic() >= next_sample:
+            if passed := monitor.sample():
                 return passed
-            next_census = time.monotonic() + CENSUS_SECONDS
+            next_sample = time.monotonic() + SAMPLE_SECONDS
     return Ending.TOO_MUCH_OUTPUT
 
 

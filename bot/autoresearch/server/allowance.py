@@ -21,7 +21,7 @@ class DailyBudget:
         self._database = database
         self._settings = settings
         # Fixed for the job, so that a refund after midnight goes to the day that was charged.
-        self._account = {"installation": installation, "day": today()}
+        self._row_key = {"installation": installation, "day": today()}
 
     def charge(self, dollars: float, for_fork: bool) -> None:
         cap = self._settings.daily_fork_cap if for_fork else self._settings.daily_cap
@@ -33,7 +33,7 @@ class DailyBudget:
                 purse="forks" if for_fork else "own",
                 dollars=float(dollars),
                 cap=float(cap),
-                **self._account,
+                **self._row_key,
             )
         except SQLAlchemyError as error:
             log.warning("Spending could not be recorded: %s.", describe_error(error))

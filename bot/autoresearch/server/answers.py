@@ -30,9 +30,8 @@ class DatabaseAnswerCache:
         self._try(self._database.write, sql, name=name, now=time.time(), text=text)
 
     def drop(self, name: str) -> None:
-        self._try(
-            self._database.write, "DELETE FROM answers WHERE tenant = :tenant AND name = :name", name=name
-        )
+        sql = "DELETE FROM answers WHERE tenant = :tenant AND name = :name"
+        self._try(self._database.write, sql, name=name)
 
     def _try(self, run: Callable[..., Sequence[Row]], sql: str, **values: object) -> Sequence[Row]:
         try:

@@ -21,7 +21,6 @@ from autoresearch.server.endings import AttemptEnd, AttemptResult
 from autoresearch.server.handlers import JobContext, give_up, run_job
 from autoresearch.server.jobs import Job
 from autoresearch.server.logs import log_fields, start_logging
-from autoresearch.server.tenants import tenant_of
 from autoresearch.state.record import NewerRecordError
 from autoresearch.text.masking import mask_secrets
 
@@ -49,7 +48,7 @@ def _context(config: WorkerConfig, job: Job, cache: Path) -> JobContext:
     timer.start()
     charge = DailyBudget(database, settings, job.installation).charge
     models = ModelFactory(
-        config.access, interrupt, DatabaseAnswerCache(database, tenant_of(job)), charge, list_prices=True
+        config.access, interrupt, DatabaseAnswerCache(database, job.tenant), charge, list_prices=True
     )
     no_code = None if settings.runs_code(job.repository) else UNLISTED
     executors = Executors(_without_secrets(os.environ), interrupt, no_code=no_code)
@@ -62,7 +61,7 @@ def attempt(config: WorkerConfig, job: Job, why: str) -> AttemptResult:
     """Gives the job up, if there is a `why`."""
     start_logging(**log_fields(job))
     try:
-        with Caches(config.settings.data_dir).using(tenant_of(job)) as cache, progress_to(log.info):
+        with Caches(config.settings.data_dir).using(job.tenant) as cache, progress_to(log.info):
             context = _context(config, job, cache)
             if why:
                 give_up(job, context, why)

@@ -1,13 +1,27 @@
-"""Decides what a webhook event asks of us."""
+"""Checks and decodes a webhook delivery, and decides what its event asks of us."""
 
+import hmac
+import json
 import re
 from typing import Any
+from urllib.parse import parse_qs
 
 from autoresearch.pull_request.comments.events import comment_from
-from autoresearch.server.jobs import Job, Task
-from autoresearch.server.tenants import AccessRemoval
+from autoresearch.server.jobs import AccessRemoval, Job, Task
 
 _CHANGES = ("opened", "synchronize", "reopened", "ready_for_review", "edited")
+
+
+def is_signed(body: bytes, signature: str, secret: str) -> bool:
+    expected = "sha256=" + hmac.new(secret.encode(), body, "sha256").hexdigest()
+    return hmac.compare_digest(expected.encode(), signature.encode(errors="replace"))
+
+
+def payload_from(body: bytes, media_type: str) -> Any:
+    """Raises LookupError or ValueError for a body that holds no JSON."""
+    if media_type == "application/x-www-form-urlencoded":
+        return json.loads(parse_qs(body.decode())["payload"][0])
+    return json.loads(body)
 
 
 def _job_fields(event: str, payload: Any) -> dict[str, Any] | None:

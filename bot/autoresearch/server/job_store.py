@@ -13,8 +13,7 @@ from enum import StrEnum, auto
 
 from autoresearch.server.database import Database, Row, Transaction
 from autoresearch.server.endings import AttemptEnd, AttemptResult, JobState, NextStep, next_step
-from autoresearch.server.jobs import FollowUpJob, Job, Lane, Task
-from autoresearch.server.tenants import AccessRemoval, tenant, tenant_of
+from autoresearch.server.jobs import AccessRemoval, FollowUpJob, Job, Lane, Task, tenant_name
 from autoresearch.state.record import NewerRecordError
 
 log = logging.getLogger(__name__)
@@ -126,7 +125,7 @@ class JobStore:
 
     def _add(self, tx: Transaction, follow_up: FollowUpJob, origin: str | None) -> str:
         job, job_id, now = follow_up.job, uuid.uuid4().hex, time.time()
-        owner = {"tenant": tenant_of(job), "installation": job.installation}
+        owner = {"tenant": job.tenant, "installation": job.installation}
         tx.run(
             "INSERT INTO repositories VALUES (:tenant, :installation, :now)"
             " ON CONFLICT (tenant) DO UPDATE SET used = :now",
@@ -208,7 +207,7 @@ def _coalesce(tx: Transaction, new: FollowUpJob) -> str | None:
         "SELECT id, origin, job FROM jobs WHERE turn = :turn AND state IN ('waiting', 'held')"
         " AND tenant = :tenant AND due <= :due AND failures = 0 AND why = ''",
         turn=new.job.turn,
-        tenant=tenant_of(new.job),
+        tenant=new.job.tenant,
         due=time.time() + new.delay,
     )
     for row in rows:
@@ -232,5 +231,5 @@ def _forget(tx: Transaction, removal: AccessRemoval) -> None:
     if removal.repository_ids is None:
         tx.run("DELETE FROM repositories WHERE installation = :id", id=removal.installation)
     for repository_id in removal.repository_ids or ():
-        name = tenant(removal.installation, repository_id)
+        name = tenant_name(removal.installation, repository_id)
         tx.run("DELETE FROM repositories WHERE tenant = :tenant", tenant=name)

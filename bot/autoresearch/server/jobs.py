@@ -66,6 +66,10 @@ class Job(Record):
         return _LANES[self.task]
 
     @property
+    def tenant(self) -> str:
+        return tenant_name(self.installation, self.repository_id)
+
+    @property
     def turn(self) -> str:
         """In the review lane, jobs with the same turn run one at a time."""
         return f"{self.repository_id}/{self.head if self.task is Task.GROUP else self.number}"
@@ -77,3 +81,16 @@ class FollowUpJob(Value):
     job: Job
     delay: float = 0
     """In seconds."""
+
+
+def tenant_name(installation: int, repository_id: int) -> str:
+    """A tenant is one repository under one installation. Jobs, answers and clones all belong to one."""
+    return f"{installation}-{repository_id}"
+
+
+class AccessRemoval(Value):
+    """We have lost access, and must not keep what we hold."""
+
+    installation: int
+    repository_ids: tuple[int, ...] | None = None
+    """None for all of them."""

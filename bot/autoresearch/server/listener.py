@@ -8,7 +8,9 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 from waitress.server import create_server
 
 from autoresearch.errors import UsageError
-from autoresearch.server.deliveries import MAX_BYTES
+
+# GitHub sends no event over 25 MB.
+MAX_BYTES = 26 * 2**20
 
 
 class Listener:

@@ -6,7 +6,7 @@ from importlib import import_module
 _MODULES = (
     # Every job's process runs the console script's imports again.
     "autoresearch.cli.main",
-    "autoresearch.review.scanners",
+    "autoresearch.review.scanners.scanning",
     "autoresearch.review.pipeline",
     "autoresearch.model.client",
     "autoresearch.model.transport",

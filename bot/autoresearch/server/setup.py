@@ -36,7 +36,7 @@ def setup_app(
     data_dir: Path, endpoint: Endpoint, public_url: str, token: str, done: Callable[[], None]
 ) -> Flask:
     """Set-up starts at `/setup?token=`. `done` is called once, after the credentials are saved."""
-    public_url = _checked(public_url)
+    public_url = _check_url(public_url)
     app, state, lock = Flask(__name__, static_folder=None), secrets.token_urlsafe(24), threading.Lock()
     app.register_error_handler(HTTPException, _explain)
     app.after_request(_protect)
@@ -76,7 +76,7 @@ def setup_app(
     return app
 
 
-def _checked(public_url: str) -> str:
+def _check_url(public_url: str) -> str:
     if not _PUBLIC_URL.fullmatch(public_url):
         raise UsageError(
             f"`{public_url}` is not an address at which GitHub could reach this server.",

@@ -9,8 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from sqlalchemy.exc import SQLAlchemyError
 
 from autoresearch.server.database import describe_error
-from autoresearch.server.deliveries import is_signed, payload_from
-from autoresearch.server.events import work_from
+from autoresearch.server.events import is_signed, payload_from, work_from
 from autoresearch.server.job_store import JobStore
 from autoresearch.server.metrics import ACKNOWLEDGEMENT, DELIVERIES
 

@@ -54,7 +54,7 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def _explained(error: yaml.MarkedYAMLError, text: str) -> str:
+def _explain(error: yaml.MarkedYAMLError, text: str) -> str:
     problem = str(error.problem)
     # A key with no colon is noticed only on the next line.
     mark = error.context_mark if problem.startswith("could not find expected") else error.problem_mark
@@ -77,7 +77,7 @@ def read_yaml(text: str, source: str, remedy: str) -> tuple[yaml.Node | None, ob
             raise UsageError(f"{source} has more than {_MOST_ALIASES} aliases.", "Write the values out.")
         return root, loader.construct_document(root) if root else None
     except yaml.MarkedYAMLError as error:
-        raise UsageError(f"{source}, {_explained(error, text)}.", remedy) from error
+        raise UsageError(f"{source}, {_explain(error, text)}.", remedy) from error
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise UsageError(f"{source}, line {line}: there is a control character.", "Remove it.") from error

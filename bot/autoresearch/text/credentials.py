@@ -51,7 +51,7 @@ _AFTER_A_LABEL = re.compile(
 # Each of those lies within such a run, and ordinary text has few.
 _LONG_WORD = re.compile(r"(?<![\w.:/+=-])[\w.:/+=-]{20,}+", re.ASCII)
 
-_AWS_SECRET = re.compile(
+AWS_SECRET_KEY = re.compile(
     r"(?:aws_?secret(?:_?access)?|secret_?access)_?key\W{1,8}([A-Za-z0-9/+]{40})(?![\w/+])", re.IGNORECASE
 )
 _REMOTE_PASSWORD = re.compile(r"""://[^\s:/@"']{0,128}+:([^\s/@"']{6,256}+)@(?!127\.)[\w-]++\.""")
@@ -78,7 +78,7 @@ def _tokens(text: str) -> Iterator[Span]:
 
 def _in_context(text: str) -> Iterator[Span]:
     if "secret" in text.lower():
-        yield from (found.span(1) for found in _AWS_SECRET.finditer(text))
+        yield from (found.span(1) for found in AWS_SECRET_KEY.finditer(text))
     for found in _REMOTE_PASSWORD.finditer(text):
         if could_be_password(found[1]) and not _COMMAND.search(found[1]):
             yield found.span(1)

@@ -4,7 +4,6 @@ import os
 import shlex
 import tempfile
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
@@ -65,27 +64,25 @@ class Checkout:
         return import_roots(self.files.blobs)
 
     @cached_property
-    def _blank(self) -> Command:
-        settings, venv = self.workspace.settings, self.room / "venv"
-        has_venv = (venv / "pyvenv.cfg").exists()
-        return Command(
-            script="",
-            cwd=self.tree,
-            room=self.room,
-            limits=Limits(seconds=60 * settings.timeout_minutes, memory_mb=settings.memory_mb),
-            env={"VIRTUAL_ENV": str(venv)} if has_venv else {},
-            path=(venv / "bin",) if has_venv else (),
-            readable=self.files.git.object_folders,
-        )
+    def _venv(self) -> Path | None:
+        return self.room / "venv" if (self.room / "venv/pyvenv.cfg").exists() else None
 
     def _execute(
         self, script: str, env: Mapping[str, str], *, network: bool = False, seconds: float | None = None
     ) -> Completed:
-        blank = self._blank
-        limits = replace(blank.limits, seconds=min(seconds or blank.limits.seconds, blank.limits.seconds))
-        done = self.workspace.executor.run(
-            replace(blank, script=script, env={**blank.env, **env}, limits=limits, network=network)
+        settings, venv = self.workspace.settings, self._venv
+        longest = 60 * settings.timeout_minutes
+        command = Command(
+            script=script,
+            cwd=self.tree,
+            room=self.room,
+            limits=Limits(seconds=min(seconds or longest, longest), memory_mb=settings.memory_mb),
+            env={"VIRTUAL_ENV": str(venv), **env} if venv else env,
+            path=(venv / "bin",) if venv else (),
+            readable=self.files.git.object_folders,
+            network=network,
         )
+        done = self.workspace.executor.run(command)
         if done.ending is Ending.INTERRUPTED:
             raise StoppedError("The run was interrupted.", "Run it again.")
         return done
@@ -125,9 +122,9 @@ class Checkout:
             if failure := self.set_up():
                 raise _failure("`setup`", failure)
             steps.append(_KEEP_SETUP)
-        changed = (self._held or self.files).blobs.items() ^ tree.blobs.items()
+        changed = tree.changed_paths(self._held or self.files)
         # Python trusts its bytecode while a file keeps its size and the second of its last change.
-        sources = (PurePosixPath(path) for path, _ in changed if path.endswith(".py"))
+        sources = (PurePosixPath(path) for path in changed if path.endswith(".py"))
         caches = sorted({f"./{source.parent}/__pycache__" for source in sources})
         steps += [
             f"{_GIT} read-tree -u --reset --no-recurse-submodules {tree.runnable}",

@@ -36,7 +36,7 @@ def _is_free(tree: Tree, path: str) -> bool:
     return True
 
 
-def _edited(text: str | None, edit: Edit) -> str:
+def _apply_edit(text: str | None, edit: Edit) -> str:
     if text is None:
         if edit.old:
             raise EditError(f"There is no file {edit.path}. To create it, leave `old` empty.")
@@ -74,7 +74,7 @@ def apply_edits(tree: Tree, edits: Sequence[Edit], objection: Callable[[str], st
             text = tree.git.blob(tree.blobs[path]).data.decode(errors="surrogateescape")
         if text is None and not _is_free(tree, path):
             raise EditError(f"{path} is not a text file.")
-        texts[path] = _edited(text, edit)
+        texts[path] = _apply_edit(text, edit)
     try:
         contents = {path: text.encode(errors="surrogateescape") for path, text in texts.items()}
     except UnicodeEncodeError as error:

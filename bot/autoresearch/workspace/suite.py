@@ -10,16 +10,15 @@ from autoresearch.ecosystems.reading import read_results
 from autoresearch.ecosystems.registry import only
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.repo.tree import Tree
-from autoresearch.sandbox.commands import Completed, Ending
+from autoresearch.sandbox.commands import Ending
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.redaction import redact
 from autoresearch.values import Value
 from autoresearch.workspace.checkout import Checkout
+from autoresearch.workspace.scripts import patience
 
 WHOLE = "(the test command)"
 """Stands for the command as a whole: it passes if it ran to its end, and its report explains its status."""
-
-_SHORTEST_PATIENCE, _TIMES_THE_BASE = 30, 5
 
 
 class SuiteRun(Value):
@@ -38,6 +37,15 @@ class SuiteRun(Value):
     def passed(self, test: str) -> bool:
         return self.outcome(test) is CaseOutcome.PASS
 
+    @property
+    def passing(self) -> list[str]:
+        """The command as a whole counts as a test only where there are no others."""
+        return [test for test in self.cases if self.passed(test) and (test != WHOLE or not self.itemised)]
+
+    @property
+    def failing(self) -> list[str]:
+        return [test for test in self.cases if self.outcome(test) is CaseOutcome.FAIL]
+
     def why_not(self, test: CaseResult) -> CaseResult:
         """The test's failure or, if it has no result, whatever took it away."""
         if test.id in self.cases:
@@ -47,7 +55,7 @@ class SuiteRun(Value):
         return test.but(outcome=CaseOutcome.FAIL, message=cause, at=error.at if error else None)
 
 
-def shifted(case: CaseResult, shift: TestChange, **more: object) -> ChangedTest:
+def changed_test(case: CaseResult, shift: TestChange, **more: object) -> ChangedTest:
     path, line = case.at or (case.file, 0)
     return ChangedTest(
         id=redact(case.id), shift=shift, message=clipped(redact(case.message), 2000), path=path, line=line
@@ -81,11 +89,9 @@ class Suite:
 
     def narrowed(self, cases: Sequence[CaseResult]) -> str | None:
         """The command for only these tests, if there is one."""
-        return (
-            None
-            if any(case.id == WHOLE for case in cases)
-            else only(self.template, cases, self.checkout.tree)
-        )
+        if any(case.id == WHOLE for case in cases):
+            return None
+        return only(self.template, cases, self.checkout.tree)
 
     def run(self, cases: Sequence[CaseResult] = ()) -> SuiteRun:
         """Everything, or as little more than `cases` as the runner allows."""
@@ -98,7 +104,7 @@ class Suite:
         done = self.checkout.run_within(script.replace("{report}", shlex.quote(str(report))), self._patience)
         if done.ending is Ending.TIMED_OUT:
             # The first run had all the time that the settings allow. Seeing the hang again need not.
-            self._patience = max(_SHORTEST_PATIENCE, _TIMES_THE_BASE * self._usual.seconds)
+            self._patience = patience(self._usual.seconds)
         results = read_results(self.template, done, report, self.checkout.tree)
         silent = self._usual.itemised and results.format == "status"
         problem = "The test command reported no results." if silent else results.problem
@@ -110,12 +116,8 @@ class Suite:
             itemised=results.format != "status",
             seconds=done.seconds,
         )
-        return _with_whole(run, run.broken or _unexplained(run, done))
-
-
-def _unexplained(run: SuiteRun, done: Completed) -> str:
-    explained = run.errors or any(case.outcome is CaseOutcome.FAIL for case in run.cases.values())
-    return "" if done.ok or explained else f"The test command {done.how}."
+        explained = done.ok or run.errors or run.failing
+        return _with_whole(run, run.broken or ("" if explained else f"The test command {done.how}."))
 
 
 def run_tests(

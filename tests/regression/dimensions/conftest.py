@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from autoresearch.regression.dimensions.side import SideRunner
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.sandbox.commands import Completed, Ending
 
 

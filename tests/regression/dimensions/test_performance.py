@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.regression.dimensions.performance import judge, measure
-from autoresearch.regression.dimensions.side import SideRunner
 from autoresearch.settings.regression import Performance
 
 STEADY = [0.99, 1.0, 1.01, 1.0, 0.98, 1.02, 1.0]

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import pytest
 
-from autoresearch.repo.symbols import Outline, outline_of, syntax_errors
+from autoresearch.repo.symbols.outline import outline_of, syntax_errors
+from autoresearch.repo.symbols.values import Outline
 
 
 class Sample(NamedTuple):

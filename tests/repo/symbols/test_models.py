@@ -1,6 +1,6 @@
 import pytest
 
-from autoresearch.repo.symbols import outline_of
+from autoresearch.repo.symbols.outline import outline_of
 
 # Each model is "name | fields | indexes | relations".
 CASES = {

@@ -3,7 +3,9 @@ import sys
 
 import pytest
 
-from autoresearch.repo.symbols import Outline, is_source, outline_of, syntax_errors
+from autoresearch.repo.symbols.languages import is_source
+from autoresearch.repo.symbols.outline import outline_of, syntax_errors
+from autoresearch.repo.symbols.values import Outline
 
 NESTED = """\
 import os

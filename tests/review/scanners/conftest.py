@@ -4,11 +4,11 @@ from autoresearch.repo.changes import read_files
 from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.diff import Change
 from autoresearch.repo.git import Git
-from autoresearch.repo.symbols import SymbolIndex
+from autoresearch.repo.symbols.index import SymbolIndex
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.worktree import empty_tree, snapshot
-from autoresearch.review.scanners import scan
+from autoresearch.review.scanners.scanning import scan
 
 
 @pytest.fixture

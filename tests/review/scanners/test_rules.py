@@ -74,6 +74,7 @@ JAVA = [
 ]
 HANDLERS = [
     ("py", '@app.route("/<§n>")\ndef view(n):\n    os.system(f"kill {n}")\n', "", "int:"),
+    ("py", '@app.route("/<§n>")\ndef view(n):\n    os.system(f"kill {n}")\n', "", "any(web, db):"),
     ("py", '@router.get("/")\nasync def view(n: § = None):\n    os.system(f"kill {n}")\n', "str", "int"),
     ("java", 'class A { void h(@RequestParam § n) { Runtime.getRuntime().exec("kill " + n); } }', "String", "long"),
     ("ts", "import { exec } from 'child_process';\nclass A { h(@Query('n') n: §) { exec('kill ' + n); } }", "string", "number"),

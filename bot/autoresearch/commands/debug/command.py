@@ -9,7 +9,7 @@ from autoresearch.commands.result import CommandResult
 from autoresearch.domain.stability import TestChange
 from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.progress import say
-from autoresearch.review.verify.proof.hypotheses import formed, handed, listed
+from autoresearch.review.verify.proof.hypotheses import from_handoff, from_idea, from_lines
 from autoresearch.review.verify.proof.investigator import Investigator
 from autoresearch.review.verify.proof.patches import diff_between
 from autoresearch.state.handoff import Hypothesis
@@ -32,7 +32,7 @@ def _background(arguments: DebugArguments, context: CommandContext) -> dict[str,
 def _ideas(investigator: Investigator, tested: Sequence[Hypothesis], limit: int) -> Iterator[Hypothesis]:
     """`tested` grows as they are tested."""
     while len(tested) < limit and (idea := investigator.next_idea(tested)):
-        hypothesis = formed(idea, len(tested) + 1)
+        hypothesis = from_idea(idea, len(tested) + 1)
         if any(hypothesis.hypothesis == earlier.hypothesis for earlier in tested):
             return
         yield hypothesis
@@ -63,8 +63,8 @@ def _investigate(
 
 def run(arguments: DebugArguments, context: CommandContext) -> CommandResult:
     target, earlier = context.require_workspace().target, context.handoff
-    from_chain = handed(earlier, target.head) if earlier else []
-    given = from_chain or listed(arguments.hypotheses)
+    from_chain = from_handoff(earlier, target.head) if earlier else []
+    given = from_chain or from_lines(arguments.hypotheses)
     has_lead = given or arguments.symptom or arguments.scope or target.change.files
     if not (has_lead or earlier):
         raise UsageError(

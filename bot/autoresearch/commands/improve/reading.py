@@ -9,7 +9,7 @@ from urllib.parse import quote
 from autoresearch.commands.improve.answers import Sources
 from autoresearch.commands.saturation.citations import Citation, place_of
 from autoresearch.model.prompts import Tool
-from autoresearch.model.trail import Trail
+from autoresearch.model.response import Trail
 from autoresearch.repo.target import ReviewTarget
 
 _HEADING = re.compile(r"## (.+?)(?: \(\d+ lines in all\))?")

@@ -13,8 +13,8 @@ from autoresearch.commands.learn.validation import Flaw
 from autoresearch.commands.prompting import Described, prefix_with_tools
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import Question
-from autoresearch.repo.symbols import is_source
-from autoresearch.review.context.knowledge import Knowledge
+from autoresearch.repo.symbols.languages import is_source
+from autoresearch.review.context.knowledge.knowledge import Knowledge
 from autoresearch.text.plaintext import clipped, printable
 from autoresearch.text.templates import Templates
 

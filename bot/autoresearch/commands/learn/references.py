@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 
-from autoresearch.repo.symbols import is_source
+from autoresearch.repo.symbols.languages import is_source
 
 LONGEST_PARAGRAPH = 20_000
 _IGNORE = re.compile(r"<!--\s*learn:\s*ignore\s*-->")

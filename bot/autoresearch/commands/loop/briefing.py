@@ -4,7 +4,7 @@ from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.prompting import file_names, listing, sections, shown, within
 from autoresearch.commands.ratchet.attempts import tidy
 from autoresearch.commands.ratchet.loop import Ratchet
-from autoresearch.repo.symbols import is_source
+from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.tree import Tree
 from autoresearch.text.templates import Templates
 from autoresearch.workspace.edit_policy import EditPolicy

@@ -12,7 +12,7 @@ from autoresearch.regression.dimensions.attempts import (
     on_base,
     on_candidate,
 )
-from autoresearch.regression.dimensions.side import SideRunner
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.settings.regression import ApiContract
 from autoresearch.text.plaintext import count
 

@@ -2,11 +2,23 @@
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
+from autoresearch.sandbox.commands import Completed
 from autoresearch.text.globs import matches
+
+
+@dataclass(frozen=True)
+class SideRunner:
+    """What a dimension needs of each side of the change."""
+
+    tree: Path
+    """A checkout, in which the change's own code has run: any path in it may be a link to anywhere."""
+    run: Callable[..., Completed]
+    """`run(script, **environment)`. If the side's `setup` failed, that failure is what comes back."""
 
 
 def within(tree: Path, name: str | Path) -> Path | None:

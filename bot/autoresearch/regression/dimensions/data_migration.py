@@ -6,12 +6,10 @@ from pathlib import Path
 from autoresearch.domain.stability import Dimension
 from autoresearch.regression.dimensions import checkout
 from autoresearch.regression.dimensions.attempts import UnmeasuredError, dimension, on_base, on_candidate
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.regression.dimensions.database_urls import allowed_database, sqlite_file
-from autoresearch.regression.dimensions.side import SideRunner
 from autoresearch.sandbox.commands import Completed
 from autoresearch.settings.regression import DataMigration
-
-__all__ = ["allowed_database", "measure"]
 
 NAME = "data-migration"
 # Committed data may still be in the files that SQLite keeps beside a database.
@@ -44,7 +42,7 @@ def measure(settings: DataMigration, base: SideRunner, candidate: SideRunner) ->
         (base, "Migrating the base's database"),
         (candidate, "Applying the migrations again"),
     ):
-        on_candidate(partial(migrate, candidate, _saved(_paths(source, names))), what)
+        on_candidate(partial(migrate, candidate, _save(_paths(source, names))), what)
     return Dimension(name=NAME, summary="The candidate's migrations apply on top of the base's, and again.")
 
 
@@ -57,7 +55,7 @@ def _paths(side: SideRunner, names: list[str]) -> dict[str, Path]:
     return paths
 
 
-def _saved(paths: dict[str, Path]) -> dict[str, bytes]:
+def _save(paths: dict[str, Path]) -> dict[str, bytes]:
     try:
         state = {name: checkout.read(path, MAX_SQLITE_MB) for name, path in paths.items() if path.is_file()}
     except OSError as error:

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from autoresearch.regression.dimensions import checkout
 from autoresearch.regression.dimensions.attempts import BrokenError, UnmeasuredError
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.regression.dimensions.openapi_compatibility import Compatibility
 from autoresearch.regression.dimensions.openapi_document import Node, OpenApiSpec, mapping, scalars, sequence
-from autoresearch.regression.dimensions.side import SideRunner
 from autoresearch.text.plaintext import count
 
 METHODS = ("get", "put", "post", "delete", "options", "head", "patch", "trace")

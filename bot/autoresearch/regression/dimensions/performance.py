@@ -6,7 +6,7 @@ from statistics import median
 
 from autoresearch.domain.stability import Dimension
 from autoresearch.regression.dimensions.attempts import dimension, on_base, on_candidate
-from autoresearch.regression.dimensions.side import SideRunner
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.regression.significance import mann_whitney_p
 from autoresearch.settings.regression import Performance
 

@@ -11,7 +11,7 @@ import griffe
 
 from autoresearch.regression.dimensions import checkout
 from autoresearch.regression.dimensions.attempts import UnmeasuredError
-from autoresearch.regression.dimensions.side import SideRunner
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.text.plaintext import count
 
 MAX_FILE_MB = 8

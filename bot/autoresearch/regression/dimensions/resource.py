@@ -5,7 +5,7 @@ from functools import partial
 from autoresearch.domain.stability import Dimension
 from autoresearch.regression.dimensions import checkout
 from autoresearch.regression.dimensions.attempts import UnmeasuredError, dimension, on_base, on_candidate
-from autoresearch.regression.dimensions.side import SideRunner
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.settings.regression import Resource
 
 NAME = "resource"
@@ -25,12 +25,12 @@ def measure(settings: Resource, base: SideRunner, candidate: SideRunner) -> Dime
     if settings.memory_mb:
         if not (before.peak_mb and after.peak_mb):
             raise UnmeasuredError("The command ended before its memory was measured. Give it more work.")
-        parts.append(_scored("Peak memory", before.peak_mb, after.peak_mb, settings.memory_mb, MEMORY_NOISE))
+        parts.append(_score("Peak memory", before.peak_mb, after.peak_mb, settings.memory_mb, MEMORY_NOISE))
     if settings.artifacts_mb:
         old, new = (_sizes(side, settings.artifacts) for side in (base, candidate))
         if not new:
             raise UnmeasuredError("No file on the candidate matches `artifacts`. Correct the patterns.")
-        parts.append(_scored("Artefact size", sum(old), sum(new), settings.artifacts_mb))
+        parts.append(_score("Artefact size", sum(old), sum(new), settings.artifacts_mb))
     scores, sentences = zip(*parts, strict=True)
     return Dimension(name=NAME, summary=" ".join(sentences), score=min(scores))
 
@@ -40,7 +40,7 @@ def _sizes(side: SideRunner, patterns: tuple[str, ...]) -> list[float]:
     return [path.stat().st_size / 1e6 for path in set(checkout.find(side.tree, patterns).values())]
 
 
-def _scored(what: str, before: float, after: float, budget: float, noise: float = 0) -> tuple[float, str]:
+def _score(what: str, before: float, after: float, budget: float, noise: float = 0) -> tuple[float, str]:
     allowed, limit = budget, f"the budget of {budget:g} MB"
     if before > budget:
         allowed = before * (1 + noise)

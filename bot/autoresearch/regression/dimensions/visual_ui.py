@@ -7,7 +7,7 @@ from pathlib import Path
 from autoresearch.domain.stability import Dimension
 from autoresearch.regression.dimensions import checkout
 from autoresearch.regression.dimensions.attempts import UnmeasuredError, dimension, on_base, on_candidate
-from autoresearch.regression.dimensions.side import SideRunner
+from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.settings.regression import VisualUi
 from autoresearch.text.plaintext import count
 
@@ -21,10 +21,10 @@ def measure(settings: VisualUi, base: SideRunner, candidate: SideRunner) -> Dime
         from autoresearch.regression.dimensions.pixels import compare
     except ImportError as error:
         raise UnmeasuredError("Comparing images needs Pillow. Install autoresearch-bot[visual].") from error
-    before = _written(settings, base, on_base)
+    before = _new_images(settings, base, on_base)
     if not before:
         raise UnmeasuredError("The command wrote no image that matches `images` on the base. Check both.")
-    after = _written(settings, candidate, on_candidate)
+    after = _new_images(settings, candidate, on_candidate)
     changes = {name: compare(name, path, after.get(name)) for name, path in before.items()}
     worst = max(changes, key=lambda name: changes[name][0])
     share, how = changes[worst]
@@ -38,7 +38,7 @@ def measure(settings: VisualUi, base: SideRunner, candidate: SideRunner) -> Dime
     return Dimension(name=NAME, summary=summary, score=100 - 100 * share)
 
 
-def _written(settings: VisualUi, side: SideRunner, attempt: Callable[..., object]) -> dict[str, Path]:
+def _new_images(settings: VisualUi, side: SideRunner, attempt: Callable[..., object]) -> dict[str, Path]:
     """Old images are told apart and not deleted, since the patterns may match the command's inputs too."""
     left_over = {name: _stamp(path) for name, path in checkout.find(side.tree, settings.images).items()}
     attempt(partial(side.run, settings.command))

@@ -45,7 +45,7 @@ def place(tags: list[Tag], source: Source) -> list[Placed]:
         if whole.type == "declaration" and around and around[-1].definition.kind in ("function", "method"):
             continue
         if tag.kind != "field":
-            around.append(_placed(tag, whole, around[-1] if around else None, source))
+            around.append(_place_one(tag, whole, around[-1] if around else None, source))
             placed.append(around[-1])
         elif owner := next((p for p in reversed(around) if p.definition.kind in _TYPES), None):
             declaration = source.between(_first_decorator(whole).start_byte, whole.end_byte, 400)
@@ -53,7 +53,7 @@ def place(tags: list[Tag], source: Source) -> list[Placed]:
     return [one for one in placed if one.definition.kind != "scope"]
 
 
-def _placed(tag: Tag, whole: Node, parent: Placed | None, source: Source) -> Placed:
+def _place_one(tag: Tag, whole: Node, parent: Placed | None, source: Source) -> Placed:
     *owners, name = _TYPE_ARGUMENTS.sub("", source.of(tag.name)).split("::")
     if tag.owner:
         owners = [_TYPE_ARGUMENTS.sub("", source.of(tag.owner)).strip("*() ")]

@@ -8,8 +8,7 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from autoresearch.repo.symbols.calls import call_at
-from autoresearch.repo.symbols.nodes import Source, ancestors, first_line, walk
+from autoresearch.repo.symbols.nodes import Source, ancestors, call_at, first_line, walk
 from autoresearch.repo.symbols.values import Flow
 
 REQUEST = re.compile(

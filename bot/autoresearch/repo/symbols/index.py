@@ -24,8 +24,6 @@ class SymbolIndex:
     """Safe to share between threads, and its folder between processes."""
 
     def __init__(self, folder: Path | None) -> None:
-        self.parsed = 0
-        self.reused = 0
         self._folder = folder
         self._recent: OrderedDict[str, Outline] = OrderedDict()
         self._held = 0
@@ -47,8 +45,6 @@ class SymbolIndex:
         if file and not stored:
             write_cache_file(file, zlib.compress(outline.model_dump_json().encode(), 1))
         with self._lock:
-            self.parsed += stored is None
-            self.reused += stored is not None
             self._remember(key, outline)
         return outline
 

@@ -6,7 +6,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 
-from tree_sitter import Language, Query
+from tree_sitter import Language, Node, Parser, Query
 
 # Some wheels attach the preceding comments to a definition, which is quadratic in a run of comments.
 _DOC_COMMENTS = re.compile(r"\(comment\)\* @doc\s+\.|^ *\(#\S+ @doc .*\)$", re.MULTILINE)
@@ -57,6 +57,11 @@ def is_source(path: str) -> bool:
 @cache
 def language_of(grammar: Grammar) -> Language:
     return Language(getattr(import_module(f"tree_sitter_{grammar.wheel}"), grammar.entry)())
+
+
+def parse(grammar: Grammar, data: bytes) -> Node:
+    # A parser has state, so threads must not share one.
+    return Parser(language_of(grammar)).parse(data).root_node
 
 
 @cache

@@ -3,11 +3,11 @@
 import re
 import sys
 
-from tree_sitter import Node, Parser
+from tree_sitter import Node
 
 from autoresearch.repo.symbols.definitions import place
 from autoresearch.repo.symbols.flows import flows_of
-from autoresearch.repo.symbols.languages import Grammar, grammar_of, language_of, query_of
+from autoresearch.repo.symbols.languages import grammar_of, parse, query_of
 from autoresearch.repo.symbols.models import models_of
 from autoresearch.repo.symbols.nodes import Source, first_line
 from autoresearch.repo.symbols.routes import routes_of
@@ -25,7 +25,7 @@ def outline_of(path: str, text: str) -> Outline:
     if grammar is None:
         return Outline()
     source = Source(text)
-    root = _parse(grammar, source)
+    root = parse(grammar, source.data)
     if sum(node.child_count - node.named_child_count for node in _errors(root)) > _MOST_STRAY_TOKENS:
         return Outline()
     tags = tags_of(query_of(grammar), root)
@@ -56,7 +56,7 @@ def outline_of(path: str, text: str) -> Outline:
 def syntax_errors(path: str, text: str) -> int | None:
     """How many places the parser could not read, or None for a language we do not read."""
     grammar = grammar_of(path)
-    return len(_errors(_parse(grammar, Source(text)))) if grammar else None
+    return len(_errors(parse(grammar, Source(text).data))) if grammar else None
 
 
 def _errors(root: Node) -> list[Node]:
@@ -69,11 +69,6 @@ def _errors(root: Node) -> list[Node]:
             errors.append(node)
         pending += broken
     return errors
-
-
-def _parse(grammar: Grammar, source: Source) -> Node:
-    # A parser has state, so threads must not share one.
-    return Parser(language_of(grammar)).parse(source.data).root_node
 
 
 def _uses(tags: Tags, outline: Outline, source: Source) -> list[tuple[str, Node]]:

@@ -9,10 +9,9 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from autoresearch.repo.symbols.calls import CallSite, call_at
 from autoresearch.repo.symbols.definitions import Placed
 from autoresearch.repo.symbols.flows import REQUEST
-from autoresearch.repo.symbols.nodes import Source, ancestors, first_line
+from autoresearch.repo.symbols.nodes import CallSite, Source, ancestors, call_at, first_line
 from autoresearch.repo.symbols.values import Route
 
 _VERBS = ("get", "post", "put", "patch", "delete", "head", "options")

@@ -6,7 +6,7 @@ Two kinds never become definitions: `field`, and `scope`, which only lends its n
 the `@import` in the same pattern, or else from the next one in the file.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from tree_sitter import Node, Query, QueryCursor
 
@@ -22,18 +22,18 @@ class Tag:
     owner: Node | None
 
 
-@dataclass
+@dataclass(frozen=True)
 class Tags:
-    definitions: list[Tag] = field(default_factory=list)
-    references: list[Node] = field(default_factory=list)
-    locals: list[Node] = field(default_factory=list)
-    imports: list[tuple[Node, Node | None]] = field(default_factory=list)
+    definitions: list[Tag]
+    references: list[Node]
+    locals: list[Node]
+    imports: list[tuple[Node, Node | None]]
 
 
 def tags_of(query: Query, root: Node) -> Tags:
     cursor = QueryCursor(query)
     cursor.set_max_start_depth(_DEEPEST)
-    tags = Tags()
+    local_names: list[Node] = []
     definitions: dict[int, Tag] = {}
     references: dict[int, Node] = {}
     imports: dict[Node, Node | None] = {}
@@ -44,7 +44,7 @@ def tags_of(query: Query, root: Node) -> Tags:
             if label in ("import", "imported"):
                 imports[node] = captures["import"][0] if "import" in captures else None
             elif label == "local":
-                tags.locals.append(node)
+                local_names.append(node)
             elif name is None or name.is_missing:
                 continue
             elif label.startswith("reference."):
@@ -52,13 +52,11 @@ def tags_of(query: Query, root: Node) -> Tags:
             elif label.startswith("definition."):
                 owner = captures["owner"][0] if "owner" in captures else None
                 definitions[name.end_byte] = Tag(label.removeprefix("definition."), node, name, owner)
-    tags.definitions = list(definitions.values())
-    tags.references = [references[end] for end in sorted(references) if end not in definitions]
-    tags.imports = _paired(imports)
-    return tags
+    uses = [references[end] for end in sorted(references) if end not in definitions]
+    return Tags(list(definitions.values()), uses, local_names, _pair_imports(imports))
 
 
-def _paired(imports: dict[Node, Node | None]) -> list[tuple[Node, Node | None]]:
+def _pair_imports(imports: dict[Node, Node | None]) -> list[tuple[Node, Node | None]]:
     """Each module by itself, and with each name that is taken from it."""
     pairs: list[tuple[Node, Node | None]] = []
     module = None

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import PurePosixPath
 
 from autoresearch.repo.search import files_using
-from autoresearch.repo.symbols import Outline, is_source
+from autoresearch.repo.symbols.languages import is_source
+from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.text.plaintext import one_line
 

@@ -5,7 +5,7 @@ from pydantic import BaseModel, Field
 from autoresearch.domain.places import Side
 from autoresearch.model.prompts import Tool, ToolError
 from autoresearch.repo.search import lines_with
-from autoresearch.repo.symbols import is_source
+from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context.excerpts import numbered
 from autoresearch.text.plaintext import one_line

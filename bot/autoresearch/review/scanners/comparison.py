@@ -14,7 +14,7 @@ from autoresearch.review.scanners.suppressions import suppressing_lines
 _LAYOUT = re.compile(r"""[\s"',;]+""")
 
 
-def merged(matches: list[Match]) -> list[Match]:
+def merge_matches(matches: list[Match]) -> list[Match]:
     """One match for each problem in a file. Ours see where the input comes from, so they replace ruff's."""
     kept = [match for match in matches if match.hit.source != ruff.SOURCE]
     covering = defaultdict(list)
@@ -47,7 +47,7 @@ def _key(match: Match) -> tuple[str, str]:
     return match.hit.rule, _LAYOUT.sub("", match.code)
 
 
-def introduced(file: FileChange, now: list[Match], before: list[Match]) -> list[Hit]:
+def new_hits(file: FileChange, now: list[Match], before: list[Match]) -> list[Hit]:
     added = {line.new for line in file.lines("+")}
     shown, accepted = defaultdict(list), defaultdict(list)
     for match in before:

@@ -159,12 +159,8 @@ class _Selection:
         note = (
             f"Left out {count(outside, 'result')} of {name} in {file}, for naming no file of the repository."
         )
-        return Scan(
-            tuple(hits),
-            frozenset({f"sarif:{name}"}),
-            (problem,) if failed else (),
-            (note,) if outside else (),
-        )
+        finished = frozenset({f"sarif:{name}"})
+        return Scan(tuple(hits), finished, (problem,) if failed else (), (note,) if outside else ())
 
 
 def _read(file: Path, selection: _Selection) -> Scan:

@@ -10,7 +10,7 @@ from autoresearch.parallel import in_parallel
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
 from autoresearch.review.scanners import ruff, zizmor
-from autoresearch.review.scanners.comparison import introduced, merged
+from autoresearch.review.scanners.comparison import merge_matches, new_hits
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
 from autoresearch.review.scanners.secrets import leaks
 from autoresearch.review.scanners.syntax import rules
@@ -60,7 +60,7 @@ def _by_path(matches: list[Match]) -> dict[str, list[Match]]:
     grouped: dict[str, list[Match]] = {}
     for match in matches:
         grouped.setdefault(match.hit.path, []).append(match)
-    return {path: kept for path, group in grouped.items() if (kept := merged(group))}
+    return {path: kept for path, group in grouped.items() if (kept := merge_matches(group))}
 
 
 def scan(target: ReviewTarget) -> Scan:
@@ -73,7 +73,7 @@ def scan(target: ReviewTarget) -> Scan:
     hits = tuple(
         hit
         for file in files
-        for hit in introduced(file, now[file.path], before.get(file.old_path, []))
+        for hit in new_hits(file, now[file.path], before.get(file.old_path, []))
         # Without the base's side, old hits would pass for new ones.
         if hit.source not in problems
     )

@@ -11,7 +11,8 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import ReviewAnswer
 from autoresearch.review.context import prompt
 from autoresearch.review.context.callers import Callers
-from autoresearch.review.context.knowledge import Knowledge, component_of
+from autoresearch.review.context.knowledge.components import component_of
+from autoresearch.review.context.knowledge.knowledge import Knowledge
 from autoresearch.review.scope import budget
 from autoresearch.review.scope.batches import Batch, pack
 from autoresearch.review.scope.files import ReviewScope

@@ -6,7 +6,7 @@ from autoresearch.domain.findings import Evidence, Finding, Status
 from autoresearch.domain.proofs import Conclusion, Proof, inconclusive
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
-from autoresearch.review.verify.proof.patches import changed_paths, diff_between
+from autoresearch.review.verify.proof.patches import diff_between
 from autoresearch.review.verify.proof.set_up import changed_set_up
 from autoresearch.review.verify.suggestions import applies_cleanly
 from autoresearch.text.redaction import redact
@@ -38,7 +38,7 @@ def _replacement(target: ReviewTarget, finding: Finding, fixed: Tree) -> str:
     """What the fix puts in place of the cited lines, if it changes nothing else."""
     place = finding.place
     old, new = target.document(place.path), fixed.document(place.path)
-    if not (old and new and finding.is_in_head) or changed_paths(target.head, fixed) != [place.path]:
+    if not (old and new and finding.is_in_head) or target.head.changed_paths(fixed) != [place.path]:
         return ""
     above, below = old.lines[: place.line - 1], old.lines[place.end_line :]
     middle = new.lines[len(above) : len(new.lines) - len(below)]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from autoresearch.domain.places import Place, Side
-from autoresearch.repo.symbols import Outline
+from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Document, Tree
 from autoresearch.text.plaintext import spelled_out

@@ -4,8 +4,9 @@ import pytest
 import yaml
 from markdown_it import MarkdownIt
 
-from autoresearch.repo.symbols import outline_of
-from autoresearch.review.context.knowledge import Knowledge, component_of
+from autoresearch.repo.symbols.outline import outline_of
+from autoresearch.review.context.knowledge.components import component_of
+from autoresearch.review.context.knowledge.knowledge import Knowledge
 
 SHOP = {
     "shop/api/users.py": """\

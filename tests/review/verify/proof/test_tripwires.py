@@ -1,6 +1,6 @@
 import pytest
 
-from autoresearch.repo.symbols import syntax_errors
+from autoresearch.repo.symbols.outline import syntax_errors
 from autoresearch.review.verify.proof.tripwires import with_tripwire
 
 PYTHON = """\

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from posixpath import dirname
 
-from autoresearch.repo.symbols import Outline
+from autoresearch.repo.symbols.values import Outline
 from autoresearch.review.context.knowledge.graph import Graph
 
 # Folders that say how a project is built, not what a part of it does.

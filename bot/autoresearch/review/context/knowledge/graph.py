@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from autoresearch.repo.symbols import Definition, Outline
+from autoresearch.repo.symbols.values import Definition, Outline
 from autoresearch.review.context.knowledge.imports import (
     Resolver,
     family_of,

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from posixpath import basename, dirname, join, normpath, splitext
 
-from autoresearch.repo.symbols import Import
+from autoresearch.repo.symbols.values import Import
 
 _FAMILIES = {
     **dict.fromkeys((".jsx", ".mjs", ".cjs", ".ts", ".mts", ".cts", ".tsx"), ".js"),

@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 
-from autoresearch.repo.symbols import Outline
+from autoresearch.repo.symbols.values import Outline
 from autoresearch.review.context.knowledge import tables
 from autoresearch.review.context.knowledge.components import (
     clusters_of,

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from autoresearch.repo.symbols import Outline
+from autoresearch.repo.symbols.values import Outline
 from autoresearch.review.context.knowledge.components import Cluster
 from autoresearch.review.context.knowledge.graph import Graph
 from autoresearch.text.markdown import code

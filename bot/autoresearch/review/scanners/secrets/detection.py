@@ -25,6 +25,7 @@ from detect_secrets.plugins import (
 from autoresearch.review.scanners.secrets import kinds
 from autoresearch.review.scanners.secrets.clues import KEYWORD, URL_PASSWORD, WORD
 from autoresearch.review.scanners.secrets.kinds import SecretKind
+from autoresearch.text.credentials import AWS_SECRET_KEY
 from autoresearch.text.plausibility import could_be_password, is_placeholder
 
 _DETECTORS = {
@@ -47,9 +48,6 @@ _FORMATS = [
 ]
 _REST = re.compile(r"[\w-]*", re.ASCII)
 _WEB_TOKEN = re.compile(r"(?<![\w-])eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]{20,}", re.ASCII)
-_AWS_SECRET = re.compile(
-    r"(?:aws_?secret(?:_?access)?|secret_?access)_?key\W{1,8}([A-Za-z0-9/+]{40})(?![\w/+])", re.IGNORECASE
-)
 _LOCAL_HOST = re.compile(r"[^.]*|127\..*|0\.0\.0\.0|.*\.(?:local|localhost|test|invalid)")
 _UNQUOTED = re.compile(r"(?:\.(?:env|ini|cfg|conf|cnf|properties|ya?ml|sh|npmrc|pypirc)|Dockerfile)(?:\.|$)")
 _UNLISTED_KEYWORD = re.compile(r"token|access[_-]?key|api-key|passphrase", re.IGNORECASE)
@@ -74,7 +72,7 @@ def _known_formats(line: str) -> Iterator[tuple[SecretKind, str]]:
                     yield kind, found[0] + rest[0]
         tokens = filter(jwt.JwtTokenDetector.is_formally_valid, _WEB_TOKEN.findall(word))
         yield from ((kinds.WEB_TOKEN, token) for token in tokens)
-    yield from ((kinds.AWS_SECRET, value) for value in _AWS_SECRET.findall(line))
+    yield from ((kinds.AWS_SECRET, value) for value in AWS_SECRET_KEY.findall(line))
 
 
 def _passwords(path: str, line: str) -> Iterator[tuple[SecretKind, str]]:

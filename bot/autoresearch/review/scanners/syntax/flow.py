@@ -5,10 +5,9 @@ import re
 from ast_grep_py import SgNode
 
 from autoresearch.review.scanners.syntax import sketches
-from autoresearch.review.scanners.syntax.language import Language
+from autoresearch.review.scanners.syntax.languages import Language
 from autoresearch.review.scanners.syntax.nodes import as_call, lines, member, parts, span
-from autoresearch.review.scanners.syntax.parameters import sketch_parameter
-from autoresearch.review.scanners.syntax.scopes import Scopes, parameter
+from autoresearch.review.scanners.syntax.scopes import Scopes, parameter, sketch_parameter
 from autoresearch.review.scanners.syntax.sketches import NEXT, OR, REQUEST, UNKNOWN
 
 _DEEPEST = 120
@@ -129,9 +128,8 @@ class FlowTracer:
         return REQUEST if is_request else UNKNOWN
 
     def _is_source(self, node: SgNode) -> bool:
-        return bool(re.match(self._language.sources, node.text(), re.VERBOSE)) and not node.text().endswith(
-            ".length"
-        )
+        text = node.text()
+        return bool(re.match(self._language.sources, text, re.VERBOSE)) and not text.endswith(".length")
 
     def _call(self, node: SgNode) -> str:
         call = as_call(node)

@@ -30,13 +30,13 @@ def _matches(version: Version) -> Iterator[Match]:
     if not (sinks or mentions_tls):
         return
     # Loading the grammars takes time that most changes need not spend.
-    from autoresearch.review.scanners.syntax.sinks import Judge
+    from autoresearch.review.scanners.syntax.sinks import SinkFinder
 
-    judge = Judge(SOURCE, version, grammar, language)
+    finder = SinkFinder(SOURCE, version, grammar, language)
     if sinks:
-        yield from judge.calls(sinks)
+        yield from finder.calls(sinks)
     if mentions_tls:
-        yield from judge.disabled_tls()
+        yield from finder.disabled_tls()
 
 
 def read(versions: Sequence[Version]) -> FileMatches:

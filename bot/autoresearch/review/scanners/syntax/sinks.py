@@ -9,7 +9,7 @@ from ast_grep_py import SgNode, SgRoot
 from autoresearch.review.scanners.matches import Match, Version
 from autoresearch.review.scanners.syntax import sketches
 from autoresearch.review.scanners.syntax.flow import FlowTracer
-from autoresearch.review.scanners.syntax.language import Language, Sink
+from autoresearch.review.scanners.syntax.languages import Language, Sink
 from autoresearch.review.scanners.syntax.nodes import CallNode, as_call, find, lines, of_kinds, span
 from autoresearch.review.scanners.syntax.scopes import Scopes
 from autoresearch.review.scanners.syntax.sketches import NEXT, REQUEST
@@ -57,7 +57,7 @@ def _input(sink: Sink, call: CallNode, flow: FlowTracer) -> str | None:
     return _argv(call, flow) if sink.rule == "command-injection" and NEXT in sketch else sketch
 
 
-class Judge:
+class SinkFinder:
     def __init__(self, source: str, version: Version, grammar: str, language: Language) -> None:
         self._source = source
         self._version = version

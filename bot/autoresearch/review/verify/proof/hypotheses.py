@@ -28,11 +28,11 @@ def spot_of(location: str, tree: Tree) -> Spot | None:
     return Spot(path, int(line)) if line.isdecimal() and path in tree.blobs else None
 
 
-def handed(handoff: Handoff, head: Tree) -> list[Hypothesis]:
+def from_handoff(handoff: Handoff, head: Tree) -> list[Hypothesis]:
     """One whose code does not stand at its location, as with removed lines, loses the location."""
     quotes = {finding.fingerprint: finding.evidence.split("\n")[0] for finding in handoff.findings}
 
-    def checked(hypothesis: Hypothesis) -> Hypothesis:
+    def check(hypothesis: Hypothesis) -> Hypothesis:
         spot, quote = spot_of(hypothesis.location, head), quotes.get(hypothesis.fingerprint)
         document = head.document(spot.path) if spot else None
         if quote is None or (spot and document and document.redacted[spot.line - 1 : spot.line] == [quote]):
@@ -40,10 +40,10 @@ def handed(handoff: Handoff, head: Tree) -> list[Hypothesis]:
         detail = f"{hypothesis.detail}\nIt is about code that stood at {hypothesis.location}: {quote}"
         return hypothesis.but(location="", detail=detail)
 
-    return [checked(hypothesis).but(proof=None) for hypothesis in handoff.hypotheses]
+    return [check(hypothesis).but(proof=None) for hypothesis in handoff.hypotheses]
 
 
-def listed(lines: Sequence[str]) -> list[Hypothesis]:
+def from_lines(lines: Sequence[str]) -> list[Hypothesis]:
     """Each may have the form `H-01 [HIGH] What goes wrong, at src/a.py:33`."""
     hypotheses = []
     for rank, line in enumerate(lines, 1):
@@ -63,7 +63,7 @@ def listed(lines: Sequence[str]) -> list[Hypothesis]:
     return hypotheses
 
 
-def formed(idea: Idea, rank: int) -> Hypothesis:
+def from_idea(idea: Idea, rank: int) -> Hypothesis:
     return Hypothesis(
         rank=rank,
         id=f"H-{rank:02}",

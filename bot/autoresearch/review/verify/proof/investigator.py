@@ -7,7 +7,7 @@ from autoresearch.errors import UnavailableError
 from autoresearch.model.client import Model
 from autoresearch.model.errors import setting
 from autoresearch.model.prompts import Prefix, Question
-from autoresearch.repo.symbols import is_source
+from autoresearch.repo.symbols.languages import is_source
 from autoresearch.review.context.tools import repository_tools
 from autoresearch.review.verify.proof import material
 from autoresearch.review.verify.proof.answers import DebugAnswer, Experiment, Idea, TestAudit
@@ -16,7 +16,7 @@ from autoresearch.review.verify.proof.material import PROMPTS
 from autoresearch.review.verify.proof.rules import Judgement, Seen, conclude
 from autoresearch.review.verify.proof.runner import ExperimentRunner
 from autoresearch.review.verify.proof.scrutiny import LONGEST_TEST, objection
-from autoresearch.review.verify.proof.syntax import LANGUAGES, can_be_judged
+from autoresearch.review.verify.proof.tripwires import LANGUAGES, can_be_judged
 from autoresearch.state.handoff import Hypothesis
 from autoresearch.text.redaction import redact_and_clip
 from autoresearch.workspace.edits import EditError
@@ -38,7 +38,7 @@ def _proof(verdict: Judgement, experiment: Experiment, fix: Sequence[Edit]) -> P
     )
 
 
-def _tidied(experiment: Experiment) -> Experiment:
+def _normalise(experiment: Experiment) -> Experiment:
     paths = {name: getattr(experiment, name).strip().removeprefix("./") for name in ("path", "test_path")}
     source = experiment.test_source.replace("\r\n", "\n").rstrip() + "\n"
     return experiment.model_copy(update={**paths, "test_source": source})
@@ -51,15 +51,13 @@ class Investigator:
         self, workspace: Workspace, model: Model, told: Mapping[str, str], scope: tuple[str, ...] = ()
     ) -> None:
         """The checkout is set up first, so that nothing is spent where no test could run."""
-        self._workspace, self._model, self._target = workspace, model, workspace.target
+        target = workspace.target
+        self._workspace, self._model, self._target = workspace, model, target
         _ = workspace.executor
         if not workspace.plan.tests:
             raise UnavailableError("No way to run tests was found.", f"Set {setting('regression.test')}.")
-        workspace.checkout.hold(workspace.target.head)
-        tools, version = (
-            repository_tools(workspace.target),
-            f"{workspace.target.base.oid}..{workspace.target.head.oid}",
-        )
+        workspace.checkout.hold(target.head)
+        tools, version = repository_tools(target), f"{target.base.oid}..{target.head.oid}"
         system = PROMPTS.render("system.md.j2", longest=LONGEST_TEST)
         self._prefix = Prefix(system, material.context(workspace, told, scope), DebugAnswer, tools, version)
         self._auditor = Prefix(PROMPTS.render("auditor.md.j2"), "", TestAudit, tools, version)
@@ -86,7 +84,7 @@ class Investigator:
             answer = self._model.ask(self._prefix, Question(f"experiment/{len(failed)}", text))
             if answer.experiment is None:
                 return failed[-1][1] if failed else inconclusive(f"No test was written. {answer.why_not}")
-            experiment = _tidied(answer.experiment)
+            experiment = _normalise(answer.experiment)
             # The model may not choose the line by which a finding is withdrawn.
             spot = cited or (None if hypothesis.fingerprint else Spot(experiment.path, experiment.line))
             proof = self._attempt(experiment, spot)

@@ -12,7 +12,7 @@ from autoresearch.review.context.excerpts import changed_lines, heading, numbere
 from autoresearch.review.verify.proof.hypotheses import Spot
 from autoresearch.review.verify.proof.runner import has_base
 from autoresearch.review.verify.proof.set_up import is_set_up
-from autoresearch.review.verify.proof.syntax import can_be_judged
+from autoresearch.review.verify.proof.tripwires import can_be_judged
 from autoresearch.text import globs
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.templates import Templates

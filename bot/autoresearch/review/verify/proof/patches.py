@@ -8,14 +8,10 @@ from autoresearch.text.redaction import redact
 LONGEST_DIFF = 4_000
 
 
-def changed_paths(before: Tree, after: Tree) -> list[str]:
-    return sorted({path for path, _ in before.blobs.items() ^ after.blobs.items()})
-
-
 def diff_between(before: Tree, after: Tree) -> str:
     """Redacted. Empty if it is too long to show, since half a patch misleads."""
     lines: list[str] = []
-    for path in changed_paths(before, after):
+    for path in before.changed_paths(after):
         old, new = (doc.redacted if (doc := tree.document(path)) else [] for tree in (before, after))
         origin = f"a/{path}" if path in before.blobs else "/dev/null"
         lines += difflib.unified_diff(old, new, redact(origin), redact(f"b/{path}"), lineterm="")

@@ -71,7 +71,7 @@ class ExperimentRunner:
     def observe(self, cited: Spot | None) -> Observations:
         """Only the `cited` line counts for a pass. For a failure, so does the one that the model names."""
         experiment = self._experiment
-        found = Observations(self._repeated(self._candidate, (Seen.PASSED, Seen.PREDICTED)))
+        found = Observations(self._repeat(self._candidate, (Seen.PASSED, Seen.PREDICTED)))
         if always(found.candidate, Seen.PASSED):
             if flaw := leniency(experiment.test_path, experiment.test_source):
                 return replace(found, leniency=flaw)
@@ -89,7 +89,7 @@ class ExperimentRunner:
         target = self._workspace.target
         if not has_base(target):
             return found
-        runs = self._repeated(apply_edits(target.base, [self._test]), (Seen.PASSED,))
+        runs = self._repeat(apply_edits(target.base, [self._test]), (Seen.PASSED,))
         return replace(found, base=runs, new_code=_is_new(target, spot))
 
     def _with_fix(self, found: Observations) -> Observations:
@@ -104,9 +104,9 @@ class ExperimentRunner:
             return replace(found, no_fix=str(error))
         # Once is enough, unless the proof rests on it.
         worth_it = () if always(found.base, Seen.PASSED) else (Seen.PASSED,)
-        return replace(found, fixed=self._repeated(tree, worth_it))
+        return replace(found, fixed=self._repeat(tree, worth_it))
 
-    def _repeated(self, tree: Tree, worth_it: tuple[Seen, ...]) -> tuple[ExperimentRun, ...]:
+    def _repeat(self, tree: Tree, worth_it: tuple[Seen, ...]) -> tuple[ExperimentRun, ...]:
         runs = [self._run(tree)]
         while len(runs) < RUNS and runs[0].seen in worth_it and runs[-1].seen is runs[0].seen:
             runs.append(self._run(tree))

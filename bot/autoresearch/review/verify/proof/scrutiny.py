@@ -6,7 +6,7 @@ from collections.abc import Collection
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.review.verify.proof.answers import Experiment
 from autoresearch.review.verify.proof.set_up import is_set_up
-from autoresearch.review.verify.proof.syntax import LANGUAGES, bare_code, can_be_judged
+from autoresearch.review.verify.proof.tripwires import LANGUAGES, can_be_judged, parse_file
 from autoresearch.text.plaintext import printable
 from autoresearch.text.redaction import redact
 
@@ -38,6 +38,20 @@ _IMPORT = re.compile(r"""(?:\bfrom|\bimport\(?|\brequire\()\s*["'][^"'\n]*["']""
 _VAGUE = re.compile(r"\W*+(?:.{0,3}|assert(?:ion)?(?: ?error| failed)?|error|exception|fail\w*|panic\w*)\W*")
 
 
+def _bare_code(path: str, source: str) -> str:
+    """The source without its comments, and with every string emptied."""
+    data, pieces, position = source.encode(), [], 0
+    pending = [parse_file(path, data)]
+    while pending:
+        node = pending.pop()
+        if "comment" in node.type or (node.type.endswith(("string", "string_literal")) and node.is_named):
+            pieces += [data[position : node.start_byte], b"" if "comment" in node.type else b'""']
+            position = node.end_byte
+        else:
+            pending += reversed(node.children)
+    return b"".join([*pieces, data[position:]]).decode(errors="replace")
+
+
 def _inspects_source(source: str, code: str, functions: Collection[str]) -> bool:
     printed = re.findall(r"\b(\w+)\.toString\(\)|\bString\((?:\w+\.)*(\w+)\)", code)
     return bool(
@@ -63,7 +77,7 @@ def objection(experiment: Experiment, functions: Collection[str] = ()) -> str:
         )
     if _VAGUE.fullmatch(experiment.predicted_failure.strip().lower()):
         return "The predicted failure is too vague to tell one failure from another."
-    code = bare_code(path, source)
+    code = _bare_code(path, source)
     if _CONSTANT_ASSERTION.search(code):
         return "The test has an assertion whose result does not depend on the code."
     if _inspects_source(source, code, functions):
@@ -73,7 +87,7 @@ def objection(experiment: Experiment, functions: Collection[str] = ()) -> str:
 
 def leniency(path: str, source: str) -> str:
     """Why the test's passing would show nothing, if it would not."""
-    code = bare_code(path, source)
+    code = _bare_code(path, source)
     if not _ASSERTION.search(code):
         return "The test passed, but it asserts nothing."
     if _TOLERANCE.search(code):

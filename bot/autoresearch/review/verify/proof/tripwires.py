@@ -9,9 +9,12 @@ import re
 
 from tree_sitter import Node
 
-from autoresearch.ecosystems.registry import ecosystem_of
-from autoresearch.review.verify.proof.syntax import ancestors, parse
+from autoresearch.ecosystems.registry import ECOSYSTEMS, ecosystem_of
+from autoresearch.repo.symbols.languages import grammar_of, parse
+from autoresearch.repo.symbols.nodes import ancestors
 
+_NAMES = [language.name for language in ECOSYSTEMS if language.tripwire]
+LANGUAGES = f"{', '.join(_NAMES[:-1])} and {_NAMES[-1]}"
 _BLOCKS = ("block", "statement_block", "statement_list")
 _CASE = re.compile(r"(?:switch|expression|type|default|communication)_(?:case|default)")
 _FUNCTION = re.compile(
@@ -26,13 +29,24 @@ _CONDITIONAL = re.compile(
 )
 
 
+def can_be_judged(path: str) -> bool:
+    language = ecosystem_of(path)
+    return bool(language and language.tripwire)
+
+
+def parse_file(path: str, data: bytes) -> Node:
+    grammar = grammar_of(path)
+    assert grammar
+    return parse(grammar, data)
+
+
 def _is_statement(node: Node) -> bool:
     parent = node.parent
     if not (parent and node.is_named) or _NOT_RUN.fullmatch(node.type) or _FUNCTION.fullmatch(node.type):
         return False
     in_case = _CASE.fullmatch(parent.type) and node.type.endswith(("_statement", "_declaration"))
     listed = parent.type in _BLOCKS or bool(in_case)
-    return listed and any(_FUNCTION.fullmatch(outer.type) for outer in ancestors(parent))
+    return listed and any(_FUNCTION.fullmatch(outer.type) for outer in ancestors(node))
 
 
 def _is_arrow_body(node: Node) -> bool:
@@ -59,7 +73,7 @@ def _target(root: Node, data: bytes, line: int) -> Node | None:
     leaf = root.descendant_for_point_range((line - 1, column), (line - 1, column + 1)) if text else None
     if leaf is None or column == len(text) or "comment" in leaf.type:
         return None
-    for node in ancestors(leaf):
+    for node in (leaf, *ancestors(leaf)):
         runnable = _is_statement(node) or _is_arrow_body(node)
         if runnable and node.start_point.row == line - 1:
             return node
@@ -79,6 +93,6 @@ def _target(root: Node, data: bytes, line: int) -> Node | None:
 def with_tripwire(path: str, data: bytes, line: int, marker: str) -> bytes | None:
     """The file with a tripwire at that line. None if it is not a line that runs within a function."""
     language = ecosystem_of(path)
-    if not (language and language.tripwire and (node := _target(parse(path, data), data, line))):
+    if not (language and language.tripwire and (node := _target(parse_file(path, data), data, line))):
         return None
     return language.tripwire(data, node, json.dumps(marker, ensure_ascii=False))
