@@ -19,6 +19,7 @@ from tests.fakes.github import FakeGitHub
 from tests.fakes.model import FakeModel
 from tests.support.calculator import QUICKLY
 from tests.support.harness import Cli, Workflow
+from tests.support.hosted import Hosted
 from tests.support.panel import ScriptedPanel
 from tests.support.repository import Repository
 from tests.support.shop import BEFORE
@@ -154,3 +155,8 @@ def cli(repo, monkeypatch, capsys):
 @pytest.fixture
 def workflow(repo, hub, model, cli, tmp_path):
     return Workflow(repo, hub, cli, tmp_path / "runner")
+
+
+@pytest.fixture
+def app(hub, workflow, tmp_path):
+    return Hosted(hub, workflow, tmp_path / "app")

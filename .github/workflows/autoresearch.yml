@@ -83,7 +83,10 @@ jobs:
     timeout-minutes: 10
     permissions:
       contents: read
-      pull-requests: read # the verdicts recorded on the pull request
+      pull-requests: write # to complete the summary comment with the verdict
+    concurrency:
+      group: autoresearch-${{ github.event.pull_request.number || github.ref }}
+      queue: max
     steps:
       - uses: actions/checkout@v5 # zizmor: ignore[unpinned-uses]
         with:

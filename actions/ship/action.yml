@@ -8,7 +8,7 @@ inputs:
     description: The other jobs. Set it to the expression `toJSON(needs)`.
     required: true
   github-token:
-    description: "Needs `contents: read` and `pull-requests: read`."
+    description: "Needs `contents: read`, and `pull-requests: write` to put the verdict in the summary comment."
     default: ${{ github.token }}
 
 outputs:

@@ -9,7 +9,7 @@ from autoresearch.model.prompts import Prefix, Question, estimate_tokens
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context.excerpts import heading, numbered
-from autoresearch.review.verify.quotes import locate
+from autoresearch.review.verify.placing import locate
 from autoresearch.settings.severity import Severity
 from autoresearch.text.templates import Templates
 from autoresearch.values import Value

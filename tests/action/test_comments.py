@@ -211,7 +211,7 @@ def test_a_maintainers_review_gives_a_fork_the_model_gates(workflow, repo, hub, 
     workflow.say("/autoresearch ship")
     assert (model.requests, workflow.ship().status) == ([], 3)
     run.update(ENDED)
-    assert "**PASS**" in workflow.say("/autoresearch review").reply
+    assert "Predict and security: No findings." in workflow.say("/autoresearch review").reply
     assert (run.reruns, workflow.ship().status) == ([SHIP, SHIP], 0)
 
 
@@ -223,11 +223,13 @@ def test_a_fork_that_pushes_after_the_comment_is_not_reviewed_on_it(workflow, re
     assert ("pushed after" in reply_to(workflow.pull, comment), model.requests) == (True, [])
 
 
-def test_a_full_review_can_turn_ship_red(workflow, repo, panel):
+def test_a_full_review_can_turn_ship_red(workflow, repo, panel, hub):
     repo.commit(AFTER)
     assert workflow.run_all().status == 0
+    run = hub.add_run(workflow.pull, ENDED)
     panel.claims = [INJECTION]
     assert "**PASS**" in workflow.say("/autoresearch review").reply
+    run.update(ENDED)
     assert "**FAIL**" in workflow.say("/autoresearch review --full").reply
     assert workflow.ship().status == 1
 
@@ -293,7 +295,7 @@ def test_cancel_stops_a_command_that_is_waiting_and_bars_that_commit(workflow, r
         [],
         True,
     )
-    assert "**PASS**" in workflow.say("/autoresearch review").reply
+    assert "Predict and security: No findings." in workflow.say("/autoresearch review").reply
 
 
 @pytest.mark.parametrize("event", ["cancel", "push"])

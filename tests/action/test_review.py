@@ -29,7 +29,8 @@ def test_one_review_one_summary_and_one_check(workflow, panel, hub, repo):
         "3 new findings, 2 blocking.",
     )
     assert workflow.places == [("shop/orders.py", 2), ("shop/cart.py", 6), ("shop/orders.py", 7)]
-    assert workflow.summary.startswith("## Autoresearch: FAIL\n\nPredict: 2 blocking findings.")
+    assert workflow.summary.startswith("## Autoresearch: blocked, and waiting for the tests\n\n**Not ready")
+    assert "- Predict: 2 blocking findings." in workflow.summary
     assert (
         "` | **Critical, blocking** | The name is pasted into SQL | [`shop/orders.py:2`](" in workflow.summary
     )
@@ -63,11 +64,10 @@ def test_a_comment_leads_with_what_breaks_and_folds_the_votes(workflow, panel):
     assert folded.startswith("<summary>Evidence: verified, 5 of 5 agree</summary>")
 
 
-def test_a_clean_change_gets_three_lines_and_no_review(workflow, hub):
+def test_a_clean_change_gets_no_review(workflow, hub):
     run = workflow.run()
     assert (run.status, workflow.pull.reviews, hub.check_runs[0].conclusion) == (0, [], "success")
-    lines = [line.strip() for line in workflow.summary.splitlines() if line]
-    assert (lines[:2], len(lines)) == (["## Autoresearch: PASS", "Predict and security: No findings."], 3)
+    assert "\nPredict and security: No findings.\n" in workflow.summary
 
 
 def test_a_finding_outside_the_hunks_goes_in_the_summary(workflow, panel):
@@ -115,7 +115,7 @@ def test_the_comment_limit_keeps_blockers(workflow, panel, repo):
         {"vote": "abstain"} if "zero" in title and "Security" not in name else {}
     )
     run = workflow.run()
-    assert run.titles == [PAGING["title"], DIVISION["title"]]
+    assert run.titles == [DIVISION["title"], PAGING["title"]]
     assert workflow.places == [("shop/cart.py", 6)]
 
 
@@ -206,7 +206,7 @@ def test_a_spent_quota_is_incomplete_and_a_rerun_finishes(workflow, panel, model
     run = workflow.run()
 
     assert (run.status, hub.check_runs[0].conclusion) == (3, "action_required")
-    assert "## Autoresearch: INCOMPLETE" in workflow.summary
+    assert "**Not ready to merge.**" in workflow.summary
     assert "**Not reviewed:** `shop/cart.py`, `shop/orders.py`" in workflow.summary
     assert DIVISION["title"] in workflow.summary
     model.script = panel

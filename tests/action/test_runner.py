@@ -60,7 +60,7 @@ def test_the_comment_templates_two_jobs(workflow, repo, panel, model, hub, tmp_p
     event = events.issue_comment(pull, comment)
     done = run_template(tmp_path / "act", hub, pull, model.url, model.key, install=False, event=event)
     assert (done.returncode, done.stdout.count("Job succeeded")) == (0, 2), done.stdout + done.stderr
-    assert (reply_to(pull, comment).startswith("**FAIL**"), workflow.places) == (True, [("shop/cart.py", 6)])
+    assert (reply_to(pull, comment).startswith("**Blocked"), workflow.places) == (True, [("shop/cart.py", 6)])
 
 
 def test_our_own_workflow_files_pass_zizmor(tmp_path):

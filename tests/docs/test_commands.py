@@ -13,7 +13,6 @@ from pathlib import Path
 import pytest
 import yaml
 
-from autoresearch.cli.setup_commands import serve
 from tests.docs.manual import BLOCKS, COMMANDS, ROOT, SPANS, Command, unseen
 from tests.support import calculator, shop
 from tests.support.debuggers import BREAK_HALF, ScriptedDebuggers, experiment, idea
@@ -282,6 +281,6 @@ def test_an_example_that_cannot_run_here_names_what_exists(command, cli, monkeyp
         assert all(name in compose for name in re.findall(r"AUTORESEARCH_\w+", command.line))
     elif words[1:2] in (["serve"], ["run"]):
         served = []
-        monkeypatch.setattr(serve, "run_serve", lambda *given: served.append(given))
+        monkeypatch.setattr("autoresearch.server.main.serve", lambda *given: served.append(given))
         flags = words[2:] if words[1] == "serve" else words[words.index("--setup") :]
         assert (cli("serve", *flags).status, len(served)) == (0, 1)

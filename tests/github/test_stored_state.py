@@ -1,3 +1,6 @@
+import base64
+import json
+import zlib
 from pathlib import Path
 
 import pytest
@@ -56,3 +59,28 @@ def test_a_summary_from_any_version_opens_whole(workflow, file):
     workflow.push().comment(body, author="github-actions[bot]")
     run = workflow.run()
     assert (run.outputs["blockers"], workflow.pull.threads, len(workflow.pull.comments)) == ("2", [], 1)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda state: state.update(version=99),
+        lambda state: state.update(learned=["a new field"]),
+        lambda state: state["findings"][0].update(status="escalated"),
+        lambda state: state["findings"][0]["place"].update(column=3),
+    ],
+)
+def test_state_that_cannot_be_read_whole_is_incomplete_and_is_left_alone(workflow, panel, hub, model, change):
+    panel.claims = [DIVISION]
+    workflow.run_all()
+    (comment,) = workflow.pull.comments
+    old = Marker.of(comment.body).payload
+    change(state := json.loads(zlib.decompress(base64.b64decode(old))))
+    comment.body = body = comment.body.replace(
+        old, base64.b64encode(zlib.compress(json.dumps(state).encode())).decode()
+    )
+    model.requests.clear()
+    ship = workflow.run_all()
+    assert [(run.status, "Upgrade" in run.job_summary) for run in (ship.review, ship)] == [(3, True)] * 2
+    assert "Upgrade" in workflow.say("/autoresearch override it is urgent").reply
+    assert (comment.body, model.requests) == (body, [])

@@ -109,7 +109,7 @@ def test_kinds_come_from_git_and_not_from_the_hunks(repo):
     assert {path: (file.kind, file.skipped) for path, file in files.items()} == {
         **dict.fromkeys(("emptied", "filled", "top", "open"), ("modified", "")),
         "copy": ("added", ""),
-        "link": ("modified", "symbolic link"),
+        "link": ("removed", ""),
         "mode": ("modified", "only its mode changed"),
         "wide.py": ("added", "binary or UTF-16"),
     }

@@ -22,6 +22,7 @@ class ForgetfulPanel(ScriptedPanel):
         super().__init__()
         self._random, self._history, self._workflow = random.Random(seed), history, workflow
         self.recheck = self._judge
+        self.same = lambda *titles: len({title.split("#")[1] for title in titles}) == 1
 
     def _analyse(self, request):
         claims = []

@@ -109,6 +109,7 @@ def test_shifted_lines_and_new_wording_make_no_second_thread(first, workflow, re
         "shop/cart.py", "def total(items):\n", "def total(items):\n    # Sums the cart.\n    # In cents.\n"
     )
     panel.claims = [DIVISION | {"title": "ZeroDivisionError without items", "line": 8}]
+    panel.same = lambda one, other: True
     run = workflow.run()
     assert (run.titles, len(workflow.pull.threads), len(workflow.pull.reviews)) == ([DIVISION["title"]], 1, 1)
     assert "Since the last review: 1 still open." in workflow.summary
@@ -228,6 +229,7 @@ def test_resolving_dismisses_for_good_but_never_a_blocker(first, workflow, repo,
     workflow.pull.threads[1].unresolve()
     repo.edit("shop/orders.py", "start + 20]", "start + 21]")
     panel.claims = [PAGING | {"title": "Pages start at one"}]
+    panel.same = lambda one, other: other == PAGING["title"]
     assert (workflow.run().titles, len(workflow.pull.threads)) == ([DIVISION["title"]], 2)
 
 
@@ -235,6 +237,7 @@ def test_new_code_can_turn_a_minor_finding_into_a_blocker_in_its_thread(first, w
     first(PAGING)
     repo.edit("shop/orders.py", "return rows[start : start + 20]", "del rows[start:]")
     panel.claims = [PAGING | {"severity": "CRITICAL", "title": "The wrong rows are deleted"}]
+    panel.same = lambda one, other: True
     assert workflow.run().status == 1
     (thread,) = workflow.pull.threads
     assert "Critical, blocking: The wrong rows" in thread.comment.body
@@ -277,7 +280,7 @@ def test_a_lost_summary_loses_no_blocker_and_repeats_no_thread(first, workflow, 
     assert (run.outputs["blockers"], analysed(model.requests)) == ("2", set(AFTER))
     assert [len(workflow.pull.threads), len(workflow.pull.reviews)] == [1, 1]
     (ours,) = [comment for comment in workflow.pull.comments if comment.author != "contributor"]
-    assert "Autoresearch: FAIL" in ours.body
+    assert "Autoresearch: blocked" in ours.body
 
 
 def test_a_deleted_thread_is_not_posted_again(first, workflow):
@@ -295,7 +298,7 @@ def test_a_review_that_could_not_be_posted_is_posted_by_the_next_run(first, work
     assert (workflow.places, model.requests) == ([("shop/cart.py", 6)], [])
 
 
-def test_a_head_that_moves_in_mid_review_gets_no_writes(workflow, repo, panel, model, hub):
+def test_a_head_that_moves_in_mid_review_gets_no_verdict(workflow, repo, panel, model, hub):
     repo.commit(AFTER)
     stale = workflow.push().event()
 
@@ -307,7 +310,8 @@ def test_a_head_that_moves_in_mid_review_gets_no_writes(workflow, repo, panel, m
 
     model.script = push_then_answer
     run = workflow.run()
-    assert (run.status, hub.writes, "moved on" in run.job_summary) == (3, [], True)
+    assert (run.status, hub.check_runs, "moved on" in run.job_summary) == (3, [], True)
+    assert workflow.summary.startswith("## Autoresearch: waiting for the review")
     model.requests.clear()
     assert (workflow.run(event=stale).status, model.requests) == (3, [])
 
@@ -365,8 +369,8 @@ def test_staleness_and_age_warnings(cli, repo, panel, model, tmp_path):
         assert (f"are {days} days old" in cli("review").out) is warned
 
 
-@pytest.mark.parametrize(("outcome", "status"), [("upheld", 1), ("uncertain", 0)])
-def test_vanished_code_is_no_fix_if_the_recheck_upholds_it(
+@pytest.mark.parametrize(("outcome", "status"), [("upheld", 1), ("uncertain", 1), ("refuted", 0)])
+def test_vanished_code_is_no_fix_unless_the_recheck_says_so(
     first, workflow, repo, panel, model, outcome, status
 ):
     first(INJECTION)

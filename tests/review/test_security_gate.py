@@ -60,7 +60,7 @@ def test_a_change_gets_a_threat_model_and_one_probe_from_each_persona(cli, repo,
     repo.commit({"app.py": SAFE})
     panel.attacks = [ACCESS, claim("app.py", "not in the file", "Invented")]
     run = cli("security")
-    assert Counter(map(task, model.requests)) == {"map": 1, "probe": 4, "verify": 1}
+    assert Counter(map(task, model.requests)) == {"map": 1, "probe": 4, "verify": 2}
     assert all(
         "> HTTP to SQL" in r.question and ACCESS["title"] not in r.question
         for r in model.requests

@@ -1,90 +1,20 @@
 """The App's jobs, run in this process. tests/server drives them through the real server."""
 
-import json
-import os
 import shutil
 from dataclasses import replace
 
 import pytest
 
 from autoresearch.errors import UnavailableError
-from autoresearch.github.app import App
-from autoresearch.github.endpoint import Endpoint
-from autoresearch.model.access import Access
-from autoresearch.model.factory import ModelFactory
-from autoresearch.model.store import FolderCache
 from autoresearch.progress import progress_to
-from autoresearch.pull_request.comments.events import comment_from
-from autoresearch.sandbox.executors import Executors
-from autoresearch.server.attempt import UNLISTED
-from autoresearch.server.handlers import JobContext, give_up, run_job
-from autoresearch.server.jobs import Job, Task
-from tests.fakes.github import events
-from tests.support.harness import reply_to
+from autoresearch.server.handlers import give_up, run_job
+from autoresearch.server.jobs import Task
+from tests.support.hosted import REGRESSION
 from tests.support.panel import analysed
 from tests.support.shop import AFTER, DIVISION
 
-REGRESSION = "autoresearch / regression"
 TESTED = "regression: {test: test ! -e broken, reruns: 1}\n"
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
-
-
-class Hosted:
-    def __init__(self, hub, workflow, folder):
-        self._hub, self._workflow, app = hub, workflow, hub.create_app()
-        self.later, self.charged = [], set()
-        endpoint = Endpoint("", hub.url, hub.graphql_url)
-        access, answers = Access.from_environment(os.environ), FolderCache(folder / "stored")
-        models = ModelFactory(
-            access, answers=answers, charge=lambda _, for_fork: self.charged.add(for_fork), list_prices=True
-        )
-        executors = Executors({"PATH": os.environ["PATH"]}, models.interrupt, no_code=UNLISTED)
-        api = App(str(app.id), app.private_key, endpoint).api_for(app.installation.id, hub.repository.id)
-        self.host = JobContext(api, models, executors, folder, patience=60)
-
-    def job(self, task=Task.REVIEW, **fields):
-        pull = self._workflow.push()
-        usual = {"number": pull.number, "head": pull.head_sha}
-        return Job(
-            task=task, delivery="d", installation=1, repository="octo/shop", repository_id=1, **usual | fields
-        )
-
-    def do(self, job=None):
-        """With its sequels, apart from those that are put off."""
-        for follow_up in run_job(job or self.job(), self.host):
-            self.later.append(follow_up.job) if follow_up.delay else self.do(follow_up.job)
-
-    def say(self, text):
-        pull = self._workflow.push()
-        event = events.issue_comment(pull, comment := pull.comment(text, "maintainer"))
-        self.do(self.job(Task.COMMENT, comment=comment_from(event.name, event)))
-        return reply_to(pull, comment)
-
-    def check(self, gate="ship", head=None):
-        wanted = (f"autoresearch / {gate}", head or self._workflow.pull.head_sha)
-        runs = [run for run in self._hub.check_runs if (run.name, run.head_sha) == wanted]
-        return (runs[-1].conclusion, runs[-1].title) if runs else None
-
-    def test(self, group=None, edit=lambda file: file):
-        """The repository's own regression job runs, and its workflow ends."""
-        event = group and events.merge_group(group)
-        file = self._workflow.run("regression", event=event, ANTHROPIC_API_KEY="").json
-        self.upload(edit(file), group)
-
-    def upload(self, content, group=None):
-        run = self._hub.add_run(group or self._workflow.pull, {REGRESSION: "success"})
-        if content is not None:
-            run.upload("autoresearch-regression", {"review.json": json.dumps(content)})
-        self.do(
-            self.job(
-                Task.VERDICT, number=0, run=run.id, head=run.head_sha, ref=run.head_branch if group else ""
-            )
-        )
-
-
-@pytest.fixture
-def app(hub, workflow, tmp_path):
-    return Hosted(hub, workflow, tmp_path / "app")
 
 
 @pytest.mark.parametrize("fork", [False, True])
@@ -236,7 +166,7 @@ def test_an_override_is_in_the_check_and_is_carried_into_the_queue(app, repo, wo
     app.say("/autoresearch override the outage is worse")
     assert app.check() == (
         "success",
-        f"PASS: Overridden by maintainer for {repo.head[:7]}: the outage is worse",
+        f"PASS: Overridden by maintainer for {repo.head[:7]}: the outage is worse.",
     )
     assert (app.check("predict")[0], queued()) == ("failure", "success")
 

@@ -21,6 +21,11 @@ def visible(body):
     return body.partition("-->")[2].strip()
 
 
+def first_screen(summary):
+    """What a reader sees without unfolding anything."""
+    return re.sub(r"<details>.*?</details>", "", summary, flags=re.S)
+
+
 def reply_to(issue, comment):
     """What readers see of our one reply, or None."""
     start = re.compile(rf"<!-- autoresearch reply r?{comment.id} ")
@@ -82,6 +87,7 @@ class Workflow:
         self._repo, self._hub, self._cli, self._folder = repo, hub, cli, folder
         self.pull = None
         self.gates = ""
+        self.ship_may_write = {"pull_requests"}
         folder.mkdir()
 
     def push(self, **about):
@@ -136,8 +142,10 @@ class Workflow:
         """That job alone, with the outputs that the others last gave."""
         jobs = self._needs | {"regression": after_regression(self._needs["regression"])}
         needs = json.dumps({name: job for name, job in jobs.items() if job})
-        reading = {"ANTHROPIC_API_KEY": "", "GITHUB_TOKEN": self._hub.add_token(write=set())}
-        return self.run("ship", event=event, AUTORESEARCH_NEEDS=needs, **reading)
+        token = self._hub.add_token(write=set() if self.pull.fork else self.ship_may_write)
+        return self.run(
+            "ship", event=event, AUTORESEARCH_NEEDS=needs, ANTHROPIC_API_KEY="", GITHUB_TOKEN=token
+        )
 
     def say(self, text, by="maintainer", on=None, **environment):
         """Comments, and runs the Action on that. Returns the run, with the `reply` if there is one."""

@@ -45,7 +45,10 @@ def analysed(requests):
 
 
 class ScriptedPanel:
-    """By default everyone raises every claim whose file is shown, confirms it, and the verifier agrees."""
+    """By default everyone raises every claim whose file is shown, confirms it, and the verifier agrees.
+
+    It refutes only a claim whose code is not there, and takes no two claims for one.
+    """
 
     def __init__(self, claims=()):
         self.claims = list(claims)
@@ -53,6 +56,7 @@ class ScriptedPanel:
         self.ballot = lambda persona, title, round: {}
         self.ruling = lambda title: {}
         self.recheck = lambda title: {}
+        self.same = lambda one, other: False
         self.attacks = []
         self.triage = lambda title: {}
 
@@ -109,7 +113,16 @@ class ScriptedPanel:
         return answer(ruling=usual | decide(title))
 
     def _verify(self, request):
-        return self._rule(request, self.ruling)
+        def ruling(title):
+            parts = request.question.partition("Tracked from earlier reviews")[::2]
+            listed = (re.findall(r"(?m)^- (\w{12}), .*?\d: (.+)", part) for part in parts)
+            covers, tracked = ([name for name, other in some if self.same(title, other)] for some in listed)
+            outcome = "refuted" if "report cites was not found" in request.question else "upheld"
+            return {"outcome": outcome, "covers": covers, "same_as": "".join(tracked[:1])} | self.ruling(
+                title
+            )
+
+        return self._rule(request, ruling)
 
     def _recheck(self, request):
         return self._rule(request, self.recheck)

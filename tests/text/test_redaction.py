@@ -2,7 +2,7 @@ import pytest
 
 from autoresearch.text.injection import injection_attempt
 from autoresearch.text.masking import mask_secrets
-from autoresearch.text.redaction import redact
+from autoresearch.text.redaction import mask_addresses, redact
 
 TAIL = "a1B2c3D4" * 5
 
@@ -54,13 +54,15 @@ def test_secrets_are_masked(before, secret, after):
     ],
 )
 def test_ordinary_code_is_spared(text):
-    assert redact(text) == text
+    assert mask_addresses(redact(text)) == text
 
 
 def test_personal_data_is_kept_for_the_model_and_not_written():
     text = "ann.lee+x@corp.co.uk, 415-555-0134, (415) 555-0134, 10.2.3.4"
     assert mask_secrets(text) == text
-    assert redact(text) == "[REDACTED_EMAIL], [REDACTED_PHONE], [REDACTED_PHONE], [REDACTED_IP]"
+    assert (
+        mask_addresses(redact(text)) == "[REDACTED_EMAIL], [REDACTED_PHONE], [REDACTED_PHONE], [REDACTED_IP]"
+    )
 
 
 def test_a_private_key_goes_line_by_line_and_cannot_hide_code():

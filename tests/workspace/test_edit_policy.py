@@ -21,3 +21,29 @@ def test_dependencies_and_every_kind_of_test_are_barred(path):
 def test_an_edit_may_not_gut_a_test_or_break_a_file(path, after, said):
     why = EditPolicy(faulty=frozenset([path])).objection_to_text(path, "assert x\n", after)
     assert (said in why, bool(why)) == (True, bool(said))
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("Shop.Tests/CartTests.cs", "Shop.UnitTests/Data.cs", "Tests/CartTest.php", "src/CartTest.java"),
+        *("cart_test.cc", "cart_unittest.cpp", "test_cart.c", "lib/cart_spec.rb", "test/cart_test.exs"),
+        *(
+            "app/src/androidTest/Login.kt",
+            "ShopTests/Cart.swift",
+            "e2e/buy.ts",
+            "fixtures/cart.json",
+            "cart.bats",
+        ),
+    ],
+)
+def test_a_test_in_any_language_may_not_be_edited(path):
+    assert EditPolicy().objection(path) == "it is a test, or serves one"
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["src/Contest.java", "Latest.cs", "attestation/sign.cc", "contests/rank.rb", "ABTest.php", "inspect.c"],
+)
+def test_a_name_that_only_looks_like_one_may(path):
+    assert EditPolicy().objection(path) == ""

@@ -8,7 +8,7 @@ from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.domain.results import EXIT_PASS
 from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.github.api import Api, GitHubError
-from autoresearch.github.pulls import Pull, PullAddress
+from autoresearch.github.pulls import PullAddress
 from autoresearch.github.reruns import rerun_regression, rerun_ship
 from autoresearch.github.workflows import REGRESSION_JOB, SHIP_JOB
 from autoresearch.model.factory import ModelFactory
@@ -19,19 +19,12 @@ from autoresearch.pull_request.fetching import cached_clone
 from autoresearch.pull_request.load import load_pull
 from autoresearch.pull_request.publish import publish
 from autoresearch.pull_request.review import review_pull
+from autoresearch.pull_request.status import withhold_verdict
 from autoresearch.reports import replies
 from autoresearch.review.options import ReviewOptions
 from autoresearch.sandbox.executors import Executors
 
 _STAGES = ("", "answer", "record")
-
-
-def _rerun(api: Api, pull: Pull) -> str:
-    try:
-        rerun_ship(api, pull)
-    except GitHubError as error:
-        return f"The required check does not show this yet. {error}"
-    return replies.rerunning(SHIP_JOB)
 
 
 def _record(
@@ -49,7 +42,15 @@ def _record(
     published.require_record()
     show(runner, pull, published.run.review, annotate=False)
     runner.set_outputs({"verdict": published.run.review.verdict, "head": pull.head})
-    return replies.recorded(name, published.run.review, _rerun(api, pull))
+    review, status = published.run.review, published.status
+    if published.run.state.without_ship:
+        return replies.recorded(name, review, status)
+    try:
+        rerun_ship(api, pull)
+    except GitHubError as error:
+        status = withhold_verdict(api, pull, published.run, status)
+        return replies.recorded(name, review, status, f"The required check does not show this yet. {error}")
+    return replies.recorded(name, review, status, replies.rerunning(SHIP_JOB))
 
 
 def run_comment(runner: Runner) -> int:

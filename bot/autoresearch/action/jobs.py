@@ -4,6 +4,7 @@ from rich.console import Console
 
 from autoresearch.action.runner import ANNOTATIONS_PER_LEVEL, SUMMARY_BYTES, Runner
 from autoresearch.domain.results import GateResult, Result, Review
+from autoresearch.domain.stability import StabilityReport, TestChange
 from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.endpoint import Endpoint
@@ -17,6 +18,11 @@ from autoresearch.reports.annotations import annotations
 from autoresearch.reports.markdown import summary
 from autoresearch.review.run import ReviewRun
 from autoresearch.sandbox.executors import Executors
+from autoresearch.text.fitting import dwindling, first_that_fits
+from autoresearch.text.plaintext import clipped
+
+# The ship job gets all outputs in one environment variable, and keeps them in the summary comment.
+_HANDOVER_BYTES, _MOST_TESTS = 16_000, 50
 
 
 def connect(runner: Runner) -> Api:
@@ -33,11 +39,23 @@ def clients(runner: Runner) -> tuple[ModelFactory, Executors]:
     return models, Executors(env, models.interrupt, installs=hosted)
 
 
+def _abridged(report: StabilityReport, most: int) -> StabilityReport:
+    tests = sorted(report.tests, key=lambda test: test.shift is not TestChange.REGRESSION)[:most]
+    return report.but(
+        tests=tuple(
+            test.but(message=clipped(test.message, 600) if at < 3 else "") for at, test in enumerate(tests)
+        ),
+        dimensions=tuple(dimension.but(breaks=dimension.breaks[:most]) for dimension in report.dimensions),
+    )
+
+
 def handover(run: ReviewRun) -> str:
     """For the ship job."""
     verdicts, unposted = run.verdicts, run.review.unposted
     posting = {"posting": GateResult(Result.INCOMPLETE, unposted)} if unposted else {}
-    return verdicts.but(gates=verdicts.gates | posting).text
+    verdicts, report = verdicts.but(gates=verdicts.gates | posting), run.review.stability
+    texts = (verdicts.but(report=_abridged(report, most)).text for most in dwindling(_MOST_TESTS) if report)
+    return first_that_fits(texts, _HANDOVER_BYTES) or verdicts.text
 
 
 def repository(runner: Runner, pull: Pull) -> Git:
@@ -60,4 +78,6 @@ def show(runner: Runner, pull: Pull, review: Review, *, annotate: bool) -> None:
     for gate in review.gates.values():
         if gate.advisory and gate.result is not Result.PASS:
             runner.annotate("warning", gate.reason, title="Autoresearch")
-    runner.summarise(summary(review, limit=SUMMARY_BYTES, repository_url=pull.repository_url))
+    runner.summarise(
+        summary(review, limit=SUMMARY_BYTES, repository_url=pull.repository_url, pull_url=pull.url)
+    )

@@ -12,7 +12,7 @@ from autoresearch.domain.stability import Stability
 from autoresearch.errors import ExplainedError, UsageError
 from autoresearch.progress import progress_to
 from autoresearch.pull_request.comments.events import COMMENT_EVENTS
-from autoresearch.text.markdown import inline
+from autoresearch.reports.markdown import breakdown
 
 # Each job, with the outputs that stand if it gets no further.
 _JOBS: dict[str, tuple[Callable[[Runner], int], dict[str, str]]] = {
@@ -33,5 +33,5 @@ def run_action(job: str, env: Mapping[str, str]) -> int:
             return run(runner)
     except ExplainedError as error:
         runner.annotate("error", str(error), title="Autoresearch: INCOMPLETE")
-        runner.summarise(f"## Autoresearch: INCOMPLETE\n\n{inline(str(error))}\n")
+        runner.summarise(breakdown(str(error)))
         return EXIT_USAGE if isinstance(error, UsageError) else EXIT_INCOMPLETE

@@ -1,15 +1,29 @@
 """The job that holds the model's key, and posts the review."""
 
+import re
+from dataclasses import replace
+
 from autoresearch.action.event import read_event
 from autoresearch.action.jobs import clients, connect, handover, repository, show
 from autoresearch.action.runner import Runner
 from autoresearch.commands.run_folder import write_run_folder
 from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.domain.results import EXIT_USAGE
 from autoresearch.github.pulls import read_pull
 from autoresearch.pull_request.load import load_pull
 from autoresearch.pull_request.publish import SupersededError, publish
 from autoresearch.pull_request.review import review_pull
+from autoresearch.pull_request.status import announce
+from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.options import ReviewOptions, chosen_gates
+
+
+def _lacks_ship(runner: Runner, target: ReviewTarget) -> bool:
+    """Only if this workflow's file can be read, and neither has that job nor calls another workflow."""
+    reference = runner.env.get("GITHUB_WORKFLOW_REF", "").partition("@")[0]
+    path = reference.removeprefix(f"{runner.env['GITHUB_REPOSITORY']}/")
+    text = target.head.text(path) + target.rules.text(path)
+    return bool(text) and not re.search(r"actions/ship|/ ship|uses:.*\.github/workflows/", text)
 
 
 def run_review(runner: Runner) -> int:
@@ -29,9 +43,12 @@ def run_review(runner: Runner) -> int:
     if pull.head != event.head:
         raise SupersededError(pull.head)
     with repository(runner, pull) as git:
-        published = publish(
-            api, pull, review_pull(api, load_pull(git, api, pull, None), options, *clients(runner))
-        )
+        loaded = load_pull(git, api, pull, None)
+        announce(api, loaded)
+        # The tests are running again beside this job, so what the ship job last heard no longer counts.
+        state = loaded.state.but(ship=None, without_ship=_lacks_ship(runner, loaded.target))
+        loaded = replace(loaded, state=state)
+        published = publish(api, pull, review_pull(api, loaded, options, *clients(runner)))
     run = published.run
     # A fork's token is read-only by design, so there is nothing to mend.
     if (forbidden := published.forbidden) and not pull.from_fork:
@@ -53,4 +70,4 @@ def run_review(runner: Runner) -> int:
             ),
         }
     )
-    return review.exit_status
+    return EXIT_USAGE if review.exit_status and run.target.broken_settings else review.exit_status

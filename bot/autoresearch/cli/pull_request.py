@@ -42,6 +42,8 @@ def review_pull_request(
             store.save(run.state)
             return session.finish(Step("review", topic, run), Path.cwd())
         loaded = load_pull(git, api, pull, cache, arguments=arguments)
+        if loaded.target.broken_settings:
+            raise UsageError(loaded.target.broken_settings, "Nothing was posted.")
         published = publish(
             api, pull, review_pull(api, loaded, options, session.models, session.executors, cache)
         )

@@ -6,7 +6,7 @@ from autoresearch.domain.overrides import Dismissal
 from autoresearch.domain.places import Place, Side
 from autoresearch.domain.proofs import Proof
 from autoresearch.domain.threats import Owasp, Stride
-from autoresearch.settings.severity import Severity
+from autoresearch.settings.severity import Severity, worse
 from autoresearch.values import Choice, Value, digest
 
 
@@ -56,6 +56,8 @@ class Status(Choice):
     DISMISSED = "dismissed"
     WITHDRAWN = "withdrawn"
     """A test disproved it."""
+    REFUTED = "refuted"
+    """It could have blocked, and a verifier refuted it before it was posted."""
 
 
 class Triage(Choice):
@@ -108,13 +110,21 @@ class Finding(Value):
     """A diff that passed the proof's test and broke no other. If there is a replacement, it is that fix."""
     introduced: bool = True
     """Whether the change caused it."""
+    misses_goal: bool = False
+    """Whether it is an older fault that the change sets out to end, and does not."""
+    raised_as: Severity | None = None
+    """The worst that a reviewer rated it, before any vote or check."""
+    pending: bool = False
+    """Whether its verifier has yet to answer. The next run asks again."""
     late: bool = False
     """Whether it is on code that an earlier review had already passed."""
     status: Status = Status.NEW
     dismissal: Dismissal | None = None
     """Set if a maintainer's command dismissed it."""
     gone: bool = False
-    """Whether the cited code was missing when it was last looked for."""
+    """Whether the cited code was missing when it was last looked for. If it was never found, it has none."""
+    hidden: bool = False
+    """Whether it came to be in a skipped file by the change's own doing. Skipping it then clears nothing."""
     inline: bool = False
     """Whether it is to have a thread."""
     watched: dict[str, str] = {}  # noqa: RUF012  (pydantic copies defaults)
@@ -138,6 +148,10 @@ class Finding(Value):
         return self.evidence is not Evidence.QUOTED
 
     @property
+    def worst_rating(self) -> Severity:
+        return worse(self.severity, self.raised_as or self.severity)
+
+    @property
     def confirmations(self) -> int:
         return sum(vote.position is Position.CONFIRM for vote in self.votes)
 
@@ -157,10 +171,26 @@ class Finding(Value):
     def blocks(self, threshold: Severity | None) -> bool:
         return self.is_open and self.blocks_if_open(threshold)
 
+    def could_block(self, threshold: Severity | None) -> bool:
+        """Whether anyone rated it high enough. Then only evidence clears it."""
+        return self.worst_rating.reaches(threshold)
+
+    def set_aside(self, threshold: Severity | None) -> str:
+        """For one that could block and does not: why not, unless it was fixed or a person said so."""
+        if self.blocks(threshold) or not self.could_block(threshold):
+            return ""
+        if self.status in (Status.REFUTED, Status.WITHDRAWN) or self.triage is Triage.CLEARED:
+            return "Disproven by a test" if self.status is Status.WITHDRAWN else "Refuted"
+        if not self.is_open:
+            return ""
+        if not self.upheld:
+            return "Not verified yet" if self.pending else "In doubt"
+        return f"Lowered to {self.severity.lower()}" if self.introduced else "Older than this change"
+
     def prominent(self, threshold: Severity | None) -> bool:
-        """Whether the author should see it without unfolding anything."""
-        worth_a_comment = self.upheld and self.introduced and self.severity.reaches(Severity.MEDIUM)
-        return self.blocks(threshold) or (worth_a_comment and not self.late)
+        """Whether it is worth a comment of its own."""
+        matters = (self.introduced or self.misses_goal) and self.severity.reaches(Severity.MEDIUM)
+        return self.blocks(threshold) or (self.upheld and matters and not self.late)
 
 
 def fingerprint(origin: str, place: Place, category: Category, occurrence: int) -> str:
@@ -168,13 +198,15 @@ def fingerprint(origin: str, place: Place, category: Category, occurrence: int) 
     return digest(origin, place.side, place.symbol, category, place.code.split(), occurrence, length=12)
 
 
-def ranked(findings: Iterable[Finding]) -> list[Finding]:
-    """Proven first, then by label, then by score."""
-    labels = list(Label)
+def ranked(findings: Iterable[Finding], threshold: Severity | None) -> list[Finding]:
+    """Blockers first, then by severity, then by evidence, and only then by votes."""
+    evidence, labels = list(Evidence), list(Label)
     return sorted(
         findings,
         key=lambda f: (
-            f.evidence is not Evidence.PROVEN,
+            not f.blocks_if_open(threshold),
+            -f.severity.weight,
+            evidence.index(f.evidence),
             labels.index(f.label),
             -f.priority_score,
             f.place.path,

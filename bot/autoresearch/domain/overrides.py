@@ -11,8 +11,10 @@ class Dismissal(Value):
 class Override(Value):
     by: str
     reason: str
+    base: str
     head: str
-    """The one commit for which it holds."""
+    """It holds for the change between these two commits, and no other."""
 
     def __str__(self) -> str:
-        return f"Overridden by {self.by} for {self.head[:7]}: {self.reason}"
+        reason = self.reason if self.reason.endswith((".", "!", "?")) else f"{self.reason}."
+        return f"Overridden by {self.by} for {self.head[:7]}: {reason}"

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from autoresearch.domain.candidates import CandidateRecord
 from autoresearch.domain.findings import Finding, Status
 from autoresearch.domain.overrides import Override
 from autoresearch.domain.stability import StabilityReport
@@ -108,6 +109,10 @@ class Review:
     """Every finding that a command has dismissed."""
     withdrawn: tuple[Finding, ...] = ()
     """Every finding that a test has disproven."""
+    set_aside: tuple[Finding, ...] = ()
+    """Every finding that could have blocked, and was cleared or left in doubt."""
+    candidates: tuple[CandidateRecord, ...] = ()
+    """The fate of all that was raised in this run."""
     override: Override | None = None
     awaited: bool = False
     """Whether another workflow's test results are still to come."""

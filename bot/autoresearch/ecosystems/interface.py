@@ -10,7 +10,12 @@ from tree_sitter import Node
 from autoresearch.ecosystems.results import CaseResult, Tally
 from autoresearch.ecosystems.tested_tree import TestedTree
 
-TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|__tests__|__snapshots__|__mocks__|__fixtures__|testdata)/")
+TEST_FOLDER = re.compile(
+    r"""(?:^|/)(?:(?i:tests?|specs?|testdata|fixtures|e2e)|cypress|__(?:tests|snapshots|mocks|fixtures)__
+      |[^/]+[._-](?i:(?:unit|integration)?tests)|[^/]+\.(?:Test|Specs)|[^/]*[a-z](?:Tests|UnitTest)
+      |(?:android|common|integration|jvm)Test)/""",
+    re.VERBOSE,
+)
 TRIPWIRE = "autoresearch tripwire"
 
 

@@ -17,6 +17,13 @@ ECOSYSTEMS = (PYTHON, JAVASCRIPT, GO, RUST)
 RUNNERS = [runner for language in ECOSYSTEMS for runner in language.runners]
 TEST_MODULE = re.compile("|".join(language.test_modules for language in ECOSYSTEMS))
 _TEST_SUPPORT = re.compile("|".join(language.test_support for language in ECOSYSTEMS))
+# How tests are named in languages whose tests we cannot run yet.
+_OTHER_TEST = re.compile(
+    r"""(?:[a-z0-9](?:Tests?|TestCase|Spec|IT)\.(?:cs|fs|vb|java|kt|scala|groovy|php|swift|mm?|cc|cpp|cxx)
+      |(?:[._-](?:unit)?(?:tests?|spec)|(?:^|/)test_[^/]*)\.(?:c|cc|cpp|cxx|rb|exs|dart|lua|php|sh|R)
+      |\.bats)$""",
+    re.VERBOSE,
+)
 # Linux allows 128 kB for one argument, which is how a shell is given its script.
 _LONGEST_COMMAND = 100_000
 
@@ -26,8 +33,8 @@ def ecosystem_of(path: str) -> Ecosystem | None:
 
 
 def is_test_file(path: str) -> bool:
-    """Whether it is a test, or a fixture, snapshot or helper for tests."""
-    return any(pattern.search(path) for pattern in (TEST_FOLDER, TEST_MODULE, _TEST_SUPPORT))
+    """Whether it is a test, or a fixture, snapshot or helper for tests. There is no other definition."""
+    return any(pattern.search(path) for pattern in (TEST_FOLDER, TEST_MODULE, _TEST_SUPPORT, _OTHER_TEST))
 
 
 def detect(paths: Collection[str], read: Callable[[str], str], env: Mapping[str, str]) -> list[Detected]:

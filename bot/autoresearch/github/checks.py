@@ -11,8 +11,7 @@ from autoresearch.github.api import Api
 from autoresearch.github.pulls import Pull, read_pull
 from autoresearch.github.stored_state import BODY_BYTES
 from autoresearch.reports.annotations import annotations
-from autoresearch.reports.markdown import summary
-from autoresearch.text.markdown import inline
+from autoresearch.reports.markdown import breakdown, summary
 from autoresearch.text.plaintext import clipped
 from autoresearch.values import digest
 
@@ -95,7 +94,7 @@ class _Slot:
             "external_id": identity,
             "conclusion": conclusion,
             "output": {"title": title, "summary": text, "annotations": marks},
-            "details_url": f"{self.pull.repository_url}/pull/{address.number}",
+            "details_url": self.pull.url,
         }
         self.api.write("POST", f"{address.root}/check-runs", run, landed=written)
 
@@ -113,7 +112,7 @@ def write_check(api: Api, pull: Pull, review: Review, gate: str, *, anew: bool =
         return
     if review.unposted and outcome.result is not Result.FAIL:
         outcome = GateResult(Result.INCOMPLETE, review.unposted)
-    text = summary(review, limit=BODY_BYTES, repository_url=pull.repository_url)
+    text = summary(review, limit=BODY_BYTES, repository_url=pull.repository_url, pull_url=pull.url)
     slot.write(
         outcome, _conclusion(review, outcome), text, annotations(review, gate)[:_MOST_ANNOTATIONS], anew
     )
@@ -127,5 +126,6 @@ def first_seen(api: Api, pull: Pull) -> datetime | None:
 
 def write_breakdown(api: Api, pull: Pull, why: str, *, anew: bool = False) -> None:
     """The required check, when there is no review to show."""
-    text = f"## Autoresearch: INCOMPLETE\n\n{inline(clipped(why, 5000))}\n"
-    _Slot(api, pull, "ship").write(GateResult(Result.INCOMPLETE, why), "action_required", text, [], anew)
+    _Slot(api, pull, "ship").write(
+        GateResult(Result.INCOMPLETE, why), "action_required", breakdown(why), [], anew
+    )

@@ -53,6 +53,6 @@ def encode(state: ReviewState) -> str:
 def decode(payload: str) -> ReviewState | None:
     """None if it is damaged."""
     try:
-        return ReviewState.model_validate_json(zlib.decompress(base64.b64decode(payload)))
+        return ReviewState.read(zlib.decompress(base64.b64decode(payload)))
     except (ValueError, zlib.error):
         return None

@@ -61,6 +61,10 @@ class Pull:
     pushed_at: datetime | None = None
     """When any branch of the head's repository last moved."""
 
+    @property
+    def url(self) -> str:
+        return f"{self.repository_url}/pull/{self.address.number}"
+
 
 def read_pull(api: Api, address: PullAddress) -> Pull:
     return pull_from(address, api.get(f"{address.root}/pulls/{address.number}"))

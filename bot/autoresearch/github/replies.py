@@ -21,7 +21,7 @@ _NOT_FOUND = 404
 def _progress(posted: Posted) -> ReplyProgress | None:
     """None if someone else has edited the reply."""
     try:
-        return ReplyProgress.model_validate_json(base64.b64decode(posted.marker.payload))
+        return ReplyProgress.read(base64.b64decode(posted.marker.payload))
     except ValueError:
         return None
 

@@ -1,15 +1,13 @@
 """Writes the one summary comment, which also carries the state."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 
-from autoresearch.domain.results import Review
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.markers import Marker
 from autoresearch.github.pulls import Pull
 from autoresearch.github.replies import change_comment
 from autoresearch.github.stored_state import BODY_BYTES, state_markers
-from autoresearch.reports.markdown import summary
 from autoresearch.state.review import ReviewState
 
 _PART = "<sub>Autoresearch's record of this review continues here. Deleting it costs a full review.</sub>"
@@ -26,22 +24,31 @@ def _create(api: Api, pull: Pull, marker: Marker, text: str) -> None:
     )
 
 
+def details_in(conversation: Conversation, state: ReviewState) -> str:
+    """The summary without its status. Empty if it is not known where that ends."""
+    if not (conversation.summary and state.status_lines):
+        return ""
+    text = conversation.summary.body.removeprefix(str(conversation.summary.marker))
+    return "\n".join(text.split("\n")[state.status_lines :]).strip()
+
+
 def write_summary(
     api: Api,
     pull: Pull,
     conversation: Conversation,
-    review: Review,
     state: ReviewState,
-    threads: Collection[str],
+    status: str,
+    details: Callable[[int], str],
 ) -> None:
-    """New parts go first and old ones last, so that a crash at any point leaves one whole state."""
-    marker, parts = state_markers(state)
+    """`details` is given the bytes that are left.
+
+    New parts go first and old ones last, so that a crash at any point leaves one whole state.
+    """
+    marker, parts = state_markers(state.but(status_lines=status.count("\n")))
     for part in parts:
         if part not in [comment.marker for comment in conversation.comments]:
             _create(api, pull, part, _PART)
-    text = summary(
-        review, limit=BODY_BYTES - len(str(marker)), repository_url=pull.repository_url, threads=threads
-    )
+    text = f"{status}\n{details(BODY_BYTES - len(f'{marker}{status} '.encode()))}"
     posted, body = conversation.summary, f"{marker}{text}"
     current = posted is not None and posted.marker == marker and posted.body.strip() == body.strip()
     if not current and not (posted and change_comment(api, pull.address, "PATCH", posted.id, {"body": body})):

@@ -45,8 +45,8 @@ class ModelFactory:
         from autoresearch.model.client import Model
 
         cap, setting = max(settings.max_cost - self.spent, 0), "max_cost"
-        if self.limits.allowance < cap:
-            cap, setting = max(self.limits.allowance, 0), "max_cost_per_pull_request"
+        if self.limits.allowance < settings.max_cost:
+            cap, setting = max(self.limits.allowance - self.spent, 0), "max_cost_per_pull_request"
         return Model(
             settings.model.but(prices=None) if self.list_prices else settings.model,
             self.access,

@@ -46,7 +46,9 @@ def _depth(git: Git) -> list[str]:
     return ["--depth=50"] if is_shallow(git) or not git.text("for-each-ref", "--count=1") else []
 
 
-def fetch_target(git: Git, pull: Pull, token: str, cache: Path | None) -> ReviewTarget:
+def fetch_target(
+    git: Git, pull: Pull, token: str, cache: Path | None, *, lenient: bool = False
+) -> ReviewTarget:
     remote, refs = Remote(pull.clone_url, token), f"refs/autoresearch/{pull.address.number}"
     with _alone_in(git):
         depth, base = _depth(git), pull.base
@@ -61,7 +63,12 @@ def fetch_target(git: Git, pull: Pull, token: str, cache: Path | None) -> Review
             remote.fetch(git, *depth, *missing)
         about = Change(merge_base(git, base, pull.head, remote), pull.head, (), pull.title, pull.description)
     return read_target(
-        about, Tree(git, pull.head), Tree(git, base), symbol_index(cache), f"on {pull.base_ref}"
+        about,
+        Tree(git, pull.head),
+        Tree(git, base),
+        symbol_index(cache),
+        f"on {pull.base_ref}",
+        lenient=lenient,
     )
 
 

@@ -1,18 +1,22 @@
 """Reads all that a review of a pull request starts from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearch.commands.arguments import Arguments, grammar
+from autoresearch.domain.overrides import Override
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.pulls import Pull
+from autoresearch.github.replies import progress_in
 from autoresearch.github.stored_state import recall, summary_state
 from autoresearch.pull_request.comments.command import SlashCommand
 from autoresearch.pull_request.comments.gate_commands import apply_command, check_allowed
 from autoresearch.pull_request.fetching import fetch_target
 from autoresearch.repo.git import Git
 from autoresearch.repo.target import ReviewTarget
+from autoresearch.settings.schema import Settings
 from autoresearch.state.review import ReviewState
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.redaction import redact
@@ -25,8 +29,14 @@ class LoadedPull:
     target: ReviewTarget
     state: ReviewState
     """With the command applied, if there is one."""
-    command: SlashCommand | None
-    notes: list[str]
+    command: SlashCommand | None = None
+    notes: Sequence[str] = ()
+
+    @property
+    def override(self) -> Override | None:
+        if self.pull.queued:
+            return self.state.queued_override(self.conversation.head)
+        return self.state.override_of(self.target.change.base, self.target.change.head)
 
 
 def load_pull(
@@ -39,11 +49,11 @@ def load_pull(
 ) -> LoadedPull:
     """`arguments` are from the command line. What a slash command last gave a gate overrides them."""
     conversation = read_conversation(api, pull.address)
-    target = fetch_target(git, pull, api.token, cache)
+    target = fetch_target(git, pull, api.token, cache, lenient=True)
     target, state, notes = arguments.apply(target) if arguments else target, recall(conversation), []
     if command and command.comment.id not in state.commands:
         check_allowed(api, command, pull, target.settings)
-        state = apply_command(command, state, pull, conversation)
+        state = apply_command(command, state, target.change, conversation)
     for gate, values in () if pull.queued else state.arguments.items():
         target = grammar(gate)(values).apply(target)
         listed = clipped(redact(one_line("; ".join(f"{key}: {value}" for key, value in values.items()))), 300)
@@ -53,3 +63,14 @@ def load_pull(
     if conversation.summary and not pull.queued and summary_state(conversation) is None:
         notes.append("The record in this summary was edited or damaged, so every file was looked at again.")
     return LoadedPull(pull, conversation, target, state, command, notes)
+
+
+def allowance(settings: Settings, state: ReviewState, conversation: Conversation) -> float:
+    """What a pull request may still spend, after its reviews and the commands that only answered."""
+    replies = progress_in(conversation.replies)
+    renewals = (
+        reply.turn for reply in replies if reply.command == "review" and reply.turn[1] in state.commands
+    )
+    since = max(renewals, default=(0.0, 0))
+    answers = sum(reply.spent_usd for reply in replies if reply.turn > since)
+    return settings.max_cost_per_pull_request - state.spent_usd - answers

@@ -1,9 +1,10 @@
 """Brings a pull request into line with a review, writing only the difference."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
+from autoresearch.domain.results import Review
 from autoresearch.errors import UnavailableError
 from autoresearch.github.api import Api, ForbiddenError, GitHubError
 from autoresearch.github.checks import write_check
@@ -13,7 +14,10 @@ from autoresearch.github.reviews import post_review
 from autoresearch.github.stored_state import recall, recorded_findings
 from autoresearch.github.summary import write_summary
 from autoresearch.github.threads import update_thread
+from autoresearch.pull_request.status import restate, status_of
+from autoresearch.reports.markdown import details, status, under_review
 from autoresearch.review.run import ReviewRun
+from autoresearch.review.tracking.status import keep_blockers
 
 CHECK_RUN, _SUMMARY, _ANYTHING = "the check run", "the summary", "anything"
 
@@ -32,6 +36,8 @@ class Published:
     run: ReviewRun
     failures: dict[str, GitHubError] = field(default_factory=dict)
     """What could not be written, and why."""
+    status: Review = field(init=False)
+    """What the summary says of the required check."""
 
     @contextmanager
     def writing(self, what: str) -> Iterator[None]:
@@ -73,12 +79,32 @@ def _write_comments(api: Api, pull: Pull, conversation: Conversation, published:
     with published.writing("the review"):
         threads.update(f.fingerprint for f in post_review(api, pull, review, change, wanted, unrecorded))
         posted.update(finding.fingerprint for finding in wanted)
+    published.status = status_of(published.run)
     with published.writing(_SUMMARY):
-        write_summary(api, pull, conversation, review, state.but(posted=tuple(sorted(posted))), threads)
+        write_summary(
+            api,
+            pull,
+            conversation,
+            state.but(posted=tuple(sorted(posted))),
+            status(published.status, pull.url),
+            lambda room: details(review, limit=room, repository_url=pull.repository_url, threads=threads),
+        )
     with published.writing("the threads"):
         for finding in state.findings:
             if thread := conversation.threads.get(finding.fingerprint):
                 update_thread(api, pull, review, thread, finding)
+
+
+def _record_late_run(api: Api, pull: Pull, conversation: Conversation, run: ReviewRun) -> None:
+    """Nothing is posted on a commit that is no longer the head, but what it cost and found is kept."""
+    if run.found and run.found.usage.calls:
+        stored, threshold = recall(conversation), run.target.settings.fail_on.severity
+        state = stored.but(
+            spent_usd=stored.spent_usd + run.found.usage.cost_usd,
+            findings=keep_blockers(stored.findings, run.found.findings, threshold),
+        )
+        with suppress(GitHubError):
+            restate(api, pull, conversation, state, under_review(conversation.head))
 
 
 def publish(api: Api, pull: Pull, run: ReviewRun, *, anew: bool = False) -> Published:
@@ -91,10 +117,21 @@ def publish(api: Api, pull: Pull, run: ReviewRun, *, anew: bool = False) -> Publ
         if published.failures:
             return published
         if conversation.head != pull.head:
+            _record_late_run(api, pull, conversation, run)
             raise SupersededError(conversation.head)
         recall(conversation)  # raises if a newer release has written here since the review began
         _write_comments(api, pull, conversation, published)
     with published.writing(CHECK_RUN):
         for gate in run.review.gates:
             write_check(api, pull, published.run.review, gate, anew=anew)
+    if (
+        not pull.queued
+        and published.run.review.unposted not in published.status.unposted
+        and "ship" in run.review.gates
+    ):
+        # A later write failed, which makes the check INCOMPLETE.
+        with suppress(GitHubError):
+            conversation, published.status = read_conversation(api, pull.address), published.run.review
+            if _SUMMARY not in published.failures:
+                restate(api, pull, conversation, recall(conversation), status(published.status, pull.url))
     return published

@@ -9,13 +9,14 @@ from autoresearch.github.api import Api
 from autoresearch.github.dependencies import vulnerable_dependencies
 from autoresearch.github.replies import progress_in
 from autoresearch.model.factory import ModelFactory, PullRequestLimits
-from autoresearch.pull_request.load import LoadedPull
+from autoresearch.pull_request.load import LoadedPull, allowance
 from autoresearch.pull_request.policy import model_bar, model_waiver
 from autoresearch.pull_request.watch import Watch
 from autoresearch.review.gates import run_gates
 from autoresearch.review.options import ReviewOptions
 from autoresearch.review.run import ReviewRun
 from autoresearch.review.tracking.status import carry_into_queue
+from autoresearch.review.verdict import Coverage
 from autoresearch.sandbox.executors import Executors
 
 _UNREVIEWED = GateResult(
@@ -39,6 +40,11 @@ def review_pull(
     options = replace(
         options, sandbox=True, on_pull_request=True, posts=True, model_off=options.model_off or waiver
     )
+    if target.broken_settings:
+        unrun = GateResult(Result.INCOMPLETE, target.broken_settings)
+        gates = {gate: unrun for gate in options.gates if gate != "ship"}
+        coverage = Coverage(reported=gates, doubts=[target.broken_settings])
+        return ReviewRun(target, state, options, coverage=coverage, override=loaded.override)
     if "security" in options.active(target.settings):
         advisories = vulnerable_dependencies(api, pull.address, target.change, target.head)
     if pull.queued:
@@ -47,14 +53,13 @@ def review_pull(
         state = state.but(findings=carry_into_queue(state.findings, target.change))
         run = run_gates(target, state, options, models, executors, cache, advisories=advisories, tests=tests)
         carried = {} if waiver else _carried(loaded, options)
-        override = state.override_of(loaded.conversation.head)
-        return replace(run, coverage=replace(run.coverage, reported=carried), override=override)
+        return replace(run, coverage=replace(run.coverage, reported=carried), override=loaded.override)
     bar = model_bar(pull, target, models.access, loaded.conversation, commanded=command is not None)
-    allowance = target.settings.max_cost_per_pull_request - state.spent_usd
+    left = allowance(target.settings, state, loaded.conversation)
     models = replace(
-        models, limits=PullRequestLimits(allowance, None if asked else bar, pull.from_fork and not asked)
+        models, limits=PullRequestLimits(left, None if asked else bar, pull.from_fork and not asked)
     )
-    judged = state.verdicts and (state.verdicts.base, state.verdicts.head) == (target.change.base, pull.head)
+    judged = state.judged(target.change)
     options = replace(
         options, resolved=loaded.conversation.resolved, keep_coverage=bool(command and not asked and judged)
     )

@@ -47,6 +47,8 @@ def _by_name(entry: _Entry, exclusions: Exclusions) -> FileChange:
     old_reason = reason if file.old_path == file.path else exclusions.reason(file.old_path)
     if reason and old_reason:
         return replace(file, skipped=reason, excluded=True)
+    if entry.mode in _SPECIAL and file.old_blob:
+        return replace(file, kind="removed", replaced_by=_SPECIAL[entry.mode])
     if entry.mode in _SPECIAL:
         return replace(file, skipped=_SPECIAL[entry.mode])
     # Code that moves out of an excluded place has never been reviewed, so all of it is new.

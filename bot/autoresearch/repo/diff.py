@@ -33,6 +33,8 @@ class FileChange:
     """Whether it was skipped by the base branch's rules, and not for what the change put in it."""
     refused: str = ""
     """Why it needs a review and cannot have one."""
+    replaced_by: str = ""
+    """For a removed file: what now has its path, such as a symbolic link."""
 
     @property
     def reviewable(self) -> bool:

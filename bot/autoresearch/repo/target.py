@@ -25,6 +25,8 @@ class ReviewTarget:
     index: SymbolIndex
     settings_only: bool = False
     """Whether the change edits the settings file and nothing else."""
+    broken_settings: str = ""
+    """What is wrong with the base's settings, if the defaults stand in for them. No gate may then run."""
     foreign: bool = False
     """Whether its code or its commands come from a commit that the user's branch does not contain."""
 

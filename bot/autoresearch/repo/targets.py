@@ -1,5 +1,6 @@
 """Builds what is to be reviewed from git objects."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,10 @@ from autoresearch.settings.file import SETTINGS_PATHS
 from autoresearch.settings.schema import Settings
 from autoresearch.text import globs
 from autoresearch.text.plaintext import listed
+from autoresearch.text.redaction import redact
+
+# A mistake elsewhere in the file must not let authors overrule their own reviews.
+_NO_SELF_DISMISSAL = re.compile(r"^[^#\n]*?self.dismiss\W*+(?!true)", re.MULTILINE | re.IGNORECASE)
 
 
 def symbol_index(cache: Path | None) -> SymbolIndex:
@@ -22,20 +27,25 @@ def symbol_index(cache: Path | None) -> SymbolIndex:
 
 
 def read_target(
-    about: Change, head: Tree, rules: Tree, index: SymbolIndex, rules_are: str = ""
+    about: Change, head: Tree, rules: Tree, index: SymbolIndex, rules_are: str = "", *, lenient: bool = False
 ) -> ReviewTarget:
-    """`about` is the change without its files. `rules_are` says in messages where the settings were read."""
+    """`about` is the change without its files. `rules_are` says in messages where the settings were read.
+
+    With `lenient`, broken settings are reported in the target, so that a maintainer can still override.
+    """
     base = Tree(head.git, about.base)
     touched = base.changed_paths(head)
     settings_only = bool(touched) and not about.scope and all(path in SETTINGS_PATHS for path in touched)
     try:
-        settings = read_settings(rules, rules_are)
-    except UsageError:
+        settings, broken = read_settings(rules, rules_are), ""
+    except UsageError as error:
         # Otherwise no pull request could mend broken settings.
-        if not settings_only:
+        if not (settings_only or lenient):
             raise
-        settings = Settings()
-    return _with_files(ReviewTarget(about, base, head, rules, settings, index), settings_only)
+        barred = any(_NO_SELF_DISMISSAL.search(rules.text(path)) for path in SETTINGS_PATHS)
+        settings, broken = Settings(self_dismiss=not barred), "" if settings_only else redact(str(error))
+    target = ReviewTarget(about, base, head, rules, settings, index, broken_settings=broken)
+    return _with_files(target, settings_only)
 
 
 def _with_files(target: ReviewTarget, settings_only: bool = False) -> ReviewTarget:

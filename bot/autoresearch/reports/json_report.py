@@ -3,6 +3,7 @@
 import json
 from functools import partial
 
+from autoresearch.domain.candidates import CandidateRecord
 from autoresearch.domain.findings import Finding, Vote
 from autoresearch.domain.places import Place
 from autoresearch.domain.proofs import Proof
@@ -24,7 +25,8 @@ VERSION = 1
 _KEYS: dict[type, str] = {
     Finding: "fingerprint gate title description recommendation category severity confidence cwe owasp"
     " stride rule votes verification status consensus=label personas_agreed=confirmations"
-    " personas_total=seats evidence_level=evidence priority_score caused_by_change=introduced proof",
+    " personas_total=seats evidence_level=evidence priority_score caused_by_change=introduced proof"
+    " misses_goal raised_as=worst_rating",
     Place: "path line end_line side symbol code commit",
     Vote: "persona position note",
     Proof: "conclusion explanation test_path test_source output",
@@ -33,6 +35,7 @@ _KEYS: dict[type, str] = {
     ChangedTest: "id shift message path line evidence candidate_only first_bad",
     Commit: "sha subject",
     Dimension: "name summary ran unavailable breaks score",
+    CandidateRecord: "gate title path line severity raised_by fate reason fingerprint",
     Check: "name level text",
     FileResult: "path status reason",
     Usage: "calls input_tokens cache_write_tokens cache_read_tokens output_tokens cost_usd",
@@ -77,6 +80,11 @@ def as_json(review: Review) -> str:
             "findings": [_finding(review, finding) for finding in review.findings],
             "closed": [_finding(review, finding) for finding in review.closed],
             "withdrawn": [_finding(review, finding) for finding in review.withdrawn],
+            "set_aside": [
+                _finding(review, finding) | {"why": finding.set_aside(review.settings.fail_on.severity)}
+                for finding in review.set_aside
+            ],
+            "candidates": _public(review.candidates),
             "checklist": _public(review.checklist),
             "files": _public(review.files),
             "notes": [*review.notes, *filter(None, [review.unposted])],

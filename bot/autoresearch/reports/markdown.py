@@ -1,5 +1,6 @@
 """A review as Markdown: the summary, and the comment on one finding."""
 
+import sys
 from bisect import bisect_left
 from collections.abc import Callable, Collection
 from urllib.parse import quote
@@ -9,31 +10,62 @@ from autoresearch.domain.places import Side
 from autoresearch.domain.results import FileStatus, Review
 from autoresearch.domain.stability import TestChange
 from autoresearch.reports import wording
-from autoresearch.text.fitting import cut_to, fits
-from autoresearch.text.markdown import code
+from autoresearch.text.fitting import cut_to, dwindling, first_that_fits, fits
+from autoresearch.text.markdown import code, inline
+from autoresearch.text.plaintext import clipped
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
 _FEWEST_FILES, _MANY_FILES = 10, 200
+_STATUS_BYTES = 20_000
 
 
 def _most_that_fits(limit: int, ceiling: int, render: Callable[[int], str]) -> int:
     return max(bisect_left(range(ceiling + 1), True, key=lambda n: not fits(render(n), limit)) - 1, 0)
 
 
-def summary(
-    review: Review,
-    *,
-    limit: int | None = None,
-    repository_url: str = "",
-    threads: Collection[str] = (),
-    on_pull: bool = True,
+def _render(name: str, review: Review, **values: object) -> str:
+    return _TEMPLATES.render(name, review=review, wording=wording, Shift=TestChange, **values)
+
+
+def status(review: Review, pull_url: str = "", limit: int = _STATUS_BYTES) -> str:
+    """The top of a summary: whether the change may merge, why not, and what to do next."""
+    pages = (_render("status.md.j2", review, pull_url=pull_url, most=most) for most in dwindling(_MANY_FILES))
+    return first_that_fits(pages, limit) or f"## Autoresearch: {wording.title(review)}\n"
+
+
+def under_review(head: str) -> str:
+    return (
+        f"## Autoresearch: waiting for the review\n\n**Not decided yet.** {head[:7]} has not been reviewed.\n"
+    )
+
+
+def breakdown(why: str) -> str:
+    return f"## Autoresearch: INCOMPLETE\n\n{inline(clipped(why, 5000))}\n"
+
+
+def summary(review: Review, *, limit: int | None = None, repository_url: str = "", pull_url: str = "") -> str:
+    """At most `limit` bytes. With a `pull_url`, it says which comments dismiss and override."""
+    top = status(review, pull_url, min(_STATUS_BYTES, limit // 2) if limit else sys.maxsize)
+    rest = details(
+        review,
+        limit=limit and limit - len(top.encode()) - 1,
+        repository_url=repository_url,
+        ids=bool(pull_url),
+    )
+    return f"{top}\n{rest}"
+
+
+def details(
+    review: Review, *, limit: int | None, repository_url: str, threads: Collection[str] = (), ids: bool = True
 ) -> str:
     """At most `limit` bytes, cut by rank. Findings whose fingerprint is in `threads` are only listed."""
 
     def where(finding: Finding) -> str:
         place = finding.place
         text = code(str(place), cell=True)
+        if not place.code and finding.gone:
+            return f"{code(place.path, cell=True)} (exact place not found)"
         if place.side is Side.OLD:
             return f"{text} (removed)"
         if place.commit:
@@ -48,15 +80,12 @@ def summary(
     def render(findings: int, files: int) -> str:
         kept = {finding.fingerprint for finding in by_need[:findings]}
         shown = [finding for finding in review.findings if finding.fingerprint in kept]
-        return _TEMPLATES.render(
-            "summary.md.j2",
-            review=review,
-            wording=wording,
+        return _render(
+            "details.md.j2",
+            review,
             where=where,
-            Shift=TestChange,
             threads=threads,
-            dismissible=on_pull and bool(repository_url),
-            blocked=any(map(review.blocks, shown)),
+            ids=ids,
             prominent=[finding for finding in shown if review.prominent(finding)],
             folded=[finding for finding in shown if not review.prominent(finding)],
             cut=by_need[findings:],
@@ -66,7 +95,10 @@ def summary(
             most=files,
         )
 
-    findings, files = len(by_need), max(len(review.files), len(review.closed), _MANY_FILES)
+    findings, files = (
+        len(by_need),
+        max(len(review.files), len(review.closed), len(review.set_aside), _MANY_FILES),
+    )
     whole = render(findings, files)
     if limit is None or fits(whole, limit):
         return whole

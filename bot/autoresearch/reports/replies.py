@@ -66,9 +66,12 @@ def footer(usage: Usage, model: str) -> str:
     return f"<sub>{inline(wording.spending(usage, model))}</sub>"
 
 
-def recorded(command: str, review: Review, *more: str) -> str:
-    """The reply to a command that changed the review. The summary has the rest."""
-    done = "Dismissed. " if command == "dismiss" else ""
-    lines = [f"{done}**{review.verdict}** at {review.head[:7]}. {inline(wording.headline(review))}"]
+def recorded(command: str, review: Review, status: Review, *more: str) -> str:
+    """The reply to a command that changed the review. `status` is what the summary's top shows."""
+    done, title = "Dismissed. " if command == "dismiss" else "", wording.title(status)
+    reasons = [wording.headline(status)]
+    if status.awaited or "ship" in status.gates:
+        reasons = [*wording.may_merge(status), *(() if status.override else wording.gate_results(status))]
+    lines = [f"{done}**{title[0].upper()}{title[1:]}** at {status.head[:7]}. {inline(' '.join(reasons))}"]
     lines += (inline(text) for text in more if text)
     return "\n\n".join([*lines, f"<sub>{inline(' · '.join(wording.footer(review)) or 'No files')}</sub>"])

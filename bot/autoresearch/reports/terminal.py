@@ -107,8 +107,12 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
         yield from _finding(console, review, finding)
     closed = {
         "Fixed": review.with_status(Status.FIXED),
-        "Withdrawn, as a test disproved it": review.withdrawn,
+        "Withdrawn, as a test disproved it": [f for f in review.withdrawn if f not in review.set_aside],
     }
+    for finding in review.set_aside:
+        how = finding.set_aside(review.settings.fail_on.severity)
+        what = f"{finding.title} ({finding.worst_rating.lower()}) at {finding.place}."
+        yield _text(f"{how}: ", "yellow") + _text(one_line(f"{what} {wording.why_set_aside(finding)}"))
     yield from (_text(f"{how}: ", "green") + _text(f.title) for how, some in closed.items() for f in some)
     for status, words in ((FileStatus.SKIPPED, "Skipped"), (FileStatus.UNREVIEWED, "Not reviewed")):
         for reason, paths in wording.files_by_reason(review, status).items():

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
+from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.domain.findings import Finding, Status, Triage
 from autoresearch.domain.results import FileStatus, GateResult, Result, Review
 from autoresearch.domain.stability import ChangedTest, StabilityReport
 from autoresearch.domain.usage import Usage
-from autoresearch.text.plaintext import count
+from autoresearch.text.plaintext import clipped, count
 
 
 def _told(review: Review, gates: Mapping[str, GateResult]) -> list[str]:
@@ -46,6 +47,67 @@ def headline(review: Review) -> str:
     if review.verdict is Result.INCOMPLETE and review.exit_status == 0:
         text += " This does not block, because `on_incomplete` is `pass`."
     return text
+
+
+def is_waiting(review: Review) -> bool:
+    """Whether the required check has yet to decide. Until then, nothing may claim its verdict."""
+    return review.awaited and ("ship" not in review.gates or review.verdict is Result.INCOMPLETE)
+
+
+def title(review: Review) -> str:
+    if not is_waiting(review):
+        return review.verdict
+    return f"{'blocked, and ' if review.verdict is Result.FAIL else ''}waiting for the tests"
+
+
+def may_merge(review: Review) -> tuple[str, str]:
+    """The answer, and a sentence on why. For a review that has the ship gate, or waits for it."""
+    if review.override:
+        return "The check will PASS." if is_waiting(review) else "May merge.", str(review.override)
+    if is_waiting(review):
+        held_up = review.exit_status and "ship" not in review.gates
+        return "Not ready to merge." if held_up else "Not decided yet.", review.unposted
+    reason = review.gates["ship"].reason
+    if review.exit_status:
+        return "Not ready to merge.", review.unposted or reason
+    if review.verdict is Result.PASS:
+        return reason, ""
+    return (
+        "May merge.",
+        f"{review.unposted or reason} This does not block, because `on_incomplete` is `pass`.",
+    )
+
+
+def gate_results(review: Review) -> list[str]:
+    """All but ship's, those that decided the verdict first."""
+    gates = sorted(review.gates.items(), key=lambda item: item[1].result is not review.verdict)
+    said = review.gates["ship"].reason if "ship" in review.gates and not is_waiting(review) else None
+    return _told(review, {name: gate for name, gate in gates if name != "ship" and gate.reason != said})
+
+
+def next_steps(review: Review) -> list[str]:
+    """For the author of a pull request that is held up."""
+    unfinished = any(
+        gate.result is Result.INCOMPLETE for name, gate in review.gates.items() if name in MODEL_GATES
+    )
+    if not review.exit_status or (
+        is_waiting(review) and review.verdict is not Result.FAIL and not unfinished
+    ):
+        return []
+    blockers = [finding for finding in review.findings if review.blocks(finding)]
+    steps = ["Fix what blocks it, and push." if review.verdict is Result.FAIL else "Do as it says above."]
+    if blockers:
+        name = blockers[0].fingerprint[:7]
+        steps.append(
+            f"If {'a' if blockers[1:] else 'the'} finding is wrong, a maintainer can comment "
+            f"`/autoresearch dismiss {name} REASON`{', with its ID' if blockers[1:] else ''}."
+        )
+    return [*steps, "To merge this commit anyway, a maintainer can comment `/autoresearch override REASON`."]
+
+
+def why_set_aside(finding: Finding) -> str:
+    withdrawn = finding.status is Status.WITHDRAWN
+    return finding.proof.explanation if withdrawn and finding.proof else clipped(finding.verification, 300)
 
 
 def coverage(review: Review) -> str:
@@ -109,16 +171,18 @@ def cost(review: Review) -> str:
     return spending(review.usage, review.settings.model.name)
 
 
-def standing(finding: Finding) -> str:
+def standing(finding: Finding, votes: bool = True) -> str:
     """How far to trust it."""
     level = finding.evidence if finding.upheld else "quoted, not verified"
     parts = [f"rule {finding.rule}" if finding.rule else str(level)]
     if finding.triage is Triage.UPHELD:
         parts.append("verified")
-    elif finding.gate == "predict":
+    elif finding.gate == "predict" and votes:
         parts.append(f"{finding.confirmations} of {finding.seats} agree")
     if not finding.introduced:
-        parts.append("older than this change")
+        parts.append(
+            "older, but this change sets out to end it" if finding.misses_goal else "older than this change"
+        )
     elif finding.late:
         parts.append("on code reviewed earlier")
     return ", ".join(parts)

@@ -63,9 +63,12 @@ class Verification(_Part):
     related_paths: list[str]
     """Other files in which an edit could fix it."""
     same_as: str
-    """The id of a tracked finding that is this same problem. Else empty."""
+    """The id of a tracked finding that the same edit would fix. Else empty."""
     quote: str
-    """When asked where the problem is now: the code there, copied exactly. Else empty."""
+    """When asked where the problem is: the code there, copied exactly. Else empty."""
+    covers: tuple[str, ...] = ()
+    """The ids of those other reports that the same edit would fix."""
+    misses_goal: bool = False
 
 
 class ThreatModel(_Part):

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from autoresearch.domain.findings import Finding
 from autoresearch.domain.results import FileResult, FileStatus
 from autoresearch.model.client import Model
 from autoresearch.repo.diff import FileChange
+from autoresearch.review.context.guidelines import guideline_cuts
 from autoresearch.review.scope.batches import lines_done
 from autoresearch.review.scope.budget import SizeTier
 from autoresearch.review.scope.plan import BatchPlan
-from autoresearch.review.tracking.candidates import Admitted, CheckedBatch
+from autoresearch.review.tracking.account import Trace
+from autoresearch.review.tracking.candidates import OVER_BUDGET, CheckedBatch
 from autoresearch.state.review import FileRecord
 from autoresearch.text.plaintext import count
 
@@ -21,8 +22,7 @@ _TOO_LARGE = "One batch would take over 600,000 tokens. Shorten its longest line
 class GateRun:
     plan: BatchPlan
     batches: list[CheckedBatch]
-    dropped: list[Finding]
-    provisional: list[Finding]
+    traces: list[Trace]
     files: list[FileResult]
     records: dict[str, FileRecord]
     problems: list[str]
@@ -41,19 +41,24 @@ def _file_result(plan: BatchPlan, file: FileChange, unreviewed: Mapping[str, str
     return FileResult(file.path, FileStatus.UNCHANGED, "same as when it was last reviewed")
 
 
-def _notes(gate: str, batches: Sequence[CheckedBatch], model: Model) -> Iterator[str]:
+def _notes(
+    plan: BatchPlan, batches: Sequence[CheckedBatch], traces: Sequence[Trace], model: Model
+) -> Iterator[str]:
     if stepped := {
         path for batch in batches if batch.level and not batch.error for path in batch.prompt.paths
     }:
         yield f"To stay within the spending cap, a smaller panel reviewed {count(len(stepped), 'file')}."
-    if misquoted := sum(batch.misquoted for batch in batches):
-        yield f"Dropped {count(misquoted, 'finding')} of {gate} that quoted code which is not there."
+    if misquoted := sum(trace.raised.gone for trace in traces):
+        yield f"The reviewers of {plan.gate} misquoted the code in {count(misquoted, 'finding')}."
+    if cut := sum(trace.reason == OVER_BUDGET for trace in traces):
+        yield f"Left out {count(cut, 'minor finding')} of {plan.gate}, past the limit."
+    yield from guideline_cuts(plan.target)
     if model.price_note and model.usage.calls:
         yield model.price_note
 
 
-def account_for(
-    plan: BatchPlan, batches: list[CheckedBatch], admitted: Admitted, problems: list[str], model: Model
+def gate_run(
+    plan: BatchPlan, batches: list[CheckedBatch], traces: list[Trace], problems: list[str], model: Model
 ) -> GateRun:
     reasons = [(each, _TOO_LARGE) for each in plan.prompts if each.tier is SizeTier.REFUSE]
     reasons += [(each, str(model.halted or model.out_of_budget())) for each in plan.accepted[len(batches) :]]
@@ -62,5 +67,5 @@ def account_for(
     files = [_file_result(plan, file, unreviewed) for file in plan.target.change.files]
     done = lines_done(plan.scope.work.values(), (batch.prompt.batch for batch in batches if not batch.error))
     problems = list(dict.fromkeys(problems + [f.reason for f in files if f.status is FileStatus.UNREVIEWED]))
-    records, notes = plan.scope.records_without(unreviewed, done), list(_notes(plan.gate, batches, model))
-    return GateRun(plan, batches, admitted.dropped, admitted.provisional, files, records, problems, notes)
+    records, notes = plan.scope.records_without(unreviewed, done), list(_notes(plan, batches, traces, model))
+    return GateRun(plan, batches, traces, files, records, problems, notes)

@@ -73,7 +73,7 @@ def run_gates(
         checks=checklist(target) if "ship" in active else (),
         invalid_settings=invalid_settings(target) if target.settings_only else "",
     )
-    override = previous.override_of(target.change.head)
+    override = previous.override_of(target.change.base, target.change.head)
     return ReviewRun(
         target, previous, options, found, tested, coverage, override, tuple(change_notices(target))
     )
@@ -87,9 +87,5 @@ def with_proofs(run: ReviewRun, proofs: Mapping[str, Proof]) -> ReviewRun:
     if not (proofs and (found := run.found)):
         return run
     findings = apply_proofs(run.target, found.findings, proofs, {})
-    runs = {
-        gate: replace(each, provisional=apply_proofs(run.target, each.provisional, proofs, {}))
-        for gate, each in found.runs.items()
-    }
-    findings = add_hits(run.target, found.scan, findings, with_model=bool(runs))
-    return replace(run, found=replace(found, findings=findings, runs=runs))
+    findings, hits = add_hits(run.target, found.scan, findings, with_model=bool(found.runs))
+    return replace(run, found=replace(found, findings=findings, hits=hits))

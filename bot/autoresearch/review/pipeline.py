@@ -5,7 +5,7 @@ from functools import partial
 from autoresearch.domain.hits import Scan
 from autoresearch.model.client import Model
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.coverage import account_for
+from autoresearch.review.coverage import gate_run
 from autoresearch.review.options import ReviewOptions
 from autoresearch.review.reviewers.choice import review_batch, reviewers_for
 from autoresearch.review.run import Findings
@@ -17,7 +17,7 @@ from autoresearch.review.tracking.earlier import follow, known_findings
 from autoresearch.review.tracking.hits import add_hits
 from autoresearch.review.tracking.proofs import apply_proofs
 from autoresearch.review.tracking.status import apply_checks, carry_over, mark_new
-from autoresearch.review.verify.verifier import recheck, triage
+from autoresearch.review.verify.verifier import recheck, triage, verify_leftovers
 from autoresearch.sandbox.executors import Executors
 from autoresearch.state.review import ReviewState
 
@@ -32,7 +32,7 @@ def review(
 ) -> Findings:
     reviewers, runs, notes = reviewers_for(target.settings, options), {}, list[str]()
     earlier = carry_over(previous.findings, options.resolved, target.settings.fail_on.severity)
-    findings = add_hits(target, scan, earlier, with_model=bool(reviewers))
+    findings, hits = add_hits(target, scan, earlier, with_model=bool(reviewers))
 
     for reviewer in reviewers:
         # Decide what is new, and pack it into batches.
@@ -48,9 +48,9 @@ def review(
         # Raise candidates, verify them, and keep those that hold.
         known = known_findings(plan, findings)
         batches = run_within_budget(plan, model, partial(review_batch, plan, reviewer, known, model))
-        admitted = add_candidates(plan, findings, known, batches)
-        findings = admitted.findings
-        runs[reviewer.gate] = account_for(plan, batches, admitted, checks.problems, model)
+        checked, problems = verify_leftovers(plan, model, known, batches, findings)
+        findings, traces = add_candidates(plan, findings, known, checked)
+        runs[reviewer.gate] = gate_run(plan, batches, traces, checks.problems + problems, model)
 
     if runs and target.settings.prove:
         from autoresearch.review.verify.proof.findings import prove  # slow to import
@@ -59,5 +59,5 @@ def review(
         findings = apply_proofs(target, findings, proofs, fixes)
     if runs:
         # Again, since a hit may have stood behind a model's finding that has now been closed.
-        findings = add_hits(target, scan, findings, with_model=True)
-    return Findings(mark_new(target, findings, previous.findings), scan, runs, model.usage, notes)
+        findings, hits = add_hits(target, scan, findings, with_model=True)
+    return Findings(mark_new(target, findings, previous.findings), scan, hits, runs, model.usage, notes)

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from autoresearch.domain.candidates import CandidateRecord
 from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.domain.findings import Finding, Status, ranked
 from autoresearch.domain.hits import Scan
@@ -17,6 +18,7 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.checklist import remarks
 from autoresearch.review.notices import age_notice
 from autoresearch.review.options import ReviewOptions
+from autoresearch.review.tracking.account import Trace, account, unaccounted
 from autoresearch.review.verdict import Coverage, GateCoverage, Policy, decide
 from autoresearch.state.review import ReviewState
 from autoresearch.state.verdicts import Verdicts
@@ -32,6 +34,7 @@ class Findings:
     findings: list[Finding]
     """Closed ones too."""
     scan: Scan | None
+    hits: list[Trace]
     runs: "dict[str, GateRun]"
     usage: Usage
     notes: Sequence[str] = ()
@@ -46,8 +49,11 @@ def _why_idle(target: ReviewTarget) -> str:
     )
 
 
-def _gate_coverage(target: ReviewTarget, found: Findings, gate: str, model_off: str) -> GateCoverage:
-    problems = found.runs[gate].problems if gate in found.runs else []
+def _gate_coverage(
+    target: ReviewTarget, found: Findings, records: Sequence[CandidateRecord], gate: str, model_off: str
+) -> GateCoverage:
+    problems = unaccounted(gate, records, found.findings, target.settings.fail_on.severity)
+    problems = [*(found.runs[gate].problems[:2] if gate in found.runs else ()), *problems]
     if not (gate == "security" and found.scan):
         return GateCoverage(gate in found.runs, problems, model_off or _why_idle(target))
     problems = [
@@ -101,12 +107,11 @@ class ReviewRun:
     def _current(self) -> list[Finding]:
         """On a pull request, leaving a gate out does not clear what it found. Locally it hides that."""
         found, gates = self.found, self.target.settings.gates if self.options.posts else ()
-        kept = (
-            [f for f in found.findings if f.gate in gates or (found.scan if f.rule else f.gate in found.runs)]
-            if found
-            else []
-        )
-        return kept + [finding for run in self.runs.values() for finding in run.provisional]
+        if found is None:
+            return []
+        return [
+            f for f in found.findings if f.gate in gates or (found.scan if f.rule else f.gate in found.runs)
+        ]
 
     @cached_property
     def _remarks(self) -> tuple[Check, ...]:
@@ -121,14 +126,17 @@ class ReviewRun:
     @cached_property
     def review(self) -> Review:
         target, found, options, settings = self.target, self.found, self.options, self.target.settings
-        shown = ranked(finding for finding in self._current if finding.is_open)
+        threshold = settings.fail_on.severity
+        current = ranked(self._current, threshold)
+        traces = [*found.hits, *(t for run in self.runs.values() for t in run.traces)] if found else []
+        records = account(traces, found.findings if found else (), threshold)
         looked = (
-            {gate: _gate_coverage(target, found, gate, options.model_off) for gate in MODEL_GATES}
+            {gate: _gate_coverage(target, found, records, gate, options.model_off) for gate in MODEL_GATES}
             if found
             else {}
         )
         verdict = decide(
-            shown,
+            current,
             replace(self.coverage, gates=looked, checks=(*self._remarks, *self.coverage.checks)),
             self.tests,
             Policy(
@@ -157,7 +165,9 @@ class ReviewRun:
             verdict=verdict.result,
             incomplete_blocks=verdict.incomplete_blocks,
             checklist=verdict.checklist,
-            findings=tuple(shown),
+            findings=tuple(f for f in current if f.is_open),
+            set_aside=tuple(f for f in current if f.set_aside(threshold)),
+            candidates=tuple(records),
             closed=tuple(f for f in every if not f.is_open and f.fingerprint in was_open),
             dismissed=tuple(f for f in every if f.dismissal and f.status is Status.DISMISSED),
             withdrawn=tuple(f for f in self._current if f.status is Status.WITHDRAWN),

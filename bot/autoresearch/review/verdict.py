@@ -95,9 +95,15 @@ def _gate(findings: Sequence[Finding], looked: GateCoverage, threshold: Severity
         return GateResult(Result.FAIL, f"{count(blockers, 'blocking finding')}.{unfinished}{looked.caveat}")
     if causes:
         return GateResult(Result.INCOMPLETE, causes)
-    if looked.idle and not (findings and looked.ran):
+    still_open = sum(finding.is_open for finding in findings)
+    if looked.idle and not (still_open and looked.ran):
         return GateResult(Result.SKIPPED, looked.idle)
-    found = f"{count(len(findings), 'finding')}, none blocking." if findings else "No findings."
+    found = f"{count(still_open, 'finding')}, none blocking." if still_open else "No findings."
+    aside = [finding for finding in findings if finding.set_aside(threshold)]
+    if doubts := sum(finding.is_open and not finding.upheld for finding in aside):
+        found += f" {count(doubts, 'possible blocker')} left in doubt."
+    if len(aside) > doubts:
+        found += f" {count(len(aside) - doubts, 'possible blocker')} cleared."
     return GateResult(Result.PASS, found + looked.caveat)
 
 

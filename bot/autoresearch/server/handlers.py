@@ -7,7 +7,6 @@ from autoresearch.commands.chains.chain import Chain
 from autoresearch.domain.results import Review
 from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
-from autoresearch.github.checks import write_breakdown
 from autoresearch.github.pulls import Pull, PullAddress, queued_pull, read_pull
 from autoresearch.github.workflows import has_regression_job, pulls_at
 from autoresearch.model.factory import ModelFactory
@@ -19,6 +18,7 @@ from autoresearch.pull_request.fetching import cached_clone
 from autoresearch.pull_request.load import load_pull
 from autoresearch.pull_request.publish import SupersededError, publish
 from autoresearch.pull_request.review import review_pull
+from autoresearch.pull_request.status import announce, report_breakdown
 from autoresearch.reports import replies
 from autoresearch.review.options import ReviewOptions
 from autoresearch.sandbox.executors import Executors
@@ -64,6 +64,8 @@ def _review_and_publish(
         models = replace(models, answers=PrefixedCache(store, str(command.comment.id)))
     with cached_clone(context.cache, pull.clone_url) as git:
         loaded = load_pull(git, api, pull, context.cache, command)
+        if not command:
+            announce(api, loaded)
         # Only a maintainer can put a pull request in the queue.
         unapproved = pull.from_fork and not pull.queued and loaded.state.approved != pull.head
         if context.runs_code:
@@ -97,7 +99,7 @@ def _review(job: Job, context: JobContext) -> list[FollowUpJob]:
         )
         return _review_and_publish(job, context, pull)[1] + again
     except UsageError as error:
-        write_breakdown(context.api, pull, redact(str(error)), anew=job.rewrite)
+        report_breakdown(context.api, pull, redact(str(error)), anew=job.rewrite)
         return []
     except SupersededError as error:
         if error.head == job.head:
@@ -145,7 +147,9 @@ def _command(job: Job, context: JobContext) -> list[FollowUpJob]:
         review, later = _review_and_publish(job, context, open_pull(api, pending), pending.command)
         follow_ups.extend(later)
         elsewhere = pending.command.name == "regression" and not context.runs_code
-        return replies.recorded(pending.command.name, review, replies.TESTS_ELSEWHERE if elsewhere else "")
+        return replies.recorded(
+            pending.command.name, review, review, replies.TESTS_ELSEWHERE if elsewhere else ""
+        )
 
     carry_out(api, pending, context.models.interrupt, work)
     return follow_ups
@@ -163,4 +167,4 @@ def give_up(job: Job, context: JobContext, why: str) -> None:
     if pending := _pending(job, context.api):
         pending.fail(context.api, why)
     elif job.task in (Task.REVIEW, Task.GROUP) and (pull := _pull(job, context.api)).is_open:
-        write_breakdown(context.api, pull, redact(why), anew=job.rewrite)
+        report_breakdown(context.api, pull, redact(why), anew=job.rewrite)

@@ -1,7 +1,5 @@
 """Reads the review.json of a workflow's regression job. The pull request's own code could have written it."""
 
-from typing import Any
-
 from pydantic import TypeAdapter
 
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults
@@ -11,8 +9,7 @@ from autoresearch.regression.run import command_name
 from autoresearch.repo.diff import Change
 from autoresearch.settings.schema import Settings
 from autoresearch.state.verdicts import VerdictFile
-from autoresearch.text.plaintext import clipped
-from autoresearch.text.redaction import redact
+from autoresearch.text.redaction import redact_data
 from autoresearch.workspace.plan import is_configured
 
 _AGAIN = "Run the regression job again."
@@ -20,24 +17,15 @@ _OLD_PIN = (
     "The regression job runs an older release of Autoresearch, which judges tests by older rules. "
     "Move the pin of `actions/regression` in your workflow to the App's release."
 )
-_LONGEST_TEXT = 2000
-
-
-def _redact_strings(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {_redact_strings(key): _redact_strings(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_redact_strings, value))
-    return clipped(redact(value), _LONGEST_TEXT) if isinstance(value, str) else value
 
 
 def read_verdict_file(data: bytes, change: Change, settings: Settings) -> TestResults:
     try:
         file = VerdictFile.model_validate_json(data)
-        section = _redact_strings(file.gates["regression"])
+        section = redact_data(file.gates["regression"])
         gate = TypeAdapter(GateResult).validate_python(section)
         report = StabilityReport.model_validate(section) if section.get("verdict") else None
-        checks = TypeAdapter(tuple[Check, ...]).validate_python(_redact_strings(file.checklist))
+        checks = TypeAdapter(tuple[Check, ...]).validate_python(redact_data(file.checklist))
     except (KeyError, ValueError) as error:
         raise UnavailableError("The regression job's verdict file cannot be read.", _AGAIN) from error
     if (file.base, file.head) != (change.base, change.head):

@@ -16,3 +16,7 @@ class Severity(Choice):
     def reaches(self, threshold: "Severity | None") -> bool:
         """Whether this is `threshold` or worse. Nothing reaches no threshold."""
         return threshold is not None and self.weight >= threshold.weight
+
+
+def worse(*severities: Severity) -> Severity:
+    return max(severities, key=lambda severity: severity.weight)

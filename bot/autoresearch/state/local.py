@@ -13,7 +13,7 @@ class LocalReviewStore:
 
     def load(self) -> ReviewState:
         try:
-            return ReviewState.model_validate_json(self._file.read_bytes())
+            return ReviewState.read(self._file.read_bytes())
         except (OSError, ValueError):
             return ReviewState()
 

@@ -1,9 +1,10 @@
 """What every stored format has in common: a version, one current schema, and migrations to it."""
 
+import json
 from collections.abc import Callable
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
 from autoresearch.errors import UnavailableError
 from autoresearch.values import Value
@@ -35,6 +36,15 @@ class Record(Value):
     def version_of(cls, data: dict[str, Any]) -> Any:
         """A record that is being made, not read, has none yet."""
         return data.get("version", len(cls.MIGRATIONS) + 1)
+
+    @classmethod
+    def read(cls, text: str | bytes) -> Self:
+        """Whole or not at all: a key or a value that we do not know would be lost when it is written back."""
+        data = json.loads(text)
+        try:
+            return cls.model_validate(data, extra="forbid")
+        except ValidationError as error:
+            raise NewerRecordError(cls.NAME) from error
 
     @model_validator(mode="before")
     @classmethod

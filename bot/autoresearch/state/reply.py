@@ -8,6 +8,7 @@ Turn = tuple[float, int]
 
 class ReplyProgress(Record):
     NAME = "The reply to a command"
+    MIGRATIONS = (lambda data: data | {"spent_usd": 0.0},)
 
     author: str
     command: str = ""
@@ -16,3 +17,5 @@ class ReplyProgress(Record):
     """The commit that it was given for."""
     done: bool = False
     turn: Turn = (0.0, 0)
+    spent_usd: float = 0.0
+    """By a command that only answers. It runs beside reviews, and so cannot write to their state."""

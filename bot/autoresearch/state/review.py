@@ -1,6 +1,7 @@
 """What one review leaves for the next. Users keep this, so every later release must read it."""
 
 from datetime import datetime
+from typing import Any
 
 from pydantic import Field
 from pydantic_core import to_json
@@ -9,8 +10,9 @@ from autoresearch.domain.findings import Finding, Vote
 from autoresearch.domain.overrides import Dismissal, Override
 from autoresearch.domain.places import Place
 from autoresearch.domain.proofs import Edit, Proof
+from autoresearch.repo.diff import Change
 from autoresearch.state.record import Record
-from autoresearch.state.verdicts import VERDICTS_KEYS, Verdicts
+from autoresearch.state.verdicts import VERDICTS_KEYS, JobReport, ShipRecord, Verdicts
 from autoresearch.text.masking import mask_data
 from autoresearch.values import Value, to_json_data
 
@@ -29,8 +31,16 @@ class FileRecord(Value):
     """For a long file left unfinished as `begun`: how many lines of its excerpt were judged."""
 
 
+def _add_override_base(data: dict[str, Any]) -> dict[str, Any]:
+    """An override named only its head. The review that it led to says what the base was."""
+    if not data.get("override"):
+        return data
+    return data | {"override": data["override"] | {"base": (data.get("verdicts") or {}).get("base", "")}}
+
+
 class ReviewState(Record):
     NAME = "The record of the last review"
+    MIGRATIONS = (_add_override_base,)
 
     files: dict[str, dict[str, FileRecord]] = Field(default_factory=dict)
     """By gate, then by path."""
@@ -50,29 +60,47 @@ class ReviewState(Record):
     approved: str = ""
     """The commit of a fork whose code a maintainer has let the App run."""
     override: Override | None = None
+    ship: ShipRecord | None = None
+    """Set once the Action's ship job has decided."""
+    without_ship: bool = False
+    """Whether the workflow was seen to have no ship job, so that the review's own verdict is the only one."""
+    status_lines: int = 0
+    """How many of the summary's first lines give the status. The ship job replaces those."""
 
     @property
     def text(self) -> str:
         """As it is stored. Paths are left whole, as the next run finds its files by them."""
         return to_json(mask_data(to_json_data(self, STORED_KEYS), spare=["path", "origin"])).decode()
 
-    def override_of(self, head: str) -> Override | None:
-        return self.override if self.override and self.override.head == head else None
+    def override_of(self, base: str, head: str) -> Override | None:
+        override = self.override
+        return override if override and (override.base, override.head) == (base, head) else None
+
+    def queued_override(self, head: str) -> Override | None:
+        """For a merge group, whose own commits nobody has seen. `head` is the pull request's."""
+        return self.override_of(self.verdicts.base, head) if self.verdicts else None
+
+    def judged(self, change: Change) -> bool:
+        """Whether the last review was of this very change."""
+        return bool(self.verdicts and (self.verdicts.base, self.verdicts.head) == (change.base, change.head))
 
 
 # The stored schema. To add or rename a key, change it here and add to `ReviewState.MIGRATIONS`.
 STORED_KEYS: dict[type, str] = {
     ReviewState: "version files findings posted verdicts spent_usd analysed_at commands"
-    " arguments approved override",
+    " arguments approved override ship without_ship status_lines",
     FileRecord: "identity origin regions begun done",
     Finding: "fingerprint gate place title description recommendation category severity confidence"
     " cwe owasp stride rule triage replacement committable raised_by votes seats label evidence"
-    " verification proof tested_fix introduced late status dismissal gone inline watched",
+    " verification proof tested_fix introduced late status dismissal gone inline watched"
+    " misses_goal raised_as pending hidden",
     Place: "path line end_line side symbol code commit",
     Vote: "persona position note",
     Proof: "conclusion explanation test_path test_source output fix",
     Edit: "path old new",
     Dismissal: "by reason",
-    Override: "by reason head",
+    Override: "by reason base head",
+    ShipRecord: "base head jobs verdict",
+    JobReport: "ending verdicts newer",
     **VERDICTS_KEYS,
 }

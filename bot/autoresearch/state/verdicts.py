@@ -5,10 +5,10 @@ from typing import Any
 from pydantic import JsonValue
 from pydantic_core import to_json
 
-from autoresearch.domain.results import Check, GateResult
-from autoresearch.domain.stability import RULES_VERSION
+from autoresearch.domain.results import Check, GateResult, Result
+from autoresearch.domain.stability import RULES_VERSION, ChangedTest, Commit, Dimension, StabilityReport
 from autoresearch.state.record import CommitId, NewerRecordError, Record
-from autoresearch.values import to_json_data
+from autoresearch.values import Value, to_json_data
 
 
 def _add_rules_version(data: dict[str, Any]) -> dict[str, Any]:
@@ -30,6 +30,8 @@ class Verdicts(Record):
     gates: dict[str, GateResult]
     checks: tuple[Check, ...] = ()
     """The warnings that the gates raised, and the results of `ship.commands`."""
+    report: StabilityReport | None = None
+    """From the regression job, cut to what a summary shows."""
 
     @property
     def text(self) -> str:
@@ -37,10 +39,32 @@ class Verdicts(Record):
 
 
 VERDICTS_KEYS: dict[type, str] = {
-    Verdicts: "version head base rules_version commands gates checks",
+    Verdicts: "version head base rules_version commands gates checks report",
+    StabilityReport: "verdict commands detected tests dimensions score arithmetic blind_spot runs",
+    ChangedTest: "id shift message path line evidence candidate_only first_bad",
+    Commit: "sha subject",
+    Dimension: "name summary ran unavailable breaks score",
     GateResult: "result reason advisory",
     Check: "name level text",
 }
+
+
+class JobReport(Value):
+    """A job of the workflow, as the ship job hears of it."""
+
+    ending: str
+    verdicts: Verdicts | None = None
+    newer: bool = False
+    """Whether a newer release gave its verdicts."""
+
+
+class ShipRecord(Value):
+    """With this, a slash command reaches the verdict that the ship job will when it is run again."""
+
+    base: str
+    head: str
+    jobs: dict[str, JobReport]
+    verdict: Result
 
 
 class VerdictFile(Record):

@@ -2,6 +2,7 @@
 
 import re
 from ipaddress import IPv4Address
+from typing import Any
 
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import clipped
@@ -10,7 +11,7 @@ _EMAIL = re.compile(r"(?<![\w.+%-])[+-]?+(\w[\w.+%-]{0,63}+)@((?:[A-Za-z0-9-]{1,
 _URL_USER = re.compile(r"://[^\s/]*\Z")
 _MAIL_DOMAINS = {"com", "org", "net", "edu", "gov", "info", "dev", "app", "biz", "xyz", "cloud", "email"}
 _PHONE = re.compile(r"(?<![\w.-])(?:\+\d{1,3}[ -])?(?:\(\d{3}\) ?|\d{3}[-.])\d{3}[-.]\d{4}(?![\w-]|\.\d)")
-_ADDRESS = re.compile(r"(?<![\w.])(?<!==)(?<!ersion )(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d|/\d)")
+_ADDRESS = re.compile(r"(?<![\w.])(?<!==)(?<!ersion )(?<!ersion\W\W)(?:\d{1,3}\.){3}\d{1,3}(?!\w|\.\d|/\d)")
 
 
 def _mask_email(found: re.Match[str]) -> str:
@@ -37,12 +38,25 @@ def _mask_address(found: re.Match[str]) -> str:
     return found[0] if names_no_host else "[REDACTED_IP]"
 
 
+def mask_addresses(text: str) -> str:
+    """For predict's report files. Elsewhere a host's address is often the very point of a finding."""
+    return _ADDRESS.sub(_mask_address, text)
+
+
 def redact(text: str) -> str:
-    """For everything that we write: secrets, email addresses, phone numbers and hosts' addresses."""
-    text = _EMAIL.sub(_mask_email, mask_secrets(text))
-    return _ADDRESS.sub(_mask_address, _PHONE.sub("[REDACTED_PHONE]", text))
+    """For everything that we write: secrets, email addresses and phone numbers."""
+    return _PHONE.sub("[REDACTED_PHONE]", _EMAIL.sub(_mask_email, mask_secrets(text)))
 
 
 def redact_and_clip(text: str, length: int = 1500) -> str:
     """A model's words as we keep them. Redaction comes first, since a clipped secret would not match."""
     return clipped(redact(text.encode(errors="replace").decode()).strip(), length)
+
+
+def redact_data(value: Any) -> Any:
+    """For JSON that untrusted code wrote: every string is redacted, and kept short."""
+    if isinstance(value, dict):
+        return {redact_data(key): redact_data(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(redact_data, value))
+    return clipped(redact(value), 2000) if isinstance(value, str) else value

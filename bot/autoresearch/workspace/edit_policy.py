@@ -26,7 +26,6 @@ _CONFIGURATION = re.compile(
       |phpunit\.xml[^/]*|pom\.xml|build\.gradle[^/]*|(?:GNU)?[Mm]akefile|[Jj]ustfile|Rakefile)$""",
     re.VERBOSE,
 )
-_MORE_TESTS = re.compile(r"(?:^|/)(?:specs?|e2e|cypress|fixtures)/")
 _BENCHMARK = re.compile(r"(?:^|/)bench(?:es|marks?)?/")
 # What these are given is the thing measured, as in `wc -c app.js`. They do not run it.
 _READS = re.compile(
@@ -105,7 +104,7 @@ class EditPolicy:
             return "it chooses the dependencies"
         if path in self.faulty:
             return ""
-        if is_test_file(path) or _MORE_TESTS.search(path):
+        if is_test_file(path):
             return "it is a test, or serves one"
         return (
             "it is part of what judges the change" if path in self.judges or _BENCHMARK.search(path) else ""

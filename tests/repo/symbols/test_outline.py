@@ -67,7 +67,7 @@ def test_a_file_of_stray_tokens_is_given_up_on():
 
 def test_a_grammar_is_loaded_only_when_needed():
     program = (
-        "import sys; from autoresearch.repo.symbols import outline_of; outline_of('a.go', '');"
+        "import sys; from autoresearch.repo.symbols.outline import outline_of; outline_of('a.go', '');"
         "print(*(m for m in sys.modules if m.startswith('tree_sitter_') and '.' not in m))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["tree_sitter_go"]

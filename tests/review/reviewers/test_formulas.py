@@ -39,14 +39,15 @@ def test_priority_score(severity, confidence, confirmed, score):
     assert finding(severity=severity, confidence=confidence, confirmed=confirmed).priority_score == score
 
 
-def test_order_is_proven_then_label_then_score():
+def test_order_is_blocking_then_severity_then_evidence_then_label():
     expected = [
-        finding(evidence="proven", label="minority", severity="LOW"),
-        finding(label="confirmed", severity="MEDIUM"),
-        finding(label="confirmed", severity="LOW"),
-        finding(label="probable", severity="CRITICAL"),
+        finding(evidence="proven", label="minority"),
+        finding(evidence="verified", label="confirmed"),
+        finding(evidence="verified", label="probable"),
+        finding(label="confirmed", severity="CRITICAL"),
+        finding(evidence="proven", severity="LOW"),
     ]
-    assert ranked(reversed(expected)) == expected
+    assert ranked(reversed(expected), Severity.HIGH) == expected
 
 
 @pytest.mark.parametrize(

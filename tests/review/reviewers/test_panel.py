@@ -99,7 +99,7 @@ def test_a_missing_ballot_makes_the_run_incomplete(cli, panel, model):
     assert (run.status, "nothing for F1" in run.reason) == (3, True)
 
 
-def test_duplicates_are_merged_by_place_and_title_or_by_vote(cli, panel):
+def test_duplicates_are_grouped_by_place_and_title_or_by_vote_and_verified_once(cli, panel, model):
     reworded = claim(
         "shop/cart.py",
         "return amount + tax_on(amount), average",
@@ -111,17 +111,18 @@ def test_duplicates_are_merged_by_place_and_title_or_by_vote(cli, panel):
     )
     panel.claims = [DIVISION, reworded, INJECTION, elsewhere]
     panel.ballot = lambda name, title, _: {"same_as": "f1"} if "Attackers" in title else {}
-    assert cli("review").titles == [INJECTION["title"], DIVISION["title"]]
+    panel.same = lambda one, other: True
+    assert (cli("review").titles, calls(model)["verify"]) == ([INJECTION["title"], DIVISION["title"]], 2)
 
 
-def test_a_quote_that_is_not_there_is_dropped_and_counted(cli, panel, model):
+def test_a_minor_finding_whose_quote_is_not_there_is_left_out_and_counted(cli, panel, model):
     panel.claims = [
-        DIVISION | {"quote": "average = total / count"},
-        claim("nowhere.py", "amount", "X", because_of="shop/cart.py"),
+        PAGING | {"quote": "offset = size * index"},
+        claim("nowhere.py", "amount", "X", because_of="shop/cart.py", severity="LOW"),
     ]
     run = cli("review")
     assert (run.status, run.titles, calls(model)) == (0, [], {"analyse": 5})
-    assert "Dropped 10 findings" in run.out
+    assert "misquoted the code in 2 findings" in run.out
 
 
 @pytest.mark.parametrize("vote", ["abstain", "dispute"])
@@ -157,7 +158,8 @@ def test_fail_on_means_that_severity_or_above(cli, panel, threshold, status):
 
 def test_the_budget_keeps_the_worst(cli, panel):
     panel.claims = [PAGING, DIVISION, INJECTION]
-    assert cli("predict", "--budget", "1").titles == [INJECTION["title"]]
+    run = cli("predict", "--budget", "1")
+    assert (run.titles, "past the limit" in run.out) == ([INJECTION["title"], DIVISION["title"]], True)
 
 
 def test_groupthink_is_flagged_and_changes_no_verdict(cli, panel):
@@ -245,6 +247,7 @@ def test_the_run_folder(cli, panel, repo):
             "review.json",
             "review.sarif",
             "summary.md",
+            "candidates.tsv",
             ".gitignore",
         ),
     }

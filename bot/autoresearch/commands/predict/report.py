@@ -7,6 +7,7 @@ from autoresearch.commands.arguments import UNLIMITED
 from autoresearch.commands.handoffs import handoff_of
 from autoresearch.commands.predict.stages import stages_of
 from autoresearch.commands.predict.transcript import Transcript
+from autoresearch.domain.candidates import Fate
 from autoresearch.domain.findings import Finding, Label
 from autoresearch.domain.results import FileStatus
 from autoresearch.review.reviewers.consensus import predict_score
@@ -15,7 +16,7 @@ from autoresearch.review.reviewers.predict import PanelReview
 from autoresearch.review.run import ReviewRun
 from autoresearch.review.scope import budget
 from autoresearch.state.handoff import Summary
-from autoresearch.text.redaction import redact
+from autoresearch.text.redaction import mask_addresses, redact
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -51,6 +52,7 @@ def report_files(run: ReviewRun, now: datetime) -> dict[str, str]:
     findings = [finding for finding in review.findings if finding.gate == "predict"]
     named = {f"H-{rank:02}": finding for rank, finding in enumerate(findings, 1)}
     transcript = Transcript(examinations)
+    disproven = {finding.fingerprint: finding for finding in review.withdrawn if finding.gate == "predict"}
     handoff = handoff_of(
         "predict", review, scope, now, _summary(panel, transcript, findings), bool(gate.problems)
     )
@@ -61,8 +63,12 @@ def report_files(run: ReviewRun, now: datetime) -> dict[str, str]:
         "review": review,
         "panel": panel,
         "transcript": transcript,
-        "withdrawn": gate.dropped,
-        "disproven": [finding for finding in review.withdrawn if finding.gate == "predict"],
+        "withdrawn": [
+            c
+            for c in review.candidates
+            if (c.gate, c.fate) == ("predict", Fate.REFUTED) and c.fingerprint not in disproven
+        ],
+        "disproven": list(disproven.values()),
         "unreviewed": review.covered(FileStatus.UNREVIEWED),
         "large": [b.estimate for b in gate.plan.prompts if b.tier is not budget.SizeTier.PROCEED],
     }
@@ -71,8 +77,8 @@ def report_files(run: ReviewRun, now: datetime) -> dict[str, str]:
         files["partial-findings.md"] = files["findings.md"]
     knowledge = gate.plan.knowledge.files(commit=review.head, scope=handoff.scope, at=now)
     return {
-        **files,
-        **{name: redact(text) for name, text in knowledge.items()},
+        **{name: mask_addresses(text) for name, text in files.items()},
+        **{name: mask_addresses(redact(text)) for name, text in knowledge.items()},
         "predict-results.tsv": transcript.table(),
         "handoff.json": handoff.text,
         "stages.json": stages_of(examinations, findings, review).model_dump_json(indent=2) + "\n",

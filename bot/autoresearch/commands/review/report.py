@@ -8,6 +8,7 @@ from autoresearch.reports.json_report import as_json
 from autoresearch.reports.markdown import summary
 from autoresearch.reports.sarif import as_sarif
 from autoresearch.review.run import ReviewRun
+from autoresearch.text.plaintext import table
 
 
 def gate_files(run: ReviewRun, gate: str, now: datetime) -> dict[str, str]:
@@ -31,6 +32,13 @@ def review_files(run: ReviewRun, command: str, now: datetime) -> dict[str, str]:
         "review.json": as_json(run.review),
         "summary.md": summary(run.review),
     }
+    if run.found:
+        rows = (
+            (c.gate, c.fate, c.severity, f"{c.path}:{c.line}", c.title, c.reason, c.fingerprint)
+            for c in run.review.candidates
+        )
+        header = ("gate", "fate", "severity", "location", "title", "reason", "fingerprint")
+        files["candidates.tsv"] = table([header, *rows])
     for gate in GATES:
         # A review's own reports are predict's. Other gates' have names in common with them.
         folder = "" if gate == command or (gate, command) == ("predict", "review") else f"{gate}/"

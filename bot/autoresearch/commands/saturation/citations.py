@@ -3,7 +3,7 @@
 from autoresearch.commands.prompting import Described
 from autoresearch.domain.places import Place, Side
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.verify.quotes import locate
+from autoresearch.review.verify.placing import locate
 
 
 class Citation(Described):

@@ -21,7 +21,7 @@ def chain_reply(chain: Chain, patch: str, notes: Sequence[str], repository_url: 
     ending += [*map(inline, notes), replies.footer(usage, model)]
     room = (_TEXT_BYTES - len("\n\n".join(ending).encode())) // len(chain.steps) - 10
     parts = (
-        summary(done.review, limit=room, repository_url=repository_url, on_pull=False)
+        summary(done.review, limit=room, repository_url=repository_url)
         if isinstance(done, ReviewRun)
         else done.output.reply(room)
         for done in (step.done for step in chain.steps)

@@ -14,6 +14,7 @@ from autoresearch.github.conversation import Conversation
 from autoresearch.github.pulls import Pull
 from autoresearch.model.errors import setting
 from autoresearch.pull_request.comments.command import ASKS_MODEL, RULINGS, SlashCommand
+from autoresearch.repo.diff import Change
 from autoresearch.review.tracking.status import dismiss
 from autoresearch.settings.schema import Settings
 from autoresearch.state.review import ReviewState
@@ -97,16 +98,18 @@ def _renewed(command: SlashCommand, state: ReviewState) -> ReviewState:
 
 
 def apply_command(
-    command: SlashCommand, state: ReviewState, pull: Pull, conversation: Conversation
+    command: SlashCommand, state: ReviewState, change: Change, conversation: Conversation
 ) -> ReviewState:
     comment = command.comment
     if command.name == "dismiss":
         state = _dismiss(command, state, conversation)
     if command.name == "override":
         reason = clipped(redact(command.text), _LONGEST_REASON)
-        state = state.but(override=Override(by=comment.author, reason=reason, head=pull.head))
+        state = state.but(
+            override=Override(by=comment.author, reason=reason, base=change.base, head=change.head)
+        )
     if command.name in ("review", "regression"):
-        state = state.but(approved=pull.head)
+        state = state.but(approved=change.head)
     if command.asks_model:
         state = _renewed(command, state)
     return state.but(commands=(*state.commands, comment.id))

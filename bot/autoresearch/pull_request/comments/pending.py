@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from autoresearch.domain.comments import CommentEvent
-from autoresearch.errors import UsageError
+from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.discussion import Discussion, read_discussion
 from autoresearch.github.pulls import Pull, PullAddress, read_pull
 from autoresearch.github.replies import Reply, may_write, progress_in, react
+from autoresearch.model.factory import ModelFactory, PullRequestLimits
 from autoresearch.progress import progress_to
 from autoresearch.pull_request.comments.command import SlashCommand, read_command
 from autoresearch.pull_request.watch import Watch, canceller
@@ -27,9 +29,23 @@ class PendingCommand:
     discussion: Discussion
     reply: Reply
     progress: ReplyProgress
+    charges: list[float] = field(default_factory=list)
+
+    def metered(self, models: ModelFactory, allowance: float) -> ModelFactory:
+        """Holds the command to what its pull request may still spend, and counts what it spends."""
+
+        def charge(dollars: float, for_fork: bool) -> None:
+            models.charge(dollars, for_fork)
+            self.charges.append(dollars)
+
+        return replace(models, charge=charge, limits=PullRequestLimits(allowance))
+
+    def write(self, api: Api, text: str, *, done: bool = False) -> None:
+        spent = round(self.progress.spent_usd + sum(self.charges), 6)
+        self.reply.write(api, self.progress.but(done=done, spent_usd=spent), text)
 
     def finish(self, api: Api, text: str) -> None:
-        self.reply.write(api, self.progress.but(done=True), text)
+        self.write(api, text, done=True)
 
     def fail(self, api: Api, why: str) -> None:
         self.finish(api, replies.failure(self.command.name, redact(why)))
@@ -108,7 +124,7 @@ def carry_out(api: Api, pending: PendingCommand, interrupt: threading.Event, wor
         if steps:
             text = replies.working(pending.command.name, redact(steps[-1]))
             steps.clear()
-            pending.reply.write(own, pending.progress, text)
+            pending.write(own, text)
 
     try:
         with (
@@ -118,4 +134,9 @@ def carry_out(api: Api, pending: PendingCommand, interrupt: threading.Event, wor
             text = work()
     except UsageError as error:
         text = replies.mistake(redact(str(error)))
+    except UnavailableError:
+        if pending.charges:
+            with suppress(UnavailableError):
+                pending.write(api, replies.working(pending.command.name))
+        raise
     pending.finish(api, f"{replies.cancelled(watch.cancelled_by)}\n\n{text}" if watch.cancelled_by else text)

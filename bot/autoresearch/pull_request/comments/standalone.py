@@ -26,6 +26,7 @@ from autoresearch.pull_request.comments.gate_commands import require_same_head
 from autoresearch.pull_request.comments.pending import PendingCommand
 from autoresearch.pull_request.comments.thread import thread_of
 from autoresearch.pull_request.fetching import cached_clone, fetch_branch, fetch_target
+from autoresearch.pull_request.load import allowance
 from autoresearch.repo.commits import patch_between
 from autoresearch.repo.git import Git
 from autoresearch.repo.history import Remote
@@ -48,7 +49,8 @@ def _pushed(pending: PendingCommand, git: Git, remote: Callable[[], Remote], pro
 
 def _open_findings(state: ReviewState, target: ReviewTarget, command: str) -> Input | None:
     """With no text of their own, debug and fix take up what the pull request's review has found."""
-    findings = tuple(ranked(finding for finding in state.findings if finding.is_open and finding.introduced))
+    own = (finding for finding in state.findings if finding.is_open and finding.introduced)
+    findings = tuple(ranked(own, target.settings.fail_on.severity))
     review = Review(
         target.change.base, target.change.head, target.settings, {}, Result.PASS, findings=findings
     )
@@ -93,7 +95,9 @@ def answer(api: Api, pending: PendingCommand, chain: Chain, clones: Path, writer
             target = fetch_target(git, pull, api.token, chain.cache)
             if pull.from_fork and (command.name != "reason" or arguments.chain):
                 require_same_head(api, command, pull)
-            state = recall(read_conversation(api, pull.address))
+            conversation = read_conversation(api, pull.address)
+            state = recall(conversation)
+            chain.models = pending.metered(chain.models, allowance(target.settings, state, conversation))
         else:
             target = fetch_branch(git, Remote(url, api.token), repository["default_branch"], chain.cache)
         chain.steps.append(_first_step(pending, arguments, target, state, chain))

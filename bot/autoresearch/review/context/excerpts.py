@@ -21,7 +21,8 @@ def numbered(number: int, text: str, mark: str = " ") -> str:
 
 def heading(file: FileChange) -> str:
     how = f"renamed from {one_line(file.old_path)}" if file.kind == "renamed" else file.kind
-    return f"## {one_line(file.path)} ({how})"
+    successor = f"\nA {file.replaced_by} now has this path." if file.replaced_by else ""
+    return f"## {one_line(file.path)} ({how}){successor}"
 
 
 def _removals(file: FileChange) -> dict[int, list[int]]:

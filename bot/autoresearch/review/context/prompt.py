@@ -1,25 +1,18 @@
 """Builds the prefix that every call on one batch of files shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from autoresearch.model.prompts import Prefix
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import ReviewAnswer
+from autoresearch.review.context.guidelines import guidelines_for
 from autoresearch.review.context.tools import repository_tools
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.templates import Templates
 
 PROMPTS = Templates("autoresearch.review", "prompts")
-_GUIDELINE_CHARACTERS = 24_000
 _DESCRIPTION_CHARACTERS = 4_000
 _OTHER_FILES_NAMED = 40
-
-
-def _guidelines(target: ReviewTarget, paths: Iterable[str]) -> dict[str, str]:
-    """By file. Equal texts come once, and each file has an equal share of the room."""
-    names = dict.fromkeys(name for path in paths for name in target.guidelines(path))
-    by_text = {"\n".join(doc.masked): name for name in names if (doc := target.rules.document(name))}
-    return {name: clipped(text, _GUIDELINE_CHARACTERS // len(by_text)) for text, name in by_text.items()}
 
 
 def context(
@@ -37,7 +30,7 @@ def context(
         whole_files=bool(change.scope),
         title=change.title,
         description=clipped(change.description, _DESCRIPTION_CHARACTERS),
-        guidelines=_guidelines(target, paths),
+        guidelines=guidelines_for(target, paths),
         instructions=instructions,
         others=others[:_OTHER_FILES_NAMED],
         unnamed=max(len(others) - _OTHER_FILES_NAMED, 0),

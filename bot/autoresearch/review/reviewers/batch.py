@@ -1,18 +1,24 @@
 """One batch's questions to the model."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from autoresearch.domain.findings import Finding
 from autoresearch.model.client import Model
-from autoresearch.model.errors import ModelError
+from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.prompts import Question
-from autoresearch.review.answers import ReviewAnswer
+from autoresearch.review.answers import Claim, ReviewAnswer
+from autoresearch.review.reviewers.panel import PROMPTS
 from autoresearch.review.scope.budget import PanelSize
 from autoresearch.review.scope.plan import BatchPlan, BatchPrompt
-from autoresearch.review.tracking.candidates import Raised, place_claims
+from autoresearch.review.tracking.account import Trace
+from autoresearch.review.tracking.candidates import Raised, shortlist
+from autoresearch.review.tracking.duplicates import Candidate
 from autoresearch.review.tracking.known import KnownFindings
+from autoresearch.review.verify.claims import place_claim
+
+_MOST_ASKS = 5
 
 
 @dataclass
@@ -23,7 +29,8 @@ class BatchReview:
     """0 at full depth, and more for each step down."""
     known: KnownFindings
     model: Model
-    misquoted: int = 0
+    claims: list[Finding] = field(default_factory=list)
+    dropped: list[Trace] = field(default_factory=list)
     error: ModelError | None = None
 
     @property
@@ -41,10 +48,39 @@ class BatchReview:
         self.error = self.error or next((a for a in answers if isinstance(a, ModelError)), None)
         return [None if isinstance(answer, ModelError) else answer for answer in answers]
 
-    def findings_in(self, answer: ReviewAnswer, persona: str, limit: int) -> list[Finding]:
-        found, misquoted = place_claims(self.plan, answer.findings, persona, limit)
-        self.misquoted += misquoted
-        return found
+    def collect(
+        self, questions: Mapping[str, Question[ReviewAnswer]], limit: int
+    ) -> dict[str, tuple[ReviewAnswer, list[Finding]]]:
+        """Each persona's first answer and its claims. One that fills its list is asked for the rest."""
+        threshold, asking = self.plan.target.settings.fail_on.severity, dict(questions)
+        results: dict[str, tuple[ReviewAnswer, list[Finding]]] = {}
+        limits = dict.fromkeys(questions, limit)
+        for _ in range(_MOST_ASKS):
+            answers, asking = zip(asking, self.ask(list(asking.values())), strict=True), {}
+            for persona, answer in ((persona, answer) for persona, answer in answers if answer):
+                found = results.setdefault(persona, (answer, []))[1]
+                found += (new := [self._placed(claim, persona) for claim in answer.findings])
+                self.claims += new
+                if threshold and len(new) >= limits[persona]:
+                    more = PROMPTS.render("more.md.j2", found=found, threshold=threshold, limit=2 * len(new))
+                    asking[persona] = replace(questions[persona], text=f"{questions[persona].text}\n{more}")
+                    limits[persona] = 2 * len(new)
+            if not asking:
+                return results
+        problem = "A reviewer kept filling its list of findings, so there may be more."
+        self.error = self.error or ModelError(Cause.CUT_OFF, problem, "Fix these, or split the change.")
+        return results
+
+    def _placed(self, claim: Claim, persona: str) -> Finding:
+        finding = place_claim(self.plan.target, claim, self.plan.gate, self.prompt.paths)
+        return finding.but(
+            raised_by=(persona,), late=not finding.gone and self.plan.scope.is_late(finding.place)
+        )
+
+    def shortlist(self, budget: int) -> list[Candidate]:
+        threshold = self.plan.target.settings.fail_on.severity
+        candidates, self.dropped = shortlist(self.claims, self.known, budget, threshold)
+        return candidates
 
 
 class Reviewer(NamedTuple):

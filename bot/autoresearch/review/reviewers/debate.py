@@ -9,7 +9,7 @@ from autoresearch.model.prompts import Question
 from autoresearch.review.answers import Ballot, ReviewAnswer
 from autoresearch.review.reviewers.consensus import agreed_severity, contested, label
 from autoresearch.review.reviewers.panel import PROMPTS, Panel, Persona
-from autoresearch.review.tracking.duplicates import Candidate, merge_by_vote
+from autoresearch.review.tracking.duplicates import Candidate, group_by_vote
 from autoresearch.settings.schema import MAX_ROUNDS
 from autoresearch.text.redaction import redact_and_clip
 
@@ -65,7 +65,7 @@ class Debate:
                         current.outside_cause = redact_and_clip(answer.outside_cause, 600)
             self.rounds.append(current)
             if current.number == 1:
-                self.items = merge_by_vote(self.items, current.ballots.values(), self.panel.seats)
+                self.items = group_by_vote(self.items, current.ballots.values(), self.panel.seats)
             if None in answers or (current.number >= MAX_ROUNDS and self._positions() == before):
                 return
             agenda = [

@@ -11,7 +11,7 @@ from autoresearch.review.answers import ReviewAnswer
 from autoresearch.review.reviewers.batch import BatchReview, Reviewer
 from autoresearch.review.reviewers.debate import Debate
 from autoresearch.review.reviewers.panel import PROMPTS, Panel, Persona, panels
-from autoresearch.review.tracking.candidates import Raised, shortlist
+from autoresearch.review.tracking.candidates import Raised
 from autoresearch.review.tracking.duplicates import Candidate
 from autoresearch.settings.schema import Settings
 from autoresearch.settings.severity import Severity
@@ -36,42 +36,33 @@ def _analysis(batch: BatchReview, panel: Panel, persona: Persona) -> Question[Re
     return Question(f"analysis/{persona.name}", text)
 
 
-def _to_verify(settings: Settings, as_raised: Sequence[Candidate], tallied: Sequence[Candidate]) -> set[str]:
-    """All that could block, whatever their votes, and those that could be posted inline."""
-    serious = {
-        item.id
-        for item in (*as_raised, *tallied)
-        if item.finding.severity.reaches(Severity.HIGH)
-        or item.finding.severity.reaches(settings.fail_on.severity)
-    }
-    postable = ranked(
+def _to_verify(settings: Settings, tallied: Sequence[Candidate]) -> set[str]:
+    """All that anyone rated HIGH, whatever their votes, and those that could be posted inline."""
+    serious = {item.id for item in tallied if item.finding.could_block(Severity.HIGH)}
+    medium = (
         item.finding
         for item in tallied
         if item.id not in serious
         and item.finding.severity is Severity.MEDIUM
         and item.finding.label is not Label.MINORITY
         and not item.finding.late
-    )[: settings.max_comments]
+    )
+    postable = ranked(medium, None)[: settings.max_comments]
     return serious | {item.id for item in tallied if item.finding in postable}
 
 
 def _examine(batch: BatchReview, panel: Panel) -> PanelReview:
     say(f"Analysing {count(len(batch.prompt.paths), 'file')} with {panel.seats} personas")
-    answers = batch.ask([_analysis(batch, panel, persona) for persona in panel.personas])
-    raised = {
-        persona.name: batch.findings_in(answer, persona.name, panel.findings_each)
-        for persona, answer in zip(panel.personas, answers, strict=True)
-        if answer
-    }
-    docket = shortlist((finding for some in raised.values() for finding in some), batch.known, panel.budget)
+    raised = batch.collect({p.name: _analysis(batch, panel, p) for p in panel.personas}, panel.findings_each)
+    docket = batch.shortlist(panel.budget)
     debate = Debate(panel, docket)
     if docket:
         say(f"Debating {count(len(docket), 'finding')}")
         debate.hold([persona for persona in panel.personas if persona.name in raised], batch.ask)
     tallied = [debate.tallied(item) for item in debate.items]
-    to_verify = _to_verify(batch.plan.target.settings, debate.items, tallied)
+    to_verify = _to_verify(batch.plan.target.settings, tallied)
     return PanelReview(
-        tallied, to_verify, panel, {name: len(some) for name, some in raised.items()}, docket, debate
+        tallied, to_verify, panel, {name: len(some) for name, (_, some) in raised.items()}, docket, debate
     )
 
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import yaml
 
-from autoresearch.domain.findings import Finding, Position, Vote
+from autoresearch.domain.findings import Position, Vote
 from autoresearch.domain.threats import Owasp, Stride
 from autoresearch.model.prompts import Question
 from autoresearch.progress import say
@@ -13,7 +13,7 @@ from autoresearch.review.answers import ReviewAnswer, ThreatModel
 from autoresearch.review.reviewers.batch import BatchReview, Reviewer
 from autoresearch.review.reviewers.panel import PROMPTS
 from autoresearch.review.scope.budget import PanelSize
-from autoresearch.review.tracking.candidates import Raised, shortlist
+from autoresearch.review.tracking.candidates import Raised
 from autoresearch.review.tracking.duplicates import Candidate
 from autoresearch.settings.schema import Settings
 from autoresearch.settings.severity import Severity
@@ -74,9 +74,7 @@ def _map(batch: BatchReview) -> ThreatModel | None:
     )
 
 
-def _probe(
-    batch: BatchReview, record: ProbeLog, persona: Attacker, found: list[Finding]
-) -> Question[ReviewAnswer]:
+def _probe(batch: BatchReview, record: ProbeLog, persona: Attacker) -> Question[ReviewAnswer]:
     text = PROMPTS.render(
         "probe.md.j2",
         persona=persona,
@@ -84,35 +82,30 @@ def _probe(
         threats=record.threats,
         focus=batch.plan.target.settings.security.focus,
         limit=_FINDINGS_EACH,
-        found=found,
-        **batch.setting,
+        **batch.setting | {"tracked": [*batch.known.standing(batch.prompt.paths), *batch.claims]},
     )
     return Question(f"probe/{len(record.probes)}/{persona.name}", text)
 
 
-def _probe_all(batch: BatchReview, record: ProbeLog) -> list[Finding]:
+def _probe_all(batch: BatchReview, record: ProbeLog) -> None:
     """A change gets one pass from each persona. Whole files get more, while categories are uncovered."""
     limit = (
         batch.plan.target.settings.security.iterations if batch.plan.target.change.scope else len(attackers())
     )
-    found: list[Finding] = []
     while not batch.error:
         due = [persona for persona in attackers() if not record.covered.issuperset(persona.categories)]
         if not (due := due[: limit - len(record.probes)]):
             break
         before = record.covered
-        answers = batch.ask([_probe(batch, record, persona, found) for persona in due])
-        for persona, answer in zip(due, answers, strict=True):
-            if answer:
-                raised = batch.findings_in(answer, persona.name, _FINDINGS_EACH)
-                named = {text.strip().lower() for text in answer.examined}
-                tagged = {tag for finding in raised for tag in (finding.owasp, finding.stride) if tag}
-                examined = {category for category in persona.categories if category.lower() in named}
-                record.probes.append(Probe(persona.name, frozenset(examined | tagged), len(raised)))
-                found += raised
+        answers = batch.collect({p.name: _probe(batch, record, p) for p in due}, _FINDINGS_EACH)
+        for persona in (persona for persona in due if persona.name in answers):
+            answer, raised = answers[persona.name]
+            named = {text.strip().lower() for text in answer.examined}
+            tagged = {tag for finding in raised for tag in (finding.owasp, finding.stride) if tag}
+            examined = {category for category in persona.categories if category.lower() in named}
+            record.probes.append(Probe(persona.name, frozenset(examined | tagged), len(raised)))
         if record.covered == before:
             break
-    return found
 
 
 def _backed(item: Candidate) -> Candidate:
@@ -125,13 +118,12 @@ def _attack(batch: BatchReview) -> RedTeamReview:
     say(f"Mapping the threats to {count(len(batch.prompt.paths), 'file')}, and probing them")
     record = ProbeLog()
     record.threats = _map(batch) or record.threats
-    candidates = list(map(_backed, shortlist(_probe_all(batch, record), batch.known, _MOST_FINDINGS)))
-    threshold = batch.plan.target.settings.fail_on.severity
+    _probe_all(batch, record)
+    candidates = list(map(_backed, batch.shortlist(_MOST_FINDINGS)))
     to_verify = {
         c.id
         for c in candidates
-        if c.finding.severity.reaches(threshold)
-        or c.finding.severity.reaches(Severity.HIGH if c.finding.late else Severity.MEDIUM)
+        if c.finding.severity.reaches(Severity.HIGH if c.finding.late else Severity.MEDIUM)
     }
     return RedTeamReview(candidates, to_verify, record)
 

@@ -1,21 +1,32 @@
-"""Every place where a reviewer's candidate is dropped, in the order in which a candidate meets them."""
+"""Every place where a reviewer's candidate is dropped or admitted. Each leaves a trace for the account."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from functools import cached_property
+from typing import ClassVar
 
-from autoresearch.domain.findings import Evidence, Finding, Label
+from autoresearch.domain.candidates import Fate
+from autoresearch.domain.findings import Evidence, Finding, Label, Position, Status, Vote
 from autoresearch.model.errors import ModelError
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.answers import Claim, Outcome, Verification
+from autoresearch.review.answers import Outcome, Verification
 from autoresearch.review.scope.plan import BatchPlan, BatchPrompt
-from autoresearch.review.tracking.duplicates import Candidate, merge_duplicates
-from autoresearch.review.tracking.earlier import is_own
+from autoresearch.review.tracking.account import Trace, duplicate
+from autoresearch.review.tracking.duplicates import (
+    Candidate,
+    claim_id,
+    group_for_debate,
+    merge_duplicates,
+    strongest_first,
+)
+from autoresearch.review.tracking.earlier import awaits_verifier
 from autoresearch.review.tracking.known import KnownFindings
-from autoresearch.review.tracking.status import watch
-from autoresearch.review.verify.claims import place_claim
+from autoresearch.review.tracking.status import found_again, watch
 from autoresearch.review.verify.suggestions import applies_cleanly
+from autoresearch.settings.severity import Severity
 from autoresearch.text.redaction import redact_and_clip
+
+OVER_BUDGET = "It is minor, and past the limit on findings."
 
 
 @dataclass(frozen=True)
@@ -24,49 +35,93 @@ class Raised:
 
     candidates: list[Candidate]
     to_verify: set[str]
-    """The ids of those that need a verifier."""
+    """The ids of those that need a verifier, besides all that could block."""
     voted: ClassVar[bool] = False
     """Whether their labels come from a vote. If not, the verifier's word confirms them."""
+
+    @cached_property
+    def reports(self) -> dict[str, Finding]:
+        """By claim id. Votes on a candidate say nothing of its variants, which have their authors'."""
+        reports = [candidate.finding for candidate in self.candidates]
+        for candidate in self.candidates:
+            for variant in candidate.variants:
+                votes = tuple(
+                    Vote(persona=name, position=Position.CONFIRM, note="") for name in variant.raised_by
+                )
+                reports.append(
+                    variant.but(votes=variant.votes or votes, seats=max(candidate.finding.seats, len(votes)))
+                )
+        return {claim_id(finding): finding for finding in strongest_first(reports)}
 
 
 @dataclass(frozen=True)
 class CheckedBatch:
     prompt: BatchPrompt
     level: int
+    claims: list[Finding]
+    """All that its reviewers wrote. The account starts from these."""
+    dropped: list[Trace]
     raised: Raised
     checks: dict[str, Verification]
-    """By candidate."""
-    misquoted: int
+    """By claim id, in the order in which they were made."""
     error: ModelError | None
 
-
-class Admitted(NamedTuple):
-    findings: list[Finding]
-    """Every gate's, brought up to date."""
-    provisional: list[Finding]
-    """From batches that did not finish. They are shown, and the next run judges them properly."""
-    dropped: list[Finding]
+    def stands(self, id: str) -> bool:
+        """Whether that report is to be a finding of its own."""
+        check = self.checks.get(id)
+        return not (check.same_as or check.outcome is Outcome.REFUTED) if check else not self.error
 
 
-def place_claims(
-    plan: BatchPlan, claims: Sequence[Claim], persona: str, limit: int
-) -> tuple[list[Finding], int]:
-    """Drops and counts the claims that quote code which is not there. Drops the mildest past `limit`."""
-    placed = [place_claim(plan.target, claim, plan.gate) for claim in claims]
-    worst = sorted(filter(None, placed), key=lambda finding: -finding.severity.weight)[:limit]
-    return [f.but(raised_by=(persona,), late=plan.scope.is_late(f.place)) for f in worst], placed.count(None)
+def as_raised(finding: Finding) -> Finding:
+    """A finding that awaits its verifier, as a candidate again."""
+    votes = (Vote(persona=name, position=Position.CONFIRM, note="") for name in finding.raised_by)
+    return finding.but(
+        pending=False, status=Status.NEW, votes=tuple(votes), seats=len(finding.raised_by) or 1
+    )
 
 
-def shortlist(findings: Iterable[Finding], known: KnownFindings, budget: int) -> list[Candidate]:
-    """Drops what is already known, merges the rest, and drops the weakest past `budget`."""
-    return merge_duplicates(filter(known.is_news, findings))[:budget]
+def shortlist(
+    claims: Iterable[Finding], known: KnownFindings, budget: int, threshold: Severity | None
+) -> tuple[list[Candidate], list[Trace]]:
+    """Drops minor claims that are misquoted, known or past `budget`. What could block is never dropped."""
+    kept, dropped = [], []
+    for finding, repeats in merge_duplicates(claims):
+        dropped += [
+            Trace(same, claim_id(finding), Fate.DUPLICATE)
+            for same in repeats
+            if claim_id(same) != claim_id(finding)
+        ]
+        worth_a_look = finding.could_block(threshold) or (
+            finding.place.code and finding.could_block(Severity.MEDIUM)
+        )
+        if finding.gone and not worth_a_look:
+            dropped.append(Trace(finding, fate=Fate.REFUTED, reason="The code that it quotes is not there."))
+        elif twin := known.repeated(finding):
+            dropped.append(duplicate(finding, twin))
+        else:
+            kept.append(finding)
+    candidates = []
+    for place, candidate in enumerate(group_for_debate(kept)):
+        reports = (candidate.finding, *candidate.variants)
+        if place < budget or any(report.could_block(threshold) for report in reports):
+            candidates.append(candidate)
+        else:
+            dropped += [Trace(report, fate=Fate.FOLDED, reason=OVER_BUDGET) for report in reports]
+    return candidates, dropped
 
 
-def _verified(target: ReviewTarget, finding: Finding, check: Verification) -> Finding:
-    """The finding as a verifier who did not refute it left it."""
+def _ruled(target: ReviewTarget, finding: Finding, check: Verification, shown: Sequence[str]) -> Finding:
     finding = finding.but(
-        verification=redact_and_clip(check.explanation, 600),
+        verification=redact_and_clip(check.explanation, 600), raised_as=finding.worst_rating
+    )
+    if finding.gone:
+        finding = found_again(target, finding, check, shown)
+        finding = finding.but(gone=not finding.place.code)
+    if check.outcome is Outcome.REFUTED:
+        return finding.but(status=Status.REFUTED)
+    finding = finding.but(
         introduced=check.caused_by_change or bool(target.change.scope),
+        misses_goal=check.misses_goal,
         replacement=finding.replacement if check.replacement_is_right else "",
     )
     if check.outcome is not Outcome.UPHELD:
@@ -76,27 +131,57 @@ def _verified(target: ReviewTarget, finding: Finding, check: Verification) -> Fi
     )
 
 
+def _admit(plan: BatchPlan, known: KnownFindings, batch: CheckedBatch, id: str, same_as: str) -> Trace:
+    target, threshold = plan.target, plan.target.settings.fail_on.severity
+    raised, check, shown = batch.raised.reports[id], batch.checks.get(id), batch.prompt.paths
+    finding = _ruled(target, raised, check, shown) if check else raised
+    if finding.upheld and not batch.raised.voted:
+        finding = finding.but(label=Label.CONFIRMED)
+    if not (finding.could_block(threshold) or finding.upheld or (finding.is_open and finding.confirmations)):
+        reason = "Nobody confirmed it in the debate." if finding.is_open else finding.verification
+        return Trace(raised, fate=Fate.REFUTED, reason=reason)
+    entry, is_own_entry = known.enter(
+        watch(target, finding, check.related_paths if check else (), shown), same_as
+    )
+    if is_own_entry:
+        return Trace(raised, entry.fingerprint)
+    named = entry.fingerprint == same_as
+    return (
+        duplicate(raised, entry, "A verifier found that one edit fixes both.")
+        if named
+        else duplicate(raised, entry)
+    )
+
+
 def add_candidates(
-    plan: BatchPlan, findings: Sequence[Finding], known: KnownFindings, batches: Iterable[CheckedBatch]
-) -> Admitted:
-    """Drops what a verifier refuted, what nobody confirmed, and what turns out to be known."""
-    target, dropped = plan.target, []
-    provisional = KnownFindings([], target.settings.fail_on.severity)
+    plan: BatchPlan, findings: Sequence[Finding], known: KnownFindings, batches: Sequence[CheckedBatch]
+) -> tuple[list[Finding], list[Trace]]:
+    """Every gate's findings with the new ones among them, and a trace for each distinct claim."""
+    threshold, traces = plan.target.settings.fail_on.severity, dict[str, Trace]()
     for batch in batches:
-        for candidate in batch.raised.candidates:
-            finding, check = candidate.finding, batch.checks.get(candidate.id)
-            if check and check.outcome is Outcome.REFUTED:
-                dropped.append(finding.but(verification=redact_and_clip(check.explanation, 600)))
-                continue
-            finding = _verified(target, finding, check) if check else finding
-            if not (finding.confirmations or finding.upheld):
-                dropped.append(finding.but(verification="Nobody confirmed it in the debate."))
-                continue
-            if finding.upheld and not batch.raised.voted:
-                finding = finding.but(label=Label.CONFIRMED)
-            finding = watch(target, finding, check.related_paths if check else (), batch.prompt.paths)
-            book = provisional if batch.error and not finding.upheld else known
-            book.enter(finding, check.same_as.strip() if check else "")
-    others_first = sorted(findings, key=lambda finding: is_own(finding, plan.gate))
-    every = {finding.fingerprint: finding for finding in others_first} | known.entered
-    return Admitted(list(every.values()), list(filter(known.is_unknown, provisional.findings)), dropped)
+        for id in dict.fromkeys([*batch.checks, *batch.raised.reports]):
+            check, report = batch.checks.get(id), batch.raised.reports[id]
+            unfinished = report.could_block(threshold) or (
+                batch.error and report.severity.reaches(Severity.MEDIUM)
+            )
+            if check or not unfinished:
+                named = check.same_as if check else ""
+                traces[id] = _admit(
+                    plan, known, batch, id, traces[named].became if named in traces else named
+                )
+    for trace in sorted((trace for batch in batches for trace in batch.dropped), key=lambda t: not t.reason):
+        if lead := traces.get(trace.became):
+            # It says the same as a claim, and so goes where that went.
+            trace = trace._replace(became=lead.became, reason=f"It says the same as “{lead.raised.title}”.")
+        if trace.reason:
+            traces.setdefault(claim_id(trace.raised), trace)
+    every = {f.fingerprint: f for f in findings if not awaits_verifier(f, plan.gate)} | known.entered
+    # Whatever is left over is kept for the next run to verify, however it came to be left.
+    for batch in batches:
+        for claim, repeats in merge_duplicates(c for c in batch.claims if claim_id(c) not in traces):
+            name = claim.fingerprint if claim.fingerprint not in every else claim_id(claim)
+            every[name] = watch(
+                plan.target, claim.but(fingerprint=name, pending=True), (), batch.prompt.paths
+            )
+            traces |= {claim_id(same): Trace(same, name) for same in (*repeats, claim)}
+    return list(every.values()), list(traces.values())

@@ -1,12 +1,17 @@
-"""Merges the findings of one run that are the same problem. sameness.py has the rules."""
+"""Merges the reports of one run that are the same problem, and groups those that may be."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 
 from autoresearch.domain.findings import Finding
 from autoresearch.review.answers import Ballot
-from autoresearch.review.tracking.sameness import same_hit, same_problem
+from autoresearch.review.tracking.sameness import debated_together, same_problem, worth_asking
+from autoresearch.text.similarity import title_similarity
+from autoresearch.values import digest
+
+_MOST_NEIGHBOURS = 12
 
 
 @dataclass(frozen=True)
@@ -14,34 +19,59 @@ class Candidate:
     id: str
     finding: Finding
     variants: tuple[Finding, ...] = ()
-    """Other accounts of the same problem."""
+    """Other reports that may be the same problem. The verifier says which are."""
 
     def absorbing(self, other: "Candidate") -> "Candidate":
-        raised_by = tuple(dict.fromkeys(self.finding.raised_by + other.finding.raised_by))
-        titles = {self.finding.title: self.finding}
-        for account in (*self.variants, other.finding, *other.variants):
-            titles.setdefault(account.title, account)
-        return Candidate(self.id, self.finding.but(raised_by=raised_by), tuple(titles.values())[1:])
+        return Candidate(
+            self.id, _joined(self.finding, other.finding), (*self.variants, other.finding, *other.variants)
+        )
 
 
-def merge_duplicates(findings: Iterable[Finding]) -> list[Candidate]:
-    """The strongest problems come first, each led by its strongest account."""
-    merged: list[Candidate] = []
-    for finding in sorted(
-        findings, key=lambda f: (-f.severity.weight, -f.confidence.boost, not f.replacement)
-    ):
-        known = next((i for i, other in enumerate(merged) if same_problem(other.finding, finding)), None)
-        if known is None:
-            merged.append(Candidate(f"F{len(merged) + 1}", finding))
+def claim_id(finding: Finding) -> str:
+    """Names a report until it is a finding. Equal reports by several reviewers have one id."""
+    place = finding.place
+    return digest(place.path, place.side, place.line, finding.title, finding.description, length=12)
+
+
+def _joined(finding: Finding, other: Finding) -> Finding:
+    return finding.but(raised_by=tuple(dict.fromkeys(finding.raised_by + other.raised_by)))
+
+
+def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(
+        findings, key=lambda f: (f.gone, -f.worst_rating.weight, -f.confidence.boost, not f.replacement)
+    )
+
+
+def merge_duplicates(findings: Iterable[Finding]) -> list[tuple[Finding, list[Finding]]]:
+    """The strongest report of each problem, with the others that say the same."""
+    merged: list[tuple[Finding, list[Finding]]] = []
+    by_path: dict[str, list[int]] = defaultdict(list)
+    for finding in strongest_first(findings):
+        here = by_path[finding.place.path]
+        if (at := next((i for i in here if same_problem(merged[i][0], finding)), None)) is None:
+            here.append(len(merged))
+            merged.append((finding, []))
         else:
-            merged[known] = merged[known].absorbing(Candidate("", finding))
+            merged[at] = (_joined(merged[at][0], finding), [*merged[at][1], finding])
     return merged
 
 
-def merge_by_vote(
+def group_for_debate(findings: Iterable[Finding]) -> list[Candidate]:
+    groups: list[Candidate] = []
+    for finding in findings:
+        at = next((i for i, other in enumerate(groups) if debated_together(other.finding, finding)), None)
+        if at is None:
+            groups.append(Candidate(f"F{len(groups) + 1}", finding))
+        else:
+            groups[at] = groups[at].absorbing(Candidate("", finding))
+    return groups
+
+
+def group_by_vote(
     candidates: Iterable[Candidate], ballots: Iterable[Mapping[str, Ballot]], seats: int
 ) -> list[Candidate]:
-    """Titles miss some duplicates. Two are also one if most of the panel says so."""
+    """Two are also debated as one if most of the panel takes them for one."""
     said = Counter(
         pair for cast in ballots for pair in {frozenset((id, b.same_as)) for id, b in cast.items()}
     )
@@ -52,11 +82,39 @@ def merge_by_vote(
     return list(kept.values())
 
 
-def merge_hits(findings: Iterator[Finding]) -> list[Finding]:
-    """Reports of one weakness on the same lines make one finding, the worst."""
-    kept: dict[str, list[Finding]] = {}
-    for finding in sorted(findings, key=lambda finding: -finding.severity.weight):
-        others = kept.setdefault(finding.place.path, [])
-        if not any(same_hit(finding, other) for other in others):
-            others.append(finding)
-    return [finding for some in kept.values() for finding in some]
+def next_to_verify(
+    waiting: Mapping[str, Finding],
+    due: Collection[str],
+    groups: Mapping[str, str],
+    tracked: Collection[Finding],
+) -> dict[str, dict[str, Finding]]:
+    """Those that can be verified side by side, each with the other reports that may be the same problem.
+
+    Those others wait, since its verifier may speak for them. All are by claim id; `groups` are the debate's.
+    """
+    wave: dict[str, dict[str, Finding]] = {}
+    held: set[str] = set()
+    for id, finding in waiting.items():
+        if id not in held:
+            others = {
+                key: other
+                for key, other in waiting.items()
+                if key != id and (groups.get(key, key) == groups.get(id, id) or worth_asking(finding, other))
+            }
+            if id in due or others or may_repeat(finding, tracked):
+                wave[id] = dict(islice(others.items(), _MOST_NEIGHBOURS))
+                held.update(others)
+    return wave
+
+
+def may_repeat(finding: Finding, others: Iterable[Finding]) -> bool:
+    return any(worth_asking(finding, other) for other in others)
+
+
+def likeliest_twins(finding: Finding, others: Mapping[str, Finding], most: int) -> dict[str, Finding]:
+    def distance(item: tuple[str, Finding]) -> tuple[bool, bool, float]:
+        other = item[1]
+        elsewhere = other.place.path != finding.place.path
+        return not worth_asking(finding, other), elsewhere, -title_similarity(finding.title, other.title)
+
+    return dict(sorted(others.items(), key=distance)[:most])

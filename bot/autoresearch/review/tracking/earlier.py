@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from autoresearch.domain.findings import Finding, Status
-from autoresearch.domain.places import Place
+from autoresearch.domain.places import Place, Side
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.scope.files import ReviewScope
 from autoresearch.review.scope.plan import BatchPlan
 from autoresearch.review.tracking.known import KnownFindings
-from autoresearch.review.verify.quotes import places_of
+from autoresearch.review.verify.quotes import hiding_place, places_of
 
 # No patch has this id, so a finding that watches it is rechecked until a recheck succeeds.
 _STALE = "stale"
@@ -33,22 +33,29 @@ def _find(target: ReviewTarget, scope: ReviewScope, place: Place) -> Place | Non
     )
 
 
-def _lapsed(target: ReviewTarget, finding: Finding) -> Finding | None:
+def _lapsed(target: ReviewTarget, scope: ReviewScope, finding: Finding, was_gone: bool) -> Finding | None:
     """The finding as closed, if that takes no judgement."""
-    file = target.change.by_path.get(finding.place.path)
-    if file and file.excluded:
+    file, blobs = target.change.by_path.get(finding.place.path), target.head.blobs
+    if file and file.excluded and not finding.hidden:
         return finding.but(status=Status.DISMISSED, verification=f"Its file is now skipped: {file.skipped}.")
+    # Code that left one file may have gone, reworded, into another. For a blocker, only a look can tell.
+    left = (finding.gone and finding.place.side is Side.NEW) or not finding.watched.keys() <= blobs.keys()
+    elsewhere = was_gone or scope.work or any(f.blob and not f.reviewable for f in target.change.files)
+    if left and elsewhere and target.change.files and finding.could_block(target.settings.fail_on.severity):
+        return None
     if finding.watched.keys().isdisjoint(target.change.by_path):
         return finding.but(status=Status.FIXED, verification="The change no longer touches this code.")
-    if finding.gone and finding.place.path not in target.head.blobs:
+    if finding.gone and finding.place.path not in blobs:
         return finding.but(status=Status.FIXED, verification="Its code is gone.")
     return None
 
 
-def _follow(target: ReviewTarget, scope: ReviewScope, earlier: Finding) -> tuple[Finding, bool]:
+def _follow(target: ReviewTarget, scope: ReviewScope, earlier: Finding) -> tuple[Finding | None, bool]:
     """The finding, and whether a model must say if it still holds."""
     expected = earlier.place.but(path=scope.moves.get(earlier.place.path, earlier.place.path))
     found = _find(target, scope, expected)
+    if moved := earlier.is_open and not (found or earlier.gone) and hiding_place(target, expected):
+        found, earlier = moved, earlier.but(hidden=True)
     place = found or expected
     watched = {place.path: _STALE} | {scope.moves.get(p, p): patch for p, patch in earlier.watched.items()}
     finding = earlier.but(place=place, gone=found is None, watched=watched)
@@ -61,10 +68,14 @@ def _follow(target: ReviewTarget, scope: ReviewScope, earlier: Finding) -> tuple
         finding = finding.untested()
         if earlier.status is Status.WITHDRAWN:
             finding = finding.but(status=Status.OPEN)
+    if earlier.status is Status.REFUTED and not as_judged:
+        return None, False  # the reason may no longer hold, and the reviewers look afresh
     if not (finding.is_open or fix_undone):
         return finding, False
-    if closed := _lapsed(target, finding):
+    if not as_judged and (closed := _lapsed(target, scope, finding, earlier.gone)):
         return closed, False
+    if finding.pending:
+        return finding, False
     if fix_undone:
         finding = finding.but(status=Status.NEW, verification="The fix was undone.")
     if uses_changed:
@@ -78,7 +89,8 @@ def relocated(target: ReviewTarget, scope: ReviewScope, finding: Finding) -> Fin
     if finding.rule and finding.is_open:
         return finding
     expected = finding.place.but(path=scope.moves.get(finding.place.path, finding.place.path))
-    return finding.but(place=_find(target, scope, expected) or expected)
+    found = _find(target, scope, expected)
+    return finding.but(place=found or expected, gone=found is None)
 
 
 def is_own(finding: Finding, gate: str) -> bool:
@@ -89,10 +101,14 @@ def is_own(finding: Finding, gate: str) -> bool:
 def follow(plan: BatchPlan, findings: Iterable[Finding]) -> tuple[list[Finding], list[Finding]]:
     """All findings, with this gate's own where they now are; and those of them that need a recheck."""
     followed = [_follow(plan.target, plan.scope, f) if is_own(f, plan.gate) else (f, False) for f in findings]
-    return [finding for finding, _ in followed], [finding for finding, due in followed if due]
+    return [f for f, _ in followed if f], [f for f, due in followed if f and due]
+
+
+def awaits_verifier(finding: Finding, gate: str) -> bool:
+    return finding.pending and finding.is_open and finding.gate == gate
 
 
 def known_findings(plan: BatchPlan, findings: Sequence[Finding]) -> KnownFindings:
     own = [f for f in findings if is_own(f, plan.gate)]
     others = [relocated(plan.target, plan.scope, f) for f in findings if not is_own(f, plan.gate)]
-    return KnownFindings([*own, *others], plan.target.settings.fail_on.severity)
+    return KnownFindings([*own, *others], plan.target.settings.fail_on.severity, plan.gate)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
 
 from autoresearch.domain.findings import (
     Category,
@@ -19,9 +20,11 @@ from autoresearch.domain.findings import (
 from autoresearch.domain.hits import Hit, Scan
 from autoresearch.domain.threats import categories_of
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.tracking.duplicates import merge_hits
+from autoresearch.review.tracking.account import Trace, duplicate
+from autoresearch.review.tracking.duplicates import merge_duplicates
 from autoresearch.review.tracking.sameness import hit_matchers
-from autoresearch.review.verify.quotes import place_at, places_of
+from autoresearch.review.verify.quotes import hiding_place, place_at, places_of
+from autoresearch.settings.severity import worse
 from autoresearch.text.plaintext import one_line
 from autoresearch.text.redaction import redact_and_clip
 from autoresearch.values import digest
@@ -78,8 +81,8 @@ def _findings(target: ReviewTarget, hits: Sequence[Hit], earlier: Sequence[Findi
 
 def _continued(target: ReviewTarget, old: Finding, new: Finding) -> Finding:
     """The new hit, with the thread and the judgements of the earlier finding."""
-    worse = max(old.severity, new.severity, key=lambda severity: severity.weight)
-    if not old.rule and old.is_open and old.upheld and old.introduced and worse is old.severity:
+    worst = worse(old.severity, new.severity)
+    if not old.rule and old.is_open and old.upheld and old.introduced and worst is old.severity:
         return old  # a model's finding says more than the hit, and only a recheck may close it
     new = new.but(
         fingerprint=old.fingerprint,
@@ -93,21 +96,28 @@ def _continued(target: ReviewTarget, old: Finding, new: Finding) -> Finding:
     if old.rule and new.triage and as_judged and old.status is not Status.FIXED:
         return new.but(
             status=old.status,
-            severity=worse,
+            severity=worst,
             triage=old.triage,
             watched=old.watched,
             verification=old.verification,
         )
-    if old.status is Status.DISMISSED and old.triage is not Triage.CLEARED and worse is old.severity:
-        return new.but(status=Status.DISMISSED, severity=worse, verification=old.verification)
+    if old.status is Status.DISMISSED and old.triage is not Triage.CLEARED and worst is old.severity:
+        return new.but(status=Status.DISMISSED, severity=worst, verification=old.verification)
     # Until a model has looked again, what it raised stays raised.
-    return new.but(severity=worse) if old.is_open and old.upheld else new
+    return new.but(severity=worst) if old.is_open and old.upheld else new
 
 
 def _unreported(target: ReviewTarget, scan: Scan, old: Finding, with_model: bool) -> Finding:
     gone = not old.place.commit and not places_of(target, old.place.path, old.place.code, old.place.side)
     if old.status is Status.DISMISSED and old.triage is Triage.DUE:
         return old.but(triage=Triage.UNSURE)  # there is no longer anything to triage
+    if (
+        old.rule
+        and old.is_open
+        and (place := hiding_place(target, old.place) if gone else old.hidden and old.place)
+    ):
+        # No scanner reads a skipped file, so its silence says nothing.
+        return old.but(place=place, hidden=True)
     if not (old.rule and old.is_open) or not (
         old.source in map(_source, scan.finished) or (gone and old.triage)
     ):
@@ -120,21 +130,24 @@ def _unreported(target: ReviewTarget, scan: Scan, old: Finding, with_model: bool
 
 def add_hits(
     target: ReviewTarget, scan: Scan | None, findings: Iterable[Finding], with_model: bool
-) -> list[Finding]:
-    """Every finding, of every gate, after this scan."""
+) -> tuple[list[Finding], list[Trace]]:
+    """Every finding, of every gate, after this scan; and a trace for each hit."""
     earlier = list(findings)
     if scan is None:
-        return earlier
+        return earlier, []
     unmatched = {finding.fingerprint: finding for finding in earlier}
-    joined, waiting = [], []
-    for new in merge_hits(_findings(target, scan.hits, earlier)):
-        if old := unmatched.pop(new.fingerprint, None):
-            joined.append(_continued(target, old, new))
-        else:
-            waiting.append(new)
-    for matches in hit_matchers(target):
-        for new in list(waiting):
-            if old := next((old for old in unmatched.values() if matches(old, new)), None):
-                joined.append(_continued(target, unmatched.pop(old.fingerprint), new))
-                waiting.remove(new)
-    return [*joined, *waiting, *(_unreported(target, scan, old, with_model) for old in unmatched.values())]
+    hits = merge_duplicates(_findings(target, scan.hits, earlier))
+    before = {at: unmatched.pop(hit.fingerprint, None) for at, (hit, _) in enumerate(hits)}
+    for matches, (at, (hit, _)) in product(hit_matchers(target), enumerate(hits)):
+        # A secret or an advisory is known by its identity alone.
+        if (
+            not before[at]
+            and hit.triage
+            and (old := next((o for o in unmatched.values() if matches(o, hit)), None))
+        ):
+            before[at] = unmatched.pop(old.fingerprint)
+    joined, traces = [], []
+    for (hit, repeats), old in zip(hits, before.values(), strict=True):
+        joined.append(finding := _continued(target, old, hit) if old else hit)
+        traces += [Trace(hit, finding.fingerprint), *(duplicate(same, finding) for same in repeats)]
+    return [*joined, *(_unreported(target, scan, old, with_model) for old in unmatched.values())], traces

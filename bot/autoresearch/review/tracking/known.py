@@ -1,65 +1,80 @@
-"""Decides whether a finding is news, given all that earlier reviews found."""
+"""Enters a verified finding among all that earlier reviews found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import chain, count
 
-from autoresearch.domain.findings import Finding, Status
-from autoresearch.review.tracking.sameness import same_problem, same_spot
-from autoresearch.settings.severity import Severity
-from autoresearch.text.similarity import SIMILAR_TITLES, title_similarity
+from autoresearch.domain.findings import Finding, Status, Triage
+from autoresearch.review.tracking.sameness import same_problem
+from autoresearch.settings.severity import Severity, worse
+from autoresearch.values import digest
 
 
 class KnownFindings:
     """One entry per problem, for the life of a pull request."""
 
-    def __init__(self, findings: Iterable[Finding], threshold: Severity | None) -> None:
-        self._entries = {finding.fingerprint: finding for finding in findings}
-        self._earlier = list(self._entries)
+    def __init__(self, findings: Sequence[Finding], threshold: Severity | None, gate: str = "") -> None:
+        # Nothing is known by being the same as what nobody has verified.
+        self.entries = {f.fingerprint: f for f in findings if not (f.pending and f.is_open)}
+        self._pending = {f.fingerprint for f in findings if f.pending and f.gate != gate}
         self._threshold = threshold
         self.entered: dict[str, Finding] = {}
         """The entries that are new or replaced."""
 
-    @property
-    def findings(self) -> list[Finding]:
-        return list(self._entries.values())
-
     def standing(self, paths: Iterable[str]) -> list[Finding]:
-        """What reviewers of these files need not raise again."""
+        """What reviewers of these files need not raise again. An edit may undo a refutation."""
         wanted = set(paths)
-        return [f for f in self.findings if f.place.path in wanted and f.status is not Status.FIXED]
+        return [f for f in self.entries.values() if f.place.path in wanted and not _may_return(f)]
 
-    def _known(self, finding: Finding, same_as: str = "") -> Finding | None:
-        named = self._entries.get(same_as) or self._entries.get(finding.fingerprint)
-        alike = (known for known in self.findings if same_problem(known, finding))
-        reworded = (old for old in map(self._entries.__getitem__, self._earlier) if same_spot(old, finding))
-        return named or next(alike, None) or next(reworded, None)
-
-    def _outgrows(self, finding: Finding, known: Finding) -> bool:
-        """Whether it may be a blocker where the known one is not. Only new code overrides a dismissal."""
-        ruled_on = (
-            known.dismissal
-            and known.severity.reaches(finding.severity)
-            and (known.place.code == finding.place.code or same_problem(known, finding))
+    def twin(self, finding: Finding, same_as: str = "") -> Finding | None:
+        """`same_as` is the fingerprint that its verifier named."""
+        named_first = sorted(self.entries.items(), key=lambda entry: entry[0] != same_as)
+        return next(
+            (known for key, known in named_first if same_problem(known, finding, key == same_as)), None
         )
-        disproven = (
-            known.status is Status.WITHDRAWN
-            and known.blocks_if_open(self._threshold)
-            and title_similarity(known.title, finding.title) >= SIMILAR_TITLES
+
+    def repeated(self, finding: Finding) -> Finding | None:
+        """The entry that a minor finding adds nothing to, if there is one."""
+        known = None if finding.could_block(self._threshold) else self.twin(finding)
+        return (
+            known if known and not _may_return(known) and known.severity.reaches(finding.severity) else None
         )
-        sticks = disproven or (known.status is Status.DISMISSED and (finding.late or ruled_on))
-        return finding.severity.reaches(self._threshold) and not sticks and not known.blocks(self._threshold)
 
-    def is_unknown(self, finding: Finding) -> bool:
-        return self._known(finding) is None
+    def _replaces(self, finding: Finding, known: Finding) -> bool:
+        blocks = finding.blocks(self._threshold)
+        if not finding.is_open:
+            return known.status is Status.REFUTED and known.fingerprint not in self.entered
+        if _may_return(known):
+            return finding.upheld or not known.upheld or finding.could_block(self._threshold)
+        if known.is_open:
+            worse_now = not known.severity.reaches(finding.severity) or not known.upheld or blocks
+            return finding.upheld and worse_now and not known.blocks(self._threshold)
+        # A maintainer's word and a test hold for what they were about. A resolved thread clears no blocker.
+        ruled_on = known.dismissal or known.status is Status.WITHDRAWN
+        return blocks and not (ruled_on and (known.severity.reaches(self._threshold) or finding.late))
 
-    def is_news(self, finding: Finding) -> bool:
-        known = self._known(finding)
-        return known is None or known.status is Status.FIXED or self._outgrows(finding, known)
+    def enter(self, finding: Finding, same_as: str = "") -> tuple[Finding, bool]:
+        """Its entry, and whether that is this finding. A known problem keeps its fingerprint and thread."""
+        known = self.twin(finding, same_as)
+        replaced = known is not None and self._replaces(finding, known)
+        if known is None:
+            taken = self.entries.keys() | self._pending
+            names = chain(
+                [finding.fingerprint], (digest(finding.fingerprint, n, length=12) for n in count(2))
+            )
+            entry = finding.but(fingerprint=next(name for name in names if name not in taken))
+        elif replaced:
+            entry = finding.but(fingerprint=known.fingerprint, inline=known.inline)
+        elif finding.is_open and known.is_open and not known.severity.reaches(finding.worst_rating):
+            # It keeps its words and its proof, and only its rating rises.
+            severity = (
+                worse(known.severity, finding.severity) if finding.blocks(self._threshold) else known.severity
+            )
+            entry = known.but(severity=severity, raised_as=worse(known.worst_rating, finding.worst_rating))
+        else:
+            return known, False
+        self.entries[entry.fingerprint] = self.entered[entry.fingerprint] = entry
+        return entry, known is None or replaced
 
-    def enter(self, finding: Finding, same_as: str = "") -> None:
-        """A problem that is known keeps its fingerprint, and so its thread."""
-        if known := self._known(finding, same_as):
-            returned = known.status is Status.FIXED and (finding.upheld or not known.upheld)
-            if not (returned or (self._outgrows(finding, known) and finding.blocks(self._threshold))):
-                return
-            finding = finding.but(fingerprint=known.fingerprint, inline=known.inline)
-        self._entries[finding.fingerprint] = self.entered[finding.fingerprint] = finding
+
+def _may_return(finding: Finding) -> bool:
+    return finding.status in (Status.FIXED, Status.REFUTED) or finding.triage is Triage.CLEARED

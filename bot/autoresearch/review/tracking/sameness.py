@@ -1,8 +1,8 @@
-"""Every rule that decides whether two findings are one problem."""
+"""Decides whether two findings are one problem. Nearness is only ever a reason to ask."""
 
 from collections.abc import Callable
 
-from autoresearch.domain.findings import Finding, Status
+from autoresearch.domain.findings import Finding
 from autoresearch.domain.places import Place
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.verify.quotes import places_of
@@ -11,64 +11,66 @@ from autoresearch.text.similarity import SIMILAR_TITLES, title_similarity
 NEARBY_LINES = 3
 
 
-def same_problem(one: Finding, other: Finding) -> bool:
-    return one.fingerprint == other.fingerprint or (
-        one.place.near(other.place, NEARBY_LINES)
-        and one.place.symbol == other.place.symbol
-        and title_similarity(one.title, other.title) >= SIMILAR_TITLES
+def _same_code(one: Finding, other: Finding) -> bool:
+    if not (one.gone or other.gone):
+        return one.place.near(other.place, 0)
+    where = [(f.place.path, f.place.symbol, bool(f.place.code)) for f in (one, other)]
+    return where[0] == where[1]
+
+
+def same_problem(one: Finding, other: Finding, said: bool = False) -> bool:
+    """The one rule. A verifier has `said` that one edit fixes both, or they say the same of the same code.
+
+    Reviewers say it in words. Scanners say it by naming a weakness.
+    """
+    if said or not _same_code(one, other):
+        return said
+    if one.rule and one.source == other.source:
+        # Two secrets on one line are two to revoke; two matches of one rule are one edit.
+        return one.triage is not None and (one.rule, one.place) == (other.rule, other.place)
+    if one.rule or other.rule:
+        return one.cwe is not None and one.cwe == other.cwe
+    return one.title.casefold() == other.title.casefold() and (
+        one.description == other.description
+        or title_similarity(one.description, other.description) >= SIMILAR_TITLES
     )
 
 
-def same_spot(known: Finding, finding: Finding) -> bool:
-    """A fingerprint dates from the first report; after a rename or an edit, the place says more.
-
-    Taking two problems for one hides no blocker: it replaces a lesser finding, or is found again
-    when the lines are edited to fix the first.
-    """
-    if not (known.cwe == finding.cwe if known.cwe and finding.cwe else known.category is finding.category):
-        return False
-    if known.status is Status.FIXED:
-        return known.place.but(line=0, end_line=0) == finding.place.but(line=0, end_line=0)
-    return known.place.near(finding.place, 0)
+def worth_asking(one: Finding, other: Finding) -> bool:
+    """Whether a verifier should be asked if they are one."""
+    if not (one.gone or other.gone):
+        return one.place.near(other.place, NEARBY_LINES)
+    return one.place.path == other.place.path or title_similarity(one.title, other.title) >= SIMILAR_TITLES
 
 
-def same_hit(finding: Finding, other: Finding) -> bool:
-    if finding.source == other.source:
-        # Two secrets on one line are two to revoke; two matches of one rule are one edit.
-        return finding.triage is not None and (finding.rule, finding.place) == (other.rule, other.place)
-    return finding.cwe is not None and finding.cwe == other.cwe and finding.place.near(other.place, 0)
+def debated_together(one: Finding, other: Finding) -> bool:
+    """It saves ballots, and merges nothing."""
+    alike = one.fingerprint == other.fingerprint or title_similarity(one.title, other.title) >= SIMILAR_TITLES
+    return alike and one.place.symbol == other.place.symbol and worth_asking(one, other)
 
 
 def hit_matchers(target: ReviewTarget) -> list[Callable[[Finding, Finding], bool]]:
-    """Ways to know an earlier finding in a new hit, the surest first."""
+    """Ways to follow an earlier finding's code to a new hit on it, the surest first."""
 
-    def still_at(old: Place) -> list[Place]:
-        return places_of(target, old.path, old.code, old.side)
+    def still_at(old: Finding) -> list[Place]:
+        return places_of(target, old.place.path, old.place.code, old.place.side)
+
+    def same_symbol(old: Finding, new: Finding) -> bool:
+        return (old.rule, old.place.path, old.place.symbol) == (new.rule, new.place.path, new.place.symbol)
 
     def unmoved(old: Finding, new: Finding) -> bool:
         """One that was followed through a rename or an edit keeps its first fingerprint."""
-        return old.rule == new.rule and old.place.but(line=0, end_line=0) == new.place.but(line=0, end_line=0)
+        return same_symbol(old, new) and (old.place.code == new.place.code or new.place in still_at(old))
 
     def renamed(old: Finding, new: Finding) -> bool:
-        return old.rule == new.rule and old.place.code == new.place.code and not still_at(old.place)
+        return old.rule == new.rule and old.place.code == new.place.code and not still_at(old)
 
     def reworded(old: Finding, new: Finding) -> bool:
-        same_place = (old.place.path, old.place.symbol) == (new.place.path, new.place.symbol)
-        return old.rule == new.rule and old.is_open and same_place and not still_at(old.place)
+        return same_symbol(old, new) and old.is_open and not still_at(old)
 
     def seen_by_a_model(old: Finding, new: Finding) -> bool:
-        alike = old.cwe == new.cwe if old.cwe and new.cwe else old.category is new.category
-        candidate = (
-            not old.rule
-            and (old.is_open or bool(old.dismissal))
-            and alike
-            and old.place.path == new.place.path
-        )
-        return candidate and any(place.near(new.place, 0) for place in still_at(old.place))
+        if old.rule or not (old.is_open or old.dismissal) or old.place.path != new.place.path:
+            return False
+        return any(same_problem(old.but(place=place, gone=False), new) for place in still_at(old))
 
-    return [
-        lambda old, new: new.triage is not None and unmoved(old, new),
-        lambda old, new: new.triage is not None and renamed(old, new),
-        lambda old, new: new.triage is not None and reworded(old, new),
-        seen_by_a_model,
-    ]
+    return [unmoved, renamed, reworded, seen_by_a_model]

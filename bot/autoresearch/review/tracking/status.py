@@ -7,7 +7,7 @@ from autoresearch.domain.overrides import Dismissal
 from autoresearch.repo.diff import Change
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import Outcome, Verification
-from autoresearch.review.verify.quotes import locate
+from autoresearch.review.verify.placing import locate
 from autoresearch.review.verify.suggestions import applies_cleanly
 from autoresearch.settings.severity import Severity
 from autoresearch.text.redaction import redact_and_clip
@@ -21,7 +21,9 @@ def watch(
     paths = {finding.place.path, *(p for p in related if p in target.head.blobs or p in change.by_path)}
     if paths.isdisjoint(change.by_path):
         paths.update(batch)
-    return finding.but(watched={path: change.patch_id(path) for path in sorted(paths)})
+    file = change.by_path.get(finding.place.path)
+    watched = {path: change.patch_id(path) for path in sorted(paths)}
+    return finding.but(watched=watched, hidden=bool(file and file.excluded))
 
 
 def carry_over(
@@ -40,13 +42,12 @@ def mark_new(target: ReviewTarget, findings: Sequence[Finding], previous: Iterab
     threshold = target.settings.fail_on.severity
     eligible = [
         f
-        for f in ranked(findings)
+        for f in ranked(findings, threshold)
         if f.status is Status.NEW
-        and not f.inline
+        and not (f.inline or f.gone)
         and f.prominent(threshold)
         and target.change.anchor(f.place)
     ]
-    eligible.sort(key=lambda finding: not finding.blocks(threshold))
     chosen = {finding.fingerprint for finding in eligible[: target.settings.max_comments]}
     was_open = {finding.fingerprint for finding in previous if finding.is_open}
     return [
@@ -85,19 +86,24 @@ def _triaged(target: ReviewTarget, finding: Finding, check: Verification) -> Fin
     return finding.but(triage=Triage.UPHELD, severity=check.severity if raised else finding.severity)
 
 
+def found_again(target: ReviewTarget, finding: Finding, check: Verification, shown: Sequence[str]) -> Finding:
+    """A finding whose code is gone, at the code that a verifier quotes for it."""
+    paths = dict.fromkeys([finding.place.path, *check.related_paths, *shown])
+    places = list(filter(None, (locate(target, path, finding.place.line, check.quote) for path in paths)))
+    located = max(places, key=lambda place: place.exact, default=None)
+    return finding.but(replacement="", place=located.place if located else finding.place, gone=not located)
+
+
 def _rechecked(target: ReviewTarget, finding: Finding, check: Verification) -> Finding:
     if check.outcome is Outcome.REFUTED:
         return finding.but(status=Status.FIXED, verification=redact_and_clip(check.explanation, 600))
     if finding.gone:
-        paths = dict.fromkeys([finding.place.path, *check.related_paths, *finding.watched])
-        places = (locate(target, path, finding.place.line, check.quote) for path in paths)
-        if located := next(filter(None, places), None):
-            finding = finding.but(place=located[0], gone=False)
-        elif check.outcome is not Outcome.UPHELD:
+        finding = found_again(target, finding, check, list(finding.watched))
+        doubted = check.outcome is not Outcome.UPHELD
+        if finding.gone and doubted and not finding.could_block(target.settings.fail_on.severity):
             return finding.but(status=Status.FIXED, verification="Its code is gone.")
-        finding = finding.but(replacement="")
     finding = finding.but(committable=finding.committable and applies_cleanly(target, finding))
-    return watch(target, finding, [*finding.watched, *check.related_paths], batch=())
+    return watch(target, finding, [*finding.watched, *check.related_paths], batch=target.change.by_path)
 
 
 def apply_checks(
@@ -110,3 +116,15 @@ def apply_checks(
         else f
         for f in findings
     ]
+
+
+def keep_blockers(
+    stored: Iterable[Finding], found: Iterable[Finding], threshold: Severity | None
+) -> tuple[Finding, ...]:
+    """For a review that came too late to be posted. What could block is followed into the next."""
+    kept = {finding.fingerprint: finding for finding in stored}
+    for finding in found:
+        earlier = kept.get(finding.fingerprint)
+        if finding.is_open and finding.could_block(threshold) and not (earlier and earlier.dismissal):
+            kept[finding.fingerprint] = finding
+    return tuple(kept.values())

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import accumulate
 
 from autoresearch.domain.places import Place, Side
@@ -10,47 +10,50 @@ from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Document, Tree
 from autoresearch.text.plaintext import spelled_out
+from autoresearch.text.redaction import mask_addresses
 
 _SHORTEST_QUOTE = 3
 MOST_LINES, MOST_CHARACTERS = 20, 2_000
-_GUTTER = re.compile(r"^ *\d+[-+= ]?\|", re.MULTILINE)
 
 
-def _squeezed(text: str) -> str:
+Search = Callable[[str, Sequence[str]], list[tuple[int, int]]]
+
+
+def squeezed(text: str) -> str:
     return "".join(spelled_out(text).split())
 
 
 def spans_of(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
     """The first and last line of each occurrence. White space does not count."""
-    needle = _squeezed(quote)
+    needle = squeezed(quote)
     if len(needle) < _SHORTEST_QUOTE:
         return []
-    squeezed = [_squeezed(line) for line in lines]
-    starts = list(accumulate(map(len, squeezed), initial=0))
+    bare = [squeezed(line) for line in lines]
+    starts = list(accumulate(map(len, bare), initial=0))
     return list(
         dict.fromkeys(
             (bisect_right(starts, found.start()), bisect_right(starts, found.end() - 1))
-            for found in re.finditer(re.escape(needle), "".join(squeezed))
+            for found in re.finditer(re.escape(needle), "".join(bare))
         )
     )
 
 
-def places_of(target: ReviewTarget, path: str, quote: str, side: Side) -> list[Place]:
+def places_of(
+    target: ReviewTarget, path: str, quote: str, side: Side, find: Search = spans_of
+) -> list[Place]:
     """Every place where the quote stands. On the old side, only where the change removed it."""
     document = target.document(path, side)
     file = target.change.by_path.get(path)
     if document is None:
         return []
-    spans = (
-        spans_of(quote, document.masked)
-        or spans_of(quote, document.lines)
-        or spans_of(quote, document.redacted)
-    )
+    spans = find(quote, document.masked) or find(quote, document.lines) or find(quote, document.redacted)
+    if not spans and "[REDACTED_IP]" in quote:
+        # Findings that release 0.1.0 stored have hosts' addresses masked in their code.
+        spans = find(quote, list(map(mask_addresses, document.redacted)))
     if side is Side.OLD:
         removed = {line.old for line in file.lines("-")} if file else set()
         spans = [(start, end) for start, end in spans if not removed.isdisjoint(range(start, end + 1))]
-    outline = target.outline(path, side)
-    return [_place(path, document, outline, span).but(side=side) for span in spans]
+    return [_place(path, document, target.outline(path, side), span).but(side=side) for span in spans]
 
 
 def _place(path: str, document: Document, outline: Outline, span: tuple[int, int]) -> Place:
@@ -67,17 +70,16 @@ def place_at(target: ReviewTarget, path: str, line: int, end_line: int, commit: 
     return _place(path, document or Document(""), outline, (line, max(line, end_line))).but(commit=commit)
 
 
-def locate(target: ReviewTarget, path: str, line: int, quote: str) -> tuple[Place, int] | None:
-    """The occurrence nearest to `line`, and how many equal ones come before it in its symbol."""
-    places = [
-        place
-        for name in target.paths_shown_as(path.strip().removeprefix("./"))
-        for side in (Side.NEW, Side.OLD)
-        for place in places_of(target, name, _GUTTER.sub("", quote), side)
-    ]
-    if not places:
+def hiding_place(target: ReviewTarget, place: Place) -> Place | None:
+    """Where code whose file or definition is gone now stands, in a changed file that is not reviewed."""
+    defined = {definition.qualified for definition in target.outline(place.path).definitions}
+    if place.side is Side.OLD or (place.symbol in defined if place.symbol else target.document(place.path)):
         return None
-    # A line that was only re-indented or moved is on both sides; the one that is still there matters.
-    best = min(places, key=lambda p: abs(p.line - line) + (MOST_LINES if p.side is Side.OLD else 0))
-    twins = [p for p in places if (p.side, p.symbol, p.code) == (best.side, best.symbol, best.code)]
-    return best, twins.index(best)
+    # Masking a file is slow, and most of these are of no interest.
+    start = squeezed(place.code.partition("[REDACTED_")[0])
+    for file in target.change.files:
+        if not file.reviewable and start in squeezed(target.head.text(file.path)):
+            places = places_of(target, file.path, place.code, Side.NEW)
+            if found := next((other for other in places if other.symbol in (place.symbol, "")), None):
+                return found
+    return None

@@ -33,8 +33,8 @@ def find(id): pass
 NEIGHBOURS = {"jobs/sync.py": "from shop.db import users\ndef sync(): users.find(1)\n"}
 DIGEST = """\
 Possible flow at shop/api/users.py:10: request.form -> name -> os.system (shell; validation not examined)
-Route at shop/api/users.py:3: GET /users/<id> (auth: login_required)
-Route at shop/api/users.py:7: POST /export (auth not seen here)
+Route at shop/api/users.py:3: GET /users/<id> (its declaration names login_required)
+Route at shop/api/users.py:7: POST /export
 Cluster shop/api involves: HTTP input, shell calls
 Cluster shop/db involves: secrets
 shop/db/users.py is imported by jobs/sync.py, shop/api/users.py"""
@@ -78,8 +78,8 @@ TABLES = {
     ],
     "Routes / Endpoints": [
         "Method ; Path ; File ; Handler ; Auth Required ; Input",
-        "GET ; /users/<id> ; shop/api/users.py:3 ; show ; yes: login_required ; param:id",
-        "POST ; /export ; shop/api/users.py:7 ; export ; not seen ; request.form",
+        "GET ; /users/<id> ; shop/api/users.py:3 ; show ; names login_required ; param:id",
+        "POST ; /export ; shop/api/users.py:7 ; export ; unknown ; request.form",
     ],
     "Models / Database": [
         "Name ; File ; Fields ; Indexes ; Relations",

@@ -81,7 +81,7 @@ def test_a_disproven_finding_is_withdrawn_until_its_code_changes(project, workfl
     (thread,) = workflow.pull.threads
     assert (run.status, run.titles) == (0, [])
     assert f"**Withdrawn: {TITLE}**" in thread.comments[0].body
-    assert "1 withdrawn, disproven by a test" in workflow.summary
+    assert "**Disproven by a test:**" in workflow.summary
     assert f"DISPROVEN by debug: {TITLE}" in (run.folder / "findings.md").read_text()
     asked = len(model.requests)
     assert (workflow.run().status, len(model.requests)) == (0, asked)

@@ -104,7 +104,7 @@ PY, JS, GO, RS = "tests/test_a.py", "a.test.js", "a_test.go", "tests/a.rs"
         (JS, "assert(!calc.half.toString().includes('floor'))", "source text"),
         (GO, 'func a() { os.ReadFile("calc.go") }', "source text"),
         (RS, 'const A: &str = include_str!("../src/lib.rs");', "source text"),
-        (PY, "assert host('10.1.2.3')", "could not be shown"),
+        (PY, "assert mail('ann@corp.com')", "could not be shown"),
         ("tests/conftest.py", "", "not named"),
         ("src/calc/more.py", "", "not named"),
         ("test/a_test.rb", "", "Only tests in"),

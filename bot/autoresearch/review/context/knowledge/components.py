@@ -6,15 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from posixpath import dirname
 
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.symbols.values import Outline
 from autoresearch.review.context.knowledge.graph import Graph
 
 # Folders that say how a project is built, not what a part of it does.
 _LAYOUT = {"src", "lib", "pkg", "internal", "cmd", "app", "apps", "packages"}
-_AUXILIARY = re.compile(
-    r"(^|/)(tests?|specs?|__tests__|testdata|fixtures|mocks?|docs?|examples?)/|(^|/)(test_|mock_|conftest\.)"
-    r"|[._](test|spec)\.\w+$|[a-z]Tests?\.\w+$|\.(md|rst|adoc)$"
-)
+_AUXILIARY = re.compile(r"(^|/)(mocks?|docs?|examples?)/|(^|/)mock_|\.(md|rst|adoc)$")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _AREA_WORDS = {
     "access control": "auth oauth authenticate authentication authorize authorization login jwt permission",
@@ -50,7 +48,7 @@ def component_of(path: str) -> str:
 
 def is_auxiliary(path: str) -> bool:
     """A test, an example or documentation."""
-    return bool(_AUXILIARY.search(path))
+    return is_test_file(path) or bool(_AUXILIARY.search(path))
 
 
 def risk_areas(path: str, outline: Outline) -> list[str]:

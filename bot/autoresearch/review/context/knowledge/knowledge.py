@@ -83,8 +83,9 @@ class Knowledge:
                 yield f"Possible flow at {path}:{flow.line}: {way} ({flow.kind}; validation not examined)"
         for path, outline in shipped.items():
             for route in outline.routes:
-                auth = f"auth: {route.guard}" if route.guard else "auth not seen here"
-                yield f"Route at {path}:{route.line}: {route.method} {route.path} ({auth})"
+                # A guard can have any name, or stand on a router or a middleware, so none is ruled out.
+                guard = f" (its declaration names {route.guard})" if route.guard else ""
+                yield f"Route at {path}:{route.line}: {route.method} {route.path}{guard}"
         for name in dict.fromkeys(map(component_of, shipped)):
             if areas := self._clusters[name].areas:
                 yield f"Cluster {name} involves: {', '.join(areas)}"

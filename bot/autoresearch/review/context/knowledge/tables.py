@@ -62,7 +62,7 @@ def types(outlines: Outlines) -> Rows:
 def routes(outlines: Outlines) -> Rows:
     for path, outline in outlines.items():
         for one in outline.routes:
-            auth = f"yes: {_cell(one.guard)}" if one.guard else "not seen"
+            auth = f"names {_cell(one.guard)}" if one.guard else "unknown"
             handler = _cell(one.handler) if one.handler else "inline"
             yield [
                 one.method,

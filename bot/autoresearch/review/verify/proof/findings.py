@@ -31,13 +31,12 @@ def due(findings: Sequence[Finding], gates: Collection[str], settings: Settings)
     """Those at the top that are untried. A withdrawn one keeps its place, so a re-run finds none."""
     eligible = [
         finding
-        for finding in ranked(findings)
+        for finding in ranked(findings, settings.fail_on.severity)
         if finding.gate in gates
         and finding.introduced
         and not finding.rule
         and (finding.is_open or finding.status is Status.WITHDRAWN)
     ]
-    eligible.sort(key=lambda f: not f.blocks_if_open(settings.fail_on.severity))
     return [finding for finding in eligible[: settings.prove_top] if finding.is_open and not finding.proof]
 
 

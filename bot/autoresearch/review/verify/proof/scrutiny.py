@@ -73,7 +73,7 @@ def objection(experiment: Experiment, functions: Collection[str] = ()) -> str:
     if redact(printable(source)) != source:
         return (
             "The test could not be shown as it is: it holds a control character, or what looks like a "
-            "secret, an email address, a phone number or an IP address."
+            "secret, an email address or a phone number."
         )
     if _VAGUE.fullmatch(experiment.predicted_failure.strip().lower()):
         return "The predicted failure is too vague to tell one failure from another."

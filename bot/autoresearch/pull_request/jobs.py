@@ -1,0 +1,146 @@
+"""What a workflow's jobs have to say, whether it can be believed, and the verdict that follows from it."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.domain.findings import ranked
+from autoresearch.domain.overrides import Override
+from autoresearch.domain.results import Check, GateResult, Result, Review
+from autoresearch.domain.stability import RULES_VERSION
+from autoresearch.repo.diff import Change
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.checklist import FINDINGS, checklist
+from autoresearch.review.options import ReviewOptions
+from autoresearch.review.run import ReviewRun
+from autoresearch.review.verdict import Coverage
+from autoresearch.settings.schema import Settings
+from autoresearch.state.record import NewerRecordError
+from autoresearch.state.review import ReviewState
+from autoresearch.state.verdicts import JobReport, Verdicts
+from autoresearch.text.plaintext import one_line
+from autoresearch.text.redaction import redact_data
+from autoresearch.workspace.plan import is_configured
+
+
+def read_job(job: Mapping[str, Any]) -> JobReport:
+    """`job` is from the workflow's `needs`. The code under test can forge the regression job's."""
+    ending = one_line(str(job.get("result")))
+    try:
+        text = json.dumps(redact_data(json.loads(job["outputs"]["verdicts"])))
+        return JobReport(ending=ending, verdicts=Verdicts.read(text))
+    except NewerRecordError:
+        return JobReport(ending=ending, newer=True)
+    except (KeyError, TypeError, ValueError, RecursionError):
+        return JobReport(ending=ending)
+
+
+def _doubt(name: str, job: JobReport, change: Change) -> str:
+    ending, verdicts = job.ending, job.verdicts
+    if job.newer:
+        return str(NewerRecordError(f"The verdict of the job `{name}`"))
+    if verdicts is None:
+        return "" if ending == "success" else f"The job `{name}` gave no verdict ({ending}). Run it again."
+    if verdicts.head != change.head:
+        return f"The job `{name}` judged {verdicts.head[:7]}, not {change.head[:7]}. Run it again."
+    if verdicts.base != change.base:
+        return f"The job `{name}` compared with {verdicts.base[:7]}, not {change.base[:7]}. Run it again."
+    counted = [gate.result for gate in verdicts.gates.values() if not gate.advisory]
+    explained = ending == "failure" and (Result.FAIL in counted or Result.INCOMPLETE in counted)
+    return (
+        ""
+        if ending == "success" or explained
+        else f"The job `{name}` did not end well ({ending}). Run it again."
+    )
+
+
+def _weight(gate: GateResult) -> int:
+    return 0 if gate.advisory else {Result.FAIL: 2, Result.INCOMPLETE: 1}.get(gate.result, 0)
+
+
+def _with_later_results(job: Verdicts, recorded: Verdicts | None) -> Verdicts:
+    if not recorded or (recorded.base, recorded.head) != (job.base, job.head):
+        return job
+    commanded = recorded.commands > job.commands
+    later = {
+        name: gate
+        for name, gate in recorded.gates.items()
+        if name in job.gates
+        and (name != "regression" or recorded.rules_version == RULES_VERSION)
+        and (
+            commanded
+            or (job.gates[name].result is Result.INCOMPLETE and gate.result in (Result.PASS, Result.FAIL))
+        )
+    }
+    if not later:
+        return job
+    checks = [check for check in job.checks if check.name != FINDINGS]
+    checks += [check for check in recorded.checks if check.name == FINDINGS]
+    return job.but(gates=job.gates | later, checks=job.checks if "regression" in job.gates else tuple(checks))
+
+
+def _gather(
+    jobs: Mapping[str, JobReport],
+    expected: Mapping[str, str],
+    change: Change,
+    recorded: Verdicts | None,
+) -> Coverage:
+    """The jobs' verdicts on `change`, and each reason to doubt that they are all there are.
+
+    `expected` says, for each gate that must report, how to add it. `recorded` is from the pull request,
+    where a later command may have changed what a job found, or finished what it could not.
+    """
+    gates: dict[str, GateResult] = {}
+    checks: list[Check] = []
+    doubts = []
+    for name, job in jobs.items():
+        if doubt := _doubt(one_line(name), job, change):
+            doubts.append(doubt)
+        elif job.verdicts:
+            verdicts = _with_later_results(job.verdicts, recorded)
+            # The regression job runs the pull request's code, so it must not outvote another job.
+            gates |= {
+                g: r for g, r in verdicts.gates.items() if g not in gates or _weight(r) > _weight(gates[g])
+            }
+            checks += verdicts.checks
+    missing = [
+        f"No job reported on {gate}. {remedy}" for gate, remedy in expected.items() if gate not in gates
+    ]
+    return Coverage(reported=gates, checks=checks, doubts=doubts or missing)
+
+
+def _expected(settings: Settings) -> dict[str, str]:
+    add = "Put the {} job in `needs`, with its `verdicts` output."
+    expected = {gate: add.format("review") for gate in MODEL_GATES if gate in settings.gates}
+    if (is_configured(settings.regression) and "regression" in settings.gates) or settings.ship.commands:
+        expected["regression"] = add.format("regression")
+    return expected
+
+
+def ship_review(
+    target: ReviewTarget, state: ReviewState, jobs: Mapping[str, JobReport], override: Override | None
+) -> Review:
+    """The Action's one status. The check, the summary and the reply to a command all show this."""
+    reported = _gather(jobs, _expected(target.settings), target.change, state.verdicts)
+    coverage = replace(
+        reported,
+        checks=(*reported.checks, *checklist(target)),
+        doubts=[target.broken_settings] if target.broken_settings else reported.doubts,
+    )
+    review = ReviewRun(target, state, ReviewOptions(("ship",)), coverage=coverage, override=override).review
+    tested = (job.verdicts for job in jobs.values() if job.verdicts and job.verdicts.report)
+    findings = (
+        [f for f in state.findings if f.is_open and f.gate in review.gates]
+        if state.judged(target.change)
+        else []
+    )
+    return replace(
+        review,
+        findings=tuple(ranked(findings, target.settings.fail_on.severity)),
+        stability=next(
+            (v.report for v in tested if v.gates.get("regression") == review.gates.get("regression", False)),
+            None,
+        ),
+    )

@@ -1,0 +1,86 @@
+"""Keeps the top of the summary comment in step with the required check."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from autoresearch.domain.results import Review
+from autoresearch.errors import UnavailableError
+from autoresearch.github.api import Api, GitHubError
+from autoresearch.github.checks import write_breakdown
+from autoresearch.github.conversation import Conversation, read_conversation
+from autoresearch.github.pulls import Pull
+from autoresearch.github.stored_state import recall
+from autoresearch.github.summary import details_in, write_summary
+from autoresearch.pull_request.jobs import ship_review
+from autoresearch.pull_request.load import LoadedPull
+from autoresearch.reports import markdown
+from autoresearch.review.run import ReviewRun
+from autoresearch.state.review import ReviewState
+from autoresearch.state.verdicts import JobReport, ShipRecord
+from autoresearch.text.fitting import fits
+
+
+def status_of(run: ReviewRun) -> Review:
+    """What the required check says of this run. If that is not known yet, the review, marked as awaited."""
+    review, ship = run.review, run.state.ship
+    if "ship" in review.gates or run.state.without_ship:
+        return review
+    if ship and (ship.base, ship.head) == (review.base, review.head):
+        return ship_review(run.target, run.state, ship.jobs, run.override)
+    return replace(review, awaited=True)
+
+
+def restate(api: Api, pull: Pull, conversation: Conversation, state: ReviewState, status: str) -> None:
+    """Gives the summary another status, above the details that it has."""
+    details = details_in(conversation, state)
+    write_summary(api, pull, conversation, state, status, lambda room: details if fits(details, room) else "")
+
+
+def announce(api: Api, loaded: LoadedPull) -> None:
+    """While a new commit is reviewed, the summary must not go on showing the last one's verdict."""
+    pull, conversation, state = loaded.pull, loaded.conversation, loaded.state
+    if state.verdicts and not (pull.queued or state.judged(loaded.target.change)):
+        # The review's own writes report any trouble with GitHub.
+        with suppress(GitHubError):
+            restate(api, pull, conversation, state, markdown.under_review(pull.head))
+
+
+def complete_summary(api: Api, loaded: LoadedPull, jobs: dict[str, JobReport], review: Review) -> None:
+    """For the ship job. `review` is what it made of those jobs."""
+    pull, conversation = loaded.pull, loaded.conversation
+    judged, verdicts = loaded.state.judged(loaded.target.change), loaded.state.verdicts
+    other_base = verdicts and verdicts.head == pull.head and not judged
+    if pull.queued or not conversation.summary or conversation.head != pull.head or other_base:
+        return
+    kept = details_in(conversation, loaded.state) if judged else ""
+
+    def details(room: int) -> str:
+        if kept and fits(kept, room):
+            return kept
+        return markdown.details(
+            review, limit=room, repository_url=pull.repository_url, threads=conversation.threads
+        )
+
+    record = ShipRecord(base=review.base, head=review.head, jobs=jobs, verdict=review.verdict)
+    write_summary(
+        api, pull, conversation, loaded.state.but(ship=record), markdown.status(review, pull.url), details
+    )
+
+
+def withhold_verdict(api: Api, pull: Pull, run: ReviewRun, status: Review) -> Review:
+    """For when the ship job cannot be run again. Returns the status that may be shown."""
+    if status.awaited or (run.state.ship and run.state.ship.verdict is status.verdict):
+        return status
+    status, conversation = replace(run.review, awaited=True), read_conversation(api, pull.address)
+    if conversation.head == pull.head:
+        restate(api, pull, conversation, recall(conversation), markdown.status(status, pull.url))
+    return status
+
+
+def report_breakdown(api: Api, pull: Pull, why: str, *, anew: bool) -> None:
+    """For the App, when there is no review to show."""
+    write_breakdown(api, pull, why, anew=anew)
+    with suppress(UnavailableError):
+        conversation = read_conversation(api, pull.address)
+        if conversation.summary and conversation.head == pull.head:
+            restate(api, pull, conversation, recall(conversation), markdown.breakdown(why))
