@@ -2,12 +2,13 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
 from tests.support.harness import first_screen
 from tests.support.panel import task
-from tests.support.shop import AFTER, DIVISION
+from tests.support.shop import AFTER, DIVISION, INJECTION
 
 SETTINGS = 'regression: {test: "sh tests.sh", reruns: 1}\n'
 TESTS = {
@@ -269,3 +270,37 @@ def test_a_workflow_with_no_ship_job_has_nothing_to_wait_for(workflow, repo, res
         verdict,
         verdict,
     )
+
+
+def test_a_retargeted_pull_whose_review_job_died_does_not_keep_its_pass(jobs, workflow, repo, hub):
+    repo.git("push", hub.git_dir, "HEAD:refs/heads/stacked")
+    repo.commit({"late.py": "x = 1\n"})
+    pull = workflow.push(base="stacked")
+    workflow.run_all()
+    assert verdict_in(workflow.summary) == "PASS"
+    pull.base = "main"
+    jobs.regression()
+    jobs.lose("review")
+    assert (jobs.ship(), verdict_in(workflow.summary)) == ("INCOMPLETE", "INCOMPLETE")
+
+
+def test_a_long_summary_keeps_its_possible_blockers_when_ship_completes_it(
+    jobs, workflow, repo, panel, monkeypatch
+):
+    """The limit is scaled down to the summary's size, so that it is as full as one that was cut to fit."""
+    panel.claims, panel.ruling = [INJECTION], lambda _: {"outcome": "refuted"}
+    jobs.review()
+    assert "**Refuted:**" in workflow.summary
+    comment = workflow.pull.comments[0]
+    jobs.regression()
+    jobs.ship()
+    monkeypatch.setattr("autoresearch.github.summary.BODY_BYTES", len(comment.body.encode()) - 20)
+    assert jobs.ship() == "PASS"
+    assert "SQL" in workflow.summary
+
+
+def test_the_template_without_its_ship_job_does_not_wait_for_ever(jobs, workflow, repo):
+    template = (Path(__file__).parents[2] / "config/workflows/autoresearch.yml").read_text()
+    repo.on_main({".github/workflows/review.yml": template.partition("  # This job runs the pull")[0]})
+    workflow.run(GITHUB_WORKFLOW_REF="octo/shop/.github/workflows/review.yml@refs/pull/1/merge")
+    assert verdict_in(workflow.summary) == "PASS"

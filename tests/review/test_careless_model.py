@@ -148,7 +148,7 @@ class History:
             yield move.__name__
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", (0, 6, 23))
 def test_no_blocker_is_lost_and_no_problem_gets_two_threads(workflow, repo, model, seed):
     repo.configure("depth: shallow\nmax_comments: 50\nmax_cost: 50\nmax_cost_per_pull_request: 500")
     history, story = History(repo, workflow, seed), []
@@ -157,8 +157,8 @@ def test_no_blocker_is_lost_and_no_problem_gets_two_threads(workflow, repo, mode
         story.append(move)
         careless.known, careless.failed = set(careless.raised), False
         run = workflow.run()
-        history.findings = run.json["findings"]
-        blocking = {number_in(finding["title"]) for finding in history.findings if finding["blocking"]}
+        history.findings = [finding for finding in run.json["findings"] if finding["blocking"]]
+        blocking = {number_in(finding["title"]) for finding in history.findings}
         in_doubt = set(
             re.findall(r"(?:In doubt|Not verified yet):\*\* .*?\bno(\d+)", first_screen(workflow.summary))
         )

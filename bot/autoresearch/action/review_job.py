@@ -22,7 +22,7 @@ def _lacks_ship(runner: Runner, target: ReviewTarget) -> bool:
     """Only if this workflow's file can be read, and neither has that job nor calls another workflow."""
     reference = runner.env.get("GITHUB_WORKFLOW_REF", "").partition("@")[0]
     path = reference.removeprefix(f"{runner.env['GITHUB_REPOSITORY']}/")
-    text = target.head.text(path) + target.rules.text(path)
+    text = re.sub(r"(?m)(?:^|\s)#.*", "", f"{target.head.text(path)}\n{target.rules.text(path)}").strip()
     return bool(text) and not re.search(r"actions/ship|/ ship|uses:.*\.github/workflows/", text)
 
 

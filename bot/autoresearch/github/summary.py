@@ -24,12 +24,12 @@ def _create(api: Api, pull: Pull, marker: Marker, text: str) -> None:
     )
 
 
-def details_in(conversation: Conversation, state: ReviewState) -> str:
-    """The summary without its status. Empty if it is not known where that ends."""
+def split_summary(conversation: Conversation, state: ReviewState) -> tuple[str, str]:
+    """Its status and its details. Both are empty if it is not known where the status ends."""
     if not (conversation.summary and state.status_lines):
-        return ""
-    text = conversation.summary.body.removeprefix(str(conversation.summary.marker))
-    return "\n".join(text.split("\n")[state.status_lines :]).strip()
+        return "", ""
+    lines = conversation.summary.body.removeprefix(str(conversation.summary.marker)).split("\n")
+    return "\n".join([*lines[: state.status_lines], ""]), "\n".join(lines[state.status_lines :]).strip()
 
 
 def write_summary(

@@ -131,14 +131,14 @@ def ship_review(
     )
     review = ReviewRun(target, state, ReviewOptions(("ship",)), coverage=coverage, override=override).review
     tested = (job.verdicts for job in jobs.values() if job.verdicts and job.verdicts.report)
-    findings = (
-        [f for f in state.findings if f.is_open and f.gate in review.gates]
-        if state.judged(target.change)
-        else []
-    )
+    threshold = target.settings.fail_on.severity
+    stored = state.findings if state.judged(target.change) else ()
+    findings = ranked((finding for finding in stored if finding.gate in review.gates), threshold)
     return replace(
         review,
-        findings=tuple(ranked(findings, target.settings.fail_on.severity)),
+        findings=tuple(f for f in findings if f.is_open),
+        set_aside=tuple(f for f in findings if f.set_aside(threshold)),
+        dismissed=tuple(f for f in findings if f.dismissal and not f.is_open),
         stability=next(
             (v.report for v in tested if v.gates.get("regression") == review.gates.get("regression", False)),
             None,

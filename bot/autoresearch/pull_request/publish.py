@@ -12,7 +12,7 @@ from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.pulls import Pull
 from autoresearch.github.reviews import post_review
 from autoresearch.github.stored_state import recall, recorded_findings
-from autoresearch.github.summary import write_summary
+from autoresearch.github.summary import split_summary, write_summary
 from autoresearch.github.threads import update_thread
 from autoresearch.pull_request.status import restate, status_of
 from autoresearch.reports.markdown import details, status, under_review
@@ -103,8 +103,10 @@ def _record_late_run(api: Api, pull: Pull, conversation: Conversation, run: Revi
             spent_usd=stored.spent_usd + run.found.usage.cost_usd,
             findings=keep_blockers(stored.findings, run.found.findings, threshold),
         )
+        overtaken = stored.verdicts and stored.verdicts.head == conversation.head
+        top = split_summary(conversation, stored)[0] if overtaken else ""
         with suppress(GitHubError):
-            restate(api, pull, conversation, state, under_review(conversation.head))
+            restate(api, pull, conversation, state, top or under_review(conversation.head))
 
 
 def publish(api: Api, pull: Pull, run: ReviewRun, *, anew: bool = False) -> Published:

@@ -8,9 +8,9 @@ from autoresearch.errors import UnavailableError
 from autoresearch.github.api import Api, GitHubError
 from autoresearch.github.checks import write_breakdown
 from autoresearch.github.conversation import Conversation, read_conversation
-from autoresearch.github.pulls import Pull
+from autoresearch.github.pulls import Pull, read_pull
 from autoresearch.github.stored_state import recall
-from autoresearch.github.summary import details_in, write_summary
+from autoresearch.github.summary import split_summary, write_summary
 from autoresearch.pull_request.jobs import ship_review
 from autoresearch.pull_request.load import LoadedPull
 from autoresearch.reports import markdown
@@ -32,7 +32,7 @@ def status_of(run: ReviewRun) -> Review:
 
 def restate(api: Api, pull: Pull, conversation: Conversation, state: ReviewState, status: str) -> None:
     """Gives the summary another status, above the details that it has."""
-    details = details_in(conversation, state)
+    details = split_summary(conversation, state)[1]
     write_summary(api, pull, conversation, state, status, lambda room: details if fits(details, room) else "")
 
 
@@ -49,10 +49,12 @@ def complete_summary(api: Api, loaded: LoadedPull, jobs: dict[str, JobReport], r
     """For the ship job. `review` is what it made of those jobs."""
     pull, conversation = loaded.pull, loaded.conversation
     judged, verdicts = loaded.state.judged(loaded.target.change), loaded.state.verdicts
-    other_base = verdicts and verdicts.head == pull.head and not judged
-    if pull.queued or not conversation.summary or conversation.head != pull.head or other_base:
+    if pull.queued or not conversation.summary or conversation.head != pull.head:
         return
-    kept = details_in(conversation, loaded.state) if judged else ""
+    retargeted = verdicts and verdicts.head == pull.head and not judged
+    if retargeted and read_pull(api, pull.address).base_ref != pull.base_ref:
+        return
+    kept = split_summary(conversation, loaded.state)[1] if judged else ""
 
     def details(room: int) -> str:
         if kept and fits(kept, room):

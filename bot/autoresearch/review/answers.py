@@ -69,6 +69,7 @@ class Verification(_Part):
     covers: tuple[str, ...] = ()
     """The ids of those other reports that the same edit would fix."""
     misses_goal: bool = False
+    """Whether it is an older fault of the very kind that the change sets out to end."""
 
 
 class ThreatModel(_Part):

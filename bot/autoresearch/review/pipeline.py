@@ -17,7 +17,8 @@ from autoresearch.review.tracking.earlier import follow, known_findings
 from autoresearch.review.tracking.hits import add_hits
 from autoresearch.review.tracking.proofs import apply_proofs
 from autoresearch.review.tracking.status import apply_checks, carry_over, mark_new
-from autoresearch.review.verify.verifier import recheck, triage, verify_leftovers
+from autoresearch.review.verify.rechecks import recheck, triage
+from autoresearch.review.verify.verifier import finish_verifying
 from autoresearch.sandbox.executors import Executors
 from autoresearch.state.review import ReviewState
 
@@ -48,9 +49,10 @@ def review(
         # Raise candidates, verify them, and keep those that hold.
         known = known_findings(plan, findings)
         batches = run_within_budget(plan, model, partial(review_batch, plan, reviewer, known, model))
-        checked, problems = verify_leftovers(plan, model, known, batches, findings)
+        checked = finish_verifying(plan, model, known, batches, findings)
         findings, traces = add_candidates(plan, findings, known, checked)
-        runs[reviewer.gate] = gate_run(plan, batches, traces, checks.problems + problems, model)
+        problems = checks.problems + [str(batch.error) for batch in checked if batch.error]
+        runs[reviewer.gate] = gate_run(plan, batches, traces, problems, model)
 
     if runs and target.settings.prove:
         from autoresearch.review.verify.proof.findings import prove  # slow to import

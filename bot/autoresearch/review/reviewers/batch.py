@@ -14,9 +14,10 @@ from autoresearch.review.scope.budget import PanelSize
 from autoresearch.review.scope.plan import BatchPlan, BatchPrompt
 from autoresearch.review.tracking.account import Trace
 from autoresearch.review.tracking.candidates import Raised, shortlist
-from autoresearch.review.tracking.duplicates import Candidate
+from autoresearch.review.tracking.duplicates import Candidate, claim_id
 from autoresearch.review.tracking.known import KnownFindings
 from autoresearch.review.verify.claims import place_claim
+from autoresearch.settings.severity import worse
 
 _MOST_ASKS = 5
 
@@ -74,7 +75,9 @@ class BatchReview:
     def _placed(self, claim: Claim, persona: str) -> Finding:
         finding = place_claim(self.plan.target, claim, self.plan.gate, self.prompt.paths)
         return finding.but(
-            raised_by=(persona,), late=not finding.gone and self.plan.scope.is_late(finding.place)
+            raised_by=(persona,),
+            raised_as=worse(finding.severity, self.known.awaiting.get(claim_id(finding), finding.severity)),
+            late=not finding.gone and self.plan.scope.is_late(finding.place),
         )
 
     def shortlist(self, budget: int) -> list[Candidate]:

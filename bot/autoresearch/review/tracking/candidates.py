@@ -20,7 +20,7 @@ from autoresearch.review.tracking.duplicates import (
     strongest_first,
 )
 from autoresearch.review.tracking.earlier import awaits_verifier
-from autoresearch.review.tracking.known import KnownFindings
+from autoresearch.review.tracking.known import KnownFindings, unused_fingerprint
 from autoresearch.review.tracking.status import found_again, watch
 from autoresearch.review.verify.suggestions import applies_cleanly
 from autoresearch.settings.severity import Severity
@@ -64,12 +64,15 @@ class CheckedBatch:
     raised: Raised
     checks: dict[str, Verification]
     """By claim id, in the order in which they were made."""
+    compared: set[frozenset[str]]
+    """The pairs that a verifier has had in front of it."""
     error: ModelError | None
 
-    def stands(self, id: str) -> bool:
-        """Whether that report is to be a finding of its own."""
-        check = self.checks.get(id)
-        return not (check.same_as or check.outcome is Outcome.REFUTED) if check else not self.error
+
+def stands(check: Verification, known: KnownFindings) -> bool:
+    """Whether its report may become an open finding: a new one, or an earlier one that it reopens."""
+    twin = known.entries.get(check.same_as)
+    return check.outcome is not Outcome.REFUTED and (not check.same_as or bool(twin and not twin.is_open))
 
 
 def as_raised(finding: Finding) -> Finding:
@@ -110,13 +113,21 @@ def shortlist(
     return candidates, dropped
 
 
+def placed(
+    target: ReviewTarget, finding: Finding, check: Verification | None, shown: Sequence[str]
+) -> Finding:
+    """A misquoted report, where its verifier found it or else at the likeliest code."""
+    if not (finding.gone and check):
+        return finding
+    finding = found_again(target, finding, check, shown)
+    return finding.but(gone=not finding.place.code)
+
+
 def _ruled(target: ReviewTarget, finding: Finding, check: Verification, shown: Sequence[str]) -> Finding:
     finding = finding.but(
         verification=redact_and_clip(check.explanation, 600), raised_as=finding.worst_rating
     )
-    if finding.gone:
-        finding = found_again(target, finding, check, shown)
-        finding = finding.but(gone=not finding.place.code)
+    finding = placed(target, finding, check, shown)
     if check.outcome is Outcome.REFUTED:
         return finding.but(status=Status.REFUTED)
     finding = finding.but(
@@ -164,8 +175,9 @@ def add_candidates(
             unfinished = report.could_block(threshold) or (
                 batch.error and report.severity.reaches(Severity.MEDIUM)
             )
-            if check or not unfinished:
-                named = check.same_as if check else ""
+            named = check.same_as if check else ""
+            # One that is the same as an unverified report is unverified too.
+            if (check or not unfinished) and (not named or named in traces or named in known.entries):
                 traces[id] = _admit(
                     plan, known, batch, id, traces[named].became if named in traces else named
                 )
@@ -179,7 +191,7 @@ def add_candidates(
     # Whatever is left over is kept for the next run to verify, however it came to be left.
     for batch in batches:
         for claim, repeats in merge_duplicates(c for c in batch.claims if claim_id(c) not in traces):
-            name = claim.fingerprint if claim.fingerprint not in every else claim_id(claim)
+            name = unused_fingerprint(claim, every)
             every[name] = watch(
                 plan.target, claim.but(fingerprint=name, pending=True), (), batch.prompt.paths
             )

@@ -7,7 +7,8 @@ from itertools import islice
 
 from autoresearch.domain.findings import Finding
 from autoresearch.review.answers import Ballot
-from autoresearch.review.tracking.sameness import debated_together, same_problem, worth_asking
+from autoresearch.review.tracking.sameness import debated_together, same_problem, worth_asking, worth_showing
+from autoresearch.settings.severity import worse
 from autoresearch.text.similarity import title_similarity
 from autoresearch.values import digest
 
@@ -53,7 +54,9 @@ def merge_duplicates(findings: Iterable[Finding]) -> list[tuple[Finding, list[Fi
             here.append(len(merged))
             merged.append((finding, []))
         else:
-            merged[at] = (_joined(merged[at][0], finding), [*merged[at][1], finding])
+            lead, repeats = merged[at]
+            rating = lead.raised_as and worse(lead.raised_as, finding.worst_rating)
+            merged[at] = (_joined(lead, finding).but(raised_as=rating), [*repeats, finding])
     return merged
 
 
@@ -105,6 +108,13 @@ def next_to_verify(
                 wave[id] = dict(islice(others.items(), _MOST_NEIGHBOURS))
                 held.update(others)
     return wave
+
+
+def reports_elsewhere(id: str, waiting: Mapping[str, Finding], most: int) -> dict[str, Finding]:
+    """One problem can be cited at its cause and at its effect. These are shown too, and need not wait."""
+    finding = waiting[id]
+    others = {key: other for key, other in waiting.items() if key != id and worth_showing(finding, other)}
+    return likeliest_twins(finding, others, most)
 
 
 def may_repeat(finding: Finding, others: Iterable[Finding]) -> bool:

@@ -68,8 +68,10 @@ def _follow(target: ReviewTarget, scope: ReviewScope, earlier: Finding) -> tuple
         finding = finding.untested()
         if earlier.status is Status.WITHDRAWN:
             finding = finding.but(status=Status.OPEN)
-    if earlier.status is Status.REFUTED and not as_judged:
-        return None, False  # the reason may no longer hold, and the reviewers look afresh
+    if earlier.status is Status.REFUTED and (uses_changed or not as_judged):
+        # What refuted it may have been edited away.
+        still_matters = found and not watched.keys().isdisjoint(target.change.by_path)
+        return finding.but(status=Status.OPEN, pending=True) if still_matters else None, False
     if not (finding.is_open or fix_undone):
         return finding, False
     if not as_judged and (closed := _lapsed(target, scope, finding, earlier.gone)):

@@ -82,7 +82,8 @@ def _findings(target: ReviewTarget, hits: Sequence[Hit], earlier: Sequence[Findi
 def _continued(target: ReviewTarget, old: Finding, new: Finding) -> Finding:
     """The new hit, with the thread and the judgements of the earlier finding."""
     worst = worse(old.severity, new.severity)
-    if not old.rule and old.is_open and old.upheld and old.introduced and worst is old.severity:
+    as_grave = old.introduced or not new.blocks(target.settings.fail_on.severity)
+    if not old.rule and old.is_open and old.upheld and as_grave and worst is old.severity:
         return old  # a model's finding says more than the hit, and only a recheck may close it
     new = new.but(
         fingerprint=old.fingerprint,
@@ -104,7 +105,7 @@ def _continued(target: ReviewTarget, old: Finding, new: Finding) -> Finding:
     if old.status is Status.DISMISSED and old.triage is not Triage.CLEARED and worst is old.severity:
         return new.but(status=Status.DISMISSED, severity=worst, verification=old.verification)
     # Until a model has looked again, what it raised stays raised.
-    return new.but(severity=worst) if old.is_open and old.upheld else new
+    return new.but(severity=worst) if old.is_open and old.upheld and old.introduced else new
 
 
 def _unreported(target: ReviewTarget, scan: Scan, old: Finding, with_model: bool) -> Finding:

@@ -1,9 +1,10 @@
 """Enters a verified finding among all that earlier reviews found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, count
 
 from autoresearch.domain.findings import Finding, Status, Triage
+from autoresearch.review.tracking.duplicates import claim_id
 from autoresearch.review.tracking.sameness import same_problem
 from autoresearch.settings.severity import Severity, worse
 from autoresearch.values import digest
@@ -16,6 +17,8 @@ class KnownFindings:
         # Nothing is known by being the same as what nobody has verified.
         self.entries = {f.fingerprint: f for f in findings if not (f.pending and f.is_open)}
         self._pending = {f.fingerprint for f in findings if f.pending and f.gate != gate}
+        self.awaiting = {claim_id(f): f.worst_rating for f in findings if f.pending and f.is_open}
+        """How the claims that await their verifier were rated."""
         self._threshold = threshold
         self.entered: dict[str, Finding] = {}
         """The entries that are new or replaced."""
@@ -23,7 +26,8 @@ class KnownFindings:
     def standing(self, paths: Iterable[str]) -> list[Finding]:
         """What reviewers of these files need not raise again. An edit may undo a refutation."""
         wanted = set(paths)
-        return [f for f in self.entries.values() if f.place.path in wanted and not _may_return(f)]
+        here = (f for f in self.entries.values() if f.place.path in wanted and not _may_return(f))
+        return [f for f in here if f.upheld or not (f.is_open and f.could_block(self._threshold))]
 
     def twin(self, finding: Finding, same_as: str = "") -> Finding | None:
         """`same_as` is the fingerprint that its verifier named."""
@@ -43,6 +47,8 @@ class KnownFindings:
         blocks = finding.blocks(self._threshold)
         if not finding.is_open:
             return known.status is Status.REFUTED and known.fingerprint not in self.entered
+        if known.triage is Triage.CLEARED:
+            return blocks
         if _may_return(known):
             return finding.upheld or not known.upheld or finding.could_block(self._threshold)
         if known.is_open:
@@ -50,30 +56,30 @@ class KnownFindings:
             return finding.upheld and worse_now and not known.blocks(self._threshold)
         # A maintainer's word and a test hold for what they were about. A resolved thread clears no blocker.
         ruled_on = known.dismissal or known.status is Status.WITHDRAWN
-        return blocks and not (ruled_on and (known.severity.reaches(self._threshold) or finding.late))
+        return blocks and not (ruled_on and known.severity.reaches(self._threshold))
 
     def enter(self, finding: Finding, same_as: str = "") -> tuple[Finding, bool]:
         """Its entry, and whether that is this finding. A known problem keeps its fingerprint and thread."""
         known = self.twin(finding, same_as)
-        replaced = known is not None and self._replaces(finding, known)
-        if known is None:
-            taken = self.entries.keys() | self._pending
-            names = chain(
-                [finding.fingerprint], (digest(finding.fingerprint, n, length=12) for n in count(2))
-            )
-            entry = finding.but(fingerprint=next(name for name in names if name not in taken))
-        elif replaced:
-            entry = finding.but(fingerprint=known.fingerprint, inline=known.inline)
-        elif finding.is_open and known.is_open and not known.severity.reaches(finding.worst_rating):
-            # It keeps its words and its proof, and only its rating rises.
-            severity = (
-                worse(known.severity, finding.severity) if finding.blocks(self._threshold) else known.severity
-            )
-            entry = known.but(severity=severity, raised_as=worse(known.worst_rating, finding.worst_rating))
-        else:
+        if known and self._replaces(finding, known):
+            return self._keep(finding.but(fingerprint=known.fingerprint, inline=known.inline)), True
+        if known and (known.could_block(self._threshold) or not finding.could_block(self._threshold)):
+            if known.is_open and finding.blocks(self._threshold):
+                known = self._keep(known.but(severity=worse(known.severity, finding.severity)))
             return known, False
+        name = unused_fingerprint(finding, self.entries.keys() | self._pending)
+        # A lesser twin cannot say why this one does not block. It is listed for that, and gets no thread.
+        return self._keep(finding.but(fingerprint=name, late=finding.late or known is not None)), True
+
+    def _keep(self, entry: Finding) -> Finding:
         self.entries[entry.fingerprint] = self.entered[entry.fingerprint] = entry
-        return entry, known is None or replaced
+        return entry
+
+
+def unused_fingerprint(finding: Finding, taken: Collection[str]) -> str:
+    """A second problem in the same place has its ordinal hashed in."""
+    names = chain([finding.fingerprint], (digest(finding.fingerprint, n, length=12) for n in count(2)))
+    return next(name for name in names if name not in taken)
 
 
 def _may_return(finding: Finding) -> bool:

@@ -36,11 +36,14 @@ def same_problem(one: Finding, other: Finding, said: bool = False) -> bool:
     )
 
 
-def worth_asking(one: Finding, other: Finding) -> bool:
-    """Whether a verifier should be asked if they are one."""
-    if not (one.gone or other.gone):
-        return one.place.near(other.place, NEARBY_LINES)
+def worth_showing(one: Finding, other: Finding) -> bool:
+    """Whether a verifier who has been asked about one should hear of the other."""
     return one.place.path == other.place.path or title_similarity(one.title, other.title) >= SIMILAR_TITLES
+
+
+def worth_asking(one: Finding, other: Finding) -> bool:
+    """Whether to pay for a verifier, only to ask if they are one."""
+    return worth_showing(one, other) if one.gone or other.gone else one.place.near(other.place, NEARBY_LINES)
 
 
 def debated_together(one: Finding, other: Finding) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from autoresearch.domain.findings import Finding, Status, Triage, ranked
+from autoresearch.domain.findings import Evidence, Finding, Status, Triage, ranked
 from autoresearch.domain.overrides import Dismissal
 from autoresearch.repo.diff import Change
 from autoresearch.repo.target import ReviewTarget
@@ -102,6 +102,14 @@ def _rechecked(target: ReviewTarget, finding: Finding, check: Verification) -> F
         doubted = check.outcome is not Outcome.UPHELD
         if finding.gone and doubted and not finding.could_block(target.settings.fail_on.severity):
             return finding.but(status=Status.FIXED, verification="Its code is gone.")
+    threshold = target.settings.fail_on.severity
+    if check.outcome is Outcome.UPHELD and finding.set_aside(threshold):
+        # The edit may have settled the doubt, or taken away what made it less grave.
+        raised = finding.but(
+            evidence=finding.evidence if finding.upheld else Evidence.VERIFIED, severity=check.severity
+        )
+        if raised.blocks(threshold):
+            finding = raised.but(status=Status.NEW, verification=redact_and_clip(check.explanation, 600))
     finding = finding.but(committable=finding.committable and applies_cleanly(target, finding))
     return watch(target, finding, [*finding.watched, *check.related_paths], batch=target.change.by_path)
 

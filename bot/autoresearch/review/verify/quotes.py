@@ -71,15 +71,14 @@ def place_at(target: ReviewTarget, path: str, line: int, end_line: int, commit: 
 
 
 def hiding_place(target: ReviewTarget, place: Place) -> Place | None:
-    """Where code whose file or definition is gone now stands, in a changed file that is not reviewed."""
-    defined = {definition.qualified for definition in target.outline(place.path).definitions}
-    if place.side is Side.OLD or (place.symbol in defined if place.symbol else target.document(place.path)):
-        return None
+    """For code that is gone from its file: where it is new in a changed file that is not reviewed."""
     # Masking a file is slow, and most of these are of no interest.
     start = squeezed(place.code.partition("[REDACTED_")[0])
-    for file in target.change.files:
-        if not file.reviewable and start in squeezed(target.head.text(file.path)):
+    symbols = [place.symbol] if target.document(place.path) else [place.symbol, ""]
+    for file in target.change.files if place.side is Side.NEW else ():
+        is_there = not file.reviewable and start in squeezed(target.head.text(file.path))
+        if is_there and squeezed(place.code) not in squeezed(target.base.text(file.old_path)):
             places = places_of(target, file.path, place.code, Side.NEW)
-            if found := next((other for other in places if other.symbol in (place.symbol, "")), None):
+            if found := next((other for other in places if other.symbol in symbols), None):
                 return found
     return None

@@ -1,180 +1,171 @@
-"""A fresh reader, who has seen no debate and no votes, checks one finding. It changes none."""
+"""A fresh reader, who has seen no debate and no votes, checks one candidate, and says which others it is."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
 
-from autoresearch.domain.findings import Finding, Status, Triage
+from autoresearch.domain.findings import Finding, Status
 from autoresearch.model.client import Model
-from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import Question
-from autoresearch.parallel import in_parallel
 from autoresearch.progress import say
-from autoresearch.review.answers import Outcome, ReviewAnswer, Verification
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.answers import ReviewAnswer, Verification
 from autoresearch.review.context.excerpts import surroundings
-from autoresearch.review.context.prompt import PROMPTS
 from autoresearch.review.reviewers.batch import BatchReview
 from autoresearch.review.scope.batches import Batch, Piece
 from autoresearch.review.scope.plan import BatchPlan, BatchPrompt
-from autoresearch.review.tracking.candidates import CheckedBatch, Raised, as_raised
+from autoresearch.review.tracking.candidates import CheckedBatch, Raised, as_raised, placed, stands
 from autoresearch.review.tracking.duplicates import (
     Candidate,
     claim_id,
     likeliest_twins,
     may_repeat,
     next_to_verify,
+    reports_elsewhere,
 )
 from autoresearch.review.tracking.earlier import awaits_verifier
 from autoresearch.review.tracking.known import KnownFindings
+from autoresearch.review.verify.rechecks import ruling_question
 from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import count
 
 _MOST_TRACKED = 40
 
 
-@dataclass(frozen=True)
-class Checks:
-    results: dict[str, Verification]
-    """By fingerprint."""
-    problems: list[str]
-    """Why the others could not be checked."""
+def _question(
+    target: ReviewTarget,
+    id: str,
+    finding: Finding,
+    others: Mapping[str, Finding],
+    tracked: Mapping[str, Finding],
+) -> Question[ReviewAnswer]:
+    return ruling_question(
+        f"verify/{id}",
+        "verify.md.j2",
+        finding=finding,
+        others=others,
+        tracked=tracked,
+        code=surroundings(target, finding.place),
+        whole_files=bool(target.change.scope),
+    )
 
-    def __add__(self, other: "Checks") -> "Checks":
-        return Checks(self.results | other.results, self.problems + other.problems)
+
+def _named(check: Verification, among: Collection[str]) -> list[str]:
+    """Those that it says are the same problem."""
+    names = dict.fromkeys(text.strip(" `") for text in (check.same_as, *check.covers))
+    return [name for name in names if name in among]
 
 
-def _question(identity: str, prompt: str, **values: object) -> Question[ReviewAnswer]:
-    text = PROMPTS.render(prompt, **values)
-    return Question(identity, text, lambda answer: None if answer.ruling else "`ruling` must be filled in.")
-
-
-def _verify_all(
-    batch: BatchReview, raised: Raised, tracked: Mapping[str, Finding], only: Collection[str] | None = None
-) -> dict[str, Verification]:
-    """A verifier may speak for the reports beside its own. Each that it does not name gets another."""
-    target, tracked = batch.plan.target, dict(tracked)
-    waiting = {id: finding for id, finding in raised.reports.items() if only is None or id in only}
-    groups = {claim_id(report): c.id for c in raised.candidates for report in (c.finding, *c.variants)}
-    due = {
+def _due(batch: BatchReview, raised: Raised, groups: Mapping[str, str]) -> set[str]:
+    return {
         id
-        for id, finding in waiting.items()
-        if finding.could_block(target.settings.fail_on.severity)
+        for id, finding in raised.reports.items()
+        if finding.could_block(batch.plan.target.settings.fail_on.severity)
         or finding.gone
         or (groups[id] in raised.to_verify and finding.could_block(Severity.MEDIUM))
     }
-    checks: dict[str, Verification] = {}
-    while wave := next_to_verify(
-        waiting, due, groups, batch.known.entries.values() if only is None else tracked.values()
-    ):
-        say(f"Verifying {count(len(wave), 'finding')}")
-        questions = [
-            _question(
-                f"verify/{id}",
-                "verify.md.j2",
-                finding=waiting[id],
-                others=others,
-                code=surroundings(target, waiting[id].place),
-                whole_files=bool(target.change.scope),
-                tracked=likeliest_twins(waiting[id], tracked, _MOST_TRACKED),
-            )
-            for id, others in wave.items()
-        ]
-        for (id, others), answer in zip(wave.items(), batch.ask(questions), strict=True):
-            finding = waiting.pop(id)
-            if answer and (check := answer.ruling):
-                same_as = check.same_as.strip(" `")
-                checks[id] = check.but(same_as=same_as if same_as in tracked else "")
-                named = {same_as, *(name.strip(" `") for name in check.covers)}
-                for other in [other for other in others if other in named and other in waiting]:
-                    checks[other] = check.but(same_as=id)
-                    del waiting[other]
-                if check.outcome is not Outcome.REFUTED and not checks[id].same_as:
-                    tracked[id] = finding
-    return checks
 
 
 def verify(batch: BatchReview, raised: Raised) -> CheckedBatch:
-    """Tries to refute the batch's serious candidates, and settles which are one problem."""
-    checks = _verify_all(batch, raised, batch.known.entries)
-    return CheckedBatch(batch.prompt, batch.level, batch.claims, batch.dropped, raised, checks, batch.error)
+    """A verifier may speak for the reports beside its own. Each that it does not name gets another."""
+    target, waiting, standing = batch.plan.target, dict(raised.reports), dict(batch.known.entries)
+    groups = {claim_id(report): c.id for c in raised.candidates for report in (c.finding, *c.variants)}
+    due = _due(batch, raised, groups)
+    checks: dict[str, Verification] = {}
+    compared: set[frozenset[str]] = set()
+    while wave := next_to_verify(waiting, due, groups, batch.known.entries.values()):
+        say(f"Verifying {count(len(wave), 'finding')}")
+        tracked = {id: likeliest_twins(waiting[id], standing, _MOST_TRACKED) for id in wave}
+        others = {id: wave[id] | reports_elsewhere(id, waiting, _MOST_TRACKED) for id in wave}
+        answers = batch.ask([_question(target, id, waiting[id], others[id], tracked[id]) for id in wave])
+        reports, named_by = {id: waiting.pop(id) for id in wave}, dict[str, str]()
+        for id, answer in zip(wave, answers, strict=True):
+            if not (answer and (check := answer.ruling)):
+                continue
+            named = _named(check, [*tracked[id], *others[id]])
+            # It can name only one tracked finding, so naming one says nothing of the rest.
+            ruled_on = [*others[id], *(tracked[id] if tracked[id].keys().isdisjoint(named) else named)]
+            compared.update(frozenset((id, other)) for other in ruled_on)
+            # A report of this run comes first, or the two could each reopen another earlier finding.
+            twins = [
+                *(n for n in named if n in checks),
+                named_by.get(id),
+                *(n for n in named if n in standing),
+            ]
+            checks[id] = check.but(same_as=next(filter(None, twins), ""))
+            # One that has a verifier of its own keeps that one's ruling.
+            named_by |= dict.fromkeys(named, id)
+            for other in [name for name in named if name in waiting]:
+                checks[other] = check.but(same_as=id)
+                del waiting[other]
+            if stands(checks[id], batch.known):
+                standing[id] = placed(target, reports[id], check, batch.prompt.paths)
+    return CheckedBatch(
+        batch.prompt, batch.level, batch.claims, batch.dropped, raised, checks, compared, batch.error
+    )
 
 
-def _left_from_earlier(plan: BatchPlan, findings: Iterable[Finding]) -> Iterator[CheckedBatch]:
-    """What an earlier run raised and could not verify, as batches that have had no check."""
-    by_path = defaultdict(list)
+def _left_from_earlier(
+    plan: BatchPlan, model: Model, known: KnownFindings, findings: Iterable[Finding]
+) -> list[CheckedBatch]:
+    by_path: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
-        if awaits_verifier(finding, plan.gate):
-            by_path[next((p for p in finding.watched if p in plan.scope.records), finding.place.path)].append(
-                as_raised(finding)
-            )
+        path = next((path for path in finding.watched if path in plan.scope.records), finding.place.path)
+        by_path[path].append(as_raised(finding))
+    batches = []
     for path, claims in by_path.items():
         prompt = BatchPrompt(Batch((Piece(path, "", 0, (0, 0)),)), plan.prefix_showing([path]), 0, 0)
         candidates = [Candidate(claim_id(claim), claim) for claim in claims]
-        yield CheckedBatch(prompt, 0, claims, [], Raised(candidates, {c.id for c in candidates}), {}, None)
+        batch = BatchReview(plan, prompt, 0, known, model, claims)
+        batches.append(verify(batch, Raised(candidates, {candidate.id for candidate in candidates})))
+    return batches
 
 
-def verify_leftovers(
+def _compare(
+    plan: BatchPlan, model: Model, known: KnownFindings, batch: CheckedBatch, standing: dict[str, Finding]
+) -> CheckedBatch:
+    """Asks again about each report that stands beside one with which nobody has compared it.
+
+    That is another batch's, or one that was misplaced until now. Those that stand are added to `standing`.
+    """
+    asking, doubts = BatchReview(plan, batch.prompt, batch.level, known, model), {}
+    for id in dict.fromkeys([*batch.checks, *batch.raised.reports]):
+        check = batch.checks.get(id)
+        if not (stands(check, known) if check else not batch.error):
+            continue
+        finding = placed(plan.target, batch.raised.reports[id], check, batch.prompt.paths)
+        # Only one that has or may get a thread is worth a second question.
+        unseen = {
+            key: other
+            for key, other in standing.items()
+            if frozenset((id, key)) not in batch.compared and other.status is not Status.REFUTED
+        }
+        if (check or finding.could_block(Severity.MEDIUM)) and may_repeat(finding, unseen.values()):
+            doubts[id] = (finding, likeliest_twins(finding, unseen, _MOST_TRACKED))
+        standing[id] = finding
+    answers = asking.ask(
+        [_question(plan.target, id, finding, {}, twins) for id, (finding, twins) in doubts.items()]
+    )
+    checks = dict(batch.checks)
+    for (id, (_, twins)), answer in zip(doubts.items(), answers, strict=True):
+        if answer and answer.ruling:
+            first = checks.get(id, answer.ruling.but(same_as=""))
+            checks[id] = first.but(same_as=next(iter(_named(answer.ruling, twins)), first.same_as))
+        else:
+            checks.pop(id, None)
+    return replace(batch, checks=checks, error=batch.error or asking.error)
+
+
+def finish_verifying(
     plan: BatchPlan,
     model: Model,
     known: KnownFindings,
     batches: list[CheckedBatch],
     findings: Iterable[Finding],
-) -> tuple[list[CheckedBatch], list[str]]:
-    """Verifies what earlier runs could not, and again what one batch may have in common with another.
-
-    Returns those batches after the given ones, and why a check failed.
-    """
+) -> list[CheckedBatch]:
+    """The batches, then what earlier runs could not verify, with the duplicates among them settled."""
     again = {claim_id(claim) for batch in batches for claim in batch.claims}
-    earlier = _left_from_earlier(plan, (f for f in findings if claim_id(f) not in again))
-    done, problems, survivors = list[CheckedBatch](), [], dict[str, Finding]()
-    for batch in (*batches, *earlier):
-        asking, reports = BatchReview(plan, batch.prompt, batch.level, known, model), batch.raised.reports
-        is_new = len(done) < len(batches)
-        ids = [
-            id
-            for id, finding in reports.items()
-            if not is_new or (batch.stands(id) and may_repeat(finding, survivors.values()))
-        ]
-        batch = replace(
-            batch, checks=batch.checks | _verify_all(asking, batch.raised, known.entries | survivors, ids)
-        )
-        problems += [str(asking.error)] if asking.error else []
-        done.append(batch if is_new else replace(batch, error=asking.error))
-        survivors |= {id: finding for id, finding in reports.items() if batch.stands(id)}
-    return done, problems
-
-
-def _check_each(plan: BatchPlan, model: Model, findings: Sequence[Finding], kind: str, margin: int) -> Checks:
-    checks, target = Checks({}, []), plan.target
-
-    def check(finding: Finding) -> None:
-        paths = [finding.place.path] if finding.rule else list(finding.watched)
-        # The patches are part of the identity, so that an answer about other code is never reused.
-        identity = f"{kind}/{finding.fingerprint}/{','.join(map(target.change.patch_id, paths))}"
-        code = surroundings(target, finding.place, margin)
-        question = _question(identity, f"{kind}.md.j2", finding=finding, code=code)
-        try:
-            answer = model.ask(plan.prefix_showing([finding.place.path, *paths]), question)
-        except ModelError as error:
-            checks.problems.append(str(error))
-        else:
-            assert answer.ruling
-            checks.results[finding.fingerprint] = answer.ruling
-
-    in_parallel(check, findings, target.settings.model.concurrency)
-    return checks
-
-
-def triage(plan: BatchPlan, model: Model, findings: Sequence[Finding]) -> Checks:
-    """Asks whether the scanners' hits can be reached. The model has no say on a secret or an advisory."""
-    due = [
-        f for f in findings if f.gate == plan.gate and f.triage is Triage.DUE and f.status is not Status.FIXED
-    ]
-    return _check_each(plan, model, [f for f in due if f.severity.reaches(Severity.MEDIUM)], "triage", 15)
-
-
-def recheck(plan: BatchPlan, model: Model, due: Sequence[Finding]) -> Checks:
-    """Asks whether earlier findings still hold. Only this, or its code being gone, makes one fixed."""
-    if due:
-        say(f"Rechecking {count(len(due), 'earlier finding')}")
-    return _check_each(plan, model, due, "recheck", 20)
+    earlier = [f for f in findings if awaits_verifier(f, plan.gate) and claim_id(f) not in again]
+    standing = dict(known.entries)
+    every = [*batches, *_left_from_earlier(plan, model, known, earlier)]
+    return [_compare(plan, model, known, batch, standing) for batch in every]
