@@ -117,7 +117,7 @@ def test_steps_resume_and_the_report_needs_no_key(run, model, monkeypatch):
 def test_an_unfinished_review_with_a_blocker_is_not_scored_until_it_is_resumed(run, panel, model):
     verify = panel._verify
     panel._verify = lambda request: (
-        Stop("refusal") if PAGING["title"] in request.question else verify(request)
+        Stop("refusal") if f"MEDIUM: {PAGING['title']}" in request.question else verify(request)
     )
     report = run("--steps", "review,report", status=3).out
     assert "Scored: 0 of 1" in report and "acme/shop#7, shallow: INCOMPLETE" in report
