@@ -85,6 +85,7 @@ regression:
   # setup: pip install -e .
   # test: python -m pytest --junitxml={report}
   # e2e: npx playwright test --reporter=junit > {report}
+  allow_not_run: [] # test files that need not run, such as tests/gpu/
   reruns: 5
   max_runs: 200
   bisect: true

@@ -22,10 +22,10 @@ outputs:
     description: What the ship job needs to know. Make it an output of the job.
     value: ${{ steps.regression.outputs.verdicts }}
   base:
-    description: The merge base that was tested.
+    description: The merge base of the pull request.
     value: ${{ steps.regression.outputs.base }}
   head:
-    description: The commit that was tested.
+    description: The pull request's head. The tests ran on the result of merging it.
     value: ${{ steps.regression.outputs.head }}
   verdict-file:
     description: The whole result as JSON, with both commits.

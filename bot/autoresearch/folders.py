@@ -29,8 +29,8 @@ _SWEEP = 'read _; rm -rf "$1" || { chmod -R u+rwx "$1"; rm -rf "$1"; } || { slee
 
 
 @contextmanager
-def scratch_folder() -> Iterator[Path]:
-    folder = Path(tempfile.mkdtemp(prefix="autoresearch-")).resolve()
+def scratch_folder(within: Path | None = None) -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix="autoresearch-", dir=within)).resolve()
     with subprocess.Popen(
         ["sh", "-c", _SWEEP, "sweep", folder],
         stdin=subprocess.PIPE,

@@ -74,9 +74,10 @@ def test_without_tests_the_settings_are_the_defaults(repo, run):
     assert parse_settings(repo.read(SETTINGS), SETTINGS) == Settings()
 
 
-def test_a_second_runner_is_not_dropped_silently(repo, run):
+def test_several_runners_are_left_to_detection(repo, run):
     repo.write(PYTHON | {"go.mod": "module shop\n", "a_test.go": "package shop\n"})
-    assert "the tests of go will not run" in run()
+    assert "Check the commands for pytest and go" in run()
+    assert parse_settings(repo.read(SETTINGS), SETTINGS) == Settings()
     assert "#   test: go test" in repo.read(SETTINGS)
 
 

@@ -99,11 +99,11 @@ def test_a_fault_that_no_test_shows_is_not_met_already(unconfined, repo, model):
 def test_an_interrupted_check_verifies_nothing(unconfined, model, monkeypatch):
     measure = gate.measure_stability
 
-    def interrupted(workspace):
+    def interrupted(workspace, **options):
         if compared:
             os.kill(os.getpid(), signal.SIGINT)
         compared.append(workspace)
-        return measure(workspace)
+        return measure(workspace, **options)
 
     compared, model.script = [], ScriptedEditors(MEND)
     monkeypatch.setattr(gate, "measure_stability", interrupted)

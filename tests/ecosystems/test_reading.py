@@ -47,7 +47,7 @@ def test_javascript_reports(project, text):
 
 def test_repeated_ids_never_hide_a_failure(project):
     results = project.printed("x", "ok 1 a # SKIP\nnot ok 2 a\nok 3 a\nok 4 a \\#2\n1..4")
-    assert project.outcomes(results) == {"a": "pass", "a #2": "pass", "a #3": "fail", "a #4": "skip"}
+    assert project.outcomes(results) == {"a": "skip", "a #3": "fail", "a #4": "pass", "a #2": "pass"}
 
 
 @pytest.mark.parametrize(

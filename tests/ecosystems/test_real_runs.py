@@ -1,13 +1,7 @@
-import shutil
-
 import pytest
 
 from autoresearch.ecosystems.registry import only
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
-
+from tests.support.runners import needs
 
 PYTHON = """\
 import pytest
@@ -50,7 +44,8 @@ def test_pytest(project):
     template = (
         'A=b python -m pytest -q -W ignore::UserWarning tests --ignore=x.py -k "not zz" --junitxml={report}'
     )
-    assert set(project.run(only(template, [bad, results.cases[odd]], project.tree)).cases) == {bad.id, odd}
+    again = project.run(only(template, [bad, results.cases[odd]], project.tree))
+    assert set(again.cases) == {bad.id, odd, f"{file}::test_each[a.b::c]"}
     lost = bad.but(id="tests/test_b.py::test_lost", file="tests/test_b.py", names=("test_lost",))
     again = project.run(only(template, [bad, lost], project.tree))
     assert (list(again.cases), len(again.errors)) == ([bad.id], 1)
@@ -99,8 +94,8 @@ def test_node(project):
     assert project.outcomes(results) == {
         odd: "pass",
         "sum #1::bad": "fail",
-        "same": "pass",
-        "same #2": "fail",
+        "same": "fail",
+        "same #2": "pass",
         "outer::inner": "pass",
         "outer": "pass",
         "later": "skip",
@@ -150,10 +145,8 @@ def test_go(project):
     }
     bad = results.cases["example.test/m/a::TestEach/a_b"]
     assert (bad.message, bad.file, bad.at) == ("a_test.go:6: no", "a/a_test.go", ("a/a_test.go", 6))
-    assert [(error.id, error.file) for error in results.errors] == [
-        ("example.test/m/b", "b/b.go"),
-        ("example.test/m/d", "d/d_test.go"),
-    ]
+    assert [(error.id, error.file) for error in results.errors] == [("example.test/m/b", "b/b.go")]
+    assert [case.id for case in results.unreached] == ["example.test/m/d::TestLost"]
     assert "example.test/m/c" in results.problem
 
     again = project.run(only(project.detected(), [bad], project.tree))

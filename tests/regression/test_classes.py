@@ -23,7 +23,10 @@ def test_a_regression_leads_with_the_test_its_message_and_the_commit(cli, projec
     run = cli("regression")
 
     assert (run.status, gate(run)["verdict"], gate(run)["regressions"]) == (1, "UNSTABLE", [ADD])
-    assert run.out.startswith(f"REGRESSION  {ADD}\n  {TESTS}:5\n  | assert -1 == 5")
+    assert run.out.startswith(
+        "Tests: 1 passed on both sides, 1 regressed, 0 flaky, 0 removed, 0 could not run.\n\n"
+        f"REGRESSION  {ADD}\n  {TESTS}:5\n  | assert -1 == 5"
+    )
     assert (
         f"It failed 2 of 2 runs on the change and 0 of 2 on the base. First bad commit: {bad[:7]} Simplify add"
         in run.out

@@ -23,8 +23,8 @@ needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap
 
 
 def tap(*conditions, names=("steady", "other")):
-    """Each test passes if its shell condition holds. $n counts the runs in this checkout, from 1."""
-    lines = ["echo x >> runs; n=$(wc -l < runs)", "echo 'TAP version 13'", f"echo 1..{len(conditions)}"]
+    """Each test passes if its shell condition holds. $n counts the runs beside this checkout, from 1."""
+    lines = ["echo x >> ../runs; n=$(wc -l < ../runs)", "echo 'TAP version 13'", f"echo 1..{len(conditions)}"]
     for number, (name, condition) in enumerate(zip(names, conditions, strict=True), 1):
         lines.append(
             f"if {condition}; then echo 'ok {number} - {name}'; else echo 'not ok {number} - {name}'; fi"
@@ -79,14 +79,14 @@ def test_a_cut_off_report_or_an_unexplained_status_is_never_stable(compare, cand
 
 def test_one_broken_run_does_not_make_every_test_a_suspect(compare):
     run = compare(
-        tap("true", "true"), "[ -e runs ] || { touch runs; echo 1..2; exit 9; }\n" + tap("true", "true")
+        tap("true", "true"), "[ -e ../runs ] || { touch ../runs; echo 1..2; exit 9; }\n" + tap("true", "true")
     )
     assert (run.status, gate(run)["flaky"], gate(run)["runs"]) == (0, ["(the test command)"], 3)
 
 
 @pytest.mark.parametrize(
     ("base", "candidate", "status"),
-    [("true", "true", 0), ("true", "false", 1), ("false", "false", 3), ("false", "true", 3)],
+    [("true", "true", 0), ("true", "false", 1), ("false", "false", 3), ("false", "true", 0)],
 )
 def test_with_only_an_exit_status(compare, base, candidate, status):
     assert compare(base, candidate).status == status
@@ -206,13 +206,6 @@ def test_the_regression_job(workflow, project, hub):
     assert (verdict["base"], verdict["head"]) == (project.git("rev-parse", "main"), project.head)
     assert (verdict["base"], verdict["head"]) == (run.outputs["base"], run.outputs["head"])
     assert "file=tests/test_calc.py,line=5,endLine=5::assert -1 == 5" in run.out
-
-
-def test_a_detected_command_is_advisory_on_a_pull_request(workflow, repo):
-    repo.on_main(CALCULATOR | {".github/autoresearch.yml": "regression: {reruns: 1}"})
-    repo.edit(SOURCE, "a + b", "a - b")
-    run = workflow.run("regression", ANTHROPIC_API_KEY="")
-    assert (run.status, run.outputs["verdict"], "will block once" in run.job_summary) == (0, "UNSTABLE", True)
 
 
 @pytest.mark.parametrize("job", ["review", "regression"])

@@ -21,15 +21,14 @@ def ship(gates, checks):
     return verdict
 
 
-@pytest.mark.parametrize("advisory", [False, True])
-def test_every_combination_of_gate_results(advisory):
+def test_every_combination_of_gate_results():
     for predict, security, regression in itertools.product(LETTERS, repeat=3):
         gates = {
             "predict": GateResult(LETTERS[predict], ""),
             "security": GateResult(LETTERS[security], ""),
-            "regression": GateResult(LETTERS[regression], "", advisory),
+            "regression": GateResult(LETTERS[regression], ""),
         }
-        expected = EXPECTED["S" if advisory else regression]["PFIS".index(predict)]["PFIS".index(security)]
+        expected = EXPECTED[regression]["PFIS".index(predict)]["PFIS".index(security)]
         assert ship(gates, [Check("tests", Level.WARNING)]).result is LETTERS[expected], gates
         assert ship(gates, [Check("markers", Level.BLOCKER)]).result is Result.FAIL
         assert ship(gates, [Check("lint", Level.NOT_RUN)]).result is not Result.PASS

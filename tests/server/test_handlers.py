@@ -104,7 +104,7 @@ def test_a_verdict_that_is_not_about_this_change_is_incomplete(app, repo, workfl
     for edit, said in [
         (lambda file: file | {"head": "f" * 40}, "fffffff, not"),
         (lambda file: file | {"base": "e" * 40}, "tested eeeeeee"),
-        (lambda file: regression(file, advisory=True), "did not run the tests"),
+        (lambda file: regression(file, verdict=None), "did not run the tests"),
         (lambda file: regression(file, result="SKIPPED", verdict=None), "did not run the tests"),
         (lambda file: file | {"gates": {"regression": []}}, "cannot be read"),
         (lambda file: [], "cannot be read"),

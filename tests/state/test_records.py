@@ -37,7 +37,10 @@ def test_a_state_with_everything_in_it_is_written_back_whole():
     findings = old["findings"]
     assert old["override"] and old["arguments"] and old["spent_usd"] and old["commands"]
     assert all(any(finding[key] for finding in findings) for key in ("dismissal", "proof", "rule"))
-    assert lost(old, json.loads(ReviewState.model_validate(old).text)) == []
+    new = json.loads(ReviewState.model_validate(old).text)
+    # The migration takes this out, as no gate is advisory any more.
+    assert [gate.pop("advisory") for gate in old["verdicts"]["gates"].values()] == [False, False]
+    assert lost(old, new) == []
 
 
 @pytest.mark.parametrize("kind", STORED_KEYS)

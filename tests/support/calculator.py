@@ -30,3 +30,18 @@ def gate(run):
 
 def shifts(run):
     return {test["id"]: test["shift"] for test in gate(run)["tests"]}
+
+
+def break_add(repo):
+    repo.write({SOURCE: repo.read(SOURCE).replace("a + b", "a - b")})
+
+
+def outcome(run):
+    """The exit status, the verdict, and each class with the last parts of its tests' ids."""
+    classes = {}
+    for test in gate(run).get("tests", ()):
+        classes.setdefault(test["shift"], []).append(test["id"].rpartition("::")[2])
+    return run.status, gate(run)["verdict"], classes
+
+
+STABLE = (0, "STABLE", {})

@@ -91,7 +91,13 @@ def results(command, text):
 
 def junit(text):
     tally = Tally()
-    read_junit(f'<testsuite><testcase name="a"><error>{text}</error></testcase>', "", TestedTree(HERE), tally)
+    read_junit(
+        f'<testsuite><testcase name="a"><error>{text}</error></testcase>',
+        "",
+        TestedTree(HERE),
+        tally,
+        succeeded=False,
+    )
     return tally.results("junit")
 
 

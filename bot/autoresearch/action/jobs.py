@@ -45,6 +45,7 @@ def _abridged(report: StabilityReport, most: int) -> StabilityReport:
         tests=tuple(
             test.but(message=clipped(test.message, 600) if at < 3 else "") for at, test in enumerate(tests)
         ),
+        left_out=report.left_out[:most],
         dimensions=tuple(dimension.but(breaks=dimension.breaks[:most]) for dimension in report.dimensions),
     )
 
@@ -75,9 +76,6 @@ def show(runner: Runner, pull: Pull, review: Review, *, annotate: bool) -> None:
             runner.annotate(command, mark["message"], title=mark["title"], **place)
     if review.exit_status:
         runner.annotate("error", wording.headline(review), title=f"Autoresearch: {review.verdict}")
-    for gate in review.gates.values():
-        if gate.advisory and gate.result is not Result.PASS:
-            runner.annotate("warning", gate.reason, title="Autoresearch")
     runner.summarise(
         summary(review, limit=SUMMARY_BYTES, repository_url=pull.repository_url, pull_url=pull.url)
     )

@@ -15,9 +15,7 @@ def run_regression(runner: Runner) -> int:
     pull = read_event(runner.env, api)
     models, executors = clients(runner)
     # If the workflow gave this job a key after all, the tests could read it from our process.
-    options = ReviewOptions(
-        gates=("regression",), sandbox=bool(models.access.secret), on_pull_request=True, for_ship=True
-    )
+    options = ReviewOptions(gates=("regression",), sandbox=bool(models.access.secret), for_ship=True)
     with repository(runner, pull) as git:
         run = run_gates(fetch_target(git, pull, api.token, None), ReviewState(), options, models, executors)
     review = run.review

@@ -59,8 +59,10 @@ def _settings(runners: list[Detected]) -> str:
     if not runners:
         example = textwrap.indent(_section(_EXAMPLE), "# ")
         return f"{_HEADER}\n# No tests were detected. For example:\n{example}"
-    others = (f"\n# Or, for {r.runner}:\n{textwrap.indent(_section(r), '# ')}" for r in runners[1:])
-    return f"{_HEADER}\n# Detected for {runners[0].runner}.\n{_section(runners[0])}{''.join(others)}"
+    if len(runners) == 1:
+        return f"{_HEADER}\n# Detected for {runners[0].runner}.\n{_section(runners[0])}"
+    each = "".join(f"\n# For {r.runner}:\n{textwrap.indent(_section(r), '# ')}" for r in runners)
+    return f"{_HEADER}\n# All of these are detected and run. Setting `regression.test` replaces them.\n{each}"
 
 
 def _write(root: Path, name: str, text: str, force: bool) -> bool:
@@ -87,11 +89,10 @@ def _workflow_steps(source: tuple[str, str] | None) -> list[str]:
 def _settings_step(runners: list[Detected], name: str) -> str:
     if not runners:
         return f"No tests were detected. Set `regression.test` in {name}, so that regressions block."
-    others = ", ".join(runner.runner for runner in runners[1:])
     return (
-        f"Check the commands for {runners[0].runner} in {name}, and install the toolchains that they need in "
-        "the workflow's regression job."
-    ) + (f" `test` takes one runner, so the tests of {others} will not run." if others else "")
+        f"Check the commands for {' and '.join(runner.runner for runner in runners)} in {name}, and "
+        "install the toolchains that they need in the workflow's regression job."
+    )
 
 
 def run_init(*, force: bool, action: str | None) -> int:

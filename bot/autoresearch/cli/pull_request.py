@@ -30,7 +30,7 @@ def review_pull_request(
         raise UsageError("Posting needs a GitHub token.", "Set GITHUB_TOKEN.")
     api, topic, cache = Api(endpoint), f"pr {address.number}", session.cache if options.incremental else None
     # This is someone else's code, and this process holds the user's credentials.
-    options = replace(options, sandbox=True, on_pull_request=True, sarif_root=Path.cwd())
+    options = replace(options, sandbox=True, sarif_root=Path.cwd())
     pull = read_pull(api, address)
     with cached_clone(session.cache, pull.clone_url) as git:
         if not post:

@@ -41,8 +41,6 @@ class FileResult:
 class GateResult:
     result: Result
     reason: str
-    advisory: bool = False
-    """It is shown, and has no say in the verdict."""
 
 
 class Level(Choice):
@@ -60,6 +58,10 @@ class Check:
     name: str
     level: Level
     text: str = ""
+
+
+NO_TESTS_RAN = "No tests ran"
+"""How the regression gate's reason starts where the App has no way to run them. The headline repeats it."""
 
 
 class TestResults(Value):

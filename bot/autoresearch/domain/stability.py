@@ -13,7 +13,7 @@ class Stability(Choice):
 
 
 class TestChange(Choice):
-    """How a test's result differs from the base's. Only the first blocks."""
+    """How a test's result differs from the base's. The first is UNSTABLE, and the last is never STABLE."""
 
     REGRESSION = "regression"
     PRE_EXISTING = "pre-existing"
@@ -21,6 +21,8 @@ class TestChange(Choice):
     FLAKY = "flaky"
     REMOVED = "removed"
     CHANGED_BEHAVIOUR = "changed behaviour"
+    COULD_NOT_RUN = "could not run"
+    UNEXPLAINED = "unexplained"
 
 
 class Commit(Value):
@@ -55,13 +57,32 @@ class Dimension(Value):
     """From 0 to 100, for a scored dimension."""
 
 
+class TestCounts(Value):
+    passed: int = 0
+    """On both sides."""
+    regressed: int = 0
+    flaky: int = 0
+    removed: int = 0
+    could_not_run: int = 0
+    unexplained: int = 0
+
+    def __add__(self, other: "TestCounts") -> "TestCounts":
+        return TestCounts(**{name: number + getattr(other, name) for name, number in self})
+
+
 class StabilityReport(Value):
     verdict: Stability
     commands: dict[str, str]
     """What was run, by setting."""
     detected: str = ""
     """The runner whose commands were inferred, if they were not configured."""
+    counts: TestCounts | None = None
     tests: tuple[ChangedTest, ...] = ()
+    turns_red: bool = False
+    """Whether a suite that is green on the base has a new test that fails."""
+    left_out: tuple[str, ...] = ()
+    """Test files that the commands, or the runners' own settings, do not run."""
+    notes: tuple[str, ...] = ()
     dimensions: tuple[Dimension, ...] = ()
     score: float | None = None
     arithmetic: str = ""

@@ -1,5 +1,6 @@
 """Go, with `go test`."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
@@ -7,7 +8,7 @@ from pathlib import PurePosixPath
 from tree_sitter import Node
 
 from autoresearch.ecosystems.command_line import escape_pattern, flags, quote, unique
-from autoresearch.ecosystems.formats.go_test import read_go
+from autoresearch.ecosystems.formats.go_test import WORKSPACE_MEMBER, read_go
 from autoresearch.ecosystems.interface import (
     TRIPWIRE,
     Detected,
@@ -26,8 +27,14 @@ GO_VALUED = (
 
 
 def _detect(project: Project) -> Detected | None:
-    has_tests = "go.mod" in project.paths and any(path.endswith("_test.go") for path in project.paths)
-    return Detected("go", "go mod download", "go test -json -count=1 ./...") if has_tests else None
+    members = re.findall(WORKSPACE_MEMBER, project.read("go.work")) if "go.work" in project.paths else ["."]
+    roots = sorted({posixpath.normpath(member) for member in members})
+    roots = [root for root in roots if posixpath.normpath(f"{root}/go.mod") in project.paths]
+    if not (roots and any(path.endswith("_test.go") for path in project.paths)):
+        return None
+    # `./...` stops at the edge of a module, so each of a workspace's modules is named.
+    packages = " ".join(quote("./..." if root == "." else f"./{root}/...") for root in roots)
+    return Detected("go", "go mod download", f"go test -json -count=1 {packages}")
 
 
 def _select(words: list[str], cases: Sequence[CaseResult], _: TestedTree) -> list[str] | None:
@@ -69,6 +76,8 @@ GO = Ecosystem(
     suffixes=(".go",),
     test_modules=r"_test\.go$",
     detect=_detect,
+    reaches=lambda read, _: bool(read("go.work")),
+    manifests=("go.mod",),
     runners=(TestRunner("go", "go", _select, _select_file, subcommand="test"),),
     outputs=(_EVENTS,),
     tripwire=_tripwire,

@@ -34,6 +34,8 @@ class Detected:
     """Installs dependencies into a fresh checkout. Empty if there is nothing to do."""
     test: str
     """May hold `{report}`."""
+    language: str = ""
+    """The name of its ecosystem, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,12 @@ class Ecosystem:
     test_modules: str
     """A pattern for the paths of files that hold tests."""
     detect: Callable[[Project], Detected | None]
+    manifests: tuple[str, ...] = ()
+    """Names of the files that mark the root of a project."""
+    reaches: Callable[[Callable[[str], str], str], bool] = lambda _read, _folder: True
+    """Whether the command at the root answers for the project in that folder, given a way to read files."""
+    inline_tests: str = "(?!)"
+    """A pattern for where the tests start in a source file that ends with its own."""
     test_support: str = "(?!)"
     """One for other files that only tests use."""
     runners: tuple[TestRunner, ...] = ()

@@ -45,6 +45,7 @@ JS_VALUED = (
     r"|detectOpenHandles|no-[\w-]+)$)[\w.-]+"
 )
 JEST_LISTS = r"--(?:\w+Patterns|\w*[pP]rojects|roots|reporters|testMatch|setupFiles\w*|coverageReporters)"
+RUNS_MEMBERS = re.compile(r"--workspaces?\b|(?<!\S)-(?:ws|r)\b|\b(?:workspaces|lerna|turbo|nx|recursive)\b")
 NODE_VALUED = r"-[rC]|--(?:require|import|[\w-]*loader|conditions|env-file|test-(?!only|force-exit)[\w-]+)"
 
 
@@ -56,6 +57,15 @@ class _Manifest(Value):
     workspaces: object = None
 
 
+def script_of(package_json: str) -> str:
+    """Its `test` script, unless that is npm's placeholder."""
+    try:
+        script = str(_Manifest.model_validate_json(package_json).scripts.get("test", ""))
+    except ValidationError:
+        return ""
+    return "" if "no test specified" in script else script
+
+
 def _detect(project: Project) -> Detected | None:
     paths, read = project.paths, project.read
     sources = (path for path in sorted(paths) if path.endswith(JAVASCRIPT.suffixes))
@@ -64,9 +74,9 @@ def _detect(project: Project) -> Detected | None:
         manifest = _Manifest.model_validate_json(read("package.json") if "package.json" in paths else "{}")
     except ValidationError:
         return None
-    script = str(manifest.scripts.get("test", ""))
-    if not script or "no test specified" in script:
-        script = _implied_script(manifest, tests, read)
+    script = script_of(read("package.json") if "package.json" in paths else "") or _implied_script(
+        manifest, tests, read
+    )
     if not script or not tests:
         return None
     manager, setup = _installer(paths)
@@ -81,6 +91,12 @@ def _detect(project: Project) -> Detected | None:
         separator = " --" if manager == "npm" else ""
         return Detected(last.runner.name, setup, f"{manager} test{separator} {REPORTING[last.runner.name]}")
     return Detected(manager, setup, f"{manager} test")
+
+
+def _reaches(read: Callable[[str], str], folder: str) -> bool:
+    """A package with a test script of its own is a suite of its own, unless the root's script calls it."""
+    root = script_of(read("package.json"))
+    return not script_of(read(f"{folder}/package.json")) or folder in root or bool(RUNS_MEMBERS.search(root))
 
 
 def _implied_script(manifest: _Manifest, tests: list[str], read: Callable[[str], str]) -> str:
@@ -174,6 +190,8 @@ JAVASCRIPT: Ecosystem = Ecosystem(
     test_modules=r"(?:^|/)(?:test|test-[^/]*|[^/]*[._-]test|[^/]*\.spec|(?:test|__tests__)/[^/]+)\.[cm]?[jt]sx?$",
     test_support=r"\.snap$",
     detect=_detect,
+    reaches=_reaches,
+    manifests=("package.json",),
     runners=(
         TestRunner("jest", r"jest(?:\.js)?", _select_jest, _jest_file),
         TestRunner("vitest", r"vitest(?:\.js)?", _select_vitest, _vitest_file),

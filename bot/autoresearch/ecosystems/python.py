@@ -16,7 +16,8 @@ from autoresearch.ecosystems.results import REPORT, CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.sandbox.shell_syntax import unquote
 
-PYTEST = f"python -m pytest -q --continue-on-collection-errors -p no:cacheprovider --junitxml={REPORT}"
+# `--maxfail=0` undoes a `-x` in the project's own options, which would leave tests unreached.
+PYTEST = f"python -m pytest -q --continue-on-collection-errors --maxfail=0 --junitxml={REPORT}"
 
 PYTHON_ROOTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
 
@@ -109,8 +110,8 @@ def _select(words: list[str], cases: Sequence[CaseResult], checkout: TestedTree)
 
 
 def _node_id(case: CaseResult) -> str:
-    """A number for a repeat, or an escape that the report added, is no part of what pytest knows."""
-    return "::".join([case.file, *case.names]) if "#" in case.id else case.id
+    """Without its parameters, which may differ from run to run."""
+    return "::".join([case.file, *case.names])
 
 
 def _select_file(words: list[str], file: PurePosixPath, _: str) -> list[str]:
@@ -130,6 +131,7 @@ PYTHON: Ecosystem = Ecosystem(
     test_modules=r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$",
     test_support=r"(?:^|/)(?:conftest|tests)\.py$",
     detect=_detect,
+    manifests=PYTHON_ROOTS,
     runners=(TestRunner("pytest", r"py\.?test", _select, _select_file),),
     tripwire=_tripwire,
 )

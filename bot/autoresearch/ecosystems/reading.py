@@ -1,11 +1,12 @@
 """Finding a run's results, and the reader for them."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from autoresearch.ecosystems.files import Unreadable, report_texts
 from autoresearch.ecosystems.formats.jest import read_jest
-from autoresearch.ecosystems.formats.junit import read_junit
+from autoresearch.ecosystems.formats.junit import OtherXmlError, read_junit
 from autoresearch.ecosystems.formats.tap import read_tap
 from autoresearch.ecosystems.interface import OutputFormat
 from autoresearch.ecosystems.registry import ECOSYSTEMS
@@ -28,7 +29,7 @@ def read_results(template: str, done: Completed, report: Path, tree: Path) -> Re
     """The results of running `template`: from `report` if it names one, otherwise from its output."""
     tally, checkout = Tally(), TestedTree(tree)
     if REPORT in template:
-        format = _read_report(template, report, checkout, tally)
+        format = _read_report(template, report, checkout, tally, done.ok)
     else:
         format = _read_output(template, done, checkout, tally)
     if done.ending is not Ending.EXITED and format != "status":
@@ -36,18 +37,22 @@ def read_results(template: str, done: Completed, report: Path, tree: Path) -> Re
     return tally.results(format)
 
 
-def _read_report(template: str, report: Path, checkout: TestedTree, tally: Tally) -> str:
-    format = "jest" if re.search(r"--(?:reporter[= ])?json\b", template) else "junit"
+def _read_report(template: str, report: Path, checkout: TestedTree, tally: Tally, succeeded: bool) -> str:
+    format, read_any = "jest" if re.search(r"--(?:reporter[= ])?json\b", template) else "junit", False
     try:
         for text in report_texts(report):
-            if not (text := text.strip()):
-                tally.problems.append("The report is empty.")
-            elif text.startswith("{"):
-                format = "jest"
-                read_jest(text, checkout, tally)
-            else:
-                format = "junit"
-                read_junit(text, template, checkout, tally)
+            with suppress(OtherXmlError):
+                if not (text := text.strip()):
+                    tally.problems.append("The report is empty.")
+                elif text.startswith("{"):
+                    format = "jest"
+                    read_jest(text, checkout, tally)
+                else:
+                    format = "junit"
+                    read_junit(text, template, checkout, tally, succeeded=succeeded)
+                read_any = True
+        if not read_any:
+            raise Unreadable("is not JUnit XML")
     except Unreadable as reason:
         tally.problems.append(f"The report {reason}.")
     return format

@@ -19,7 +19,7 @@ class CaseOutcome(Choice):
 
 class CaseResult(Value):
     id: str
-    """The same in every checkout and every run."""
+    """Unique within a run. It holds no path of the checkout."""
     outcome: CaseOutcome
     message: str = ""
     file: str = ""
@@ -27,15 +27,19 @@ class CaseResult(Value):
     names: tuple[str, ...] = ()
     """The parts of its name, as written in source."""
     family: str = ""
-    """The id without its parameters or Go subtest, if it has any."""
+    """The id without its parameters, its Go subtest, or the number that tells it from its namesakes."""
     at: tuple[str, int] | None = None
     """The failing line."""
+    ran: bool = True
+    """False for a failure that came before the test could check anything, such as a fixture's."""
 
 
 class Results(Value):
     cases: dict[str, CaseResult]
     errors: tuple[CaseResult, ...] = ()
     """Failures to collect, import or build, and crashes. They explain why tests are missing."""
+    unreached: tuple[CaseResult, ...] = ()
+    """Tests that a crash kept from starting, as failures. Another run can still give their results."""
     problem: str = ""
     """Why the report cannot be trusted to be whole."""
     format: str
@@ -47,24 +51,23 @@ class Tally:
 
     cases: list[CaseResult] = field(default_factory=list)
     errors: list[CaseResult] = field(default_factory=list)
+    unreached: list[CaseResult] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
     def results(self, format: str) -> Results:
-        # Tests that share an id can only be compared by rank. With passes first and skips last,
-        # one more failure always lands on an id that used to pass.
-        rank = {outcome: place for place, outcome in enumerate(CaseOutcome)}
-        by_id: dict[str, list[CaseResult]] = {}
+        """Tests that share an id are numbered in the order of the report."""
+        shared, numbers = Counter(case.id for case in self.cases), Counter[str]()
+        cases: dict[str, CaseResult] = {}
         for case in self.cases:
-            by_id.setdefault(case.id, []).append(case)
-        cases = {}
-        numbers: Counter[str] = Counter()
-        for name, namesakes in by_id.items():
-            cases[name], *others = sorted(namesakes, key=lambda case: rank[case.outcome])
-            for case in others:
-                unique = name
-                while unique in by_id:
-                    numbers[name] += 1
-                    unique = f"{name} #{numbers[name] + 1}"
-                cases[unique] = case.but(id=unique)
-        problem = self.problems[0] if self.problems else ""
-        return Results(cases=cases, errors=tuple(self.errors), problem=problem, format=format)
+            name = case.id
+            while name in cases or (name != case.id and name in shared):
+                numbers[case.id] += 1
+                name = f"{case.id} #{numbers[case.id] + 1}"
+            cases[name] = case.but(id=name, family=case.family or case.id) if shared[case.id] > 1 else case
+        return Results(
+            cases=cases,
+            errors=tuple(self.errors),
+            unreached=tuple(self.unreached),
+            problem=self.problems[0] if self.problems else "",
+            format=format,
+        )

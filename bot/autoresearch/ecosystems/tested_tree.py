@@ -17,6 +17,7 @@ COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 FRAME = re.compile(r"""(?<![^\s("'])([^\s()"':]++)(?::|", line )(\d{1,9})""")
 # Stack frames of runtimes and libraries would crowd out what went wrong.
 FOREIGN_FRAME = re.compile(r"node_modules/|[( ]node:|\(<anonymous>\)|^\s*+at /rustc/")
+_MISSING_MODULE = re.compile(r"(?:ModuleNotFoundError: |(?:Error[^:\n]*+: )?Cannot find (?:module|package) )")
 
 
 class TestedTree:
@@ -74,10 +75,14 @@ class TestedTree:
         if frames and frames[0][0].endswith(".py"):
             frames.reverse()  # Python alone prints the deepest frame last.
         at = next((frame for frame in frames if frame[0] == case.file), frames[0] if frames else None)
-        return case.but(outcome=CaseOutcome.FAIL, message=_gist(self.strip(message)), at=at)
+        gist = _gist(self.strip(message))
+        ran = case.ran and not _MISSING_MODULE.match(gist)
+        return case.but(outcome=CaseOutcome.FAIL, message=gist, at=at, ran=ran)
 
     def error(self, name: str, message: str, trace: str = "", *, file: str = "") -> CaseResult:
-        error = self.failed(CaseResult(id=name, outcome=CaseOutcome.FAIL, file=file), message, trace)
+        error = self.failed(
+            CaseResult(id=name, outcome=CaseOutcome.FAIL, file=file, ran=False), message, trace
+        )
         return error.but(file=error.at[0]) if error.at and not file else error
 
     def _frames(self, trace: str, folder: str) -> Iterator[tuple[str, int]]:

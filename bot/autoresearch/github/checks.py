@@ -30,8 +30,6 @@ class _Run(NamedTuple):
 
 
 def _conclusion(review: Review, gate: GateResult) -> str:
-    if gate.advisory and gate.result in (Result.FAIL, Result.INCOMPLETE):
-        return "neutral"
     # `neutral` satisfies a required check, and `action_required` does not.
     unfinished = "action_required" if review.incomplete_blocks else "neutral"
     return _CONCLUSIONS.get(gate.result, unfinished)

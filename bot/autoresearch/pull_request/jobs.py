@@ -10,19 +10,18 @@ from autoresearch.domain.findings import ranked
 from autoresearch.domain.overrides import Override
 from autoresearch.domain.results import Check, GateResult, Result, Review
 from autoresearch.domain.stability import RULES_VERSION
+from autoresearch.regression.run import has_tests
 from autoresearch.repo.diff import Change
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.checklist import FINDINGS, checklist
 from autoresearch.review.options import ReviewOptions
 from autoresearch.review.run import ReviewRun
 from autoresearch.review.verdict import Coverage
-from autoresearch.settings.schema import Settings
 from autoresearch.state.record import NewerRecordError
 from autoresearch.state.review import ReviewState
 from autoresearch.state.verdicts import JobReport, Verdicts
 from autoresearch.text.plaintext import one_line
 from autoresearch.text.redaction import redact_data
-from autoresearch.workspace.plan import is_configured
 
 
 def read_job(job: Mapping[str, Any]) -> JobReport:
@@ -47,7 +46,7 @@ def _doubt(name: str, job: JobReport, change: Change) -> str:
         return f"The job `{name}` judged {verdicts.head[:7]}, not {change.head[:7]}. Run it again."
     if verdicts.base != change.base:
         return f"The job `{name}` compared with {verdicts.base[:7]}, not {change.base[:7]}. Run it again."
-    counted = [gate.result for gate in verdicts.gates.values() if not gate.advisory]
+    counted = [gate.result for gate in verdicts.gates.values()]
     explained = ending == "failure" and (Result.FAIL in counted or Result.INCOMPLETE in counted)
     return (
         ""
@@ -57,7 +56,7 @@ def _doubt(name: str, job: JobReport, change: Change) -> str:
 
 
 def _weight(gate: GateResult) -> int:
-    return 0 if gate.advisory else {Result.FAIL: 2, Result.INCOMPLETE: 1}.get(gate.result, 0)
+    return {Result.FAIL: 2, Result.INCOMPLETE: 1}.get(gate.result, 0)
 
 
 def _with_later_results(job: Verdicts, recorded: Verdicts | None) -> Verdicts:
@@ -111,11 +110,13 @@ def _gather(
     return Coverage(reported=gates, checks=checks, doubts=doubts or missing)
 
 
-def _expected(settings: Settings) -> dict[str, str]:
-    add = "Put the {} job in `needs`, with its `verdicts` output."
+def _expected(target: ReviewTarget) -> dict[str, str]:
+    settings, add = target.settings, "Put the {} job in `needs`, with its `verdicts` output."
     expected = {gate: add.format("review") for gate in MODEL_GATES if gate in settings.gates}
-    if (is_configured(settings.regression) and "regression" in settings.gates) or settings.ship.commands:
+    if settings.ship.commands:
         expected["regression"] = add.format("regression")
+    elif "regression" in settings.gates and has_tests(target):
+        expected["regression"] = f"{add.format('regression')} Or take `regression` out of `gates`."
     return expected
 
 
@@ -123,7 +124,7 @@ def ship_review(
     target: ReviewTarget, state: ReviewState, jobs: Mapping[str, JobReport], override: Override | None
 ) -> Review:
     """The Action's one status. The check, the summary and the reply to a command all show this."""
-    reported = _gather(jobs, _expected(target.settings), target.change, state.verdicts)
+    reported = _gather(jobs, _expected(target), target.change, state.verdicts)
     coverage = replace(
         reported,
         checks=(*reported.checks, *checklist(target)),

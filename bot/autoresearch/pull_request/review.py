@@ -37,9 +37,7 @@ def review_pull(
     pull, target, state, command = loaded.pull, loaded.target, loaded.state, loaded.command
     asked, advisories = bool(command and command.asks_model), None
     waiver = "" if asked else model_waiver(pull, target)
-    options = replace(
-        options, sandbox=True, on_pull_request=True, posts=True, model_off=options.model_off or waiver
-    )
+    options = replace(options, sandbox=True, posts=True, model_off=options.model_off or waiver)
     if target.broken_settings:
         unrun = GateResult(Result.INCOMPLETE, target.broken_settings)
         gates = {gate: unrun for gate in options.gates if gate != "ship"}

@@ -5,23 +5,31 @@ import re
 import time
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from autoresearch.domain.stability import RULES_VERSION
+from autoresearch.ecosystems.results import CaseResult
 from autoresearch.errors import UnavailableError
 from autoresearch.folders import write_cache_file
 from autoresearch.progress import say
+from autoresearch.regression.edits import TestEdits
+from autoresearch.regression.trials import Trial
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.redaction import redact
 from autoresearch.values import digest
-from autoresearch.workspace.suite import Suite, SuiteRun
+from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun
 from autoresearch.workspace.workspace import Workspace
 
 # Installed packages change without our knowing, so an entry is not believed for ever.
 _BELIEVED_FOR_SECONDS = 7 * 24 * 3600
 _SHELL_ONLY = re.compile(r"_|PWD|OLDPWD|SHLVL|TERM|TMUX|SSH_|WINDOW|COLUMNS|LINES|XDG_SESSION|PYTEST_CURRENT")
-_FAILS_FAST = re.compile(r"stopping after \d+ failure|(?<!\S)(?:--bail|--?failfast|--fail-fast)\b")
+_FAILS_FAST = re.compile(
+    r"stopping after \d+ failure|(?<!\S)(?:--bail|--?failfast|--fail-fast)\b"
+    r"|\A.*\bcargo test\b(?!.*--no-fail-fast)"
+)
+_CAUSE = re.compile(r"(?:Error|Exception)\b[^:]{0,40}: |Cannot find |undefined: |not found")
 
 
 class BaseCache:
@@ -31,7 +39,7 @@ class BaseCache:
         """With no folder, nothing is remembered."""
         env = {name: value for name, value in workspace.env.items() if not _SHELL_ONLY.match(name)}
         machine = [platform.system(), platform.machine(), type(workspace.executor).__name__, env]
-        key = digest(RULES_VERSION, commit, template, workspace.settings.setup, machine)
+        key = digest(RULES_VERSION, commit, template, workspace.plan.settings.setup, machine)
         self._file = folder and folder / f"{key}.json"
 
     def recall(self) -> SuiteRun | None:
@@ -53,46 +61,89 @@ class BaseCache:
 
 
 class NoBaselineError(UnavailableError):
-    def __init__(self, run: SuiteRun) -> None:
-        cause = run.broken or ("No test passed." if run.itemised else "The test command failed.")
-        said = run.errors[0].message if run.errors else run.output
-        last_line = clipped(redact(said.strip().rpartition("\n")[2]), 200)
-        ending = last_line and f" Its output ends: {last_line.rstrip('.')}."
-        super().__init__(
-            f"Nothing could be compared, as the base's tests do not run. {cause}{ending}",
-            "Mend the base branch, or set `regression.setup` and `regression.test`.",
-        )
+    def __init__(self, run: SuiteRun, *, stops_early: bool = False) -> None:
+        if stops_early:
+            problem = "The base's tests stop at their first failure, so those after it cannot be compared."
+            remedy = (
+                "Take the option that does this, such as -x, out of the command. Give cargo `--no-fail-fast`."
+            )
+        elif run.remedy:
+            problem, remedy = (
+                f"Nothing could be compared, as the base did not finish. {run.broken}",
+                run.remedy,
+            )
+        else:
+            cause = run.broken or ("No test passed." if run.itemised else "The test command failed.")
+            problem = f"Nothing could be compared, as the base's tests do not run. {cause}{last_words(run)}"
+            remedy = (
+                "If something is missing, add it to `regression.setup`. Otherwise set `regression.test`, "
+                "or take `regression` out of `gates`."
+            )
+        super().__init__(problem, remedy)
+
+
+def last_words(run: SuiteRun) -> str:
+    failures = [*run.errors, *(run.cases[test] for test in run.failing if test != WHOLE)]
+    said = gist_of(failures[0]) if failures else clipped(redact(run.output.strip().rpartition("\n")[2]), 200)
+    return said and f" {'The runner says' if failures else 'Its output ends'}: {said.rstrip('.')}."
+
+
+def gist_of(failure: CaseResult) -> str:
+    """The line of its message that names the cause."""
+    lines = [line.strip() for line in redact(failure.message).split("\n") if line.strip()]
+    named = [line for line in lines if _CAUSE.search(line)]
+    return clipped(named[-1] if named else " ".join(lines[:2]), 200).rstrip(".")
+
+
+def _stops_early(template: str, run: SuiteRun) -> bool:
+    return bool(run.failing and run.itemised and _FAILS_FAST.search(f"{template}\n{run.output}"))
 
 
 class Baseline:
     def __init__(self, suite: Suite, cache: BaseCache) -> None:
         self.suite = suite
         self._cache = cache
+        self.problem: NoBaselineError | None = None
+        """Why `run` cannot be compared with."""
         remembered = cache.recall()
-        self.from_cache = remembered is not None
+        self._from_cache = remembered is not None
         self.run = remembered or self._run_base()
+
+    @property
+    def trial(self) -> Trial:
+        return Trial(self.suite, self.run, self._unchanged)
+
+    @cached_property
+    def _unchanged(self) -> TestEdits:
+        return TestEdits(self.suite.checkout.files, self.suite.checkout.files)
 
     def _run_base(self) -> SuiteRun:
         say("Running the tests on the base")
-        for _ in range(2):
+        run = self.suite.run()
+        if (run.broken or not run.passing) and not run.remedy:
             run = self.suite.run()
-            if run.failing and run.itemised and _FAILS_FAST.search(f"{self.suite.template}\n{run.output}"):
-                raise UnavailableError(
-                    "The base's tests stop at their first failure, so those after it cannot be compared.",
-                    "Take the option that does this, such as -x, out of the test command.",
-                )
-            if not run.broken and run.passing:
-                self._cache.keep(run)
-                return run
-        raise NoBaselineError(run)
+        if _stops_early(self.suite.template, run):
+            self.problem = NoBaselineError(run, stops_early=True)
+        elif run.broken or not (run.passing or (run.itemised and set(run.failing) - {WHOLE})):
+            self.problem = NoBaselineError(run)
+        elif run.passing:
+            self._cache.keep(run)
+        return run
 
-    def confirm_failures(self, tests: Collection[str]) -> None:
-        """A remembered failure may have been a flake, or the machine's fault, and would hide a regression."""
-        if not (self.from_cache and tests):
-            return
-        cases = [self.run.cases[test] for test in tests if test in self.run.cases]
-        if len(cases) == len(tests) and self.suite.narrowed(cases):
-            again = self.suite.run(cases)
-            if all(again.outcome(test) is self.run.outcome(test) for test in tests):
-                return
-        self.run, self.from_cache = self._run_base(), False
+    def confirmed(self, failing: Collection[str], *, errors: bool) -> SuiteRun:
+        """A remembered failure may have been a flake, or the machine's fault, and would hide a regression.
+
+        `failing` are the tests that fail on the change, and `errors` says whether files fail to load there.
+        """
+        doubted = [self.run.cases[test] for test in failing if not self.run.passed(test)]
+        errors = errors and bool(self.run.errors)
+        if not (self._from_cache and (doubted or errors)):
+            return self.run
+        if not errors and self.trial.can_run_alone(doubted):
+            _, again = self.trial.run(doubted, alone=True)
+            if all(case.id in again and again[case.id].outcome is case.outcome for case in doubted):
+                return self.run
+        self.run, self._from_cache = self._run_base(), False
+        if self.problem:
+            raise self.problem
+        return self.run

@@ -1,12 +1,15 @@
 """Finds the commit that broke each test."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 from autoresearch.domain.stability import Commit
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.progress import say
-from autoresearch.repo.diff import Change
+from autoresearch.regression.edits import TestEdits
+from autoresearch.regression.trials import Trial
+from autoresearch.repo.merging import ConflictError, merge
+from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
@@ -24,17 +27,10 @@ def first_bad(count: int, is_bad: Callable[[int], bool | None]) -> int | None:
     return bad if bad == good + 1 else None
 
 
-def _commits(change: Change, head: Tree) -> list[Commit]:
-    git = head.git
-    log = git.text(
-        "log",
-        "--no-show-signature",
-        "--first-parent",
-        "--reverse",
-        "--format=%H %s",
-        f"{change.base}..{change.head}",
-        "--",
-    )
+def _commits(target: ReviewTarget) -> list[Commit]:
+    change, head, git = target.change, target.head, target.head.git
+    order = ("--no-show-signature", "--first-parent", "--reverse", "--format=%H %s")
+    log = git.text("log", *order, f"{change.base}..{target.merged_head or change.head}", "--")
     commits = [
         Commit(sha=sha, subject=redact(text))
         for sha, _, text in (line.partition(" ") for line in log.split("\n") if line)
@@ -48,27 +44,36 @@ def _commits(change: Change, head: Tree) -> list[Commit]:
 
 
 def bisect(
-    change: Change, candidate: Suite, last: SuiteRun, tests: Sequence[CaseResult], alone: bool
+    candidate: Suite, base: SuiteRun, last: Mapping[str, CaseResult], tests: Sequence[CaseResult], alone: bool
 ) -> Iterator[tuple[str, Commit]]:
-    """`last` is the candidate's own run. Each commit that is tried runs all of `tests` at once."""
-    workspace, head = candidate.checkout.workspace, candidate.checkout.files
-    commits = _commits(change, head)
+    """`last` has the candidate's own results. Each commit that is tried runs all of `tests` at once."""
+    workspace = candidate.checkout.workspace
+    target, git = workspace.target, workspace.target.head.git
+    commits = _commits(target)
 
     @cache
-    def run_at(number: int) -> SuiteRun:
-        sha = commits[number].sha
-        say(f"Bisecting: trying {sha[:7]}")
-        files = head.at(sha) if sha in head.git.made_from else Tree(head.git, sha)
-        return candidate.on(Checkout(workspace, sha[:7], sha, files)).run(tests if alone else ())
+    def results_at(number: int) -> dict[str, CaseResult] | None:
+        sha = name = commits[number].sha
+        say(f"Bisecting: trying {name[:7]}")
+        try:
+            sha = merge(git, target.change.base, sha, "") if target.merged_head else sha
+        except ConflictError:
+            return None
+        files = target.head.at(sha) if sha in git.made_from else Tree(git, sha)
+        suite = candidate.on(Checkout(workspace, name[:7], sha, files, candidate.checkout.plan))
+        edits = TestEdits(target.base, files)
+        # A test that was renamed on the way has no one name by which to select it.
+        return Trial(suite, base, edits).run(tests, alone and not any(map(edits.is_gone, tests)))[1]
 
     for test in tests:
 
         def is_bad(number: int, test: str = test.id) -> bool | None:
-            outcome = run_at(number).outcome(test)
-            if outcome is None:
+            if (results := results_at(number)) is None:
+                return None
+            if test not in results:
                 # A commit that cannot run the test is to blame only if that is what is wrong at the head.
-                return True if last.outcome(test) is None else None
-            return outcome is CaseOutcome.FAIL
+                return True if test not in last else None
+            return results[test].outcome is not CaseOutcome.PASS
 
         if commits and (found := first_bad(len(commits), is_bad)) is not None:
             yield test.id, commits[found]

@@ -1,29 +1,42 @@
 """regression as a gate. No model has a say in it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 
 from autoresearch.domain.results import GateResult, Result
-from autoresearch.domain.stability import Dimension, Stability, StabilityReport, TestChange
+from autoresearch.domain.stability import (
+    ChangedTest,
+    Dimension,
+    Stability,
+    StabilityReport,
+    TestChange,
+    TestCounts,
+)
+from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import progress_to, say
 from autoresearch.regression.baseline import BaseCache, Baseline
 from autoresearch.regression.comparison import Comparison, SuiteDiff
 from autoresearch.regression.dimensions.checkout import SideRunner
+from autoresearch.regression.edits import TestEdits
+from autoresearch.regression.not_run import broken_set_up, unrun_suites
 from autoresearch.regression.reruns import blind_spot
 from autoresearch.regression.score import STABLE_FROM, flakiness_score, verdict, weighted_score
 from autoresearch.repo.commits import commit_of
 from autoresearch.repo.diff import Change
 from autoresearch.repo.targets import between
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.plaintext import clipped, count, listed
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.plan import OTHER_DIMENSIONS, TestPlan
 from autoresearch.workspace.suite import Suite
 from autoresearch.workspace.workspace import Workspace
+
+_MOST_NAMED = 3
 
 
 def _not_run(name: str, why: str = "Not configured.", unavailable: bool = False) -> Dimension:
@@ -31,22 +44,57 @@ def _not_run(name: str, why: str = "Not configured.", unavailable: bool = False)
 
 
 def _by_tests(name: str, results: Sequence[SuiteDiff], problems: Sequence[str]) -> Dimension:
-    breaks = tuple(
-        test.id for result in results for test in result.tests if test.shift is TestChange.REGRESSION
-    )
-    if not breaks and any(not result.passed_on_both for result in results):
-        problem = "No test passed on both sides, so nothing was compared. See that the tests still run."
-        problems = [*problems, problem]
     if not (results or problems):
         return _not_run(name)
-    passed = f"{count(sum(result.passed_on_both for result in results), 'test')} passed on both sides."
+    passed = f"{count(sum(result.account.passed for result in results), 'test')} passed on both sides."
+    if any(not result.base.green and result.run.green for result in results):
+        passed += " The base's tests fail, and the change makes them pass."
     return Dimension(
         name=name,
         summary=" ".join(problems) or passed,
         ran=bool(results),
         unavailable=bool(problems),
-        breaks=breaks,
+        breaks=tuple(t.id for result in results for t in result.tests if t.shift is TestChange.REGRESSION),
     )
+
+
+def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: bool) -> Iterator[str]:
+    """What keeps a suite that has no regression from being STABLE."""
+    account = result.account
+    if account.fated(TestChange.REGRESSION):
+        return
+    if unexplained := [test for test in result.tests if test.shift is TestChange.UNEXPLAINED]:
+        yield (
+            f"{count(len(unexplained), 'test')} passed on the base and did not run on the change, for no "
+            f"reason that we can show: {listed([test.id for test in unexplained], _MOST_NAMED)}. "
+            "To turn a test off, skip or delete it in its own definition."
+        )
+    elif strict and (problem := broken_set_up(workspace.target, edits.head, account.entries)):
+        yield problem
+    elif not (result.run.passing or account.fated(TestChange.FLAKY)):
+        yield "No test passes on the change, so nothing was compared. See that the tests still run."
+    missing = workspace.supply.missing
+    if missing and (
+        account.fated(TestChange.PRE_EXISTING) or missing.keys() & workspace.target.change.by_path
+    ):
+        cause = next((why for path, why in missing.items() if path in workspace.target.change.by_path), "")
+        yield f"{cause or next(iter(missing.values()))} The tests may need it. Fetch it in an earlier step."
+
+
+def _deleted_suites(workspace: Workspace, edits: TestEdits) -> dict[str, list[str]]:
+    """For each language whose tests the change deletes whole while others stay, those files."""
+    before, after = workspace.plan.by_language, workspace.head_plan.by_language
+    suites = {
+        language: [
+            path for path in edits.base.modules if (found := ecosystem_of(path)) and found.name == language
+        ]
+        for language in (before.keys() - after.keys() if after else ())
+    }
+    return {
+        language: paths
+        for language, paths in suites.items()
+        if paths and not any(edits.moved(path) in edits.head.tree.blobs for path in paths)
+    }
 
 
 def _flakiness(results: Sequence[SuiteDiff]) -> Dimension:
@@ -72,6 +120,8 @@ def _others(plan: TestPlan, base: Checkout, candidate: Checkout) -> Iterator[Dim
         say(f"Comparing {name}")
         measure = import_module(f"{__package__}.dimensions.{key}").measure
         try:
+            base.reset()
+            candidate.reset()
             found: Dimension = measure(
                 settings, SideRunner(base.tree, base.run), SideRunner(candidate.tree, candidate.run)
             )
@@ -83,38 +133,76 @@ def _others(plan: TestPlan, base: Checkout, candidate: Checkout) -> Iterator[Dim
         )
 
 
-def measure_stability(workspace: Workspace, cache: Path | None = None) -> StabilityReport:
-    """`cache` is where the base's results may be remembered."""
-    plan, change, candidate = workspace.plan, workspace.target.change, workspace.checkout
+def measure_stability(
+    workspace: Workspace, cache: Path | None = None, *, strict: bool = True
+) -> StabilityReport:
+    """`cache` is where the base's results may be remembered.
+
+    Unless `strict`, tests that run on neither side leave the verdict alone.
+    """
+    target, plan, candidate = workspace.target, workspace.head_plan, workspace.checkout
     for name, command in plan.commands.items() if plan.detected else ():
         say(f"Detected {plan.detected}; {name}: {command}")
-    base = Checkout(workspace, "the base", change.base, workspace.target.base)
-    results: list[SuiteDiff] = []
-    dimensions = []
-    suites = {"functional": plan.tests, "integration-e2e": filter(None, [plan.settings.e2e])}
-    for name, templates in suites.items():
-        compared, problems = [], []
-        for template in templates:
+    base = Checkout(workspace, "the base", target.change.base, target.base)
+    edits = TestEdits(target.base, target.head)
+
+    def compare(commands: Iterable[tuple[str, str]]) -> tuple[list[SuiteDiff], list[str]]:
+        compared, problems = list[SuiteDiff](), list[str]()
+        for before, after in commands:
             try:
-                baseline = Baseline(Suite(base, template), BaseCache(cache, change.base, template, workspace))
-                compared.append(Comparison(change, baseline, candidate).compare())
+                baseline = Baseline(
+                    Suite(base, before), BaseCache(cache, target.change.base, before, workspace)
+                )
+                compared.append(Comparison(baseline, Suite(candidate, after, baseline.run), edits).compare())
+                problems += _doubts(workspace, edits, compared[-1], strict)
             except UnavailableError as error:
-                problems.append(str(error))
-        dimensions.append(_by_tests(name, compared, problems))
-        results += compared
+                problems += [str(error), *islice(workspace.supply.missing.values(), 1)]
+        return compared, problems
+
+    deleted, earlier = _deleted_suites(workspace, edits), workspace.plan.by_language
+    removed = [
+        ChangedTest(id=redact(p), shift=TestChange.REMOVED, evidence="deleted")
+        for ps in deleted.values()
+        for p in ps
+    ]
+    commands = (earlier | plan.by_language).items()
+    functional, problems = compare(
+        (earlier.get(name, now), now) for name, now in commands if name not in deleted
+    )
+    e2e = compare([(plan.settings.e2e,) * 2] if plan.settings.e2e else [])
+    results = [*functional, *e2e[0]]
+    silent = edits.head.silent_in([result.run for result in results])
+    if strict and not (problems or target.settings.regression.test):
+        problems += filter(None, [unrun_suites(target, plan, edits.head, silent)])
+    dimensions = [_by_tests("functional", functional, problems), _by_tests("integration-e2e", *e2e)]
     dimensions += [_flakiness(results), *_others(plan, base, candidate)]
     score, arithmetic = weighted_score(dimensions)
+    itemised = functional and all(result.run.itemised and not result.run.broken for result in functional)
     return StabilityReport(
         verdict=verdict(dimensions),
         commands={name: redact(command) for name, command in plan.commands.items()},
         detected=plan.detected,
-        tests=tuple(test for result in results for test in result.tests),
+        counts=sum((result.account.counts for result in results), TestCounts(removed=len(removed)))
+        if results
+        else None,
+        tests=(*(test for result in results for test in result.tests), *removed),
+        turns_red=any(result.turns_red for result in results),
+        left_out=tuple(map(redact, silent)) if itemised else (),
+        notes=tuple(_notes(workspace)),
         dimensions=tuple(dimensions),
         score=score,
         arithmetic=arithmetic,
         blind_spot=blind_spot(plan.settings.reruns) if any(result.reran for result in results) else "",
         runs=workspace.runs,
     )
+
+
+def _notes(workspace: Workspace) -> Iterator[str]:
+    target = workspace.target
+    if target.base_branch:
+        result = "the queue's group" if target.base_branch.queued else "the result of merging"
+        yield redact(f"Compared `{target.base_branch.name}` at {target.change.base[:7]} with {result}.")
+    yield from islice(workspace.supply.missing.values(), _MOST_NAMED)
 
 
 def gate_result(report: StabilityReport) -> GateResult:
@@ -124,7 +212,10 @@ def gate_result(report: StabilityReport) -> GateResult:
         return GateResult(Result.PASS, f"STABLE: {next(d.summary for d in report.dimensions if d.ran)}")
     causes = [count(len(d.breaks), f"{d.name} regression") for d in report.dimensions if d.breaks]
     cause = ", ".join(causes) or f"the score is {report.score:g}, under {STABLE_FROM}"
-    return GateResult(Result.FAIL, f"UNSTABLE: {cause}.")
+    # Where results are missing for want of a report, that is the news.
+    causes = [test.message.partition("\n")[0] for test in report.shifted(TestChange.REGRESSION)]
+    lost = next((f" {text}" for text in causes if text.startswith("The report ")), "")
+    return GateResult(Result.FAIL, f"UNSTABLE: {cause}.{lost}")
 
 
 def compare_trees(workspace: Workspace, before: Tree, after: Tree) -> StabilityReport:
@@ -133,4 +224,4 @@ def compare_trees(workspace: Workspace, before: Tree, after: Tree) -> StabilityR
     target = between(workspace.target, Change(base, commit_of(after, base), ()), before, after)
     plan = replace(workspace.plan, settings=workspace.settings.but(bisect=False), detected="")
     with Workspace(target, workspace.executors, plan=plan, limited=True) as own, progress_to(None):
-        return measure_stability(own)
+        return measure_stability(own, strict=False)

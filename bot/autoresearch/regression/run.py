@@ -1,19 +1,24 @@
 """Runs the repository's own code, where that is safe: its tests, and ship's commands."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults
+from autoresearch.ecosystems.registry import detect
 from autoresearch.errors import UnavailableError
+from autoresearch.regression.definitions import TestSources
 from autoresearch.regression.gate import gate_result, measure_stability
+from autoresearch.regression.new_commands import new_commands, try_new_commands
+from autoresearch.regression.not_run import unrun_suites
+from autoresearch.repo.merging import as_merged, fetch_tags
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.sandbox.executors import Executors
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.redaction import redact
-from autoresearch.workspace.plan import is_configured
+from autoresearch.workspace.plan import TestPlan, is_configured
 from autoresearch.workspace.workspace import Workspace
 
 NO_CODE = GateResult(Result.SKIPPED, "No code has changed.")
+_COMMANDS_WORK = "The commands in the new settings were tried once, and work."
 
 
 def _changes_code(target: ReviewTarget) -> bool:
@@ -26,24 +31,40 @@ def command_name(script: str) -> str:
     return f"`{clipped(redact(script), 60)}`"
 
 
-def _measure(workspace: Workspace, cache: Path | None, on_pull_request: bool) -> TestResults:
-    configured = is_configured(workspace.target.settings.regression)
-    advisory = on_pull_request and not configured
-    try:
-        if not (workspace.plan.tests or configured):
-            why = "No tests were found on the base. To name some, set `regression.test`."
-            return TestResults(gate=GateResult(Result.SKIPPED, why))
-        _ = workspace.executor
-    except UnavailableError as error:
-        return TestResults(gate=GateResult(Result.INCOMPLETE, f"The tests were not run. {error}", advisory))
+def has_tests(target: ReviewTarget) -> bool:
+    """Whether the regression gate has anything to run or to name."""
+    settings = target.settings
+    if is_configured(settings.regression):
+        return True
+    if any(detect(tree.blobs, tree.text, {}) for tree in (target.base, target.head)):
+        return True
+    sources = TestSources(target.head)
+    return bool(unrun_suites(target, TestPlan(settings.regression, ()), sources, sources.silent_in([])))
+
+
+def runs_nothing(target: ReviewTarget) -> bool:
+    """In a merge queue the entries before this one are tested too."""
+    queued = target.base_branch and target.base_branch.queued
+    return not (queued or _changes_code(target) or new_commands(target))
+
+
+def _measure(workspace: Workspace, cache: Path | None) -> TestResults:
+    if not has_tests(workspace.target):
+        why = "No tests were found. To name some, set `regression.test`."
+        return TestResults(gate=GateResult(Result.SKIPPED, why))
+    _ = workspace.plan, workspace.head_plan, workspace.executor
     # The base's commit does not say what untracked files lay beside it.
     report = measure_stability(
         workspace, cache / "baselines" if cache and not workspace.target.base.left_out else None
     )
-    result = gate_result(report)
-    if advisory and result.result is not Result.PASS:
-        result = replace(result, reason=f"{result.reason} This will block once `regression.test` is set.")
-    return TestResults(gate=replace(result, advisory=advisory), report=report)
+    return TestResults(gate=gate_result(report), report=report)
+
+
+def untested(target: ReviewTarget, gate: GateResult, *, ship_commands: bool = True) -> TestResults:
+    scripts = target.settings.ship.commands if ship_commands else ()
+    return TestResults(
+        gate=gate, checks=tuple(Check(command_name(s), Level.NOT_RUN, gate.reason) for s in scripts)
+    )
 
 
 def _check(workspace: Workspace, script: str) -> Check:
@@ -66,12 +87,26 @@ def run_project_code(
     tests: bool,
     ship_commands: bool,
     sandbox: bool,
-    on_pull_request: bool,
 ) -> TestResults:
-    if not _changes_code(target):
-        return TestResults(gate=NO_CODE)
-    with Workspace(target, executors, sandbox=sandbox, limited=True) as workspace:
-        checks = tuple(_check(workspace, script) for script in target.settings.ship.commands if ship_commands)
-    with Workspace(target, executors, sandbox=sandbox, limited=True) as workspace:
-        results = _measure(workspace, cache, on_pull_request) if tests else TestResults(gate=NO_CODE)
-    return results.but(checks=checks)
+    scripts = target.settings.ship.commands if ship_commands else ()
+    results, checks = TestResults(gate=NO_CODE), tuple[Check, ...]()
+    if runs_nothing(target) or not (tests or scripts):
+        return results
+    try:
+        if scripts or has_tests(target) or new_commands(target):
+            target = as_merged(target)
+            fetch_tags(target)
+        if _changes_code(target):
+            with Workspace(target, executors, sandbox=sandbox, limited=True) as workspace:
+                checks = tuple(_check(workspace, script) for script in scripts)
+            with Workspace(target, executors, sandbox=sandbox, limited=True) as workspace:
+                results = _measure(workspace, cache) if tests else results
+        if tests and results.gate.result is not Result.FAIL and new_commands(target):
+            problem = try_new_commands(target, executors, sandbox)
+            if problem or results.gate is NO_CODE:
+                tried = GateResult(Result.FAIL if problem else Result.PASS, problem or _COMMANDS_WORK)
+                results = results.but(gate=tried)
+    except UnavailableError as error:
+        gate = GateResult(Result.INCOMPLETE, redact(f"The tests were not run. {error}"))
+        results = untested(target, gate, ship_commands=bool(scripts) and _changes_code(target))
+    return results.but(checks=checks or results.checks)

@@ -41,6 +41,12 @@ def _entries(git: Git, base: str, head: str) -> list[_Entry]:
     return entries
 
 
+def renames(base: Tree, head: Tree) -> dict[str, str]:
+    """From each moved file's old path to its new one."""
+    files = (entry.file for entry in _entries(head.git, base.oid, head.oid))
+    return {file.old_path: file.path for file in files if file.kind == "renamed"}
+
+
 def _by_name(entry: _Entry, exclusions: Exclusions) -> FileChange:
     file = entry.file
     reason = exclusions.reason(file.path)

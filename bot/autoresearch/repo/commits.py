@@ -12,7 +12,7 @@ from autoresearch.text.masking import mask_credentials, mask_secrets
 from autoresearch.text.plaintext import listed, one_line
 
 _UNCOMMITTED = "Uncommitted work"
-_IDENTITY = {
+IDENTITY = {
     f"GIT_{role}_{field}": value
     for role in ("AUTHOR", "COMMITTER")
     for field, value in (("NAME", "Autoresearch"), ("EMAIL", "autoresearch@localhost"))
@@ -61,7 +61,7 @@ def _commit(tree: Tree, parent: str, message: str) -> str:
         message = f"{message.rstrip()}\n\nCredentials are masked in {listed(paths, _MOST_NAMED)}.\n"
     arguments = ("commit-tree", "--no-gpg-sign", *(("-p", parent) if parent else ()), f"{oid}^{{tree}}")
     text = mask_secrets(message).encode(errors="replace")
-    commit = git.run(*arguments, stdin=text, env=_IDENTITY).decode().strip()
+    commit = git.run(*arguments, stdin=text, env=IDENTITY).decode().strip()
     git.made_from[commit] = tree.oid
     return commit
 

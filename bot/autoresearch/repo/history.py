@@ -1,6 +1,9 @@
 """Finds the commits to compare, fetching as much history as that takes."""
 
 import base64
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from autoresearch.errors import UsageError
@@ -20,16 +23,16 @@ class Remote:
         options = [arg for arg in args if arg.startswith("--")]
         wanted = [arg for arg in args if arg not in options]
         quietly = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc", "--no-write-fetch-head")
-        git.fetch(*quietly, *options, "--end-of-options", self.url, *wanted, env=self._credentials())
+        git.fetch(*quietly, *options, "--end-of-options", self.url, *wanted, env=self.credentials())
 
     def has(self, git: Git, ref: str) -> bool:
-        return bool(git.text("ls-remote", "--end-of-options", self.url, ref, env=self._credentials()))
+        return bool(git.text("ls-remote", "--end-of-options", self.url, ref, env=self.credentials()))
 
     def push(self, git: Git, commit: str, ref: str) -> None:
         options = ("--quiet", "--no-verify", "--end-of-options")
-        git.run("push", *options, self.url, f"{commit}:{ref}", env=self._credentials())
+        git.run("push", *options, self.url, f"{commit}:{ref}", env=self.credentials())
 
-    def _credentials(self) -> dict[str, str]:
+    def credentials(self) -> dict[str, str]:
         """In the environment, so that the token is neither on a command line nor left in .git."""
         if not self.token:
             return {}
@@ -43,6 +46,16 @@ class Remote:
             "GIT_CONFIG_KEY_1": key,
             "GIT_CONFIG_VALUE_1": f"Authorization: basic {basic}",
         }
+
+
+@dataclass(frozen=True)
+class BaseBranch:
+    """The branch that a pull request is to be merged into."""
+
+    remote: Remote
+    name: str
+    queued: bool = False
+    """Whether the change is a merge queue's group, whose head is the result of merging."""
 
 
 def is_shallow(git: Git) -> bool:
@@ -87,3 +100,21 @@ def merge_base(git: Git, base: str, head: str, remote: Remote) -> str:
     if found := git.text("merge-base", base, head, ok=(0, 1)):
         return found
     raise UsageError("The base and the head share no history.", "Compare with the branch that this one left.")
+
+
+@contextmanager
+def alone_in(git: Git) -> Iterator[None]:
+    """The App's jobs share a clone, and two fetches at once would trip over each other's lock files."""
+    from filelock import lock_descriptor  # slow to import
+
+    # The folder itself is locked, since a lock file would litter the user's checkout.
+    descriptor = os.open(git.folder, os.O_RDONLY)
+    try:
+        lock_descriptor(descriptor)
+        # Only a killed git leaves these. A checkout of the user's keeps its own in .git, out of reach.
+        if (git.folder / "HEAD").exists() and not (git.folder / ".git").exists():
+            for stale in (*git.folder.glob("*.lock"), *git.folder.glob("refs/**/*.lock")):
+                stale.unlink()
+        yield
+    finally:
+        os.close(descriptor)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from autoresearch.domain.places import Side
 from autoresearch.repo.configuration import guideline_paths
 from autoresearch.repo.diff import Change
+from autoresearch.repo.history import BaseBranch
 from autoresearch.repo.symbols.index import SymbolIndex
 from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.tree import Document, Tree
@@ -29,6 +30,10 @@ class ReviewTarget:
     """What is wrong with the base's settings, if the defaults stand in for them. No gate may then run."""
     foreign: bool = False
     """Whether its code or its commands come from a commit that the user's branch does not contain."""
+    base_branch: BaseBranch | None = None
+    """For a pull request."""
+    merged_head: str = ""
+    """The pull request's own head, if `head` is the result of merging it."""
 
     @property
     def left_out(self) -> list[str]:

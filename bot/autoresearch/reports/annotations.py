@@ -34,7 +34,7 @@ def _regressions(review: Review) -> list[Annotation]:
             path=test.path,
             start_line=test.line or 1,
             end_line=test.line or 1,
-            annotation_level="warning" if review.gates["regression"].advisory else "failure",
+            annotation_level="failure",
             title=clipped(one_line(f"Regression: {test.id}"), 200),
             message=printable(f"{test.message}\n\nIt {test.evidence}. {wording.first_bad(test)}".strip()),
         )

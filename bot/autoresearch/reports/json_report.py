@@ -15,6 +15,7 @@ from autoresearch.domain.stability import (
     Dimension,
     StabilityReport,
     TestChange,
+    TestCounts,
 )
 from autoresearch.domain.usage import Usage
 from autoresearch.text.masking import mask_data
@@ -30,8 +31,10 @@ _KEYS: dict[type, str] = {
     Place: "path line end_line side symbol code commit",
     Vote: "persona position note",
     Proof: "conclusion explanation test_path test_source output",
-    GateResult: "result reason advisory",
-    StabilityReport: "verdict commands detected tests dimensions score arithmetic blind_spot runs",
+    GateResult: "result reason",
+    StabilityReport: "verdict commands detected counts tests turns_red left_out notes dimensions score"
+    " arithmetic blind_spot runs",
+    TestCounts: "passed regressed flaky removed could_not_run unexplained",
     ChangedTest: "id shift message path line evidence candidate_only first_bad",
     Commit: "sha subject",
     Dimension: "name summary ran unavailable breaks score",
@@ -59,7 +62,8 @@ def _finding(review: Review, finding: Finding) -> dict[str, object]:
 
 
 def _gate(review: Review, name: str) -> dict[str, object]:
-    gate: dict[str, object] = _public(review.gates[name])
+    # Every gate has a say in the verdict. The key is public, so it stays.
+    gate: dict[str, object] = _public(review.gates[name]) | {"advisory": False}
     report = review.stability
     if name != "regression":
         return gate

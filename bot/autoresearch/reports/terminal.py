@@ -76,6 +76,8 @@ def _finding(console: Console, review: Review, finding: Finding) -> Iterator[Tex
 
 
 def _stability(report: StabilityReport) -> Iterator[Text]:
+    if report.counts:
+        yield _text(f"Tests: {wording.test_counts(report.counts)}.\n", "bold")
     broken = report.shifted(TestChange.REGRESSION)
     for test in broken[:_MOST_EXPLAINED]:
         yield _text("REGRESSION  ", "bold red") + _text(one_line(test.id), "bold")
@@ -126,11 +128,7 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
             "red" if check.level is Level.BLOCKER else "yellow",
         )
     for name, gate in review.gates.items():
-        yield (
-            _text(f"{name}: ")
-            + _text(gate.result, _RESULT[gate.result])
-            + _text(f"{' (advisory)' if gate.advisory else ''}  {gate.reason}")
-        )
+        yield (_text(f"{name}: ") + _text(gate.result, _RESULT[gate.result]) + _text(f"  {gate.reason}"))
     if since := wording.since_last_review(review):
         yield _text(since)
     yield _text(review.verdict, _RESULT[review.verdict]) + _text(

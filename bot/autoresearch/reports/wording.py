@@ -4,17 +4,17 @@ from collections.abc import Mapping
 
 from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.domain.findings import Finding, Status, Triage
-from autoresearch.domain.results import FileStatus, GateResult, Result, Review
-from autoresearch.domain.stability import ChangedTest, StabilityReport
+from autoresearch.domain.results import NO_TESTS_RAN, FileStatus, GateResult, Result, Review
+from autoresearch.domain.stability import ChangedTest, StabilityReport, TestCounts
 from autoresearch.domain.usage import Usage
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.plaintext import clipped, count, listed
 
 
 def _told(review: Review, gates: Mapping[str, GateResult]) -> list[str]:
     """Each reason once, after the names of the gates that give it."""
     names: dict[tuple[str, str], list[str]] = {}
     for name, gate in gates.items():
-        ending = "" if gate.result is review.verdict else f" ({'advisory, ' * gate.advisory}{gate.result})"
+        ending = "" if gate.result is review.verdict else f" ({gate.result})"
         names.setdefault((ending, gate.reason), []).append(name)
     if len(review.gates) == 1:
         return [reason for _, reason in names]
@@ -28,11 +28,7 @@ def _leading(review: Review) -> dict[str, GateResult]:
         return {name: gate for name, gate in review.gates.items() if name == "ship"}
     if review.verdict is Result.PASS:
         return review.gates
-    return {
-        name: gate
-        for name, gate in review.gates.items()
-        if gate.result is review.verdict and not gate.advisory
-    }
+    return {name: gate for name, gate in review.gates.items() if gate.result is review.verdict}
 
 
 def other_gates(review: Review) -> list[str]:
@@ -56,7 +52,12 @@ def is_waiting(review: Review) -> bool:
 
 def title(review: Review) -> str:
     if not is_waiting(review):
-        return review.verdict
+        gate = review.gates.get("regression")
+        return (
+            f"{review.verdict}, and no tests ran"
+            if gate and gate.reason.startswith(NO_TESTS_RAN)
+            else review.verdict
+        )
     return f"{'blocked, and ' if review.verdict is Result.FAIL else ''}waiting for the tests"
 
 
@@ -151,9 +152,19 @@ def first_bad(test: ChangedTest) -> str:
     )
 
 
+def test_counts(counts: TestCounts) -> str:
+    unexplained = f", {counts.unexplained:,} unexplained" if counts.unexplained else ""
+    return (
+        f"{counts.passed:,} passed on both sides, {counts.regressed:,} regressed, {counts.flaky:,} flaky, "
+        f"{counts.removed:,} removed, {counts.could_not_run:,} could not run{unexplained}"
+    )
+
+
 def stability_notes(report: StabilityReport) -> list[str]:
     idle = ", ".join(dimension.name for dimension in report.dimensions if not dimension.ran)
     notes = [
+        *report.notes,
+        f"No command ran these test files: {listed(report.left_out, 10)}." if report.left_out else "",
         report.arithmetic and f"Score: {report.arithmetic}; it must reach 95, with no regression.",
         idle and f"Did not run: {idle}.",
         report.blind_spot,

@@ -122,13 +122,14 @@ _WORTH_A_WARNING = {
     TestChange.FLAKY: "Flaky only with this change",
     TestChange.REMOVED: "Deleted or skipped",
     TestChange.CHANGED_BEHAVIOUR: "Failing in the base's version",
+    TestChange.COULD_NOT_RUN: "Unable to run on either side",
 }
 
 
 def remarks(
     findings: Sequence[Finding], report: StabilityReport | None, threshold: Severity | None
 ) -> Iterator[Check]:
-    """What the gates found that does not block."""
+    """What the gates found that does not fail them."""
     others = [finding for finding in findings if not finding.blocks(threshold)]
     notable = sum(finding.blocks_if_open(Severity.MEDIUM) for finding in others)
     if notable:
@@ -143,6 +144,8 @@ def remarks(
         changed = report.shifted(change) if report else []
         if tests := [test.id for test in changed if change is not TestChange.FLAKY or test.candidate_only]:
             named = ", ".join(f"`{clipped(test, 120)}`" for test in tests[:3])
-            yield Check(
-                "test results", Level.WARNING, f"{words}: {count(len(tests), 'test')}, such as {named}."
-            )
+            text = f"{words}: {count(len(tests), 'test')}, such as {named}."
+            if change is TestChange.NEW_COVERAGE and report and report.turns_red:
+                yield Check("test results", Level.BLOCKER, f"{text} Merging would turn a green suite red.")
+            else:
+                yield Check("test results", Level.WARNING, text)

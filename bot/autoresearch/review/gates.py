@@ -65,7 +65,6 @@ def run_gates(
             tests="regression" in active,
             ship_commands="ship" in active or (options.for_ship and "regression" in options.gates),
             sandbox=options.sandbox,
-            on_pull_request=options.on_pull_request,
         )
 
     found, tested = side_by_side(find, test)

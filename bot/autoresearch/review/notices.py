@@ -1,6 +1,7 @@
 """Things about a change that its readers should be told, whatever the gates say."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime
 
 from autoresearch.errors import UsageError
@@ -8,6 +9,7 @@ from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.diff import Change
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.settings.file import SETTINGS_PATHS
+from autoresearch.settings.loosening import loosened_keys
 from autoresearch.text.injection import injection_attempt
 from autoresearch.text.plaintext import count
 from autoresearch.text.redaction import redact
@@ -41,6 +43,11 @@ def _edited_rules(target: ReviewTarget) -> Iterator[str]:
         and (problem := invalid_settings(target))
     ):
         yield problem
+    if touched.intersection(SETTINGS_PATHS):
+        with suppress(UsageError):
+            if keys := loosened_keys(read_settings(target.base), read_settings(target.head)):
+                names = ", ".join(f"`{key}`" for key in keys)
+                yield f"Once merged, these settings can let more through: {names}."
 
 
 def invalid_settings(target: ReviewTarget) -> str:

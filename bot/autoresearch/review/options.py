@@ -28,7 +28,6 @@ class ReviewOptions:
     reuse_answers: bool = True
     sandbox: bool = False
     """Run the repository's code only in the sandbox."""
-    on_pull_request: bool = False
     posts: bool = False
     """Whether the result will stand on a pull request, and so must cover what earlier runs found."""
     resolved: frozenset[str] = frozenset()

@@ -78,9 +78,9 @@ def decide(
     gates |= {name: gate for name, gate in coverage.reported.items() if name not in stands}
     checks = tests.checks if tests else ()
     if "ship" in policy.gates:
-        checks = _checklist(gates, [*checks, *coverage.checks])
+        checks = tuple(sorted([*checks, *coverage.checks], key=lambda check: list(Level).index(check.level)))
         gates["ship"] = _ship(gates, checks, coverage.doubts, policy.override)
-    counted = [gate.result for gate in gates.values() if not (gate.advisory or policy.override)]
+    counted = [gate.result for gate in gates.values() if not policy.override]
     # No setting lets a change through while a job is missing, or before its tests have had their time.
     strict = bool(coverage.doubts or (tests and tests.awaited)) or policy.on_incomplete is OnIncomplete.FAIL
     return Verdict(
@@ -107,20 +107,11 @@ def _gate(findings: Sequence[Finding], looked: GateCoverage, threshold: Severity
     return GateResult(Result.PASS, found + looked.caveat)
 
 
-def _checklist(gates: Mapping[str, GateResult], checks: Sequence[Check]) -> tuple[Check, ...]:
-    advice = [
-        Check(name, Level.WARNING, gate.reason)
-        for name, gate in gates.items()
-        if gate.advisory and gate.result in (Result.FAIL, Result.INCOMPLETE)
-    ]
-    return tuple(sorted([*checks, *advice], key=lambda check: list(Level).index(check.level)))
-
-
 def _ship(
     gates: Mapping[str, GateResult], checks: Sequence[Check], doubts: Sequence[str], override: Override | None
 ) -> GateResult:
     def named(result: Result, level: Level) -> str:
-        names = [name for name, gate in gates.items() if gate.result is result and not gate.advisory]
+        names = [name for name, gate in gates.items() if gate.result is result]
         return ", ".join(names + [check.name for check in checks if check.level is level])
 
     if override:

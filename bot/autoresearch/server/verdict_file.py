@@ -5,12 +5,10 @@ from pydantic import TypeAdapter
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults
 from autoresearch.domain.stability import RULES_VERSION, StabilityReport
 from autoresearch.errors import UnavailableError
-from autoresearch.regression.run import command_name
-from autoresearch.repo.diff import Change
-from autoresearch.settings.schema import Settings
+from autoresearch.regression.run import command_name, has_tests
+from autoresearch.repo.target import ReviewTarget
 from autoresearch.state.verdicts import VerdictFile
 from autoresearch.text.redaction import redact_data
-from autoresearch.workspace.plan import is_configured
 
 _AGAIN = "Run the regression job again."
 _OLD_PIN = (
@@ -19,7 +17,8 @@ _OLD_PIN = (
 )
 
 
-def read_verdict_file(data: bytes, change: Change, settings: Settings) -> TestResults:
+def read_verdict_file(data: bytes, target: ReviewTarget) -> TestResults:
+    change, settings = target.change, target.settings
     try:
         file = VerdictFile.model_validate_json(data)
         section = redact_data(file.gates["regression"])
@@ -34,13 +33,14 @@ def read_verdict_file(data: bytes, change: Change, settings: Settings) -> TestRe
             f"not {change.base[:7]}...{change.head[:7]}.",
             _AGAIN,
         )
-    configured = is_configured(settings.regression) and "regression" in settings.gates
-    if configured and (gate.advisory or (report is None and gate.result is not Result.INCOMPLETE)):
-        raise UnavailableError("The regression job did not run the tests that the settings name.", _AGAIN)
+    expected = "regression" in settings.gates and not target.settings_only and has_tests(target)
+    # Without a report a job can only say what went wrong.
+    if expected and report is None and gate.result in (Result.PASS, Result.SKIPPED):
+        raise UnavailableError("The regression job did not run the tests that this repository has.", _AGAIN)
     ran = {check.name: check for check in checks}
-    names = map(command_name, settings.ship.commands)
+    names = map(command_name, () if target.settings_only else settings.ship.commands)
     return TestResults(
-        gate=GateResult(gate.result, gate.reason, advisory=not configured),
+        gate=gate,
         report=report,
         checks=tuple(ran.get(name, Check(name, Level.NOT_RUN, _AGAIN)) for name in names),
         notes=(_OLD_PIN,) if file.rules_version < RULES_VERSION else (),

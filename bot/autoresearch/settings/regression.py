@@ -55,6 +55,8 @@ class RegressionSettings(Section):
     """Runs the tests, writing JUnit XML to {report}. Default: detected."""
     e2e: str = ""
     """Runs integration or end-to-end tests, in the same way."""
+    allow_not_run: Globs = ()
+    """Test files that may fail to load on both sides, or that no command runs. They are only listed."""
     reruns: int = Field(5, ge=1, le=50)
     """How often a newly failing test is run again on each side."""
     max_runs: int = Field(200, ge=2)

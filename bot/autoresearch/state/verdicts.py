@@ -6,7 +6,14 @@ from pydantic import JsonValue
 from pydantic_core import to_json
 
 from autoresearch.domain.results import Check, GateResult, Result
-from autoresearch.domain.stability import RULES_VERSION, ChangedTest, Commit, Dimension, StabilityReport
+from autoresearch.domain.stability import (
+    RULES_VERSION,
+    ChangedTest,
+    Commit,
+    Dimension,
+    StabilityReport,
+    TestCounts,
+)
 from autoresearch.state.record import CommitId, NewerRecordError, Record
 from autoresearch.values import Value, to_json_data
 
@@ -16,9 +23,15 @@ def _add_rules_version(data: dict[str, Any]) -> dict[str, Any]:
     return data | {"rules_version": 1}
 
 
+def _count_every_gate(data: dict[str, Any]) -> dict[str, Any]:
+    """Release 0.1.0 marked the result of detected tests as advisory. It counts now."""
+    gates = {name: {k: v for k, v in gate.items() if k != "advisory"} for name, gate in data["gates"].items()}
+    return _add_rules_version(data) | {"gates": gates}
+
+
 class Verdicts(Record):
     NAME = "A job's verdict"
-    MIGRATIONS = (_add_rules_version,)
+    MIGRATIONS = (_count_every_gate,)
 
     head: str
     base: str
@@ -40,11 +53,13 @@ class Verdicts(Record):
 
 VERDICTS_KEYS: dict[type, str] = {
     Verdicts: "version head base rules_version commands gates checks report",
-    StabilityReport: "verdict commands detected tests dimensions score arithmetic blind_spot runs",
+    StabilityReport: "verdict commands detected counts tests turns_red left_out notes dimensions score"
+    " arithmetic blind_spot runs",
+    TestCounts: "passed regressed flaky removed could_not_run unexplained",
     ChangedTest: "id shift message path line evidence candidate_only first_bad",
     Commit: "sha subject",
     Dimension: "name summary ran unavailable breaks score",
-    GateResult: "result reason advisory",
+    GateResult: "result reason",
     Check: "name level text",
 }
 

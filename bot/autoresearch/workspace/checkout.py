@@ -3,19 +3,22 @@
 import os
 import shlex
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
 from autoresearch.ecosystems.python_environment import create_environment, import_roots, own_code
 from autoresearch.errors import UnavailableError
+from autoresearch.folders import scratch_folder
 from autoresearch.progress import say
-from autoresearch.repo.checkout import check_out
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Command, Completed, Ending, Limits
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.redaction import redact
+from autoresearch.workspace.clean_state import CleanState
+from autoresearch.workspace.plan import TestPlan
 
 if TYPE_CHECKING:
     from autoresearch.workspace.workspace import Workspace
@@ -37,22 +40,50 @@ class StoppedError(UnavailableError):
     """No more commands may run."""
 
 
+@contextmanager
+def _own_work() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoppedError(
+            f"A checkout could not be kept clean: {error.strerror}.",
+            "See that the disk has room, and run it again.",
+        ) from error
+
+
 class Checkout:
-    def __init__(self, workspace: "Workspace", name: str, commit: str, files: Tree) -> None:
+    def __init__(
+        self, workspace: "Workspace", name: str, commit: str, files: Tree, plan: TestPlan | None = None
+    ) -> None:
+        """`plan` gives its `setup`, if that is not the workspace's."""
         self.workspace = workspace
         self.name = name
         self.files = files
-        self._commit = commit
-        self._is_set_up = False
+        self.commit, self.plan = commit, plan
+        self._clean: CleanState | None = None
+        """None until it is set up."""
+        self._used = False
         self._held: Tree | None = None
+        self._switched: set[str] = set()
+        """Every path in which a tree that it has held differs from its own."""
+        self._checked_out_at = 0
         self._env: dict[str, str] = {}
+
+    @property
+    def _setup(self) -> str:
+        return (self.plan or self.workspace.plan).settings.setup
+
+    def _write(self, folder: Path) -> None:
+        self.workspace.supply.write(self.commit, self.files, folder)
 
     @cached_property
     def room(self) -> Path:
         room = Path(tempfile.mkdtemp(dir=self.workspace.folder))
-        check_out(self.files.git, self._commit, self.files.runnable, room / "tree")
+        self._write(room / "tree")
         if self._roots:
-            create_environment(room, self.workspace.env, pip="pip" in self.workspace.settings.setup)
+            create_environment(room, self.workspace.env, pip="pip" in self._setup)
+        room.touch()
+        self._checked_out_at = room.stat().st_ctime_ns
         return room
 
     @property
@@ -63,7 +94,7 @@ class Checkout:
     def _roots(self) -> dict[str, set[str]]:
         return import_roots(self.files.blobs)
 
-    @cached_property
+    @property
     def _venv(self) -> Path | None:
         return self.room / "venv" if (self.room / "venv/pyvenv.cfg").exists() else None
 
@@ -79,7 +110,7 @@ class Checkout:
             limits=Limits(seconds=min(seconds or longest, longest), memory_mb=settings.memory_mb),
             env={"VIRTUAL_ENV": str(venv), **env} if venv else env,
             path=(venv / "bin",) if venv else (),
-            readable=self.files.git.object_folders,
+            readable=(*self.files.git.object_folders, *self.workspace.supply.object_folders),
             network=network,
         )
         done = self.workspace.executor.run(command)
@@ -96,21 +127,43 @@ class Checkout:
 
     def set_up(self) -> Completed | None:
         """The failure, if `setup` fails. It is then tried again next time, as the network may be at fault."""
-        if not self._is_set_up:
-            if script := self.workspace.settings.setup:
+        if self._clean is None:
+            if self._setup:
                 say(f"Setting up {self.name}")
-                if not (done := self._execute(script, {}, network=True)).ok:
+                if not (done := self._execute(self._setup, {}, network=True)).ok:
                     return done
-            self._env, self._is_set_up = self._own_code(), True
+            self._env = self._own_code()
+            with _own_work():
+                store = Path(tempfile.mkdtemp(dir=self.workspace.folder))
+                self._clean = CleanState(self.tree, store, self._checked_out_at, self._write)
         return None
 
     def run(self, script: str, /, **env: str) -> Completed:
+        """It sees what earlier commands have left, as a migration or a build needs to."""
         self.workspace.count_run()
+        self._used = True
         return self.set_up() or self._execute(script, self._env | env)
 
     def run_within(self, script: str, seconds: float | None) -> Completed:
         """For a checkout that is set up."""
+        self._used = True
         return self._execute(script, self._env, seconds=seconds)
+
+    def reset(self, tree: Tree | None = None) -> None:
+        """Goes back to the state after `setup`, with this tree's files or else those that it holds."""
+        tree = tree or self._held
+        if self._used and self._clean:
+            self._held = None
+            with _own_work():
+                restored = self._clean.restore()
+            if not restored:
+                with scratch_folder(self.workspace.folder) as trash:
+                    self.room.rename(trash / "room")
+                del self.room
+                self._clean = None
+        self._used = False
+        if tree and tree is not self._held:
+            self.hold(tree)
 
     def hold(self, tree: Tree) -> None:
         """Leaves only that tree's files, and what git ignores, such as build output.
@@ -122,15 +175,15 @@ class Checkout:
             if failure := self.set_up():
                 raise _failure("`setup`", failure)
             steps.append(_KEEP_SETUP)
-        changed = tree.changed_paths(self._held or self.files)
+        self._switched.update(tree.changed_paths(self.files))
         # Python trusts its bytecode while a file keeps its size and the second of its last change.
-        sources = (PurePosixPath(path) for path in changed if path.endswith(".py"))
+        sources = (PurePosixPath(path) for path in self._switched if path.endswith(".py"))
         caches = sorted({f"./{source.parent}/__pycache__" for source in sources})
         steps += [
             f"{_GIT} read-tree -u --reset --no-recurse-submodules {tree.runnable}",
             f"{_GIT} clean -ffdq",
             shlex.join(["rm", "-rf", *caches]),
         ]
-        if not (done := self.run_within(" && ".join(steps), None)).ok:
+        if not (done := self._execute(" && ".join(steps), self._env)).ok:
             raise _failure("Switching the checkout", done)
         self._held = tree

@@ -1,4 +1,4 @@
-"""Works out which commands the gate will run. They come from the base branch, like the settings."""
+"""Works out which commands the gate will run on a tree: those of the settings, or else detected ones."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,6 +18,12 @@ class TestPlan:
     tests: tuple[str, ...]
     detected: str = ""
     """The runners that were inferred, if `test` is not set."""
+    languages: tuple[str, ...] = ("",)
+    """For each of `tests`, the ecosystem for which it was detected, if any."""
+
+    @property
+    def by_language(self) -> dict[str, str]:
+        return dict(zip(self.languages, self.tests, strict=False))
 
     @property
     def commands(self) -> dict[str, str]:
@@ -29,10 +35,10 @@ def is_configured(settings: RegressionSettings) -> bool:
     return any(getattr(settings, name) for name in ("test", "e2e", *OTHER_DIMENSIONS))
 
 
-def make_plan(settings: RegressionSettings, base: Tree, env: Mapping[str, str]) -> TestPlan:
+def make_plan(settings: RegressionSettings, tree: Tree, env: Mapping[str, str]) -> TestPlan:
     if settings.test:
         return TestPlan(settings, (settings.test,))
-    found = detect(base.blobs, base.text, env)
+    found = detect(tree.blobs, tree.text, env)
     # Nobody wrote these commands down for us, and parts of them come from a package's own scripts.
     for runner in found:
         if refusal := screen(runner.setup) or screen(runner.test):
@@ -44,4 +50,5 @@ def make_plan(settings: RegressionSettings, base: Tree, env: Mapping[str, str]) 
         settings.but(setup=setup),
         tuple(runner.test for runner in found),
         ", ".join(runner.runner for runner in found),
+        tuple(runner.language for runner in found),
     )

@@ -1,5 +1,6 @@
 """One test command on one checkout, and the results of running it."""
 
+import re
 import shlex
 import uuid
 from collections.abc import Sequence
@@ -8,17 +9,19 @@ from copy import copy
 from autoresearch.domain.stability import ChangedTest, TestChange
 from autoresearch.ecosystems.reading import read_results
 from autoresearch.ecosystems.registry import only
-from autoresearch.ecosystems.results import CaseOutcome, CaseResult
+from autoresearch.ecosystems.results import REPORT, CaseOutcome, CaseResult
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Ending
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.redaction import redact
 from autoresearch.values import Value
 from autoresearch.workspace.checkout import Checkout
+from autoresearch.workspace.limits import check_disk, how_it_ended
 from autoresearch.workspace.scripts import patience
 
 WHOLE = "(the test command)"
 """Stands for the command as a whole: it passes if it ran to its end, and its report explains its status."""
+_SEVERAL_STEPS = re.compile(r"[;\n]")
 
 
 class SuiteRun(Value):
@@ -26,6 +29,8 @@ class SuiteRun(Value):
     errors: tuple[CaseResult, ...] = ()
     broken: str = ""
     """Why its results may not be all there are."""
+    remedy: str = ""
+    """The setting to raise, if a limit stopped it."""
     output: str = ""
     itemised: bool = True
     """False if the exit status is all that is known."""
@@ -46,13 +51,15 @@ class SuiteRun(Value):
     def failing(self) -> list[str]:
         return [test for test in self.cases if self.outcome(test) is CaseOutcome.FAIL]
 
+    @property
+    def green(self) -> bool:
+        return bool(self.passing) and not (self.failing or self.errors)
+
     def why_not(self, test: CaseResult) -> CaseResult:
-        """The test's failure or, if it has no result, whatever took it away."""
-        if test.id in self.cases:
-            return self.cases[test.id]
+        """For a test that has no result: whatever took it away, as its failure."""
         error = next((e for e in self.errors if e.file == test.file), next(iter(self.errors), None))
         cause = error.message if error else self.cases[WHOLE].message or "The run ended without running it."
-        return test.but(outcome=CaseOutcome.FAIL, message=cause, at=error.at if error else None)
+        return test.but(outcome=CaseOutcome.FAIL, message=cause, at=error.at if error else None, ran=False)
 
 
 def changed_test(case: CaseResult, shift: TestChange, **more: object) -> ChangedTest:
@@ -94,30 +101,52 @@ class Suite:
         return only(self.template, cases, self.checkout.tree)
 
     def run(self, cases: Sequence[CaseResult] = ()) -> SuiteRun:
-        """Everything, or as little more than `cases` as the runner allows."""
-        self.checkout.workspace.count_run()
-        if failure := self.checkout.set_up():
-            broken = f"`setup` {failure.how}."
-            return _with_whole(SuiteRun(cases={}, broken=broken, output=failure.last_words), broken)
-        report = self.checkout.room / f"report-{uuid.uuid4().hex}.xml"
-        script = (cases and self.narrowed(cases)) or self.template
-        done = self.checkout.run_within(script.replace("{report}", shlex.quote(str(report))), self._patience)
+        """Everything, or as little more than `cases` as the runner allows. It starts from a clean state."""
+        run, unreached = self._run_once((cases and self.narrowed(cases)) or self.template)
+        wanted, results = {case.family or case.id for case in cases}, dict(run.cases)
+        while unreached := [c for c in unreached if c.id not in results and (c.id in wanted or not wanted)]:
+            more, still = self._run_once(script) if (script := self.narrowed(unreached)) else (None, [])
+            if more is None or more.broken or more.errors or (still and more.cases.keys() <= results.keys()):
+                results |= {case.id: case for case in unreached}
+                break
+            results, unreached = more.cases | results, [case for case in still if case in unreached]
+        return run.but(cases=results)
+
+    def _run_once(self, script: str) -> tuple[SuiteRun, list[CaseResult]]:
+        """With the tests that a crash kept from starting."""
+        checkout, settings = self.checkout, self.checkout.workspace.settings
+        checkout.workspace.count_run()
+        checkout.reset()
+        if failure := checkout.set_up():
+            check_disk(checkout, (), failure.last_words)
+            how, remedy = how_it_ended(failure, settings)
+            run = SuiteRun(cases={}, broken=f"`setup` {how}.", remedy=remedy, output=failure.last_words)
+            return _with_whole(run, run.broken), []
+        report = checkout.room / f"report-{uuid.uuid4().hex}.xml"
+        done = checkout.run_within(script.replace(REPORT, shlex.quote(str(report))), self._patience)
+        how, remedy = how_it_ended(done, settings, self._patience)
         if done.ending is Ending.TIMED_OUT:
             # The first run had all the time that the settings allow. Seeing the hang again need not.
             self._patience = patience(self._usual.seconds)
-        results = read_results(self.template, done, report, self.checkout.tree)
+        results = read_results(self.template, done, report, checkout.tree)
         silent = self._usual.itemised and results.format == "status"
         problem = "The test command reported no results." if silent else results.problem
+        if problem and not done.ok and not results.cases and _SEVERAL_STEPS.search(self.template.strip()):
+            problem += " The command runs under `bash -e`, so it ends at the first step that fails."
         run = SuiteRun(
             cases=results.cases,
             errors=results.errors,
-            broken=problem if done.ending is Ending.EXITED else f"The test command {done.how}.",
-            output=done.last_words.replace(f"{self.checkout.tree}/", ""),
+            broken=problem if done.ending is Ending.EXITED else f"The test command {how}.",
+            remedy=remedy,
+            output=done.last_words.replace(f"{checkout.tree}/", ""),
             itemised=results.format != "status",
             seconds=done.seconds,
         )
-        explained = done.ok or run.errors or run.failing
-        return _with_whole(run, run.broken or ("" if explained else f"The test command {done.how}."))
+        failures = [*run.errors, *(run.cases[test] for test in run.failing)]
+        if failures or run.broken or not done.ok:
+            check_disk(checkout, failures, "" if failures else run.output)
+        fault = run.broken or ("" if done.ok or failures else f"The test command {how}.")
+        return _with_whole(run, fault), list(results.unreached)
 
 
 def run_tests(
@@ -127,5 +156,5 @@ def run_tests(
     cases: Sequence[CaseResult] = (),
     seconds: float | None = None,
 ) -> SuiteRun:
-    checkout.hold(tree)
+    checkout.reset(tree)
     return Suite(checkout, template, seconds=seconds).run(cases)

@@ -9,10 +9,11 @@ from autoresearch.folders import scratch_folder
 from autoresearch.repo.commits import commit_of
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.sandbox.commands import Executor
-from autoresearch.sandbox.executors import Executors
+from autoresearch.sandbox.executors import Executors, Unconfined
 from autoresearch.settings.regression import RegressionSettings
 from autoresearch.workspace.checkout import Checkout, StoppedError
 from autoresearch.workspace.plan import TestPlan, make_plan
+from autoresearch.workspace.supply import Supply
 
 
 class Workspace:
@@ -48,6 +49,13 @@ class Workspace:
         tree = self.target.head if self.target.change.scope else self.target.base
         return self._plan or make_plan(self.target.settings.regression, tree, self.env)
 
+    @cached_property
+    def head_plan(self) -> TestPlan:
+        """Detected commands follow the tree, so that a change may switch its runner or package manager."""
+        if self._plan or self.target.settings.regression.test:
+            return self.plan
+        return make_plan(self.target.settings.regression, self.target.head, self.env)
+
     @property
     def settings(self) -> RegressionSettings:
         return self.plan.settings
@@ -57,11 +65,18 @@ class Workspace:
         return self._cleanup.enter_context(scratch_folder())
 
     @cached_property
+    def supply(self) -> Supply:
+        confined = not isinstance(self.executor, Unconfined)
+        return Supply(self.target, self.folder / "store", self._cleanup, confined=confined)
+
+    @cached_property
     def checkout(self) -> Checkout:
         """Of the head."""
         head = self.target.head
         # A branch may have no commits yet.
-        return Checkout(self, "the change", self.target.change.head or commit_of(head, ""), head)
+        return Checkout(
+            self, "the change", self.target.change.head or commit_of(head, ""), head, self.head_plan
+        )
 
     def count_run(self) -> None:
         if self._limited and self.runs >= self.settings.max_runs:

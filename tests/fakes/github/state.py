@@ -158,9 +158,9 @@ class Pull(Issue):
         self.threads.append(thread)
         return thread
 
-    def enqueue(self):
-        """Merges it into its base on a branch of the merge queue."""
-        git, base, head = self.repository.git, self.base_sha, self.head_sha
+    def enqueue(self, behind=None):
+        """Merges it into its base, or into the group that it is `behind`, on a branch of the merge queue."""
+        git, base, head = self.repository.git, behind.head_sha if behind else self.base_sha, self.head_sha
         tree = git("merge-tree", "--write-tree", base, head)
         merge = git("commit-tree", tree, "-p", base, "-p", head, "-m", f"Merge pull request #{self.number}")
         ref = f"refs/heads/gh-readonly-queue/{self.base}/pr-{self.number}-{base}"

@@ -136,6 +136,10 @@ def instability(report: StabilityReport, comparable: bool) -> Assessment | None:
     if tests:
         why = f"It changes what {some([test.id for test in tests])} expects."
         return Assessment(AttemptStatus.DISCARD, why=why, output=output)
+    if lost := report.shifted(TestChange.UNEXPLAINED):
+        return Assessment(
+            AttemptStatus.DISCARD, why=f"It stops {some([test.id for test in lost])} from running."
+        )
     if report.verdict is Stability.BASELINE_UNAVAILABLE and comparable:
         raise unjudged(report)
     return None

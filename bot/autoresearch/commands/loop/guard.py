@@ -1,38 +1,39 @@
 """Chooses loop's guard: the command that it was given, or else the project's tests."""
 
 from autoresearch.commands.ratchet.loop import Guard, Objection, command_guard
-from autoresearch.ecosystems.results import CaseOutcome, CaseResult
+from autoresearch.domain.stability import TestChange
+from autoresearch.ecosystems.results import CaseOutcome
 from autoresearch.errors import UnavailableError
+from autoresearch.regression.account import account
+from autoresearch.regression.edits import TestEdits
 from autoresearch.repo.tree import Tree
 from autoresearch.text.plaintext import count, listed, one_line
 from autoresearch.workspace.scripts import failure, patience, run_script
-from autoresearch.workspace.suite import WHOLE, SuiteRun, run_tests
+from autoresearch.workspace.suite import run_tests
 from autoresearch.workspace.workspace import Workspace
 
 _MOST_NAMED = 3
+_HARM = (TestChange.UNEXPLAINED, TestChange.REMOVED, TestChange.NEW_COVERAGE)
 _REMEDY = "Mend that first, as with `autoresearch fix`, or name another command with `--guard`."
-
-
-def _failures(run: SuiteRun) -> list[CaseResult]:
-    return [case for case in run.cases.values() if case.outcome is CaseOutcome.FAIL]
 
 
 class _Suite:
     """One test command, and how it ran before any change.
 
-    It runs twice, to show which tests pass reliably and keep their ids. Those that already fail have no say,
-    so a project with a red test can still be improved.
+    It runs twice, to show which tests pass reliably. Those that already fail have no say, so a project with
+    a red test can still be improved.
     """
 
     def __init__(self, workspace: Workspace, command: str) -> None:
-        self._checkout, self._command = workspace.checkout, command
-        first, second = (run_tests(self._checkout, workspace.target.head, command) for _ in range(2))
-        self._passing = [
-            case for test, case in first.cases.items() if first.passed(test) and second.passed(test)
-        ]
-        self._failing = {case.family or case.id for run in (first, second) for case in _failures(run)}
+        self._checkout, self._command, self._start = workspace.checkout, command, workspace.target.head
+        first, second = (run_tests(self._checkout, self._start, command) for _ in range(2))
+        unreliable = account(first, second, TestEdits(self._start, self._start), {}, {}).entries
+        flaky = {
+            entry.key: entry.before.but(outcome=CaseOutcome.FAIL) for entry in unreliable if entry.before
+        }
+        self._base = first.but(cases=first.cases | flaky)
         self._seconds = patience(max(first.seconds, second.seconds))
-        if first.broken or not any(case.id != WHOLE or not first.itemised for case in self._passing):
+        if first.broken or not self._base.passing:
             last_line = one_line(first.output.rpartition("\n")[2]).rstrip(".")
             cause = first.broken or f"None of them passes{last_line and f': {last_line}'}."
             raise UnavailableError(
@@ -41,12 +42,11 @@ class _Suite:
 
     def objection(self, tree: Tree) -> Objection | None:
         run = run_tests(self._checkout, tree, self._command, seconds=self._seconds)
-        lost = [case for case in self._passing if not run.passed(case.id)]
-        lost += [case for case in _failures(run) if (case.family or case.id) not in self._failing]
-        if not (names := list(dict.fromkeys(case.id for case in lost))):
+        lost = account(self._base, run, TestEdits(self._start, tree), {}, {}).fated(*_HARM)
+        if not lost:
             return None
-        why = f"It broke {count(len(names), 'test')}: {listed(names, _MOST_NAMED)}."
-        return Objection(why, run.why_not(lost[0]).message)
+        why = f"It broke {count(len(lost), 'test')}: {listed([entry.key for entry in lost], _MOST_NAMED)}."
+        return Objection(why, lost[0].case.message)
 
 
 def guard_for(workspace: Workspace, script: str) -> Guard | None:

@@ -33,7 +33,8 @@ class _Binary:
 
 
 def read_cargo(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> None:
-    binaries = list(_binaries(stdout, stderr))
+    custom = _custom_targets(checkout)
+    binaries = list(_binaries(stdout, [h for h in HEADER.findall(stderr) if h[1] not in custom]))
     for binary in binaries:
         if not binary.finished or len(binary.tests) != binary.planned:
             tally.problems.append(f"The tests of {binary.root or 'a binary'} started and never finished.")
@@ -52,16 +53,36 @@ def read_cargo(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> 
             message = re.split(r"\n(?:stack backtrace:|note: run with|failures:)", trace, maxsplit=1)[0]
             tally.cases.append(checkout.failed(case, message, trace))
     everything = f"{stdout}\n{stderr}"
+    programs = list(_programs(everything, binaries, checkout))
+    tally.cases += programs
     if "error: could not compile" in everything and not binaries:
         first = COMPILER_ERROR.search(everything)
         tally.errors.append(checkout.error("build", everything[first.start() if first else 0 :]))
-    elif not binaries:
+    elif not (binaries or programs):
         tally.problems.append("cargo test reported no tests.")
 
 
-def _binaries(stdout: str, stderr: str) -> Iterator[_Binary]:
+def _custom_targets(checkout: TestedTree) -> set[str]:
+    """Those with `harness = false`, which print no list of tests."""
+    tables = re.split(r"(?m)^\[", checkout.read("Cargo.toml"))
+    custom = (table for table in tables if re.search(r"(?m)^harness *= *false", table))
+    return {name.replace("-", "_") for table in custom for name in re.findall(r'(?m)^name *= *"(.+)"', table)}
+
+
+def _programs(output: str, binaries: list[_Binary], checkout: TestedTree) -> Iterator[CaseResult]:
+    """A target that lists no tests is one test, judged by its exit status."""
+    listed = {(binary.root, binary.crate) for binary in binaries}
+    _, *pieces = HEADER.split(output)
+    for root, crate, said in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+        if root and (root, crate) not in listed:
+            file = root if checkout.has(root) else ""
+            case = CaseResult(id=f"{crate}/{root}", outcome=CaseOutcome.PASS, file=file)
+            yield checkout.failed(case, said) if "error: test failed" in said else case
+
+
+def _binaries(stdout: str, headers: list[tuple[str, str]]) -> Iterator[_Binary]:
     # cargo names each binary on standard error. Unless the streams were merged, only order pairs them up.
-    separate = iter(HEADER.findall(stderr))
+    separate = iter(headers)
     root = crate = ""
     binary = None
     for line in stdout.split("\n"):

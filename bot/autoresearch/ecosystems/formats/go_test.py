@@ -16,6 +16,11 @@ ENDINGS = ("pass", "fail", "skip")
 FRAMING = re.compile(r"^ *+(?:=== [A-Z]+ |--- [A-Z]+: ).*\n", re.M)
 # Before Go 1.24, this is plain text among the events, and the compiler's words are on standard error.
 NOT_BUILT = re.compile(r"FAIL\t(\S+) \[(?:build|setup) failed\]")
+_TEST_FUNCTION = re.compile(r"(?!TestMain$)(?:Test|Example|Fuzz)(?![a-z])")
+_ENDED_EARLY = "The test program ended before it had run every test."
+WORKSPACE_MEMBER = (
+    r'(?m)^[ \t]*+(?:use\b[ \t(]*+)?"?(\.[^\s")]*+|(?!use\b)\w[\w./-]*+)"?[ \t)]*+(?://.*)?\r?$'
+)
 
 
 class _Event(Value):
@@ -66,8 +71,8 @@ def read_go(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> Non
             tally.problems.append(f"The tests of {package} started and never finished.")
         elif whole.failed_build or any(map(NOT_BUILT.match, whole.output)):
             tally.errors.append(errors.get(whole.failed_build, compiler).but(id=package))
-        elif message := _upset(whole, cases):
-            tally.errors.append(checkout.error(package, message))
+        else:
+            _record_upset(package, whole, cases, checkout, tally)
     if not packages and not unbuilt:
         tally.problems.append("go test reported no packages.")
 
@@ -85,19 +90,35 @@ def _apply(event: _Event, runs: list[_GoRun]) -> None:
         run.ending, run.failed_build = event.action, event.failed_build
 
 
-def _upset(whole: _GoRun, cases: list[CaseResult]) -> str:
+def _record_upset(
+    package: str, whole: _GoRun, cases: list[CaseResult], checkout: TestedTree, tally: Tally
+) -> None:
     """What went wrong with a package, beyond the failures of its tests."""
     output = "".join(whole.output)
-    failures = [case.message for case in cases if case.outcome is CaseOutcome.FAIL]
-    if whole.ending != "skip" and not re.search(r"(?:PASS|FAIL)\n", output):
-        return "\n".join(["The test program ended before it had run every test.", *failures[-1:], output])
-    return output if whole.ending == "fail" and not failures else ""
+    failed = any(case.outcome is CaseOutcome.FAIL for case in cases)
+    ended_early = whole.ending != "skip" and not re.search(r"(?:PASS|FAIL)\n", output)
+    if not failed and (ended_early or whole.ending == "fail"):
+        tally.errors.append(checkout.error(package, f"{_ENDED_EARLY}\n{output}" if ended_early else output))
+    elif ended_early:
+        started = {case.names[0] for case in cases}
+        tally.unreached += [
+            checkout.error(f"{package}::{name}", _ENDED_EARLY, file=file).but(names=(name,))
+            for name, file in _functions(package, checkout).items()
+            if name not in started and _TEST_FUNCTION.match(name)
+        ]
+
+
+def _functions(package: str, checkout: TestedTree) -> dict[str, str]:
+    """Each function in the package's test files, with its file."""
+    folder = _folder(package, checkout)
+    sources = [posixpath.join(folder, name) for name in checkout.entries(folder) if name.endswith("_test.go")]
+    return {
+        name: path for path in sorted(sources) for name in sorted(checkout.find(r"(?m)^func (\w+)\(", path))
+    }
 
 
 def _cases(package: str, tests: dict[str, list[_GoRun]], checkout: TestedTree) -> list[CaseResult]:
-    folder = _folder(package, checkout)
-    sources = [posixpath.join(folder, name) for name in checkout.entries(folder) if name.endswith("_test.go")]
-    files = {name: path for path in sorted(sources) for name in checkout.find(r"(?m)^func (\w+)\(", path)}
+    folder, files = _folder(package, checkout), _functions(package, checkout)
     cases = []
     for test, runs in tests.items():
         function, slash, _ = test.partition("/")
@@ -119,6 +140,14 @@ def _cases(package: str, tests: dict[str, list[_GoRun]], checkout: TestedTree) -
 
 
 def _folder(package: str, checkout: TestedTree) -> str:
-    """A package outside the root module keeps its import path, which names no folder."""
-    module = min(checkout.find(r'(?m)^module[ \t]+"?([^\s"]+)', "go.mod"), default="")
-    return f"{package}/".removeprefix(f"{module}/").rstrip("/")
+    """A package outside the tree's modules keeps its import path, which names no folder."""
+    roots = {".", *checkout.find(WORKSPACE_MEMBER, "go.work")}
+    modules = [
+        (module, root)
+        for root in roots
+        for module in checkout.find(r'(?m)^module[ \t]+"?([^\s"]+)', posixpath.normpath(f"{root}/go.mod"))
+        if f"{package}/".startswith(f"{module}/")
+    ]
+    module, root = max(modules, default=("", "."))
+    folder = posixpath.normpath(f"{root}/{package.removeprefix(module)}")
+    return "" if folder == "." else folder

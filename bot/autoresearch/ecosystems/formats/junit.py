@@ -10,24 +10,41 @@ from autoresearch.ecosystems.results import MAX_DEPTH, MAX_GROUP_NAME, CaseOutco
 from autoresearch.ecosystems.tested_tree import COLOUR, TestedTree
 
 # Runners copy these from test output, though XML forbids them.
-FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def read_junit(text: str, template: str, checkout: TestedTree, tally: Tally) -> None:
-    node_ids = NodeIds(template, checkout)
-    for suites, element in _testcases(text, tally):
-        name, classname = element.get("name", ""), element.get("classname", "")
-        if not name:
+_REFERENCE = re.compile(r"&#(?:x0*+([0-9a-fA-F]{1,4})|0*+(\d{0,5}));")
+_ROOTS = ("testsuites", "testsuite")
+_NOT_RUN = ("notrun", "disabled", "skipped")
+
+
+class OtherXmlError(Exception):
+    """The text is some other kind of XML, such as a summary that lies among the reports."""
+
+
+def _fault(testcase: Element) -> Element | None:
+    return next((child for child in testcase if child.tag in ("failure", "error")), None)
+
+
+def _is_skipped(testcase: Element) -> bool:
+    return testcase.find("skipped") is not None or testcase.get("status") in _NOT_RUN
+
+
+def read_junit(text: str, template: str, checkout: TestedTree, tally: Tally, *, succeeded: bool) -> None:
+    """`succeeded` says whether the runner exited with status 0."""
+    node_ids, testcases = NodeIds(template, checkout), list(_testcases(text, tally))
+    # Some runners put a failure that was expected beside a skip. It counts if nothing else failed the run.
+    explained = succeeded or any(_fault(each) is not None and not _is_skipped(each) for _, each in testcases)
+    for suites, element in testcases:
+        if "name" not in element.attrib:
             # What pytest leaves of the test that it was stopped in.
             tally.problems.append("The report is cut off: the runner stopped in the middle of a test.")
             continue
-        case = node_ids.case(classname, name) or _plain_case(element, suites, checkout)
-        fault = next((child for child in element if child.tag in ("failure", "error")), None)
-        if fault is None:
-            skipped = element.find("skipped") is not None or element.get("status") in ("notrun", "disabled")
+        name, classname = checkout.strip(element.attrib["name"]), element.get("classname", "")
+        case = (name and node_ids.case(classname, name)) or _plain_case(element, suites, checkout)
+        fault, skipped = _fault(element), _is_skipped(element)
+        if fault is None or (skipped and explained) or element.find("skipped[@type='todo']") is not None:
             tally.cases.append(case.but(outcome=CaseOutcome.SKIP) if skipped else case)
-        elif element.find("skipped[@type='todo']") is not None:
-            tally.cases.append(case.but(outcome=CaseOutcome.SKIP))
         else:
             _record_fault(case, fault, checkout, tally)
 
@@ -41,7 +58,8 @@ def _record_fault(case: CaseResult, fault: Element, checkout: TestedTree, tally:
     previous = tally.cases[-1] if tally.cases else None
     # pytest lists a failed test a second time if its teardown fails too.
     if not (summary.startswith("failed on teardown") and previous and previous.id == case.id):
-        tally.cases.append(checkout.failed(case, summary or trace, trace))
+        ran = not summary.startswith("failed on setup")
+        tally.cases.append(checkout.failed(case.but(ran=ran), summary or trace, trace))
     elif previous.outcome is not CaseOutcome.FAIL:
         tally.cases[-1] = checkout.failed(case, summary, trace)
 
@@ -50,13 +68,24 @@ def _plain_case(element: Element, suites: list[str], checkout: TestedTree) -> Ca
     name, classname, file = (checkout.strip(element.get(key, "")) for key in ("name", "classname", "file"))
     # node calls every class "test", and nests suites instead.
     group = classname if classname not in ("", "test") else checkout.strip("::".join(suites))[:MAX_GROUP_NAME]
-    file = next(filter(checkout.has, (file, classname)), "")
+    file = next(filter(checkout.has, (file, classname, *map(checkout.strip, suites))), "")
+    name = name or "(unnamed)"
     return CaseResult(
         id=f"{group}::{name}" if group else name,
         outcome=CaseOutcome.PASS,
         file=file,
         names=tuple(name.split(" > ")),
     )
+
+
+def _allowed(text: str) -> str:
+    """Without colours and the characters that XML forbids, however they are written."""
+
+    def spelt_out(reference: re.Match[str]) -> str:
+        character = chr(int(reference[1], 16) if reference[1] else int(reference[2] or 0))
+        return character if FORBIDDEN.match(character) else reference[0]
+
+    return FORBIDDEN.sub("", COLOUR.sub("", _REFERENCE.sub(spelt_out, text)))
 
 
 def _testcases(text: str, tally: Tally) -> Iterator[tuple[list[str], Element]]:
@@ -68,8 +97,8 @@ def _testcases(text: str, tally: Tally) -> Iterator[tuple[list[str], Element]]:
     def start(tag: str, attributes: dict[str, str]) -> None:
         if len(open_elements) > MAX_DEPTH:
             raise expat.ExpatError("nested too deeply")
-        if not open_elements and tag not in ("testsuites", "testsuite"):
-            raise expat.ExpatError("not JUnit XML")
+        if not open_elements and tag not in _ROOTS:
+            raise OtherXmlError
         open_elements.append(builder.start(tag, attributes))
 
     def end(tag: str) -> None:
@@ -79,14 +108,15 @@ def _testcases(text: str, tally: Tally) -> Iterator[tuple[list[str], Element]]:
             suites = (outer for outer in open_elements if outer.tag == "testsuite")
             found.append(([suite.get("name", "") for suite in suites], element))
 
-    def refuse(*_: object) -> None:
-        raise expat.ExpatError("a document type could define entities")
+    def refuse(root: str, *_: object) -> None:
+        raise expat.ExpatError("a document type could define entities") if root in _ROOTS else OtherXmlError
 
     parser.StartElementHandler, parser.EndElementHandler = start, end
     parser.CharacterDataHandler, parser.StartDoctypeDeclHandler = builder.data, refuse
     try:
-        parser.Parse(FORBIDDEN.sub("", COLOUR.sub("", text)), True)
+        parser.Parse(_allowed(text), True)
     except expat.ExpatError as error:
         tally.problems.append(f"The report is malformed or cut off ({error}).")
-    for names, element in found:
+    # Suites are listed as they finish, and namesakes must come in the same order in every run.
+    for names, element in sorted(found, key=lambda each: (each[1].get("file", ""), each[0])):
         yield [name[:MAX_GROUP_NAME] for name in names if name], element

@@ -10,6 +10,9 @@ POINT = re.compile(r"(not )?ok(?: +\d+)?(?: +-)?(?: (.*))?$")
 DIRECTIVE = re.compile(r"(?:^| )# ?(?:(skip|todo)|time=)", re.I)
 PLAN = re.compile(r"1\.\.(\d{1,9})(?: |$)")
 KEY = re.compile(r"(\w+):(.*)")
+# prove prints a file's name, then its TAP, and then its own word on that file.
+PROVE_HEADING = re.compile(r"^(?:\[[\d:]++\] )?(\S++) \.{2,}+ ?(.*)$", re.M)
+PROVE_VERDICT = re.compile(r"^ok(?: ++[\d.]++ m?s\b.*)?$", re.M)
 DECLARES_TESTS = r"(?<![\w.])(?:test|it|describe)\(|node:test"
 
 
@@ -110,8 +113,25 @@ def _details(lines: list[str]) -> dict[str, list[str]]:
 
 
 def read_tap(stdout: str, _: str, checkout: TestedTree, tally: Tally) -> None:
-    for point in _TapParser(tally).parse(stdout):
-        _record(point, (), checkout, tally)
+    headings = [found for found in PROVE_HEADING.finditer(stdout) if checkout.has(found[1])]
+    if not headings:
+        for point in _TapParser(tally).parse(stdout):
+            _record(point, (), checkout, tally)
+    ends = [*(heading.start() for heading in headings[1:]), len(stdout)]
+    for heading, end in zip(headings, ends, strict=False):
+        if heading[2].startswith("skipped"):
+            tally.cases.append(CaseResult(id=heading[1], outcome=CaseOutcome.SKIP, file=heading[1]))
+        else:
+            _read_program(heading[1], stdout[heading.end() : end], checkout, tally)
+
+
+def _read_program(file: str, text: str, checkout: TestedTree, tally: Tally) -> None:
+    """One file's part of what `prove -v` prints. A file that breaks off does not spoil the others."""
+    own = Tally()
+    for point in _TapParser(own).parse(PROVE_VERDICT.sub("", text)):
+        _record(point, (), checkout, own)
+    tally.cases += [case.but(id=f"{file}::{case.id}", file=file) for case in own.cases]
+    tally.errors += [checkout.error(file, problem, file=file) for problem in own.problems[:1]]
 
 
 def _record(point: _Point, groups: tuple[str, ...], checkout: TestedTree, tally: Tally) -> None:

@@ -4,14 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from autoresearch.repo.symbols.imports import Resolver, family_of, folder_of, imported_as, package_of
 from autoresearch.repo.symbols.values import Definition, Outline
-from autoresearch.review.context.knowledge.imports import (
-    Resolver,
-    family_of,
-    folder_of,
-    imported_as,
-    package_of,
-)
 
 # In these, files of one folder see one another without an import.
 _SHARE_A_FOLDER = {".go", ".java", ".cs", ".php", ".rb", ".c"}

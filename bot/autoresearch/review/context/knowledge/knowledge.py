@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import datetime
 
+from autoresearch.repo.symbols.imports import imported_as
 from autoresearch.repo.symbols.values import Outline
 from autoresearch.review.context.knowledge import tables
 from autoresearch.review.context.knowledge.components import (
@@ -13,7 +14,6 @@ from autoresearch.review.context.knowledge.components import (
     risk_areas,
 )
 from autoresearch.review.context.knowledge.graph import Graph
-from autoresearch.review.context.knowledge.imports import imported_as
 from autoresearch.text.plaintext import one_line
 from autoresearch.text.templates import Templates
 

@@ -1,0 +1,55 @@
+"""Tells which of a change's edits to the settings let more through."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from autoresearch.settings.schema import Depth, FailOn, Forks, OnIncomplete, Settings
+
+Comparison = Callable[[Any, Any], bool]
+
+
+def _gains(old: Any, new: Any) -> bool:
+    return bool(set(new) - set(old))
+
+
+def _loses(old: Any, new: Any) -> bool:
+    return bool(set(old) - set(new))
+
+
+def _replaced(old: Any, new: Any) -> bool:
+    """We cannot tell whether another command or budget asks as much."""
+    return bool(old) and old != new
+
+
+_LOOSER: dict[str, Comparison] = {
+    "gates": _loses,
+    "fail_on": lambda old, new: (
+        new is not old and not (new.severity and (old is FailOn.NEVER or old.severity.reaches(new.severity)))
+    ),
+    "on_incomplete": lambda old, new: new is not old and new is OnIncomplete.PASS,
+    "depth": lambda old, new: list(Depth).index(new) < list(Depth).index(old),
+    "forks": lambda old, new: new is not old and new is Forks.KEYLESS,
+    "keyless_authors": _gains,
+    "self_dismiss": lambda old, new: new and not old,
+    "paths.ignore": lambda old, new: any(p.startswith("!") == (p in old) for p in set(old) ^ set(new)),
+    "paths.include": lambda old, new: bool(new) and (not old or _loses(old, new)),
+    "ship.required": _loses,
+    "ship.commands": _loses,
+    "regression.test": lambda old, new: bool(new) and old != new,
+    "regression.allow_not_run": _gains,
+    "regression.e2e": _replaced,
+    "regression.api_contract": _replaced,
+    "regression.data_migration": _replaced,
+    "regression.performance": _replaced,
+    "regression.resource": _replaced,
+    "regression.visual_ui": _replaced,
+}
+
+
+def loosened_keys(old: Settings, new: Settings) -> list[str]:
+    return [
+        key
+        for key, is_looser in _LOOSER.items()
+        if is_looser(*(reduce(getattr, key.split("."), settings) for settings in (old, new)))
+    ]
