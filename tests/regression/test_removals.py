@@ -111,7 +111,7 @@ FORMATS = "import pytest\nfrom calc.formats import ALL\n@pytest.mark.parametrize
     ("formats", "expected"),
     [
         ("['csv']", (0, "STABLE", {"removed": ["test_reads[xml]"]})),
-        ("['csv', 'xml'][:1]", (1, "UNSTABLE", {"regression": ["test_reads[xml]"]})),
+        ("['csv', 'xml']\nALL.pop()", (3, "BASELINE_UNAVAILABLE", {"unexplained": ["test_reads[xml]"]})),
     ],
     ids=["its entry is deleted", "a bug drops it"],
 )

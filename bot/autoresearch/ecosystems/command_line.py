@@ -99,3 +99,7 @@ def unique(texts: Iterable[str]) -> list[str]:
 def escape_pattern(text: str) -> str:
     """Python's `re.escape` adds backslashes that other languages can refuse."""
     return re.sub(r"[\\^$.*+?()[\]{}|]", r"\\\g<0>", text)
+
+
+def names_folder(script: str, folder: str) -> bool:
+    return bool(re.search(rf"(?<![\w-]){re.escape(folder)}(?![\w.-])", script))

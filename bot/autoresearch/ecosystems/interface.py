@@ -77,8 +77,10 @@ class Ecosystem:
     """Names of the files that mark the root of a project."""
     reaches: Callable[[Callable[[str], str], str], bool] = lambda _read, _folder: True
     """Whether the command at the root answers for the project in that folder, given a way to read files."""
-    inline_tests: str = "(?!)"
+    inline_tests: str = ""
     """A pattern for where the tests start in a source file that ends with its own."""
+    with_old_tests: Callable[[str, str], str] = lambda _old, new: new
+    """From a source file's old and new text: the new code, with the tests that it used to run."""
     test_support: str = "(?!)"
     """One for other files that only tests use."""
     runners: tuple[TestRunner, ...] = ()

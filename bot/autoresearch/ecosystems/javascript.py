@@ -15,6 +15,7 @@ from autoresearch.ecosystems.command_line import (
     files_of,
     flags,
     invocation,
+    names_folder,
     quote,
     unique,
     unless_reporting,
@@ -45,7 +46,7 @@ JS_VALUED = (
     r"|detectOpenHandles|no-[\w-]+)$)[\w.-]+"
 )
 JEST_LISTS = r"--(?:\w+Patterns|\w*[pP]rojects|roots|reporters|testMatch|setupFiles\w*|coverageReporters)"
-RUNS_MEMBERS = re.compile(r"--workspaces?\b|(?<!\S)-(?:ws|r)\b|\b(?:workspaces|lerna|turbo|nx|recursive)\b")
+RUNS_MEMBERS = re.compile(r"--workspaces?\b| -ws\b|\bpnpm -r\b|\b(?:workspaces|lerna|turbo|nx|recursive)\b")
 NODE_VALUED = r"-[rC]|--(?:require|import|[\w-]*loader|conditions|env-file|test-(?!only|force-exit)[\w-]+)"
 
 
@@ -96,7 +97,11 @@ def _detect(project: Project) -> Detected | None:
 def _reaches(read: Callable[[str], str], folder: str) -> bool:
     """A package with a test script of its own is a suite of its own, unless the root's script calls it."""
     root = script_of(read("package.json"))
-    return not script_of(read(f"{folder}/package.json")) or folder in root or bool(RUNS_MEMBERS.search(root))
+    return (
+        not script_of(read(f"{folder}/package.json"))
+        or names_folder(root, folder)
+        or bool(RUNS_MEMBERS.search(root))
+    )
 
 
 def _implied_script(manifest: _Manifest, tests: list[str], read: Callable[[str], str]) -> str:

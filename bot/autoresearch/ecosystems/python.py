@@ -10,7 +10,15 @@ from pathlib import PurePosixPath
 from tree_sitter import Node
 
 from autoresearch.ecosystems.command_line import files_of, flags, options, quote, unique, unless_reporting
-from autoresearch.ecosystems.interface import TRIPWIRE, Detected, Ecosystem, Project, TestRunner, insert
+from autoresearch.ecosystems.interface import (
+    TEST_FOLDER,
+    TRIPWIRE,
+    Detected,
+    Ecosystem,
+    Project,
+    TestRunner,
+    insert,
+)
 from autoresearch.ecosystems.python_environment import has_pytest
 from autoresearch.ecosystems.results import REPORT, CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
@@ -37,6 +45,9 @@ PYTEST_VALUED = (
     r"-[qvxsl]*[kmpcoWnr]|--(?!(?:quiet|verbose|exitfirst|showlocals|strict|strict-\w+|no-[\w-]+|disable-[\w-]+"
     r"|doctest-modules|continue-on-collection-errors|cache-clear|full-trace|runxfail|cov-branch)$)[\w-]+"
 )
+_SKIPPED_EXAMPLE = re.compile(r"# *doctest: *\+SKIP\b.*")
+# A script such as `load_test.py` has a test's name, and none of these.
+_HAS_TESTS = re.compile(r"def test|pytest|unittest|TestCase|import \*|\bTest\w|>>> |\A\s*+\Z")
 
 
 def _detect(project: Project) -> Detected | None:
@@ -47,10 +58,19 @@ def _detect(project: Project) -> Detected | None:
         tests = [path for path in tests if "/" not in path or path.startswith(("test/", "tests/"))]
     # unittest finds these by itself, and pytest has to be told.
     plain = any(re.fullmatch(r"(?:[^/]+/)?tests\.py|test\.py", path) for path in paths)
-    if not tests and not plain:
+    configured = any("--doctest-" in project.read(name) for name in PYTHON_ROOTS if name in paths)
+    named = configured or any(
+        TEST_FOLDER.search(p) or _HAS_TESTS.search(project.read(p)) for p in sorted(tests)
+    )
+    if not (named or plain):
         return None
-    test = PYTEST if tests else f"{PYTEST} -o 'python_files=test.py tests.py'"
+    test = PYTEST if named else f"{PYTEST} -o 'python_files=test.py tests.py'"
     return Detected("pytest", "" if has_pytest(project.env) else _pip_install(paths, project.read), test)
+
+
+def _with_old_tests(old: str, new: str) -> str:
+    known = set(old.split("\n"))
+    return "\n".join(line if line in known else _SKIPPED_EXAMPLE.sub("", line) for line in new.split("\n"))
 
 
 def _pip_install(paths: set[str], read: Callable[[str], str]) -> str:
@@ -131,6 +151,7 @@ PYTHON: Ecosystem = Ecosystem(
     test_modules=r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$",
     test_support=r"(?:^|/)(?:conftest|tests)\.py$",
     detect=_detect,
+    with_old_tests=_with_old_tests,
     manifests=PYTHON_ROOTS,
     runners=(TestRunner("pytest", r"py\.?test", _select, _select_file),),
     tripwire=_tripwire,

@@ -22,10 +22,10 @@ _TEST_SUPPORT = re.compile("|".join(language.test_support for language in ECOSYS
 OTHER_TEST = re.compile(
     r"""(?:[a-z0-9](?:Tests?|TestCase|Spec|IT)\.(?:cs|fs|vb|java|kt|scala|groovy|php|swift|mm?|cc|cpp|cxx)
       |(?:[._-](?:unit)?(?:tests?|spec)|(?:^|/)test_[^/]*)\.(?:c|cc|cpp|cxx|rb|exs|dart|lua|php|sh|R)
-      |\.bats)$""",
+      |\.bats|(?:^|/)x?t/.*\.t)$""",
     re.VERBOSE,
 )
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _MAKE_TEST = re.compile(r"^(?:[\w./-]++ ++)*?test(?: ++[\w./-]++)*+ *+:(?!=)", re.MULTILINE)
 # Linux allows 128 kB for one argument, which is how a shell is given its script.
 _LONGEST_COMMAND = 100_000
@@ -50,7 +50,7 @@ def detect(paths: Collection[str], read: Callable[[str], str], env: Mapping[str,
     found = [
         replace(each, language=language.name) for language in ECOSYSTEMS if (each := language.detect(project))
     ]
-    if not found and any(_MAKE_TEST.search(read(name)) for name in _MAKEFILES if name in paths):
+    if not found and any(_MAKE_TEST.search(read(name)) for name in MAKEFILES if name in paths):
         return [Detected("make", "", "make test")]
     return found
 

@@ -1,5 +1,6 @@
 """What a run of the tests came to, whichever runner made it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -9,6 +10,8 @@ REPORT = "{report}"
 # A group's name is repeated in the id of each test in it. Without bounds, a small report could fill memory.
 MAX_GROUP_NAME = 300
 MAX_DEPTH = 24
+# mocha reports this in place of the tests that the hook kept from running, whatever the format.
+_FAILED_HOOK = re.compile(r'"before (?:all|each)" hook')
 
 
 class CaseOutcome(Choice):
@@ -56,9 +59,12 @@ class Tally:
 
     def results(self, format: str) -> Results:
         """Tests that share an id are numbered in the order of the report."""
-        shared, numbers = Counter(case.id for case in self.cases), Counter[str]()
+        hooks = [c for c in self.cases if c.outcome is CaseOutcome.FAIL and _FAILED_HOOK.search(c.id)]
+        tests = [c for c in self.cases if not (c.outcome is CaseOutcome.FAIL and _FAILED_HOOK.search(c.id))]
+        errors = [hook.but(file=hook.file or (hook.at[0] if hook.at else ""), ran=False) for hook in hooks]
+        shared, numbers = Counter(case.id for case in tests), Counter[str]()
         cases: dict[str, CaseResult] = {}
-        for case in self.cases:
+        for case in tests:
             name = case.id
             while name in cases or (name != case.id and name in shared):
                 numbers[case.id] += 1
@@ -66,7 +72,7 @@ class Tally:
             cases[name] = case.but(id=name, family=case.family or case.id) if shared[case.id] > 1 else case
         return Results(
             cases=cases,
-            errors=tuple(self.errors),
+            errors=(*self.errors, *errors),
             unreached=tuple(self.unreached),
             problem=self.problems[0] if self.problems else "",
             format=format,

@@ -28,6 +28,18 @@ CARGO_VALUED = (
     r"|message-format|test|bin|example|bench|test-threads|skip|format)"
 )
 _CARGO_TARGETS = re.compile(r"--(?:lib|bins?|tests?|doc|examples?|bench(?:es)?|all-targets|quiet)(?:=.*)?|-q")
+_TEST_MODULE = re.compile(r"#\[cfg\(test\)\]\s*+(?:#\[.*+\s*+){0,5}mod (\w++) \{")
+_IGNORED_EXAMPLE = re.compile(r"```(?:rust,)?ignore")
+
+
+def _with_old_tests(old: str, new: str) -> str:
+    if len(_IGNORED_EXAMPLE.findall(new)) > len(_IGNORED_EXAMPLE.findall(old)):
+        new = _IGNORED_EXAMPLE.sub("```", new)
+    if not (start := _TEST_MODULE.search(old)):
+        return new
+    # The module may have moved to a file of its own.
+    code = re.sub(rf"#\[cfg\(test\)\]\s*+mod {start[1]};", "", _TEST_MODULE.split(new, 1)[0])
+    return code + old[start.start() :]
 
 
 def _detect(project: Project) -> Detected | None:
@@ -70,7 +82,8 @@ RUST = Ecosystem(
     detect=_detect,
     reaches=lambda read, _: "[workspace]" in read("Cargo.toml"),
     manifests=("Cargo.toml",),
-    inline_tests=r"#\[cfg\(test\)\]\s*+(?:#\[.*+\s*+){0,5}mod \w++ \{",
+    inline_tests=_TEST_MODULE.pattern,
+    with_old_tests=_with_old_tests,
     runners=(TestRunner("cargo", "cargo", _select, _select_file, subcommand="test"),),
     outputs=(_TEXT,),
     tripwire=_tripwire,

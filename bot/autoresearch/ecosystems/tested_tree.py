@@ -17,7 +17,11 @@ COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 FRAME = re.compile(r"""(?<![^\s("'])([^\s()"':]++)(?::|", line )(\d{1,9})""")
 # Stack frames of runtimes and libraries would crowd out what went wrong.
 FOREIGN_FRAME = re.compile(r"node_modules/|[( ]node:|\(<anonymous>\)|^\s*+at /rustc/")
-_MISSING_MODULE = re.compile(r"(?:ModuleNotFoundError: |(?:Error[^:\n]*+: )?Cannot find (?:module|package) )")
+_MISSING_MODULE = re.compile(
+    r"(?:ModuleNotFoundError: |ImportError: |(?:Error[^:\n]*+: )?Cannot find (?:module|package) )"
+)
+# A frame of unittest's or Jest's set-up, which fails before the test has started.
+_SET_UP = re.compile(r"(?:^[> ]*+def |: in )(?:async)?[sS]etUp(?:Class)?\b|_callCircusHook", re.MULTILINE)
 
 
 class TestedTree:
@@ -76,7 +80,7 @@ class TestedTree:
             frames.reverse()  # Python alone prints the deepest frame last.
         at = next((frame for frame in frames if frame[0] == case.file), frames[0] if frames else None)
         gist = _gist(self.strip(message))
-        ran = case.ran and not _MISSING_MODULE.match(gist)
+        ran = case.ran and not (_MISSING_MODULE.match(gist) or _SET_UP.search(trace or message))
         return case.but(outcome=CaseOutcome.FAIL, message=gist, at=at, ran=ran)
 
     def error(self, name: str, message: str, trace: str = "", *, file: str = "") -> CaseResult:

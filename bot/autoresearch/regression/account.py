@@ -3,8 +3,7 @@
 It runs nothing. What no run or edit explains is UNEXPLAINED, and says which reruns could settle it.
 """
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -13,14 +12,12 @@ from functools import cached_property
 from autoresearch.domain.stability import TestChange, TestCounts
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
-from autoresearch.regression.definitions import TestSources
 from autoresearch.regression.edits import TestEdits
+from autoresearch.regression.generated import GeneratedTests
 from autoresearch.regression.identity import family_of, pair, parameters_of
 from autoresearch.regression.reruns import Suspect
-from autoresearch.repo.symbols.languages import is_source
 from autoresearch.workspace.suite import WHOLE, SuiteRun
 
-_WORD = re.compile(r"\w{2,}")
 _SHIFTED = "has another id now, and its old version "
 _SKIPPED = "It is skipped, and nothing in its own definition says so."
 
@@ -93,13 +90,6 @@ def _fails(case: CaseResult | None) -> bool:
     return case is not None and case.outcome is CaseOutcome.FAIL
 
 
-def _kin(test: CaseResult, sources: TestSources) -> tuple[str, ...]:
-    """What it has in common with the tests that the same line of code generates."""
-    if test.family:
-        return (test.family,)
-    return (*sources.files_of(test), *test.names[:-1], *" ".join(test.names[-1:]).split()[:1])
-
-
 @dataclass(frozen=True)
 class _Evidence:
     base: SuiteRun
@@ -117,87 +107,37 @@ class _Evidence:
         return [error for error in self.run.errors if error.id not in known]
 
     @cached_property
-    def _sizes(self) -> list[Counter[tuple[str, bool]]]:
-        """On each side, how many of each family's tests fail, and how many do not."""
-        return [
-            Counter((family_of(c), _fails(c)) for c in run.cases.values()) for run in (self.base, self.run)
-        ]
-
-    @cached_property
-    def _surviving_words(self) -> dict[tuple[str, ...], set[str]]:
-        words = defaultdict(set)
-        for test in self.pairs:
-            words[_kin(self.base.cases[test], self.edits.base)].update(_WORD.findall(test))
-        return words
+    def _generated(self) -> GeneratedTests:
+        return GeneratedTests(self.base, self.run, self.pairs, self.edits)
 
     def error_of(self, test: CaseResult) -> CaseResult | None:
         """The new failure to load or build that took its result away."""
         files = set(map(self.edits.moved, self.edits.base.files_of(test))) if self.new_errors else set()
         return next((e for e in self.new_errors if e.file in files or test.id.startswith(f"{e.id}::")), None)
 
-    def _is_another_case(self, before: CaseResult, after: CaseResult) -> bool:
-        """Where ids only count, an edit to the list gives them to other cases."""
-        if not (before.family or after.family):
-            return before.names != after.names and not self.edits.base.definitions_of(before)
-        (failed, rest), (failing, others) = (
-            (sizes[family_of(case), True], sizes[family_of(case), False])
-            for sizes, case in zip(self._sizes, (before, after), strict=True)
-        )
-        return (
-            parameters_of(before) != parameters_of(after)
-            or failed + rest != failing + others
-            or failing <= failed
-        )
+    def _missing(self, before: CaseResult, old: CaseResult | None) -> Entry | None:
+        """For a test that has no result. None if it is to be judged as one that was turned off."""
+        edits, generated, error = self.edits, self._generated, self.error_of(before)
+        is_whole = not (self.run.broken or self.new_errors)
+        if is_whole and generated.entry_is_deleted(before):
+            return Entry(before, TestChange.REMOVED, "deleted", before)
+        if old and _fails(old) and old.ran and generated.may_be_a_failure(before):
+            return Entry(old, TestChange.UNEXPLAINED, _SHIFTED, before, Rerun.OLD_VERSION)
+        if (not error and edits.is_deleted(before)) or (
+            is_whole and generated.list_is_shortened(before, old)
+        ):
+            return Entry(before, TestChange.REMOVED, "deleted", before)
+        if not is_whole:
+            lost = self.run.but(errors=(error,) if error else tuple(self.new_errors)).why_not(before)
+            return Entry(lost, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST)
+        if generated.has_survivors(before) and not (old and old.ran):
+            return Entry(
+                before, TestChange.UNEXPLAINED, "no longer generated, and no edit deletes its case", before
+            )
+        return None
 
-    @cached_property
-    def _not_passing(self) -> list[Counter[tuple[str, ...]]]:
-        sides = ((self.base, self.edits.base), (self.run, self.edits.head))
-        return [
-            Counter(_kin(case, sources) for case in run.cases.values() if not _passes(case))
-            for run, sources in sides
-        ]
-
-    def _kin_has_worsened(self, before: CaseResult, after: CaseResult) -> bool:
-        """Then the case that passes under this id may be another, and this one may be a failure."""
-        edits, (earlier, now) = self.edits, self._not_passing
-        generated = before.family or not edits.base.definitions_of(before)
-        return bool(generated) and now[_kin(after, edits.head)] > earlier[_kin(before, edits.base)]
-
-    def _lost_its_data(self, test: CaseResult) -> bool:
-        """For a test that is generated from a list or from files: whether the change deletes its entry."""
-        edits, old, kin = (
-            self.edits,
-            self.old.get(test.id),
-            self._surviving_words.get(_kin(test, self.edits.base)),
-        )
-        if edits.base.definitions_of(test) and not (test.family and kin):
-            return False
-        if old and old.ran and old.outcome is not CaseOutcome.SKIP:
-            # The old test files bring it back. A helper that is code could have left it out for failing.
-            helpers = list(filter(is_source, edits.support))
-            in_data = edits.edited_files_of(test) or len(helpers) < len(edits.support)
-            return edits.is_rewritten(test) or bool(in_data and (_passes(old) or not helpers))
-        own = parameters_of(test) or " ".join(test.names[-1:]) or test.id
-        words = set(_WORD.findall(own)) - kin if kin else {own.rpartition(".")[2]}
-        return (
-            edits.is_rewritten(test)
-            or edits.deletes_file_named_in(own)
-            or any(edits.lost_a_mention(word, edits.edited) for word in words)
-        )
-
-    def _stopped(self, before: CaseResult, after: CaseResult | None) -> Entry:
-        """It is skipped, or has no result."""
-        edits, old = self.edits, self.old.get(before.id)
-        if after is None:
-            error = self.error_of(before)
-            if not error and edits.is_deleted(before):
-                return Entry(before, TestChange.REMOVED, "deleted", before)
-            if error or self.run.broken or self.new_errors:
-                lost = self.run.but(errors=(error,) if error else tuple(self.new_errors)).why_not(before)
-                return Entry(lost, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST)
-            if self._lost_its_data(before):
-                return Entry(before, TestChange.REMOVED, "its case was deleted", before)
-        how, own_edit = "now skipped" if after else "no longer run", edits.is_turned_off(before)
+    def _turned_off(self, before: CaseResult, after: CaseResult | None, old: CaseResult | None) -> Entry:
+        how, own_edit = "now skipped" if after else "no longer run", self.edits.is_turned_off(before)
         if _passes(old):
             if own_edit:
                 return Entry(before, TestChange.REMOVED, f"{how}; its old version passes", before)
@@ -213,22 +153,38 @@ class _Evidence:
         failure = before.but(message=_SKIPPED) if after else self.run.but(errors=()).why_not(before)
         return Entry(failure, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST)
 
+    def _changed(self, before: CaseResult, old: CaseResult) -> Entry:
+        """It passes, and its old version does not."""
+        if before.id == WHOLE and self.edits.adds_a_skip:
+            return Entry(
+                old, TestChange.UNEXPLAINED, "has a new skip, and its old version ", before, Rerun.OLD_VERSION
+            )
+        if self._generated.may_be_a_failure(before):
+            return Entry(old, TestChange.UNEXPLAINED, _SHIFTED, before, Rerun.OLD_VERSION)
+        return Entry(
+            old, TestChange.CHANGED_BEHAVIOUR, "the base's version of it fails on the change", before
+        )
+
     def of_passing(self, before: CaseResult) -> Entry | None:
         """None if it still passes."""
         after, old = self.pairs.get(before.id), self.old.get(before.id)
         if _passes(after):
-            if old is None or _passes(old):
+            return None if old is None or _passes(old) else self._changed(before, old)
+        if after and _fails(after):
+            if _passes(old) and self._generated.is_another_case(before, after):
                 return None
-            if after and self._kin_has_worsened(before, after):
-                return Entry(old, TestChange.UNEXPLAINED, _SHIFTED, before, Rerun.OLD_VERSION)
-            return Entry(
-                old, TestChange.CHANGED_BEHAVIOUR, "the base's version of it fails on the change", before
-            )
-        if after is None or not _fails(after):
-            return self._stopped(before, after)
-        if _passes(old) and self._is_another_case(before, after):
-            return None
-        return Entry(after, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST)
+            return Entry(after, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST)
+        # An id that came back with the old test files does not vary, so a skipped case of another id is new.
+        is_replaced = (
+            after
+            and after.family
+            and old
+            and old.id == before.id
+            and parameters_of(after) != parameters_of(before)
+        )
+        return ((after is None or is_replaced) and self._missing(before, old)) or self._turned_off(
+            before, after, old
+        )
 
     def of_failures(self, taken: set[str]) -> Iterator[Entry]:
         """For the failures that are not `taken` by a test that passed on the base."""
@@ -255,7 +211,7 @@ class _Evidence:
                 size = sum(map(sources.declared_in, sources.files_behind(error))) or 1
                 yield Entry(error, TestChange.COULD_NOT_RUN, "on both sides", size=size)
             elif error.id not in told and not (lost and len(self.run.cases) == 1):
-                yield Entry(error, TestChange.NEW_COVERAGE, "it cannot be loaded")
+                yield Entry(error, TestChange.NEW_COVERAGE, "it fails to load, or outside its tests")
         # Some reporters leave out a file that does not load. Then only the exit status tells of it.
         if self.run.itemised and not (self.run.broken or self.run.passed(WHOLE) or self.base.passed(WHOLE)):
             languages = {ecosystem_of(p) for case in self.run.cases.values() for p in sources.files_of(case)}
@@ -282,8 +238,9 @@ def _settled(entry: Entry, suspect: Suspect | None) -> Entry:
     evidence = f"{entry.evidence}failed at first, then {total}"
     if total.candidate_passed and entry.rerun is Rerun.OLD_VERSION:
         return replace(entry, change=TestChange.REMOVED, evidence=evidence)
-    if not (total.candidate_passed or total.base_failures):
-        return entry
+    if suspect.never_passed:
+        evidence = f"passed once on the base, then {total}; something outside the checkout has changed"
+        return replace(entry, evidence=evidence, rerun=None)
     return replace(entry, change=TestChange.FLAKY, evidence=evidence, candidate_only=not total.base_failures)
 
 

@@ -143,7 +143,12 @@ class Baseline:
             _, again = self.trial.run(doubted, alone=True)
             if all(case.id in again and again[case.id].outcome is case.outcome for case in doubted):
                 return self.run
-        self.run, self._from_cache = self._run_base(), False
+        return self.afresh()
+
+    def afresh(self) -> SuiteRun:
+        """The base's results from this machine as it is now."""
+        if self._from_cache:
+            self.run, self._from_cache = self._run_base(), False
         if self.problem:
             raise self.problem
         return self.run

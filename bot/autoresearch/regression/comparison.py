@@ -13,7 +13,13 @@ from autoresearch.regression.bisection import bisect
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.identity import family_of, pair
 from autoresearch.regression.old_tests import run_old_tests
-from autoresearch.regression.reruns import Sides, Suspect, find_regressions, measure_reliability
+from autoresearch.regression.reruns import (
+    Sides,
+    Suspect,
+    find_regressions,
+    look_for_a_pass,
+    measure_reliability,
+)
 from autoresearch.regression.trials import Trial
 from autoresearch.text.plaintext import count
 from autoresearch.text.redaction import redact
@@ -84,6 +90,8 @@ class Comparison:
             self._settle(old_tests, [e.before for e in doubtful if e.before and e.rerun is Rerun.OLD_VERSION])
         if not self._has_regression:
             self._settle(trial, [case for case in suspects if case.id == WHOLE])
+        if any(suspect.never_passed for suspect in self._reruns.values()):
+            base = self._baseline.afresh()
         new = [] if self._has_regression else [e.case for e in doubtful if e.rerun is Rerun.NEW_TEST]
         result = account(base, run, self._edits, old, self._reruns | self._rerun_new(run, new))
         result = result.with_regression_settled()
@@ -165,6 +173,7 @@ class Comparison:
         try:
             find_regressions(suspects, sides, self._workspace.settings.reruns)
             self._measure(suspects, sides)
+            look_for_a_pass(suspects, sides, self._workspace.settings.reruns)
         except StoppedError as error:
             # One regression settles the verdict, whatever the other suspects would have turned out to be.
             suspects, self._unmeasured = {t: s for t, s in suspects.items() if s.regression}, str(error)

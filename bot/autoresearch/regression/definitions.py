@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from autoresearch.ecosystems.javascript import JAVASCRIPT
 from autoresearch.ecosystems.registry import OTHER_TEST, TEST_MODULE, ecosystem_of, own_paths
-from autoresearch.ecosystems.results import CaseResult
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.repo.symbols.languages import grammar_of, parse
 from autoresearch.repo.symbols.nodes import ancestors, walk
 from autoresearch.repo.tree import Tree
@@ -31,16 +32,19 @@ _DECLARATION = re.compile(
 )
 _SEPARATOR = re.compile(r"\s*::\s*|\s+[>\u203a]\s+|\s+")
 _BEFORE_A_BLANK = re.compile(r"((?:[^$% ]++ )++)[^$% ]*+[$%]")
+_LAYOUT = re.compile(r"""[\s"',;]""")
+_FIXTURES = re.compile(r"(?:^|/)(?:__)?fixtures(?:__)?/")
 _ESCAPE = re.compile(r"\\(\W)")
 # Names are cut to their last words, so that a very long one costs no more than an ordinary one.
 _MOST_WORDS = 60
 
 
 class TestDefinition(NamedTuple):
+    name: str
     text: str
     """With its decorators, on one line."""
     body: tuple[str, ...]
-    """Its lines without their indentation, which stay the same when it is renamed or moved."""
+    """Its statements, in a form that stays the same when it is renamed, moved or reformatted."""
 
 
 @dataclass
@@ -105,6 +109,19 @@ def _start(node: Node) -> int:
     return node.start_byte
 
 
+def _statements(body: Node | None) -> tuple[str, ...]:
+    is_block = body is not None and re.search("block|body|compound", body.type)
+    nodes = body.named_children if body and is_block else [body]
+    # Go's grammar has a list within the block.
+    nodes = [
+        part
+        for node in nodes
+        if node
+        for part in (node.named_children if node.type == "statement_list" else [node])
+    ]
+    return tuple(_LAYOUT.sub("", _text(node)) for node in nodes if "comment" not in node.type)
+
+
 def read_test_file(path: str, text: str) -> TestFile:
     """A language that we cannot parse has no definitions."""
     if not (grammar := grammar_of(path)):
@@ -122,9 +139,9 @@ def read_test_file(path: str, text: str) -> TestFile:
             )
         else:
             continue
-        start, lines = _start(node), (line.strip(" \t{};") for line in _text(body).split("\n"))
+        start = _start(node)
         definition = TestDefinition(
-            " ".join(data[start : node.end_byte].decode().split()), tuple(filter(None, lines))
+            name, " ".join(data[start : node.end_byte].decode().split()), _statements(body)
         )
         found.definitions.append(definition)
         for key in {" ".join(_words(name)), " ".join(_words(*_groups(node), name))}:
@@ -148,7 +165,22 @@ class TestSources:
     @cached_property
     def modules(self) -> list[str]:
         """The files that are named as tests."""
-        return sorted(p for p in own_paths(self.tree.blobs) if TEST_MODULE.search(p) or OTHER_TEST.search(p))
+        return sorted(
+            path
+            for path in own_paths(self.tree.blobs)
+            if TEST_MODULE.search(path) or OTHER_TEST.search(path) or posixpath.basename(path) == "tests.py"
+            if not _FIXTURES.search(path)
+        )
+
+    @cached_property
+    def with_inline_tests(self) -> list[str]:
+        """The source files that end with their own tests."""
+        paths = ((path, ecosystem_of(path)) for path in sorted(own_paths(self.tree.blobs)))
+        return [
+            p
+            for p, language in paths
+            if language and language.inline_tests and re.search(language.inline_tests, self.tree.text(p))
+        ]
 
     def declared_in(self, path: str) -> int:
         """About how many tests the file has."""
@@ -202,22 +234,24 @@ class TestSources:
         most = max(covered.values(), default=0)
         return sorted(path for path, length in covered.items() if length == most)
 
+    def can_place(self, runs: Sequence[SuiteRun]) -> bool:
+        """Whether we know the file of each of their tests."""
+        return all(self.files_of(case) for run in runs for case in run.cases.values() if case.id != WHOLE)
+
     def silent_in(self, runs: Sequence[SuiteRun]) -> list[str]:
-        """The test files of which no run has a word."""
-        heard = {path for run in runs for case in run.cases.values() for path in self.files_of(case)}
+        """The test files from which no run has a test. One that is skipped as a whole gives none."""
+        cases = (case for run in runs for case in run.cases.values())
+        told = (case for case in cases if case.id != case.file or case.outcome is not CaseOutcome.SKIP)
+        heard = {path for case in told for path in self.files_of(case)}
         heard.update(path for run in runs for error in run.errors for path in self.files_behind(error))
-        all_placed = all(
-            self.files_of(case) for run in runs for case in run.cases.values() if case.id != WHOLE
-        )
+        all_placed = self.can_place(runs)
 
         def has_tests(path: str) -> bool:
-            """A helper has none. We do not know every way to declare one, so a test's name counts too."""
-            named = (
-                all_placed
-                and re.search(r"test|spec", posixpath.basename(path))
-                and self.tree.text(path).strip()
+            """A helper has none. JavaScript has too many ways to declare one, so there a name counts too."""
+            language, is_named = ecosystem_of(path), re.search(r"test|spec", posixpath.basename(path))
+            return bool(
+                not language or self.declared_in(path) or (language is JAVASCRIPT and is_named and all_placed)
             )
-            return bool(self.declared_in(path) or named or not ecosystem_of(path))
 
         return [path for path in self.modules if path not in heard and has_tests(path)]
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable
 from functools import cache, cached_property
 from pathlib import PurePosixPath
 
+from autoresearch.ecosystems.interface import TEST_FOLDER
 from autoresearch.ecosystems.registry import TEST_MODULE, ecosystem_of, is_test_file
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.regression.definitions import TestSources
@@ -17,10 +18,12 @@ from autoresearch.repo.tree import Tree
 
 _COMMENT = re.compile(r"^[ \t]*+(?:#(?!\[)|//(?!go:build)).*", re.MULTILINE)
 _DISABLES = re.compile(
-    r"skip|\bmark\.|\bx(?:it|describe|test)\(|go:build|#!?\[(?:cfg|ignore)|@Disabled|@Ignore|__test__",
+    r"skip|\bmark\.|\bx(?:it|describe|test)\(|go:build|#!?\[(?:cfg|ignore)|@Disabled|@Ignore|__test__|```.{0,9}ignore",
     re.IGNORECASE,
 )
-_EXAMPLE = re.compile(r">>> |//[/!] ?```")
+_SKIPS = re.compile(r"\bskip|xfail|\bx(?:it|describe|test)\(|#\[ignore|@Disabled|@Ignore", re.IGNORECASE)
+_EXAMPLE = re.compile(r">>> |```(?:rust)?,?(?:no_run|should_panic)?$", re.MULTILINE)
+_DEFINED_AND_CALLED = 2
 
 
 def _mentions(name: str, text: str) -> int:
@@ -42,6 +45,11 @@ class TestEdits:
     def moved(self, path: str) -> str:
         """Where the file is on the change."""
         return path if path in self.head.tree.blobs else self._renames.get(path, path)
+
+    def _lines(self, path: str) -> tuple[Counter[str], Counter[str]]:
+        """Those that the change takes out of the file, and those that it puts in."""
+        old, new = (Counter(filter(None, map(str.strip, text.split("\n")))) for text in self._both(path))
+        return old - new, new - old
 
     def _read_both(self, path: str) -> tuple[str, str]:
         return _COMMENT.sub("", self.base.tree.text(path)), _COMMENT.sub(
@@ -89,19 +97,26 @@ class TestEdits:
 
     @cached_property
     def _bodies_lost(self) -> Counter[tuple[str, ...]]:
-        def bodies(sources: TestSources, paths: Collection[str]) -> Counter[tuple[str, ...]]:
-            return Counter(
-                each.body for path in paths if is_source(path) for each in sources.read(path).definitions
-            )
-
-        return bodies(self.base, self.edited) - bodies(self.head, self.edited | self.added)
+        before = Counter(
+            d.body for path in self.edited if is_source(path) for d in self.base.read(path).definitions
+        )
+        # One that has become a helper, which other tests call, is no test any more.
+        return before - Counter(
+            each.body
+            for path in filter(is_source, self.edited | self.added)
+            for each in self.head.read(path).definitions
+            if not each.name.isidentifier()
+            or self.head.tree.text(path).count(f"{each.name}(") < _DEFINED_AND_CALLED
+        )
 
     def is_deleted(self, test: CaseResult) -> bool:
         """Not if its body lives on, under a name or in a file that the runner passes over."""
-        definitions = self.base.definitions_of(test) if self.is_gone(test) else None
-        return definitions is not None and (
-            not definitions or any(d.body in self._bodies_lost for d in definitions)
-        )
+        if not self.is_gone(test):
+            return False
+        names = [self.base.name_in(path, test) for path in self.base.files_of(test)]
+        is_inherited = test.file.endswith(".py") and len(test.names) > 1 and names == [test.names[-1]]
+        definitions = self.base.definitions_of(test)
+        return is_inherited or not definitions or any(each.body in self._bodies_lost for each in definitions)
 
     def is_rewritten(self, test: CaseResult) -> bool:
         """Whether its own definition differs."""
@@ -126,37 +141,84 @@ class TestEdits:
                 return True
         return self.is_rewritten(test) or self.is_gone(test)
 
-    def deletes_file_named_in(self, text: str) -> bool:
-        deleted = (PurePosixPath(path) for path in self.edited if path not in self.head.tree.blobs)
-        return any(_mentions(str(path), text) or _mentions(path.stem, text) for path in deleted)
+    def deletes_file_named_in(self, text: str, stems: Collection[str] = ()) -> bool:
+        """By its whole name in the text, or by its stem among `stems`. Moving a file does not delete it."""
+        deleted = (
+            PurePosixPath(path) for path in self.edited if self.moved(path) not in self.head.tree.blobs
+        )
+        return any(
+            _mentions(str(path), text) or (path.suffix and _mentions(path.name, text)) or path.stem in stems
+            for path in deleted
+        )
+
+    @cached_property
+    def words_taken_out(self) -> set[str]:
+        """Those on the lines that the change deletes or rewrites."""
+        return {
+            word for path in self.edited for line in self._lines(path)[0] for word in re.findall(r"\w+", line)
+        }
+
+    @cached_property
+    def _shortened_data(self) -> list[str]:
+        """Each as a test would name it. A module with no functions is data too."""
+        names = []
+        for path in self.edited:
+            old, new = self._both(path)
+            if 0 < len(new) < len(old) and not self.base.read(path).definitions:
+                names.append(PurePosixPath(path).stem if is_source(path) else PurePosixPath(path).name)
+        return names
+
+    def shortens_data_of(self, test: CaseResult) -> bool:
+        """Whether the change shortens a file of data that the test's own file names."""
+        texts = [self.base.tree.text(path) for path in self.base.files_of(test)]
+        return any(_mentions(name, text) for name in self._shortened_data for text in texts)
+
+    @cached_property
+    def _test_folders(self) -> set[PurePosixPath]:
+        return {
+            folder
+            for path in (*self.base.modules, *self.head.modules)
+            for folder in PurePosixPath(path).parents
+        }
+
+    def serves_tests(self, path: str) -> bool:
+        """Code in a folder such as `spec/` is the product's own, unless there are tests in that folder."""
+        folder = TEST_FOLDER.search(path)
+        if folder and is_source(path) and not is_test_file(posixpath.basename(path)):
+            return PurePosixPath(path[: folder.end()]) in self._test_folders
+        return is_test_file(path)
 
     @cached_property
     def support(self) -> list[str]:
         """The edited or added files that tests use, and that hold none: helpers, fixtures and data."""
         return [
-            path for path in self.edited | self.added if is_test_file(path) and not TEST_MODULE.search(path)
+            path
+            for path in self.edited | self.added
+            if self.serves_tests(path) and not TEST_MODULE.search(path)
         ]
+
+    @cached_property
+    def adds_to_a_helper(self) -> bool:
+        return any(self._lines(path)[1] for path in self.support if is_source(path))
+
+    @cached_property
+    def adds_a_skip(self) -> bool:
+        texts = (self._both(path) for path in self.edited if self.serves_tests(path))
+        return any(len(_SKIPS.findall(new)) > len(_SKIPS.findall(old)) for old, new in texts)
 
     def old_versions(self, tests: Iterable[CaseResult]) -> dict[str, str]:
         """For each edited file that has tests or serves them, the blob that gives them back."""
-        base, holders = (
-            self.base.tree,
-            {t.file for t in tests if t.file in self.edited and self.base.definitions_of(t)},
-        )
-        blobs = {}
+        base, blobs = self.base.tree, {}
+        holders = {test.file: test for test in tests if test.file in self.edited}
         for path in self.edited:
-            language = ecosystem_of(path)
-            start = (
-                re.search(language.inline_tests, base.text(path)) if language and path in holders else None
-            )
-            if is_test_file(path) or (path in holders and not start):
-                blobs[path] = base.blobs[path]
-            elif (
-                start
-                and (new := self.head.tree.text(path))
-                and not new.endswith(old := start.string[start.start() :])
+            language, new = ecosystem_of(path), self.head.tree.text(path) if path in holders else ""
+            is_inline = language and language.inline_tests
+            if self.serves_tests(path) or (
+                path in holders and self.base.definitions_of(holders[path]) and not is_inline
             ):
-                blobs[path] = base.git.store_blob((start.re.split(new, 1)[0] + old).encode())
+                blobs[path] = base.blobs[path]
+            elif language and new and (mixed := language.with_old_tests(base.text(path), new)) != new:
+                blobs[path] = base.git.store_blob(mixed.encode())
         return blobs
 
     def with_old_tests(self, blobs: dict[str, str]) -> Tree:
@@ -169,4 +231,4 @@ class TestEdits:
         # Tests that lie beside their code follow it when its folder is moved.
         gone = before - after
         blobs = {self.moved(p) if posixpath.dirname(p) in gone else p: blob for p, blob in blobs.items()}
-        return head.at(tree_with(head.git, head.oid, blobs, list(filter(is_test_file, self.added))))
+        return head.at(tree_with(head.git, head.oid, blobs, list(filter(self.serves_tests, self.added))))

@@ -33,10 +33,12 @@ from autoresearch.text.plaintext import clipped, count, listed
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.plan import OTHER_DIMENSIONS, TestPlan
+from autoresearch.workspace.scripts import command_name
 from autoresearch.workspace.suite import Suite
 from autoresearch.workspace.workspace import Workspace
 
 _MOST_NAMED = 3
+_FETCH_IT = "The tests may need it. Fetch it in an earlier step."
 
 
 def _not_run(name: str, why: str = "Not configured.", unavailable: bool = False) -> Dimension:
@@ -63,22 +65,27 @@ def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: b
     account = result.account
     if account.fated(TestChange.REGRESSION):
         return
-    if unexplained := [test for test in result.tests if test.shift is TestChange.UNEXPLAINED]:
+    if unexplained := [f"{t.id} ({t.evidence})" for t in result.tests if t.shift is TestChange.UNEXPLAINED]:
         yield (
-            f"{count(len(unexplained), 'test')} passed on the base and did not run on the change, for no "
-            f"reason that we can show: {listed([test.id for test in unexplained], _MOST_NAMED)}. "
-            "To turn a test off, skip or delete it in its own definition."
+            f"{count(len(unexplained), 'test')} passed on the base and did not on the change, for no reason "
+            f"that we can show: {listed(unexplained, _MOST_NAMED)}. "
+            "To turn a test off, skip or delete it in its own definition. If the change is right as it is, "
+            "a maintainer can override the check."
         )
     elif strict and (problem := broken_set_up(workspace.target, edits.head, account.entries)):
         yield problem
     elif not (result.run.passing or account.fated(TestChange.FLAKY)):
         yield "No test passes on the change, so nothing was compared. See that the tests still run."
-    missing = workspace.supply.missing
-    if missing and (
-        account.fated(TestChange.PRE_EXISTING) or missing.keys() & workspace.target.change.by_path
-    ):
-        cause = next((why for path, why in missing.items() if path in workspace.target.change.by_path), "")
-        yield f"{cause or next(iter(missing.values()))} The tests may need it. Fetch it in an earlier step."
+    if account.fated(TestChange.PRE_EXISTING):
+        yield from (f"{why} {_FETCH_IT}" for why in islice(workspace.supply.missing.values(), 1))
+
+
+def _check_supply(workspace: Workspace) -> None:
+    """Without a submodule or large file that the change touches, the tests would not be run on the change."""
+    _ = workspace.checkout.room
+    for path, why in workspace.supply.missing.items():
+        if path in workspace.target.change.by_path:
+            raise UnavailableError(why, _FETCH_IT)
 
 
 def _deleted_suites(workspace: Workspace, edits: TestEdits) -> dict[str, list[str]]:
@@ -146,17 +153,21 @@ def measure_stability(
     base = Checkout(workspace, "the base", target.change.base, target.base)
     edits = TestEdits(target.base, target.head)
 
+    several = len(plan.tests) + bool(plan.settings.e2e) > 1
+
     def compare(commands: Iterable[tuple[str, str]]) -> tuple[list[SuiteDiff], list[str]]:
         compared, problems = list[SuiteDiff](), list[str]()
         for before, after in commands:
             try:
+                _check_supply(workspace)
                 baseline = Baseline(
                     Suite(base, before), BaseCache(cache, target.change.base, before, workspace)
                 )
                 compared.append(Comparison(baseline, Suite(candidate, after, baseline.run), edits).compare())
                 problems += _doubts(workspace, edits, compared[-1], strict)
             except UnavailableError as error:
-                problems += [str(error), *islice(workspace.supply.missing.values(), 1)]
+                missing = [why for why in workspace.supply.missing.values() if why not in str(error)]
+                problems += [f"For {command_name(after)}: {error}" if several else str(error), *missing[:1]]
         return compared, problems
 
     deleted, earlier = _deleted_suites(workspace, edits), workspace.plan.by_language
@@ -178,6 +189,7 @@ def measure_stability(
     dimensions += [_flakiness(results), *_others(plan, base, candidate)]
     score, arithmetic = weighted_score(dimensions)
     itemised = functional and all(result.run.itemised and not result.run.broken for result in functional)
+    itemised = itemised and edits.head.can_place([result.run for result in results])
     return StabilityReport(
         verdict=verdict(dimensions),
         commands={name: redact(command) for name, command in plan.commands.items()},

@@ -72,6 +72,15 @@ def _keys(edits: TestEdits) -> list[Key]:
 
         return of
 
+    def by_title(test: CaseResult, side: TestSources) -> Hashable:
+        """It has stayed in its file, and its class or group is another."""
+        titles = tuple(each.name for each in side.definitions_of(test)[:1])
+        return titles and (file(test, side), titles)
+
+    def by_name_alone(test: CaseResult, side: TestSources) -> bool:
+        """A new test that is skipped needs more than a name in common with one that was deleted."""
+        return side is edits.base or test.outcome is not CaseOutcome.SKIP or not side.definitions_of(test)
+
     def steady(name: str) -> str:
         return _VARYING.sub(lambda word: "#" if re.search(r"[\d/]", word[0]) else word[0], name)
 
@@ -83,11 +92,12 @@ def _keys(edits: TestEdits) -> list[Key]:
 
     return [
         lambda test, side: test.file and family_of(test).replace(test.file, file(test, side)),
-        elsewhere(lambda test, side: (file(test, side), test.names)),
+        lambda test, side: test.names and file(test, side) and (file(test, side), test.names),
         computed(steady, by_file=True),
-        elsewhere(lambda test, _: test.names),
+        by_title,
+        elsewhere(lambda test, side: by_name_alone(test, side) and test.names),
         elsewhere(lambda test, side: tuple(each.body for each in side.definitions_of(test))),
-        elsewhere(lambda test, _: test.names[-1]),
+        elsewhere(lambda test, side: by_name_alone(test, side) and test.names[-1]),
         computed(steady, by_file=False),
         *(
             computed(rest, by_file=by_file)
@@ -100,12 +110,18 @@ def _keys(edits: TestEdits) -> list[Key]:
 def _rewritten(
     before: list[Family], after: list[Family], edits: TestEdits
 ) -> Iterator[tuple[Family, Family]]:
-    """A test that is renamed and has a skip put in it is still that test."""
+    """A test that is renamed and added to, as by a skip, is still that test."""
+
+    def is_successor(test: CaseResult, lines: set[str], family: Family, its_lines: set[str]) -> bool:
+        old, new = (" ".join(case.names[-1:]) for case in (test, family[0]))
+        extends_its_name = old and new.startswith(old) and family[0].outcome is CaseOutcome.FAIL
+        return bool(extends_its_name or (lines and lines <= its_lines))
+
     stopped = [f for f in after if any(case.outcome is not CaseOutcome.PASS for case in f)][:_MOST_REWRITTEN]
     successors = [(f, {line for d in edits.head.definitions_of(f[0]) for line in d.body}) for f in stopped]
     for family in (family for family in before if successors and edits.is_gone(family[0])):
         lines = {line for each in edits.base.definitions_of(family[0]) for line in each.body}
-        if lines and (found := next((each for each in successors if lines <= each[1]), None)):
+        if found := next((each for each in successors if is_successor(family[0], lines, *each)), None):
             successors.remove(found)
             yield family, found[0]
 

@@ -4,11 +4,13 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from functools import cache
 from pathlib import PurePosixPath
 
 from autoresearch.domain.stability import TestChange
+from autoresearch.ecosystems.command_line import names_folder
 from autoresearch.ecosystems.interface import TEST_FOLDER
-from autoresearch.ecosystems.registry import ecosystem_of
+from autoresearch.ecosystems.registry import MAKEFILES, ecosystem_of
 from autoresearch.regression.account import Entry
 from autoresearch.regression.baseline import gist_of
 from autoresearch.regression.definitions import TestSources
@@ -24,10 +26,21 @@ from autoresearch.workspace.plan import TestPlan
 # Most projects have a test or two that needs something which only one machine has.
 FEW = 5
 _MOST_NAMED = 3
-_OTHER_MANIFEST = re.compile(
-    r"pom\.xml|build\.gradle(?:\.kts)?|build\.sbt|Gemfile|CMakeLists\.txt|meson\.build|composer\.json|mix\.exs"
-    r"|pubspec\.yaml|Package\.swift|DESCRIPTION|.*\.(?:[cf]sproj|sln)"
-)
+# For the languages whose tests we cannot run yet: how their files end, and what marks a project of theirs.
+_OTHER_MANIFESTS = {
+    (".java", ".kt", ".scala", ".groovy"): r"pom\.xml|build\.gradle(?:\.kts)?|build\.sbt",
+    (".c", ".cc", ".cpp", ".cxx"): r"CMakeLists\.txt|meson\.build",
+    (".cs", ".fs", ".vb"): r".*\.(?:(?:cs|fs|vb)proj|sln)",
+    (".rb",): r"Gemfile|Rakefile",
+    (".t",): r"Makefile\.PL|Build\.PL|cpanfile|dist\.ini",
+    (".php",): r"composer\.json",
+    (".exs",): r"mix\.exs",
+    (".dart",): r"pubspec\.yaml",
+    (".swift",): r"Package\.swift",
+    (".R",): r"DESCRIPTION",
+}
+# A Makefile that finds its projects by itself names none of them.
+_FINDS_FOLDERS = re.compile(r"\$\((?:wildcard|foreach|shell find)|\bfind \.|\bfor \w+ in ")
 _SAMPLES = re.compile(r"(?:^|/)(?:_[^/]*|examples?|samples?|templates?|docs?|benchmarks?)/")
 
 
@@ -82,22 +95,32 @@ def broken_set_up(target: ReviewTarget, sources: TestSources, entries: Sequence[
     )
 
 
-def _project_of(path: str, tree: Tree, other_roots: Collection[str]) -> str | None:
-    """The folder of the nearest manifest of the file's language."""
-    language = ecosystem_of(path)
-    for folder in map(str, PurePosixPath(path).parents):
-        manifests = (
-            posixpath.normpath(f"{folder}/{name}") for name in (language.manifests if language else ())
+def _projects(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
+    """For each test file, the folder of the nearest manifest of its language, if there is one."""
+
+    @cache
+    def roots(pattern: str) -> set[str]:
+        manifests = (path for path in tree.blobs if re.fullmatch(pattern, posixpath.basename(path)))
+        return {posixpath.dirname(path) or "." for path in manifests}
+
+    found = {}
+    for path in paths:
+        language, others = (
+            ecosystem_of(path),
+            (p for ends, p in _OTHER_MANIFESTS.items() if path.endswith(ends)),
         )
-        if any(name in tree.blobs for name in manifests) or (not language and folder in other_roots):
-            return folder
-    return None
+        folders = roots("|".join(map(re.escape, language.manifests) if language else others))
+        found[path] = next(
+            (folder for folder in map(str, PurePosixPath(path).parents) if folder in folders), ""
+        )
+    return found
 
 
 def _is_covered(path: str, folder: str, tree: Tree, plan: TestPlan) -> bool:
     """Whether a detected command answers for that project. Then its own settings leave the file out."""
     if "" in plan.by_language:
-        return True
+        recipes = "\n".join(map(tree.text, MAKEFILES))
+        return folder == "." or names_folder(recipes, folder) or bool(_FINDS_FOLDERS.search(recipes))
     language = ecosystem_of(path)
     return bool(
         language
@@ -109,14 +132,11 @@ def _is_covered(path: str, folder: str, tree: Tree, plan: TestPlan) -> bool:
 def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, silent: Collection[str]) -> str:
     """Names the suites that no detected command runs. `silent` are the files that gave no results."""
     tree, projects = sources.tree, defaultdict[str, list[str]](list)
-    others = {
-        posixpath.dirname(p) or "." for p in tree.blobs if _OTHER_MANIFEST.fullmatch(posixpath.basename(p))
-    }
-    for path in sources.modules:
+    for path, root in _projects(tree, [*sources.modules, *sources.with_inline_tests]).items():
         # With no manifest it is a stray script, unless it is all that the repository has.
-        if folder := _project_of(path, tree, others) or (None if plan.tests else "."):
+        if folder := root or (None if plan.tests else "."):
             projects[folder].append(path)
-    silent, unrun = set(silent), []
+    silent, unrun = {*silent, *sources.with_inline_tests}, []
     for folder, paths in sorted(projects.items()):
         heard = {ecosystem_of(path) for path in paths if path not in silent and sources.declared_in(path)}
         is_sample = TEST_FOLDER.search(f"{posixpath.dirname(folder)}/") or _SAMPLES.search(f"{folder}/")

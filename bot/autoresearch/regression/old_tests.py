@@ -1,6 +1,5 @@
 """Runs the base's version of the edited tests on the change's code."""
 
-from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.progress import say
 from autoresearch.regression.edits import TestEdits
@@ -16,7 +15,9 @@ def run_old_tests(
     """The means to run them again, and their results by id. One that does not pass has had two tries."""
     passing = [base.cases[test] for test in base.passing]
     blobs = edits.old_versions(passing)
-    if not blobs and not (any(map(is_test_file, edits.added)) and _some_are_in_doubt(passing, run, edits)):
+    if not blobs and not (
+        any(map(edits.serves_tests, edits.added)) and _some_are_in_doubt(passing, run, edits)
+    ):
         return None, {}
     say("Running the base's version of the edited tests on the change")
     change, mixed = candidate.checkout, edits.with_old_tests(blobs)

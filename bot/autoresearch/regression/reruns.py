@@ -50,6 +50,11 @@ class Suspect:
         return self.further.base_runs == FURTHER_RUNS and self.further.p_value() < SIGNIFICANCE
 
     @property
+    def never_passed(self) -> bool:
+        """In any rerun, on either side. Then nothing shows that it varies."""
+        return not self.total.candidate_passed and self.total.base_failures == self.total.base_runs
+
+    @property
     def total(self) -> RerunCounts:
         tallies = map(astuple, (self.alone, self.in_suite, self.further))
         return RerunCounts(*map(sum, zip(*tallies, strict=True)))
@@ -83,6 +88,14 @@ def find_regressions(suspects: dict[str, Suspect], sides: Sides, reruns: int) ->
             live = {test: tally for test, tally in live.items() if not tally.base_failures}
         for test in live:
             suspects[test].regression = True
+
+
+def look_for_a_pass(suspects: dict[str, Suspect], sides: Sides, reruns: int) -> None:
+    """A flake can fail twice on each side by chance."""
+    for _ in range(reruns):
+        live = {test: suspect.in_suite for test, suspect in suspects.items() if suspect.never_passed}
+        sides.count(live, False, on_base=False)
+        sides.count(live, False, on_base=True)
 
 
 def measure_reliability(suspects: dict[str, Suspect], sides: Sides) -> None:

@@ -15,6 +15,7 @@ from autoresearch.sandbox.executors import Executors
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.plan import TestPlan, is_configured
+from autoresearch.workspace.scripts import command_name
 from autoresearch.workspace.workspace import Workspace
 
 NO_CODE = GateResult(Result.SKIPPED, "No code has changed.")
@@ -25,10 +26,6 @@ def _changes_code(target: ReviewTarget) -> bool:
     """A file that is left out of the review can still break a test."""
     left_out = target.head.left_out and target.base.oid != target.head.oid
     return bool(target.change.files or left_out) and not target.settings_only
-
-
-def command_name(script: str) -> str:
-    return f"`{clipped(redact(script), 60)}`"
 
 
 def has_tests(target: ReviewTarget) -> bool:

@@ -5,10 +5,11 @@ from pydantic import TypeAdapter
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults
 from autoresearch.domain.stability import RULES_VERSION, StabilityReport
 from autoresearch.errors import UnavailableError
-from autoresearch.regression.run import command_name, has_tests
+from autoresearch.regression.run import has_tests
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.state.verdicts import VerdictFile
 from autoresearch.text.redaction import redact_data
+from autoresearch.workspace.scripts import command_name
 
 _AGAIN = "Run the regression job again."
 _OLD_PIN = (

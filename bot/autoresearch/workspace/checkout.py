@@ -60,8 +60,8 @@ class Checkout:
         self.name = name
         self.files = files
         self.commit, self.plan = commit, plan
-        self._clean: CleanState | None = None
-        """None until it is set up."""
+        self._clean: list[CleanState] = []
+        """Of the tree, and of its virtual environment. There are none until it is set up."""
         self._used = False
         self._held: Tree | None = None
         self._switched: set[str] = set()
@@ -127,15 +127,18 @@ class Checkout:
 
     def set_up(self) -> Completed | None:
         """The failure, if `setup` fails. It is then tried again next time, as the network may be at fault."""
-        if self._clean is None:
+        if not self._clean:
             if self._setup:
                 say(f"Setting up {self.name}")
                 if not (done := self._execute(self._setup, {}, network=True)).ok:
                     return done
             self._env = self._own_code()
             with _own_work():
-                store = Path(tempfile.mkdtemp(dir=self.workspace.folder))
-                self._clean = CleanState(self.tree, store, self._checked_out_at, self._write)
+                self._clean = [
+                    CleanState(folder, Path(tempfile.mkdtemp(dir=self.workspace.folder)), since, self._write)
+                    for folder, since in ((self.tree, self._checked_out_at), (self._venv, 0))
+                    if folder
+                ]
         return None
 
     def run(self, script: str, /, **env: str) -> Completed:
@@ -155,12 +158,12 @@ class Checkout:
         if self._used and self._clean:
             self._held = None
             with _own_work():
-                restored = self._clean.restore()
+                restored = all(state.restore() for state in self._clean)
             if not restored:
                 with scratch_folder(self.workspace.folder) as trash:
                     self.room.rename(trash / "room")
                 del self.room
-                self._clean = None
+                self._clean = []
         self._used = False
         if tree and tree is not self._held:
             self.hold(tree)

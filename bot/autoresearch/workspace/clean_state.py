@@ -17,6 +17,7 @@ from autoresearch.folders import scratch_folder
 
 # Copying these would take as long as installing them. If a test changes one, `setup` runs again.
 _INSTALLED = frozenset({"node_modules", ".venv", "venv", ".tox"})
+_CARGO_FILES = (".rustc_info.json", "CACHEDIR.TAG")
 _MOST_SAVED_BYTES = 1_000_000_000
 
 
@@ -33,8 +34,17 @@ def _stamp(path: str) -> _Stamp:
 
 
 def _is_compiler_cache(folder: str) -> bool:
-    """Python's bytecode and cargo's `target` follow their sources, and are slow to make again."""
-    return folder.endswith("/__pycache__") or os.path.lexists(f"{folder}/.rustc_info.json")
+    """Python's bytecode and cargo's `target/debug` follow their sources, and are slow to make again."""
+    return folder.endswith("/__pycache__") or os.path.lexists(f"{folder}/.cargo-lock")
+
+
+def _is_cargos(path: str) -> bool:
+    """Whether it is cargo's `target`, or a folder that cargo made in it and will not make again."""
+    parent, _, name = path.rpartition("/")
+    is_made = name == "tmp" or os.path.lexists(f"{path}/CACHEDIR.TAG")
+    return os.path.lexists(f"{path}/{_CARGO_FILES[0]}") or (
+        is_made and os.path.lexists(f"{parent}/{_CARGO_FILES[0]}")
+    )
 
 
 def _children(folder: str) -> list[str]:
@@ -76,7 +86,7 @@ class CleanState:
         # The index describes these very files, so that of another checkout would not do.
         elif found.changed_at >= self._checked_out_at or "/.git/" in path:
             self._sources[path] = None
-            is_installed = not _INSTALLED.isdisjoint(path[len(self._root) :].split("/"))
+            is_installed = not _INSTALLED.isdisjoint(path[self._root.rindex("/") :].split("/"))
             is_readable = stat.S_ISREG(found.mode) and found.mode & stat.S_IRUSR
             if is_readable and not is_installed and found.size <= self._room_left:
                 self._room_left -= found.size
@@ -114,7 +124,7 @@ class CleanState:
                 if not stat.S_ISDIR(found.mode):
                     if found == before:
                         intact.add(path)
-                    else:
+                    elif before or not path.endswith(_CARGO_FILES):
                         os.unlink(path)
                     continue
                 if path in self._left_alone:
@@ -126,8 +136,8 @@ class CleanState:
                 if was_folder:
                     intact.add(path)
                     pending += _children(path)
-                elif before is None and _is_compiler_cache(path):
-                    pending += filter(os.path.lexists, [f"{path}/tmp"])  # where cargo's tests keep their data
-                else:
+                elif before is None and _is_cargos(path):
+                    pending += _children(path)
+                elif before or not _is_compiler_cache(path):
                     os.rename(path, trash() / str(found.inode))
         return intact

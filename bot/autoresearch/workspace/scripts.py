@@ -44,3 +44,7 @@ def failure(name: str, done: Completed) -> str:
     """A redacted sentence on how the command ended, with its last line."""
     last = clipped(one_line(redact(done.last_words).rpartition("\n")[2]), 200).rstrip(".")
     return f"{name} {done.how}{last and f': {last}'}."
+
+
+def command_name(script: str) -> str:
+    return f"`{clipped(redact(script), 60)}`"

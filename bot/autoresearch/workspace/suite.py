@@ -59,7 +59,8 @@ class SuiteRun(Value):
         """For a test that has no result: whatever took it away, as its failure."""
         error = next((e for e in self.errors if e.file == test.file), next(iter(self.errors), None))
         cause = error.message if error else self.cases[WHOLE].message or "The run ended without running it."
-        return test.but(outcome=CaseOutcome.FAIL, message=cause, at=error.at if error else None, ran=False)
+        at, file = (error.at, test.file or error.file) if error else (None, test.file)
+        return test.but(outcome=CaseOutcome.FAIL, message=cause, at=at, file=file, ran=False)
 
 
 def changed_test(case: CaseResult, shift: TestChange, **more: object) -> ChangedTest:
@@ -146,7 +147,20 @@ class Suite:
         if failures or run.broken or not done.ok:
             check_disk(checkout, failures, "" if failures else run.output)
         fault = run.broken or ("" if done.ok or failures else f"The test command {how}.")
-        return _with_whole(run, fault), list(results.unreached)
+        return _with_whole(run, fault or self._new_fault_around_tests(run)), list(results.unreached)
+
+    def _new_fault_around_tests(self, run: SuiteRun) -> str:
+        """A file or package can fail while its tests pass, as when a teardown or a leak check does."""
+        known = {error.id for error in self._usual.errors}
+        new = [error for error in run.errors if error.id not in known]
+        steady = [run.cases[test] for test in run.passing if self._usual.passed(test)] if new else []
+        for error in new:
+            if any(
+                (error.file and case.file == error.file) or case.id.startswith(f"{error.id}::")
+                for case in steady
+            ):
+                return f"{error.id} fails outside its tests.\n{error.message}"
+        return ""
 
 
 def run_tests(

@@ -112,19 +112,29 @@ def _read_line(line: str, binary: _Binary) -> None:
 def _case(name: str, binary: _Binary, checkout: TestedTree) -> CaseResult:
     if doctest := DOCTEST.match(name):
         # The line number is left out, since it moves with every edit above it.
-        path, item = doctest[1], doctest[2].strip()
+        path, item = posixpath.normpath(doctest[1]), doctest[2].strip()
         file = path if checkout.has(path) else ""
         return CaseResult(id=f"{path}::{item} (doc)", outcome=CaseOutcome.PASS, file=file)
     names = tuple(name.split("::", MAX_DEPTH))
     suite = f"{binary.crate}/{binary.root}::" if binary.root else ""
-    defining = (path for path in _sources(names, binary) if names[-1] in checkout.find(r"\bfn (\w+)", path))
-    return CaseResult(id=suite + name, outcome=CaseOutcome.PASS, file=next(defining, ""), names=names)
+    sources = list(filter(checkout.has, _sources(names, binary, checkout)))
+    defining = [path for path in sources if names[-1] in checkout.find(r"\bfn (\w+)", path)]
+    # A macro can make a test of which no file has the name.
+    file = next(iter(defining or sources), "")
+    return CaseResult(id=suite + name, outcome=CaseOutcome.PASS, file=file, names=names)
 
 
-def _sources(names: tuple[str, ...], binary: _Binary) -> Iterator[str]:
+def _sources(names: tuple[str, ...], binary: _Binary, checkout: TestedTree) -> Iterator[str]:
     """Where a test could be. cargo gives paths within a package, and not where the package is."""
     members = dict.fromkeys([binary.crate, binary.crate.replace("_", "-")])
-    for package in (*members, *(f"crates/{member}" for member in members), ""):
+    # An integration test's binary is named after its file, and not after its package.
+    others = (posixpath.join(top, name) for top in ("", "crates") for name in checkout.entries(top))
+    others = (
+        folder
+        for folder in others
+        if binary.root.startswith("tests/") and checkout.has(f"{folder}/Cargo.toml")
+    )
+    for package in (*members, *(f"crates/{member}" for member in members), "", *others):
         root = posixpath.join(package, binary.root)
         for depth in range(len(names) - 1, 0, -1):
             module = posixpath.join(posixpath.dirname(root), *names[:depth])

@@ -101,6 +101,14 @@ def _record_upset(
         tally.errors.append(checkout.error(package, f"{_ENDED_EARLY}\n{output}" if ended_early else output))
     elif ended_early:
         started = {case.names[0] for case in cases}
+        # Subtests are named only as they start, so those after a panic cannot be asked for.
+        tally.cases += [
+            checkout.error(f"{case.family}/(later subtests)", _ENDED_EARLY, file=case.file).but(
+                names=case.names, family=case.family
+            )
+            for case in cases[-1:]
+            if case.family and case.outcome is CaseOutcome.FAIL
+        ]
         tally.unreached += [
             checkout.error(f"{package}::{name}", _ENDED_EARLY, file=file).but(names=(name,))
             for name, file in _functions(package, checkout).items()

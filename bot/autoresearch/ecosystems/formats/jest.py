@@ -65,5 +65,6 @@ def _read_file(file: _File, checkout: TestedTree, tally: Tally) -> None:
         if test.status not in ("passed", *SKIPPED):
             case = checkout.failed(case, "\n".join(test.failures or ()))
         tally.cases.append(case)
-    if file.status == "failed" and all(test.status != "failed" for test in file.tests):
+    failed_by_itself = "Test suite failed to run" in file.message
+    if file.status == "failed" and (failed_by_itself or all(test.status != "failed" for test in file.tests)):
         tally.errors.append(checkout.error(path, file.message, file=known))
