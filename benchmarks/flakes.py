@@ -4,7 +4,13 @@ import random
 
 from autoresearch.domain.stability import Dimension, Stability
 from autoresearch.regression.dimensions.performance import judge
-from autoresearch.regression.reruns import Sides, Suspect, find_regressions, measure_reliability
+from autoresearch.regression.reruns import (
+    Sides,
+    Suspect,
+    find_regressions,
+    look_for_a_pass,
+    measure_reliability,
+)
 from autoresearch.regression.score import flakiness_score, verdict
 from autoresearch.settings.regression import RegressionSettings
 from benchmarks.measure import Row
@@ -17,19 +23,25 @@ def side(rng, failure_rates):
 
 
 def outcome(rng, size, base_rates, candidate_rates, can_run_alone):
-    """The regressions found, and whether the verdict is UNSTABLE."""
+    """The regressions found, and whether the verdict blocks."""
     tests = [f"t{n}" for n in range(size)]
     sides = Sides(side(rng, base_rates), side(rng, candidate_rates), can_run_alone)
     suspects = {test: Suspect() for test in sorted(sides.base(tests) - sides.candidate(tests))}
     find_regressions(suspects, sides, RegressionSettings().reruns)
     measure_reliability(suspects, sides)
+    look_for_a_pass(suspects, sides, RegressionSettings().reruns)
     found = tuple(test for test, suspect in suspects.items() if suspect.regression)
     score = flakiness_score(sum(suspect.less_reliable for suspect in suspects.values()))
     dimensions = [
-        Dimension(name="functional", summary="", breaks=found),
+        Dimension(
+            name="functional",
+            summary="",
+            breaks=found,
+            unavailable=any(s.never_passed for s in suspects.values()),
+        ),
         Dimension(name="flakiness", summary="", score=score),
     ]
-    return found, verdict(dimensions) is Stability.UNSTABLE
+    return found, verdict(dimensions) is not Stability.STABLE
 
 
 def slower(rng, factor):
@@ -48,7 +60,7 @@ def rows(_):
             flaky = {"t0": rate}
             false = sum(outcome(rng, size, flaky, flaky, trial % 2)[1] for trial in range(TRIALS)) / TRIALS
             yield Row(
-                f"False UNSTABLE, one of {size} tests flaking at {rate:.0%}",
+                f"False blocks, one of {size} tests flaking at {rate:.0%}",
                 f"{false:.2%}",
                 "1%",
                 false <= 0.01,

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from autoresearch.ecosystems.interface import TEST_FOLDER
 from autoresearch.ecosystems.registry import TEST_MODULE, ecosystem_of, is_test_file
 from autoresearch.ecosystems.results import CaseResult
-from autoresearch.regression.definitions import TestSources
+from autoresearch.regression.sources import TestSources
 from autoresearch.repo.changes import renames
 from autoresearch.repo.checkout import tree_with
 from autoresearch.repo.symbols.languages import is_source

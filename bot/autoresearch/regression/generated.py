@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
-from autoresearch.regression.definitions import TestSources
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.identity import parameters_of
+from autoresearch.regression.sources import TestSources
 from autoresearch.workspace.suite import SuiteRun
 
 _WORD = re.compile(r"\w+")

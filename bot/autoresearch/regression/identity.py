@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
-from autoresearch.regression.definitions import TestSources
 from autoresearch.regression.edits import TestEdits
+from autoresearch.regression.sources import TestSources
 from autoresearch.workspace.suite import WHOLE
 
 Item = TypeVar("Item")

@@ -13,7 +13,7 @@ from autoresearch.ecosystems.interface import TEST_FOLDER
 from autoresearch.ecosystems.registry import MAKEFILES, ecosystem_of
 from autoresearch.regression.account import Entry
 from autoresearch.regression.baseline import gist_of
-from autoresearch.regression.definitions import TestSources
+from autoresearch.regression.sources import TestSources
 from autoresearch.repo.symbols.imports import Resolver, imported_as
 from autoresearch.repo.symbols.outline import outline_of
 from autoresearch.repo.target import ReviewTarget

@@ -5,10 +5,10 @@ from pathlib import Path
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults
 from autoresearch.ecosystems.registry import detect
 from autoresearch.errors import UnavailableError
-from autoresearch.regression.definitions import TestSources
 from autoresearch.regression.gate import gate_result, measure_stability
 from autoresearch.regression.new_commands import new_commands, try_new_commands
 from autoresearch.regression.not_run import unrun_suites
+from autoresearch.regression.sources import TestSources
 from autoresearch.repo.merging import as_merged, fetch_tags
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.sandbox.executors import Executors

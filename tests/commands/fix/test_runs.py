@@ -188,3 +188,9 @@ def test_with_no_sandbox_nothing_is_spent(bench, model):
     assert (product.result, model.requests) == ("INCOMPLETE", [])
     assert "The sandbox cannot start" in product.reason
     assert "errors_after" not in product.handoff.summary
+
+
+def test_a_test_whose_id_varies_is_not_taken_for_one_that_was_lost(bench):
+    bench.repo.commit({"checks/b": B, "run.sh": SHELL["run.sh"].replace("- $t", "- $t at $(date +%N)")})
+    breaks_a = revision("app.sh", "a=1\nb=0", "a=0\nb=1")
+    assert statuses(bench.run(fix(), breaks_a, MEND_B)) == ["discard", "keep"]

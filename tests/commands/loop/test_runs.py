@@ -138,3 +138,9 @@ def test_tests_that_cannot_run_are_no_guard_and_nothing_is_spent(bench, model):
 def test_a_file_that_the_tests_name_may_be_edited_if_the_scope_names_it(bench):
     bench.repo.commit({".github/autoresearch.yml": "regression: {test: sh src/app.sh}"})
     assert statuses(bench.run(loop("Iterations: 1", "Scope: src/app.sh"), size(9, 2))) == ["keep"]
+
+
+def test_the_guard_follows_a_test_whose_id_varies(bench):
+    tests = TESTS.replace("fits", "fits at $(date +%N)")
+    bench.repo.commit({"src/all.sh": tests, ".github/autoresearch.yml": "regression: {test: sh src/all.sh}"})
+    assert statuses(bench.run(loop("Iterations: 2"), size(9, 2), size(9, 5))) == ["guard-failed", "keep"]

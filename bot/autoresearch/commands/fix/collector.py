@@ -7,6 +7,8 @@ from functools import cache
 from autoresearch.commands.fix.faults import Failures, Fault, FaultKind
 from autoresearch.ecosystems.registry import only
 from autoresearch.ecosystems.results import CaseOutcome
+from autoresearch.regression.edits import TestEdits
+from autoresearch.regression.identity import pair
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Completed, Ending
 from autoresearch.workspace.scripts import patience, run_script, transcript
@@ -83,6 +85,7 @@ class FailureCollector:
         self.commands = (*workspace.plan.tests, *filter(None, [workspace.plan.settings.e2e]))
         self._seconds: dict[str, float] = {}
         self._seen_failing: set[str] = set()
+        self._first: dict[str, tuple[Tree, SuiteRun]] = {}
         self.tests = cache(self._tests)
         self.diagnostics = cache(self._diagnostics)
         self.output = cache(self._output)
@@ -91,7 +94,11 @@ class FailureCollector:
         run = run_tests(self._workspace.checkout, tree, command, seconds=self._seconds.get(command))
         if run.passed(WHOLE) and not run.errors:
             self._seconds.setdefault(command, patience(run.seconds))
-        return run
+        # A test whose id varies keeps the one that it had at first.
+        start, first = self._first.setdefault(command, (tree, run))
+        pairs = pair(first.cases.values(), run.cases.values(), TestEdits(start, tree))
+        names = {case.id: test for test, case in pairs.items() if test not in run.cases}
+        return run.but(cases={names.get(test, test): case for test, case in run.cases.items()})
 
     def _once(self, tree: Tree) -> Failures:
         return failures_of({command: self._run(tree, command) for command in self.commands})
