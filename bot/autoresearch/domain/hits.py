@@ -38,6 +38,8 @@ class Scan:
     notes: tuple[str, ...] = ()
     secrets: frozenset[str] = field(default=frozenset(), repr=False)
     """The values that were found, so that they can be masked everywhere."""
+    unread: tuple[tuple[str, str], ...] = ()
+    """Each file that a scanner should have read and could not, with why. These make the gate INCOMPLETE."""
 
     def __add__(self, other: "Scan") -> "Scan":
         return Scan(
@@ -46,4 +48,5 @@ class Scan:
             self.problems + other.problems,
             self.notes + other.notes,
             self.secrets | other.secrets,
+            self.unread + other.unread,
         )

@@ -59,6 +59,7 @@ def _gate_coverage(
     problems = [
         *problems,
         *found.scan.problems,
+        *(f"`{path}` was not scanned. {why}" for path, why in found.scan.unread),
         *(file.refused for file in target.change.files if file.refused),
     ]
     return GateCoverage(True, problems, _why_idle(target), " Only the scanners looked." if model_off else "")

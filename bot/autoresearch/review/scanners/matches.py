@@ -31,4 +31,5 @@ class Match:
 
 class FileMatches(NamedTuple):
     matches: list[Match]
-    notes: list[str]
+    unread: list[tuple[str, str]]
+    """Each file that the scanner could not read to its end, with a sentence on why."""

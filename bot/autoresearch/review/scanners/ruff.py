@@ -69,5 +69,4 @@ def read(versions: Sequence[Version]) -> FileMatches:
             # Ruff's words for a shell command that is a constant.
             elif "seems safe" not in found.message:
                 matches.append(_match(found, found.code, version))
-    notes = [f"Ruff could not parse `{path}`, so its rules were not checked there." for path in unparsed]
-    return FileMatches(matches, sorted(notes))
+    return FileMatches(matches, [(path, "Ruff could not parse it.") for path in sorted(unparsed)])

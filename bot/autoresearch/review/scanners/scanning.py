@@ -52,7 +52,7 @@ def _read(tree: Tree, paths: Sequence[str], problems: dict[str, str]) -> FileMat
     readings = [reading for reading in in_parallel(run, _SCANNERS, len(_SCANNERS)) if reading]
     return FileMatches(
         [match for reading in readings for match in reading.matches],
-        [note for reading in readings for note in reading.notes],
+        [file for reading in readings for file in reading.unread],
     )
 
 
@@ -79,4 +79,4 @@ def scan(target: ReviewTarget) -> Scan:
     )
     secrets = _attempt(leaks.SOURCE, partial(leaks.find, target), problems) or Scan()
     finished = frozenset(scanner.source for scanner in _SCANNERS).difference(problems)
-    return secrets + Scan(hits, finished, tuple(sorted(problems.values())), tuple(head.notes))
+    return secrets + Scan(hits, finished, tuple(sorted(problems.values())), unread=tuple(head.unread))

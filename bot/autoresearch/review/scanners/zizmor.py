@@ -75,9 +75,5 @@ def read(versions: Sequence[Version]) -> FileMatches:
         report = [] if done.returncode else TypeAdapter(list[dict[str, Any]]).validate_json(done.stdout)
         matches = [_match(found, copies) for found in report]
     audited = set(_AUDITED.findall(done.stderr.decode(errors="replace")))
-    notes = [
-        f"Zizmor could not parse `{version.path}`, so it was not audited."
-        for copy, version in copies.items()
-        if copy not in audited
-    ]
-    return FileMatches(matches, notes)
+    unread = (version.path for copy, version in copies.items() if copy not in audited)
+    return FileMatches(matches, [(path, "Zizmor could not parse it.") for path in unread])
