@@ -195,7 +195,7 @@ def test_text_is_reviewed_and_the_rest_is_listed(workflow, panel, repo):
     run = workflow.run()
     assert workflow.places == [("notes.txt", 1)]
     assert (run.files["data.zip"], run.files["lib"]) == ("skipped", "skipped")
-    assert "- binary or UTF-16: `data.zip`\n- submodule: `lib`" in workflow.summary
+    assert "- binary: `data.zip`\n- submodule: `lib`" in workflow.summary
 
 
 def test_a_spent_quota_is_incomplete_and_a_rerun_finishes(workflow, panel, model, hub):

@@ -61,7 +61,7 @@ def test_latin_1_names_stay_apart(repo):
 @pytest.mark.parametrize(
     ("content", "lines"),
     [
-        (b"caf\xe9\n", ["caf\ufffd"]),
+        (b"caf\xe9\n", ["café"]),
         (b"a\r+b\nc\n", ["a\r+b", "c"]),
         (b"a\r\nb\r\n", ["a\r", "b\r"]),
         ("a\x0cb\u2028c\nd\n".encode(), ["a\x0cb\u2028c", "d"]),
@@ -111,7 +111,7 @@ def test_kinds_come_from_git_and_not_from_the_hunks(repo):
         "copy": ("added", ""),
         "link": ("removed", ""),
         "mode": ("modified", "only its mode changed"),
-        "wide.py": ("added", "binary or UTF-16"),
+        "wide.py": ("added", ""),
     }
     assert added(files["open"]) == [(2, "y"), (3, "z")]
 
@@ -143,6 +143,8 @@ def test_skips_follow_the_base_branch(repo):
             ".gitattributes": "gen/** linguist-generated\nvendor/ours/** -linguist-vendored\n",
             "old.go": header,
             "vendor/lib.c": TEN,
+            "vendor/modules.txt": "",
+            "a.min.js": "a;" * 300,
         }
     )
     names = (
@@ -176,10 +178,10 @@ def test_include_narrows_the_review(repo):
 
 
 def test_what_is_past_a_limit_is_refused_and_not_skipped(repo, monkeypatch):
-    repo.commit({"big.txt": "123456789\n" * 200_001, "fits.txt": "x" * 20_000, "wide.txt": "y" * 20_001})
+    repo.commit({"big.sh": "123456789\n" * 200_001, "fits.txt": "x" * 20_000, "wide.sh": "y" * 20_001})
     files = read(repo)
-    assert "2,000,000 bytes" in files["big.txt"].refused
-    assert "20,000 characters" in files["wide.txt"].refused
+    assert "2,000,000 bytes" in files["big.sh"].refused
+    assert "20,000 characters" in files["wide.sh"].refused
     assert files["fits.txt"].reviewable
     monkeypatch.setattr(changes, "MAX_FILES", 2)
     assert all("limit of 2 files" in file.refused for file in read(repo).values())

@@ -8,6 +8,8 @@ from typing import Literal, NamedTuple
 from autoresearch.domain.places import Place, Side
 from autoresearch.values import digest
 
+TOO_MANY_FILES = "The change touches over"
+
 
 class DiffLine(NamedTuple):
     mark: str
@@ -31,8 +33,14 @@ class FileChange:
     """Why it needs no review."""
     excluded: bool = False
     """Whether it was skipped by the base branch's rules, and not for what the change put in it."""
+    ignored: bool = False
+    """Whether the base's settings leave it out. Nothing else keeps a file from the scanners."""
     refused: str = ""
     """Why it needs a review and cannot have one."""
+    scannable: bool = True
+    """False if it is refused for a reason that stops the scanners too."""
+    encoding: Literal["utf-8", "utf-16", "other"] = "utf-8"
+    """Its hunks are of its decoded text."""
     replaced_by: str = ""
     """For a removed file: what now has its path, such as a symbolic link."""
 
@@ -60,6 +68,11 @@ class Change:
     scope: tuple[str, ...] = ()
     """Set when whole files are analysed in place of a diff. They then count as added."""
 
+    @property
+    def is_too_large(self) -> bool:
+        """Then its one file stands for all, and says so."""
+        return any(file.refused.startswith(TOO_MANY_FILES) for file in self.files[:1])
+
     @cached_property
     def by_path(self) -> dict[str, FileChange]:
         return {file.path: file for file in self.files}
@@ -71,8 +84,13 @@ class Change:
     def anchor(self, place: Place) -> tuple[int, int] | None:
         """The first stretch of the place that lies within one hunk, where GitHub takes a comment."""
         file = self.by_path.get(place.path)
-        # A file that we treat as new, and GitHub does not, has other hunks there.
-        if file is None or place.commit or (file.kind != "added" and not file.old_blob):
+        # A file that we treat as new or as text, and GitHub does not, has other hunks there.
+        if (
+            file is None
+            or place.commit
+            or (file.kind != "added" and not file.old_blob)
+            or file.encoding == "utf-16"
+        ):
             return None
         for hunk in file.hunks:
             shown = (

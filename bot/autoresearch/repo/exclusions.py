@@ -1,5 +1,6 @@
-"""Which files need no review. Every rule comes from the base, so a change cannot hide its own code."""
+"""Which files need no model. All evidence comes from the base, so a change cannot hide its own code."""
 
+import posixpath
 import re
 from collections.abc import Collection
 
@@ -20,17 +21,23 @@ LOCK_FILES = (
         "pylock.toml",
     ),
 )
-_BUILT_IN = {
-    "lock file": LOCK_FILES,
-    "vendored": ("vendor/", "node_modules/", "third_party/", "bower_components/", "**/.yarn/releases/"),
-    "generated": (
-        *("*.min.js", "*.min.css", "*.js.map", "*.css.map", "*.snap", "*.pb.go", "*.pb.cc", "*.pb.h"),
-        *("*_pb2.py", "*_pb2.pyi", "*_pb2_grpc.py", "*.designer.cs", "*.Designer.cs"),
-    ),
+# None of these is run as code.
+_BUILT_IN = {"lock file": LOCK_FILES, "generated": ("*.min.css", "*.js.map", "*.css.map", "*.snap")}
+# What a package manager leaves in a folder that it fills, or beside it.
+_MANAGED = {
+    "vendor": ("modules.txt", "vendor.json", "composer/installed.json", "../Gopkg.lock", "../glide.lock"),
+    "_vendor": ("vendor.txt",),
+    "node_modules": (".package-lock.json", ".yarn-integrity", ".modules.yaml"),
+    "bower_components": ("../bower.json",),
+    "releases": ("../../.yarnrc.yml",),
 }
+_MANAGED_PACKAGE = {"vendor": ".cargo-checksum.json", "node_modules": "package.json"}
+_MINIFIED = re.compile(rb"^[^\n]{500}", re.MULTILINE)
+BY_SETTINGS = ("outside paths.include", "in paths.ignore")
 _ATTRIBUTES = {"linguist-vendored": "vendored", "linguist-generated": "generated"}
 _GENERATED_HEADER = re.compile(
-    rb"^[^\w\n\"']{1,8}(?:Code generated .{0,200}DO NOT EDIT|@generated\b)", re.MULTILINE
+    rb"^[^\w\n\"']{1,8}(?:(?:Code g|G)enerated (?:by )?.{0,200}DO NOT EDIT|@generated\b|auto-generated>)",
+    re.MULTILINE,
 )
 
 
@@ -59,16 +66,36 @@ class Exclusions:
     def reason(self, path: str) -> str:
         """Why this path is left out, or nothing."""
         if self._settings.include and not globs.matches(self._settings.include, path):
-            return "outside paths.include"
+            return BY_SETTINGS[0]
         if (ignored := globs.decide(self._settings.ignore, path)) is not None:
-            return "in paths.ignore" if ignored else ""
-        for reason, patterns in _BUILT_IN.items():
-            if self._attributes.get((path, reason), globs.matches(patterns, path)):
-                return reason
-        if self._attributes.get((path, "generated"), True) and self._has_generated_header(path):
+            return BY_SETTINGS[1] if ignored else ""
+        if globs.matches(_BUILT_IN["lock file"], path):
+            return "lock file"
+        if (vendored := self._attributes.get((path, "vendored"))) or (
+            vendored is None and self._is_managed(path)
+        ):
+            return "vendored"
+        if (generated := self._attributes.get((path, "generated"))) or (
+            generated is None and self._is_generated(path)
+        ):
             return "generated"
         return ""
 
-    def _has_generated_header(self, path: str) -> bool:
-        oid = self._base.blobs.get(path)
-        return oid is not None and bool(_GENERATED_HEADER.search(self._base.git.blob(oid).data[:1000]))
+    def _is_managed(self, path: str) -> bool:
+        """A folder's name is no evidence without the package manager's own record of it."""
+        parts = path.split("/")
+        for depth, name in enumerate(parts[:-1], 1):
+            records = [*_MANAGED.get(name, ())]
+            records += [f"{parts[depth]}/{_MANAGED_PACKAGE[name]}"] if name in _MANAGED_PACKAGE else []
+            if any(
+                posixpath.normpath("/".join([*parts[:depth], record])) in self._base.blobs
+                for record in records
+            ):
+                return name != "releases" or parts[depth - 2] == ".yarn"
+        return False
+
+    def _is_generated(self, path: str) -> bool:
+        if globs.matches(_BUILT_IN["generated"], path):
+            return True
+        data = self._base.git.blob(self._base.blobs[path]).data if path in self._base.blobs else b""
+        return bool(_GENERATED_HEADER.search(data[:1000]) or (".min." in path and _MINIFIED.search(data)))

@@ -37,7 +37,7 @@ class GitError(UnavailableError):
 class Blob(NamedTuple):
     size: int
     data: bytes
-    """At most MAX_FILE_BYTES of it."""
+    """Its start, if it is longer than the limit with which it was read."""
 
 
 def path_from(raw: bytes) -> str:
@@ -125,7 +125,7 @@ class Git:
             self._commits.add(found)
         return found or None
 
-    def blob(self, oid: str) -> Blob:
+    def blob(self, oid: str, limit: int = MAX_FILE_BYTES) -> Blob:
         with self._lock:
             self._reader = self._reader or self._cleanup.enter_context(self._start("cat-file", "--batch"))
             assert self._reader.stdin and self._reader.stdout
@@ -135,7 +135,7 @@ class Git:
             if len(header) != 3:
                 raise GitError(f"git has no object {oid}.", "Fetch the repository again.")
             size = int(header[2])
-            data = self._reader.stdout.read(min(size, MAX_FILE_BYTES))
+            data = self._reader.stdout.read(min(size, limit))
             rest = size - len(data) + 1
             while rest and (chunk := self._reader.stdout.read(min(rest, MAX_FILE_BYTES))):
                 rest -= len(chunk)

@@ -5,16 +5,23 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from autoresearch.repo.git import MAX_FILE_BYTES, Git, path_from
+from autoresearch.repo.git import Git, path_from
 from autoresearch.repo.left_out import LeftOut
+from autoresearch.repo.notebooks import is_notebook, without_outputs
 from autoresearch.repo.symbols.languages import is_source
+from autoresearch.text.decoding import decode_text
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.redaction import redact
 
 REGULAR_MODES = ("100644", "100755")
 
 
-_RUNS_AS_TEXT = re.compile(r"(?:\.(?:sh|bash|zsh|ps1|bat|pl|lua|sql|html?|ya?ml)|Makefile|Dockerfile)$")
+_RUNS_AS_TEXT = re.compile(r"(?:\.(?:php|sh|bash|zsh|ps1|bat|pl|lua|sql|html?|ya?ml)|Makefile|Dockerfile)$")
+MAX_DOCUMENT_BYTES = 20_000_000
+# A control character before any comment or string has begun, as in a video segment named `.ts`.
+_NO_PROGRAM = re.compile(rb"""[^/#"'`<\n]{0,16}?[\0-\x08\x0e-\x1a]""")
+# No encoding of ordinary text uses these bytes within a character.
+_CODE = re.compile(r"""["'();=]""")
 _ASCII_RUN = re.compile(rb"[ -~]{16}")
 
 
@@ -26,11 +33,33 @@ def is_utf_16(data: bytes) -> bool:
 def is_binary(path: str, data: bytes) -> bool:
     """Code counts as text even with a NUL in it, or one NUL would hide any change."""
     if is_utf_16(data):
-        return True
-    if b"\0" not in data[:8000] or is_source(path) or _RUNS_AS_TEXT.search(path) or data.startswith(b"#!"):
+        head = data[:8000].decode("utf-16", "replace")
+    elif (
+        b"\0" not in data[:8000]
+        or _RUNS_AS_TEXT.search(path)
+        or data.startswith(b"#!")
+        or (is_source(path) and not _NO_PROGRAM.match(data))
+    ):
         return False
-    head = data[:8000].decode(errors="replace")
+    else:
+        head = data[:8000].decode(errors="replace")
     return head.count("\0") + head.count("\ufffd") > len(head) // 20
+
+
+def is_utf_8(data: bytes) -> bool:
+    return data.isascii() or data.decode(errors="ignore").encode() == data
+
+
+def _decode(data: bytes) -> str:
+    """A guess that alters plain ASCII is not taken: with a false mark, a change could hide its code."""
+    if is_utf_16(data) or is_utf_8(data):
+        return data.decode("utf-16" if is_utf_16(data) else "utf-8-sig", "replace")
+    plain, guess = data.decode("utf-8-sig", "replace"), decode_text(data)
+    lines, guessed = plain.split("\n"), guess.split("\n")
+    agrees = len(lines) == len(guessed) and all(
+        a == b for a, b in zip(lines, guessed, strict=True) if a.isascii()
+    )
+    return guess if agrees and _CODE.findall(plain) == _CODE.findall(guess) else plain
 
 
 def _split(text: str) -> list[str]:
@@ -46,8 +75,7 @@ class Document:
 
     @classmethod
     def of(cls, data: bytes) -> "Document":
-        """Never by a guessed encoding: with a false mark or declaration, a change could hide its code."""
-        return cls(data.decode("utf-16" if is_utf_16(data) else "utf-8-sig", "replace").replace("\r\n", "\n"))
+        return cls(_decode(data).replace("\r\n", "\n"))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -103,5 +131,8 @@ class Tree:
         """None for a file that is missing, binary or too large."""
         if path not in self.blobs:
             return None
-        size, data = self.git.blob(self.blobs[path])
-        return None if size > MAX_FILE_BYTES or is_binary(path, data) else Document.of(data)
+        size, data = self.git.blob(self.blobs[path], MAX_DOCUMENT_BYTES)
+        if size > MAX_DOCUMENT_BYTES or is_binary(path, data):
+            return None
+        document = Document.of(data)
+        return Document(without_outputs(document.text)) if is_notebook(path) else document

@@ -1,6 +1,7 @@
 """What ship looks at by itself, besides the other gates."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import PurePosixPath
 
@@ -18,7 +19,7 @@ from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import clipped, count
 from autoresearch.text.redaction import redact
 
-_CONFLICT = re.compile(r"(<{7}|>{7}) \S")
+_CONFLICT = re.compile(r"^(<{7}|>{7}) \S", re.MULTILINE)
 _MIGRATION = re.compile(r"(^|/)(migrations?|migrate|alembic/versions)/", re.IGNORECASE)
 _DECLARED_BREAKING = re.compile(r"BREAKING[ -]CHANGE|^\w{1,20}(\([^()\n]{0,40}\))?!:", re.MULTILINE)
 _VERSIONED = re.compile(r"[<>=~^@]\s*v?\d|\bv?\d+\.\d+")
@@ -39,13 +40,17 @@ def _description(target: ReviewTarget) -> str:
     return "" if target.change.description.strip() else "Nothing says what the change is for."
 
 
+def _new_markers(target: ReviewTarget, file: FileChange) -> set[str]:
+    if file.reviewable or file.ignored or not file.blob:
+        return {found[1] for line in file.lines("+") if (found := _CONFLICT.match(line.text))}
+    # A file that no model reads, such as a lock file, has not been diffed.
+    new = Counter(_CONFLICT.findall(target.head.text(file.path)))
+    return set(new - Counter(_CONFLICT.findall(target.base.text(file.old_path)))) if new else set()
+
+
 def _conflict_markers(target: ReviewTarget) -> str:
     """Both ends are needed: documentation shows one or the other, and `=======` underlines headings."""
-    marked = [
-        file.path
-        for file in target.change.files
-        if len({found[1] for line in file.lines("+") if (found := _CONFLICT.match(line.text))}) == 2
-    ]
+    marked = [file.path for file in target.change.files if len(_new_markers(target, file)) == 2]
     return f"Conflict markers are left in {_named(marked)}." if marked else ""
 
 

@@ -1,5 +1,6 @@
 """Runs the gates on a change: the scanners first, then the review with the tests beside it."""
 
+import threading
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -22,13 +23,13 @@ from autoresearch.state.review import ReviewState
 from autoresearch.text import masking
 
 
-def _scan(target: ReviewTarget, options: ReviewOptions) -> Scan:
+def _scan(target: ReviewTarget, options: ReviewOptions, interrupt: threading.Event) -> Scan:
     # The scanners and the pipeline are imported late, so that running only the tests starts sooner.
     from autoresearch.review.scanners.sarif_input import read_sarif
     from autoresearch.review.scanners.scanning import scan
 
     say("Scanning for secrets and known weaknesses")
-    found = scan(target)
+    found = scan(target, interrupt)
     # Before anything else reads the files.
     masking.hide(found.secrets)
     return found + read_sarif(options.sarif, target.change, options.sarif_root or target.head.git.folder)
@@ -47,7 +48,7 @@ def run_gates(
 ) -> ReviewRun:
     """It writes nothing but the cache. `tests` are results from elsewhere; without them it runs the tests."""
     active = options.active(target.settings)
-    scan = _scan(target, options) + (advisories or Scan()) if "security" in active else None
+    scan = _scan(target, options, models.interrupt) + (advisories or Scan()) if "security" in active else None
 
     def find() -> Findings | None:
         if not (options.posts or scan or "predict" in active):

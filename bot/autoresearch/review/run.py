@@ -60,18 +60,21 @@ def _gate_coverage(
         *problems,
         *found.scan.problems,
         *(f"`{path}` was not scanned. {why}" for path, why in found.scan.unread),
-        *(file.refused for file in target.change.files if file.refused),
+        *(file.refused for file in target.change.files if not file.scannable),
     ]
     return GateCoverage(True, problems, _why_idle(target), " Only the scanners looked." if model_off else "")
 
 
 def _files(target: ReviewTarget, found: Findings) -> Iterator[FileResult]:
     """Each file's most worrying status among the gates."""
+    unread = dict(found.scan.unread) if found.scan else {}
     for index, file in enumerate(target.change.files):
-        if found.runs:
+        if file.path in unread:
+            yield FileResult(file.path, FileStatus.UNREVIEWED, unread[file.path])
+        elif found.runs:
             results = (run.files[index] for run in found.runs.values())
             yield max(results, key=lambda result: list(FileStatus).index(result.status))
-        elif file.refused and found.scan:
+        elif not file.scannable and found.scan:
             yield FileResult(file.path, FileStatus.UNREVIEWED, file.refused)
         elif file.skipped or not found.scan:
             yield FileResult(file.path, FileStatus.SKIPPED, file.skipped or "the model is off")

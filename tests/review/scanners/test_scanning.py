@@ -55,7 +55,7 @@ def test_noise_is_left_out(scanned):
     quiet = (
         'import os, random, subprocess\nassert random.random()\nsubprocess.run(["ls", x])\nos.system("ls")\n'
     )
-    assert listed(scanned({"a.py": quiet, "tests/a.py": VIEW % "", "vendor/a.py": VIEW % ""})) == []
+    assert listed(scanned({"a.py": quiet, "tests/a.py": VIEW % ""})) == []
 
 
 def test_code_that_moves_out_of_the_tests_is_new(repo, scanned):
@@ -123,12 +123,6 @@ def test_the_change_cannot_configure_a_scanner_or_load_a_plug_in(repo, scanned, 
     }
     assert listed(scanned(files)) == [("template-injection", "HIGH", 7), ("S301", "MEDIUM", 5)]
     assert not marker.exists()
-
-
-def test_files_that_do_not_parse_get_a_note(scanned):
-    scan = scanned({"a.py": "def (:\n", CI: "a: [\n"})
-    assert (listed(scan), scan.finished) == ([], ALL)
-    assert ["a.py" in scan.notes[0], CI in scan.notes[1]] == [True, True]
 
 
 def test_a_lone_carriage_return_does_not_shift_lines(scanned):

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
-from autoresearch.review.scanners.tools import reading_report, run_on_copies
+from autoresearch.review.scanners.tools import each_that_can_be, reading_report, run_on_copies
 from autoresearch.review.scanners.weaknesses import by_rule
 
 SOURCE = "ruff"
@@ -17,6 +17,9 @@ _ARGUMENTS = (
     *("check", "--isolated", "--no-cache", "--ignore-noqa", "--exit-zero"),
     *("--target-version=py314", "--output-format=json"),
 )
+# Ruff reads and checks these, and only remarks that our target version is too old for them.
+_NEWER_SYNTAX = re.compile(r"on Python 3\.\d+ \(syntax was (?:added|removed)")
+_LONGEST_CODE = 2_000
 
 
 class _Position(BaseModel):
@@ -50,13 +53,13 @@ def _match(found: _Diagnostic, rule: str, version: Version) -> Match:
     text = version.document.text
     (start, line), (end, end_line) = (_rows(text)[at.row - 1] for at in (found.location, found.end_location))
     # Ruff often points at a function's name alone, so the rest of the line is needed to tell calls apart.
-    rest = text[end + found.end_location.column - 1 :].partition("\n")[0].partition(" #")[0]
-    code = text[start + found.location.column - 1 : end + found.end_location.column - 1] + rest
+    first, last = start + found.location.column - 1, end + found.end_location.column - 1
+    code = text[first:last] + text[last : last + _LONGEST_CODE].partition("\n")[0].partition(" #")[0]
     hit = by_rule(SOURCE)[rule].hit(SOURCE, rule, version.path, line, end_line)
     return Match(hit, code, version.document, frozenset((rule, found.name)))
 
 
-def read(versions: Sequence[Version]) -> FileMatches:
+def _read(versions: Sequence[Version]) -> FileMatches:
     copies = {f"{number}.py": version for number, version in enumerate(versions)}
     rules = by_rule(SOURCE)
     done = run_on_copies(SOURCE, (*_ARGUMENTS, f"--select={','.join(rules)}"), copies)
@@ -65,8 +68,12 @@ def read(versions: Sequence[Version]) -> FileMatches:
         for found in TypeAdapter(list[_Diagnostic]).validate_json(done.stdout):
             version = copies[Path(found.filename).name]
             if found.code not in rules:
-                unparsed.add(version.path)
+                if not _NEWER_SYNTAX.search(found.message):
+                    unparsed.add(version.path)
             # Ruff's words for a shell command that is a constant.
             elif "seems safe" not in found.message:
                 matches.append(_match(found, found.code, version))
     return FileMatches(matches, [(path, "Ruff could not parse it.") for path in sorted(unparsed)])
+
+
+read = partial(each_that_can_be, _read)

@@ -3,17 +3,22 @@
 import subprocess
 import sys
 import sysconfig
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from shutil import which
 
 from autoresearch.errors import UnavailableError
-from autoresearch.review.scanners.matches import Version
+from autoresearch.folders import scratch_folder
+from autoresearch.repo.tree import Document
+from autoresearch.review.scanners.matches import FileMatches, Version
 
 REINSTALL = "Reinstall Autoresearch, and report it if it happens again."
 TIMEOUT_SECONDS = 300
+
+
+class AbortedError(UnavailableError):
+    """The program gave up, perhaps over one file."""
 
 
 def _program(name: str) -> str:
@@ -33,7 +38,7 @@ def run_on_copies(
     name: str, arguments: Sequence[str], copies: Mapping[str, Version], ok: tuple[int, ...] = (0,)
 ) -> subprocess.CompletedProcess[bytes]:
     """The copies go by names that we chose, so no path can pass for an option or a configuration file."""
-    with tempfile.TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         for copy, version in copies.items():
             path = Path(folder, copy)
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -42,7 +47,7 @@ def run_on_copies(
             done = subprocess.run(
                 [_program(name), *arguments, *copies],
                 cwd=folder,
-                env={"HOME": folder},
+                env={"HOME": str(folder)},
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=TIMEOUT_SECONDS,
@@ -54,7 +59,7 @@ def run_on_copies(
             ) from error
     # What it printed is left out, as it may quote a secret.
     if done.returncode not in ok:
-        raise UnavailableError(f"It exited with status {done.returncode}.", REINSTALL)
+        raise AbortedError(f"It exited with status {done.returncode}.", REINSTALL)
     return done
 
 
@@ -64,3 +69,21 @@ def reading_report() -> Iterator[None]:
         yield
     except (ValueError, LookupError, TypeError) as error:
         raise UnavailableError("What it printed is not a report.", REINSTALL) from error
+
+
+def each_that_can_be(
+    read: Callable[[Sequence[Version]], FileMatches], versions: Sequence[Version]
+) -> FileMatches:
+    """If a file makes the program give up, halving finds it, and the others are still read."""
+    try:
+        return read(versions)
+    except AbortedError:
+        # If it cannot read an empty file either, the fault is the program's.
+        read([Version(versions[0].path, Document(""))])
+    if len(versions) == 1:
+        return FileMatches([], [(versions[0].path, "The scanner gave up on it.")])
+    one, other = (
+        each_that_can_be(read, half)
+        for half in (versions[: len(versions) // 2], versions[len(versions) // 2 :])
+    )
+    return FileMatches(one.matches + other.matches, one.unread + other.unread)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import Any
 
 from pydantic import TypeAdapter
 
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
-from autoresearch.review.scanners.tools import reading_report, run_on_copies
+from autoresearch.review.scanners.tools import each_that_can_be, reading_report, run_on_copies
 from autoresearch.review.scanners.weaknesses import by_rule, weakness
 from autoresearch.settings.severity import Severity
 
@@ -21,6 +22,8 @@ _ARGUMENTS = (
 _NOTHING_PARSED = 3
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _ACTION = re.compile(r"(?:.*/)?action\.ya?ml")
+# Without one of these keys GitHub runs nothing from a file, as when all of it is commented out.
+_HAS_STEPS = re.compile(r"^[^#\n]*?\b(?:jobs|runs)\b", re.MULTILINE)
 _AUDITED = re.compile(r"completed (\S+)")
 # Free text that someone without write access can choose. Zizmor rates a tag's name or an input as highly.
 _OUTSIDERS_TEXT = re.compile(
@@ -43,13 +46,18 @@ def _rows(location: dict[str, Any]) -> range:
     return range(start["row"] + 1, max(start["row"] + 1, end["row"] + bool(end["column"])) + 1)
 
 
+@lru_cache(maxsize=1)
+def _encoded(text: str) -> bytes:
+    return text.encode()
+
+
 def _match(found: dict[str, Any], copies: Mapping[str, Version]) -> Match:
     rule, rating = found["ident"], found["determinations"]
     places = [place for place in found["locations"] if place["symbolic"]["kind"] != "Hidden"]
     primary = [place for place in places if place["symbolic"]["kind"] == "Primary"][-1]
     version = copies[primary["symbolic"]["key"]["Local"]["verbatim_path"]]
     span = primary["concrete"]["location"]["offset_span"]
-    code = version.document.text.encode()[span["start"] : span["end"]].decode(errors="replace")
+    code = _encoded(version.document.text)[span["start"] : span["end"]].decode(errors="replace")
     known = by_rule(SOURCE).get(rule)
     line = _rows(primary)[0]
     hit = (known or weakness("workflow")).hit(SOURCE, rule, version.path, line, line)
@@ -65,7 +73,7 @@ def _match(found: dict[str, Any], copies: Mapping[str, Version]) -> Match:
     return Match(hit, code.partition("\n")[0].partition(" #")[0], version.document, related=related)
 
 
-def read(versions: Sequence[Version]) -> FileMatches:
+def _read(versions: Sequence[Version]) -> FileMatches:
     copies = {
         f".github/workflows/{n}.yml" if _WORKFLOW.fullmatch(version.path) else f"{n}/action.yml": version
         for n, version in enumerate(versions)
@@ -75,5 +83,12 @@ def read(versions: Sequence[Version]) -> FileMatches:
         report = [] if done.returncode else TypeAdapter(list[dict[str, Any]]).validate_json(done.stdout)
         matches = [_match(found, copies) for found in report]
     audited = set(_AUDITED.findall(done.stderr.decode(errors="replace")))
-    unread = (version.path for copy, version in copies.items() if copy not in audited)
+    unread = (
+        version.path
+        for copy, version in copies.items()
+        if copy not in audited and _HAS_STEPS.search(version.document.text)
+    )
     return FileMatches(matches, [(path, "Zizmor could not parse it.") for path in unread])
+
+
+read = partial(each_that_can_be, _read)

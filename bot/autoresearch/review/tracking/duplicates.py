@@ -44,14 +44,30 @@ def strongest_first(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
+def _keys(finding: Finding) -> tuple[list[object], list[object]]:
+    """Those under which it is filed, and those under which its twins would be.
+
+    With these, thousands of hits in a file need not each be compared with all the others.
+    """
+    place, path = finding.place, finding.place.path
+    if finding.gone:
+        return [path, (path, "misquoted")], [path]
+    # Two facts of one scanner are never one problem, and a line can hold thousands.
+    own, numbers = finding.rule and finding.triage is None, range(place.line, place.end_line + 1)
+    sought = [(path, number, kind) for number in numbers for kind in ("other", "fact")[: 1 if own else 2]]
+    return [path, *((path, n, "fact" if own else "other") for n in numbers)], [*sought, (path, "misquoted")]
+
+
 def merge_duplicates(findings: Iterable[Finding]) -> list[tuple[Finding, list[Finding]]]:
     """The strongest report of each problem, with the others that say the same."""
     merged: list[tuple[Finding, list[Finding]]] = []
-    by_path: dict[str, list[int]] = defaultdict(list)
+    index: dict[object, list[int]] = defaultdict(list)
     for finding in strongest_first(findings):
-        here = by_path[finding.place.path]
+        filed, sought = _keys(finding)
+        here = sorted({i for key in sought for i in index[key]})
         if (at := next((i for i in here if same_problem(merged[i][0], finding)), None)) is None:
-            here.append(len(merged))
+            for key in filed:
+                index[key].append(len(merged))
             merged.append((finding, []))
         else:
             lead, repeats = merged[at]

@@ -117,8 +117,10 @@ def _unreported(target: ReviewTarget, scan: Scan, old: Finding, with_model: bool
         and old.is_open
         and (place := hiding_place(target, old.place) if gone else old.hidden and old.place)
     ):
-        # No scanner reads a skipped file, so its silence says nothing.
+        # A skipped file may be one that no scanner reads, so their silence says nothing.
         return old.but(place=place, hidden=True)
+    if any(path == old.place.path for path, _ in scan.unread):
+        return old
     if not (old.rule and old.is_open) or not (
         old.source in map(_source, scan.finished) or (gone and old.triage)
     ):

@@ -33,6 +33,9 @@ def applies_cleanly(target: ReviewTarget, finding: Finding) -> bool:
         lines[place.end_line :],
     )
     lossy = "[REDACTED_" in finding.replacement or "\ufffd" in finding.replacement + place.code
+    # GitHub would write the replacement as UTF-8.
+    file = target.change.by_path.get(place.path)
+    lossy = lossy or bool(file and file.encoding != "utf-8" and not finding.replacement.isascii())
     return (
         target.change.anchor(place) == (place.line, place.end_line)
         and new != old
