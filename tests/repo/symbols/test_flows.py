@@ -13,6 +13,13 @@ from autoresearch.repo.symbols.outline import outline_of
         ),
         ("a.py", "os.system(sys.argv[1])", "sys.argv os.system shell"),
         ("a.js", 'app.get("/", (req) => { const { u } = req.query; fetch(u) })', "req.query u fetch network"),
+        ("a.ts", "async function f() { await db.query<User>(req.query.q) }", "req.query db.query SQL"),
+        ("a.tsx", "function f() { return db.query<User[], Row>(req.query.q) }", "req.query db.query SQL"),
+        (
+            "a.ts",
+            "async function f() { if (!await db.query<User>(req.query.q)) g() }",
+            "req.query db.query SQL",
+        ),
         ("a.ts", "function f() { eval(process.env.CODE) }", "process.env eval eval"),
         (
             "a.go",

@@ -10,6 +10,7 @@ from tree_sitter import Node
 LONGEST_TEXT = 200
 _ARGUMENT_LISTS = {"attribute_argument_list"}  # not marked as a field by the C# grammar
 _BARE_ANNOTATIONS = {"marker_annotation", "attribute"}
+_PREFIXES = {"await_expression", "unary_expression"}  # TypeScript's grammar puts these inside `await a<T>()`
 _RECEIVER = re.compile(r"([\w$]*)(\(\))?\W*$")
 
 
@@ -67,12 +68,13 @@ class CallSite:
 
 def call_at(name: Node, source: Source) -> CallSite | None:
     """None if the name is not what is being called."""
-    for node in islice(ancestors(name), 3):
+    for node in islice((node for node in ancestors(name) if node.type not in _PREFIXES), 3):
         listed = node.child_by_field_name("arguments") or next(
             (child for child in node.children[-1:] if child.type in _ARGUMENT_LISTS), None
         )
         if listed is not None:
-            if not name.end_byte <= listed.start_byte <= name.end_byte + 1:
+            start = (node.child_by_field_name("type_arguments") or listed).start_byte
+            if not any(0 <= at - name.end_byte <= 1 for at in (start, listed.start_byte)):
                 return None
             before = source.between(max(node.start_byte, name.start_byte - 40), name.start_byte)
             receiver = _RECEIVER.search(before)

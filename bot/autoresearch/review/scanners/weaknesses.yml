@@ -160,6 +160,102 @@ logging-listener:
   why: Parts of the configuration are evaluated, so any local user who can connect can run code.
   fix: Pass a `verify` function, or read the configuration from a file.
   rules: {ruff: [S612]}
+cross-site-scripting:
+  cwe: 79
+  severity: HIGH
+  title: Request data is written into HTML
+  why: A crafted link or form can put a script in this page, which then acts as the person who opens it.
+  fix: &escape-html Use a template that escapes, or escape the value. In a browser, set `textContent` or sanitise the HTML.
+cross-site-scripting-risk:
+  cwe: 79
+  severity: LOW
+  title: HTML built from a variable
+  why: If a user's text ends up here, any script in it runs in other people's browsers.
+  fix: *escape-html
+xpath-injection:
+  cwe: 643
+  severity: HIGH
+  title: Request data reaches an XPath query
+  why: A quote in the value lets the sender rewrite the query, and read other parts of the document.
+  fix: &xpath-variable Keep the query constant, and pass the value as an XPath variable such as `$name`.
+xpath-injection-risk:
+  cwe: 643
+  severity: LOW
+  title: XPath query built from a variable
+  why: If an outsider can influence the value, a quote in it rewrites the query.
+  fix: *xpath-variable
+ldap-injection:
+  cwe: 90
+  severity: HIGH
+  title: Request data reaches an LDAP query
+  why: With `*`, `)` or a comma in the value, the sender can match other entries or get past a login.
+  fix: &escape-ldap Escape the value with the library's helper, such as `escape_filter_chars`, or build the filter from objects.
+ldap-injection-risk:
+  cwe: 90
+  severity: MEDIUM
+  title: LDAP filter built from a variable
+  why: If an outsider can influence the value, a `*` or `)` in it rewrites the filter.
+  fix: *escape-ldap
+insecure-cookie:
+  cwe: 614
+  severity: MEDIUM
+  title: Sensitive cookie lacks Secure or HttpOnly
+  why: Without Secure it is also sent over plain HTTP. Without HttpOnly any script on the page can read it.
+  fix: Set both flags, and set SameSite to Lax or Strict.
+insecure-cookie-risk:
+  cwe: 614
+  severity: LOW
+  title: Cookie may be sent without encryption
+  why: Secure is turned off, so anyone on the network path can read this cookie.
+  fix: Turn Secure on, except in development.
+weak-randomness:
+  cwe: 338
+  severity: MEDIUM
+  title: Secret made by a predictable generator
+  why: Someone who sees a few values from this generator can work out the others.
+  fix: Use `secrets` in Python, or `crypto.randomBytes`, `randomInt` or `getRandomValues` in JavaScript.
+jwt-unverified:
+  cwe: 347
+  severity: HIGH
+  title: Token is accepted without its signature
+  why: Anyone can write a token with any claims, and so act as any user.
+  fix: &verify-token Verify the token with its key and a fixed list of algorithms that does not include `none`.
+jwt-unverified-risk:
+  cwe: 347
+  severity: MEDIUM
+  title: Token is decoded but not verified
+  why: This call does not check the signature. Unless other code has, anyone can forge these claims.
+  fix: *verify-token
+jwt-expiry-ignored:
+  cwe: 613
+  severity: MEDIUM
+  title: Expired tokens are accepted
+  why: A token that has leaked keeps working for ever.
+  fix: Leave the expiry check on, and use a refresh token for long sessions.
+open-cors:
+  cwe: 942
+  severity: MEDIUM
+  title: CORS allows every origin, with credentials
+  why: Where the origin is echoed, any site can read a signed-in visitor's data. Where `*` is sent, browsers refuse the call.
+  fix: List the origins that you trust, or do not allow credentials.
+privileged-container:
+  cwe: 250
+  severity: MEDIUM
+  title: Container runs in privileged mode
+  why: It gets the host's devices and every capability, so whoever breaks into it controls the host.
+  fix: &few-capabilities Grant only the devices and capabilities that it needs.
+broad-capabilities:
+  cwe: 250
+  severity: LOW
+  title: Container is nearly privileged
+  why: With `SYS_ADMIN` or `ALL`, a process can often break out to the host.
+  fix: *few-capabilities
+download-piped-to-shell:
+  cwe: 494
+  severity: MEDIUM
+  title: Download is run without a check
+  why: Whoever controls that address can run any command here, with no change to this file.
+  fix: Download a fixed version to a file, check its checksum or signature, and then run it.
 
 workflow-injection:
   cwe: 78

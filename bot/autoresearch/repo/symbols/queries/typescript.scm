@@ -9,3 +9,9 @@
 
 (type_identifier) @name @reference.type
 (extends_clause value: [(identifier) @name (member_expression property: (_) @name)]) @reference.class
+
+; The grammar takes `await a.b<T>()` for a call of `await a.b`, and `!a.b<T>()` likewise.
+(call_expression function: [
+  (await_expression [(identifier) @name (member_expression property: (_) @name)])
+  (unary_expression argument: (await_expression [(identifier) @name (member_expression property: (_) @name)]))
+  (unary_expression argument: [(identifier) @name (member_expression property: (_) @name)])]) @reference.call

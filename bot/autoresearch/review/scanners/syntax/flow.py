@@ -5,12 +5,13 @@ import re
 from ast_grep_py import SgNode
 
 from autoresearch.review.scanners.syntax import sketches
-from autoresearch.review.scanners.syntax.languages import Language
-from autoresearch.review.scanners.syntax.nodes import as_call, lines, member, parts, span
-from autoresearch.review.scanners.syntax.scopes import Scopes, parameter, sketch_parameter
+from autoresearch.review.scanners.syntax.languages import WEB_RULES, Language
+from autoresearch.review.scanners.syntax.nodes import CallNode, as_call, lines, member, parts, span
+from autoresearch.review.scanners.syntax.scopes import VARIABLES, Scopes, list_of, parameter, sketch_parameter
 from autoresearch.review.scanners.syntax.sketches import NEXT, OR, REQUEST, UNKNOWN
 
-_DEEPEST = 120
+_DEEPEST = 60
+_MOST_STEPS = 200_000
 _TEXT = re.compile(r"(?:\w*string_(?:content|fragment|literal)|\w*(?:character|rune)_literal)$")
 _SCALAR = re.compile(
     r"integer|float|number|true|false|none|nil|null|(?:\w+_)?(?:int|integer|float|point|null)_literal"
@@ -42,12 +43,23 @@ _NUMERIC = re.compile(
     r"int|float|bool|len|round|UUID|Number|parse(?:Int|Float|Long|Double)|Atoi|Itoa|Parse(?:U?[iI]nt|Float|Bool)"
 )
 _ESCAPES = {
+    "cross-site-scripting": re.compile(
+        r"(?i).*(?:escape|saniti[sz]e|purify|xss).*(?<!unescape)|esc|clean|encodeURI(?:Component)?|quote(?:_plus)?"
+    ),
+    "xpath-injection": re.compile(r"(?i).*(?:escape|saniti[sz]e|literal).*"),
+    "ldap-injection": re.compile(r"(?i).*(?:escape|saniti[sz]e).*|filter_format"),
     "command-injection": re.compile(r"(?:shell_?)?(?:quote|escape)", re.IGNORECASE),
     "sql-injection": re.compile(r"escape(?:Id|Identifier|Literal)?|Identifier|[qQ]uote_?(?:name|Ident\w*)"),
 }
+# Replacing one of these characters is a way to escape by hand.
+_REPLACED = {
+    "cross-site-scripting": re.compile(r"""["'/](?:\[[^\]]{0,20})?<(?:["'/]|[^\]]{0,20}\])"""),
+    "xpath-injection": re.compile(r"""(?:"'"|'\\?['"]'|/\[?['"])"""),
+    "ldap-injection": re.compile(r"""["'/][^a-z]{0,20}[*(]"""),
+}
 _KEEPS_RECEIVER = re.compile(
     r"get|getlist|pop|[lr]?strip|trim|(?:to)?(?:lower|upper)(?:case)?|(?:to)?string|(?:en|de)code|split|slice"
-    r"|substring|remove(?:pre|suf)fix|read|json|resolve|repeat",
+    r"|substring|remove(?:pre|suf)fix|read|json|resolve|repeat|title|capitalize|getAll|substr|to_dict|trim(?:Start|End)",
     re.IGNORECASE,
 )
 _KEEPS_BOTH = re.compile(r"format(?:ted)?|join(?:path)?|concat|append|replace(?:All)?")
@@ -59,8 +71,22 @@ _KEEPS_ARGUMENTS = re.compile(
       | URL(?:SearchParams)? | url\.(?:Query|Path)Unescape""",
     re.VERBOSE,
 )
+_KEEPS_MARKUP = re.compile(
+    r"marked(?:\.parse)?|(?:markdown\.)?markdown|useState|unescape|html\.unescape|atob|dedent|parse_qs"
+    r"|(?:url|qs|querystring)\.parse|Buffer\.from"
+)
+_ESCAPES_ITS_VALUES = ("Markup(", "markupsafe.Markup(")
 _PLACEHOLDERS = re.compile(r"""[\w(), ]+=> (?:["']\?["']|`\$\$\{[\w +]+\}`)""")
 _CONSTANT_NAME = re.compile(r"_*[A-Z][A-Z0-9_]+|__dirname|__file__|length")
+
+
+class TooMuchFlowError(Exception):
+    """Tracing one value took more steps than any real code needs."""
+
+
+class _TooDeepError(Exception):
+    def __init__(self, node: SgNode) -> None:
+        self.node = node
 
 
 class FlowTracer:
@@ -69,22 +95,55 @@ class FlowTracer:
     def __init__(self, scopes: Scopes, language: Language, rule: str) -> None:
         self.lines: set[int] = set()
         """Where the variables that it met are assigned."""
+        self.sources: set[str] = set()
+        """The expressions for request data that it met."""
         self._scopes = scopes
+        self._replaced = _REPLACED.get(rule)
         self._language = language
+        self._is_web = rule in WEB_RULES
+        self._source = f"{language.sources}|{language.more_sources}" if self._is_web else language.sources
         self._escapes = _ESCAPES.get(rule)
         self._known: dict[tuple[range, str], str] = {}
+        self._open: set[tuple[range, str]] = set()
         self._depth = 0
+        self._steps = 0
 
     def sketch(self, node: SgNode | None) -> str:
-        if node is None or self._depth > _DEEPEST:
+        if node is None:
             return UNKNOWN
+        if self._depth:
+            return self._remembered(node)
+        # Python's stack is short, so what lies too deep is sketched first, and the rest is then tried again.
+        waiting = [node]
+        while waiting:
+            key = span(waiting[-1]), waiting[-1].kind()
+            self._open.discard(key)
+            try:
+                sketch = self._remembered(waiting[-1])
+                waiting.pop()
+            except _TooDeepError as error:
+                self._open.add(key)
+                waiting.append(error.node)
+        return sketch
+
+    def _remembered(self, node: SgNode) -> str:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise TooMuchFlowError
         key = span(node), node.kind()
-        if key not in self._known:
-            self._depth += 1
+        if key in self._known or key in self._open:
+            return self._known.get(key, UNKNOWN)
+        if self._depth > _DEEPEST:
+            raise _TooDeepError(node)
+        self._depth += 1
+        self._open.add(key)
+        try:
             sketch = sketches.bounded(self._read(node))
+        finally:
             self._depth -= 1
-            is_checked = REQUEST in sketch and self._scopes.is_checked(node)
-            self._known[key] = sketches.doubted(sketch) if is_checked else sketch
+            self._open.discard(key)
+        is_checked = REQUEST in sketch and self._scopes.is_checked(node, strictly=self._is_web)
+        self._known[key] = sketches.doubted(sketch) if is_checked else sketch
         return self._known[key]
 
     def each(self, nodes: list[SgNode], between: str) -> str:
@@ -102,7 +161,7 @@ class FlowTracer:
             return self.each(parts(node), NEXT if kind in _LISTS else "")
         if kind in _WRAPPERS:
             return REQUEST if self._is_source(node) else self.sketch(node.field(_WRAPPERS[kind]))
-        if kind == "identifier":
+        if kind in VARIABLES:
             return self._variable(node)
         if kind in self._language.calls:
             return self._call(node)
@@ -118,36 +177,69 @@ class FlowTracer:
             # One member may come from the request while the one in use does not.
             return "0" if inside and sketches.is_constant(self.each(inside, "")) else UNKNOWN
         if node.field("left") and (operator := node.field("operator")):
-            sign = operator.text()
-            between = {"+": "", "%": "", "/": "/", "*": "", "or": OR, "||": OR, "??": OR}.get(sign)
-            return UNKNOWN if between is None else self.each(inside, between)
+            return self._operation(operator.text(), inside)
         owner, name = member(node)
         if owner and _CONSTANT_NAME.fullmatch(name) and not self._is_source(node):
             return "0"
+        if owner and self._is_web and self._scopes.is_text_of_body(owner, name):
+            return REQUEST
         is_request = owner and (self._is_source(node) or REQUEST in self.sketch(owner))
         return REQUEST if is_request else UNKNOWN
 
+    def _operation(self, sign: str, sides: list[SgNode]) -> str:
+        if self._replaced and sign in ("%", "+") and sides[0].text().startswith(_ESCAPES_ITS_VALUES):
+            return self.sketch(sides[0])
+        if sign == "%" and sides[-1].kind() == "dictionary":
+            return self.each([sides[0], *parts(sides[-1])], "")
+        if sign == "%" and self._is_web:
+            return self.each(sides, "").replace(NEXT, " ")
+        if sign in ("&&", "and") and self._is_web:
+            return self.sketch(sides[-1])
+        between = {"+": "", "%": "", "/": "/", "*": "", "or": OR, "||": OR, "??": OR}.get(sign)
+        return UNKNOWN if between is None else self.each(sides, between)
+
+    def _web_call(self, node: SgNode, call: CallNode) -> str | None:
+        if call.name == "html" and not call.arguments and node.text().endswith("`"):
+            return "0"
+        if _KEEPS_MARKUP.fullmatch(f"{call.on}.{call.name}".lstrip(".")):
+            return self.each(call.arguments[:1], "")
+        body = call.arguments[0].field("body") if call.name == "map" and call.arguments else None
+        return self.sketch(body) + NEXT if body else None
+
     def _is_source(self, node: SgNode) -> bool:
         text = node.text()
-        return bool(re.match(self._language.sources, text, re.VERBOSE)) and not text.endswith(".length")
+        if text.endswith(".length") or not re.match(self._source, text, re.VERBOSE):
+            return False
+        self.sources.add(text)
+        return True
 
     def _call(self, node: SgNode) -> str:
         call = as_call(node)
         if _NUMERIC.fullmatch(call.name) or (self._escapes and self._escapes.fullmatch(call.name)):
             return "0"
+        if self._is_web and (sketch := self._web_call(node, call)) is not None:
+            return sketch
         if call.name == "map" and call.arguments and _PLACEHOLDERS.fullmatch(call.arguments[0].text()):
             return "0"
         if _KEEPS_ARGUMENTS.fullmatch(f"{call.on}.{call.name}".lstrip(".")):
             return self.each(call.arguments, NEXT if call.name in ("asList", "of") else "")
         if call.receiver and _KEEPS_BOTH.fullmatch(call.name):
-            sketch = (self.sketch(call.receiver) + self.each(call.arguments, "")).replace(NEXT, " ")
-            # Replacing everything outside a set of characters is a way to sanitise.
-            return sketches.doubted(sketch) if "[^" in node.text() else sketch
+            return self._combined(node, call)
         if call.receiver and self._is_source(call.receiver) and not _KEEPS_RECEIVER.fullmatch(call.name):
             return REQUEST if call.name in ("Query", "getValue") else UNKNOWN
         if self._is_source(node):
             return REQUEST
         return self.sketch(call.receiver) if _KEEPS_RECEIVER.fullmatch(call.name) else UNKNOWN
+
+    def _combined(self, node: SgNode, call: CallNode) -> str:
+        if self._replaced and call.on.startswith(_ESCAPES_ITS_VALUES):
+            return self.sketch(call.receiver)
+        sketch = (self.sketch(call.receiver) + self.each(call.arguments, "")).replace(NEXT, " ")
+        replaces = call.name.startswith("replace") and call.arguments
+        if replaces and self._replaced and self._replaced.match(call.arguments[0].text()):
+            return "0"
+        # Replacing everything outside a set of characters is a way to sanitise.
+        return sketches.doubted(sketch) if "[^" in node.text() else sketch
 
     def _variable(self, node: SgNode) -> str:
         name, at = node.text(), span(node).start
@@ -169,5 +261,9 @@ class FlowTracer:
                 if cleans or at in assignment.within:
                     return OR.join(values) + added
             if declared := parameter(scope, name):
-                return OR.join([*values, sketch_parameter(scope, declared, name)]) + added
+                items = list_of(scope, declared) if self._is_web else None
+                given = (
+                    self.sketch(items).replace(NEXT, OR) if items else sketch_parameter(scope, declared, name)
+                )
+                return OR.join([*values, given]) + added
         return OR.join(values or ["0" if _CONSTANT_NAME.fullmatch(name) else UNKNOWN]) + added

@@ -4,6 +4,8 @@ from typing import Any, NamedTuple, cast
 
 from ast_grep_py import Config, SgNode
 
+_AROUND_CALLEE = ("await_expression", "unary_expression", "non_null_expression", "binary_expression")
+
 
 class CallNode(NamedTuple):
     receiver: SgNode | None
@@ -29,7 +31,9 @@ def field(node: SgNode, *names: str) -> SgNode | None:
 
 
 def parts(node: SgNode) -> list[SgNode]:
-    return [child for child in node.named_children() if not child.kind().endswith("comment")]
+    return [
+        child for child in node.named_children() if not child.kind().endswith(("comment", "type_annotation"))
+    ]
 
 
 def span(node: SgNode) -> range:
@@ -48,8 +52,16 @@ def member(node: SgNode) -> tuple[SgNode | None, str]:
     return (field(node, "object", "operand"), name.text()) if name else (None, node.text())
 
 
-def as_call(node: SgNode) -> CallNode:
+def callee_of(node: SgNode) -> SgNode | None:
     callee = field(node, "function", "constructor", "name", "type")
+    # TypeScript's grammar takes `await a.b<T>()` for a call of `await a.b`, and `!a.b<T>()` likewise.
+    while callee and callee.kind() in _AROUND_CALLEE:
+        callee = parts(callee)[-1]
+    return callee
+
+
+def as_call(node: SgNode) -> CallNode:
+    callee = callee_of(node)
     receiver, name = member(callee) if callee else (None, "")
     listed = node.field("arguments")
     # A tagged template has no list, and its tag does its own escaping.

@@ -1,43 +1,47 @@
 """Runs our own rules on the files that they could match."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from autoresearch.ecosystems.registry import is_test_file
-from autoresearch.review.scanners.matches import FileMatches, Match, Version
+from autoresearch.review.scanners.matches import FileMatches, Version
+from autoresearch.review.scanners.syntax import containers
+from autoresearch.review.scanners.syntax.catalogue import Rule, rules_for
 from autoresearch.review.scanners.syntax.languages import language_of
 
 SOURCE = "ast-grep"
-_CALLED = re.compile(r"(?<![\w$])([\w$]++)\s*+[(<]")
+_CALLED = re.compile(r"(?<![\w$])([\w$]++)\s*+(?:[(<]|\?\.\(|!\()")
 
 
 def applies(path: str) -> bool:
-    return bool(language_of(path)) and not is_test_file(path)
+    return bool(language_of(path) or containers.applies(path)) and not is_test_file(path)
 
 
-def _matches(version: Version) -> Iterator[Match]:
+def _could_match(rule: Rule, text: str, called: str) -> bool:
+    if rule.calls and not re.search(f"^(?:{rule.calls})$", called, re.MULTILINE):
+        return False
+    return bool(re.search(rule.needs, text) and re.search(rule.sets, text, re.IGNORECASE))
+
+
+def _read(version: Version) -> FileMatches:
     found = language_of(version.path)
-    assert found
+    if not found:
+        return FileMatches(list(containers.matches(SOURCE, version)), [])
     grammar, language = found
     text = version.document.text
     called = "\n".join(set(_CALLED.findall(text)))
-    sinks = [
-        sink
-        for sink in language.sinks
-        if re.search(f"^(?:{sink.names})$", called, re.MULTILINE) and re.search(sink.needs, text)
-    ]
-    mentions_tls = language.tls and re.search(language.tls_clue, text)
-    if not (sinks or mentions_tls):
-        return
+    rules = [rule for rule in rules_for(language.name) if _could_match(rule, text, called)]
+    if not rules:
+        return FileMatches([], [])
     # Loading the grammars takes time that most changes need not spend.
     from autoresearch.review.scanners.syntax.sinks import SinkFinder
 
-    finder = SinkFinder(SOURCE, version, grammar, language)
-    if sinks:
-        yield from finder.calls(sinks)
-    if mentions_tls:
-        yield from finder.disabled_tls()
+    return SinkFinder(SOURCE, version, grammar, language).read(rules)
 
 
 def read(versions: Sequence[Version]) -> FileMatches:
-    return FileMatches([match for version in versions for match in _matches(version)], [])
+    readings = list(map(_read, versions))
+    return FileMatches(
+        [match for reading in readings for match in reading.matches],
+        [file for reading in readings for file in reading.unread],
+    )

@@ -1,6 +1,7 @@
 """Finds what a name may hold at some point in a file."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,6 +13,8 @@ from autoresearch.review.scanners.syntax.languages import Language
 from autoresearch.review.scanners.syntax.nodes import as_call, field, find, of_kinds, parts, span
 from autoresearch.review.scanners.syntax.sketches import REQUEST, UNKNOWN
 
+VARIABLES = ("identifier", "shorthand_property_identifier")
+_LONGEST_CHECKED = 200
 _BRANCH = re.compile(r"(?:if|elif|for|enhanced_for|while|switch|match|except|catch)_|.*_case$")
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
 _GROWS = r"(^|\.)(append|extend|push|add|WriteString)$"
@@ -20,6 +23,10 @@ _CHECK = re.compile(
       | \b(?:test|includes|has|contains|indexOf|startswith|hasprefix|is_relative_to|commonpath
             |is_?(?:digit|alnum|alpha|decimal|numeric|identifier|nan|integer|uuid))\(""",
     re.VERBOSE | re.IGNORECASE,
+)
+# A search, a test of how the text begins, or a password check leaves any character in it.
+_NO_CHECK_OF_CHARACTERS = re.compile(
+    r"(?i) in [\w.\[\]\"']{1,80}\.lower\(|Case\(\)\.includes\(|startswith\(|(?:check|verify)_?pass"
 )
 _HARMLESS_TYPE = re.compile(
     r"(?:Optional\[|Annotated\[)?"
@@ -31,6 +38,7 @@ _BOUND = re.compile(
     r"|Query|Param|Body|Headers)\b"
 )
 _CONSTRAINED = re.compile(r"Depends\(|Security\(|pattern=|regex=|@Pattern|Parse\w{1,80}Pipe")
+_RESPONSE_FOLLOWS = re.compile(r",(?:res|response|reply)\b")
 _ROUTE = re.compile(r"""@[\w.]+\.(?:route|api_route|get|post|put|patch|delete)\(\s*["'](/[^"']*|)["']""")
 
 
@@ -54,27 +62,84 @@ class Scopes:
     def __init__(self, root: SgNode, language: Language) -> None:
         self._root = root
         self._language = language
+        self._uses: dict[range, dict[str, list[SgNode]]] = {}
         self._checks: dict[range, list[tuple[int, str]]] = {}
 
     def around(self, node: SgNode) -> list[SgNode]:
         """The functions that hold the node, innermost first, and then the file."""
-        return [*(up for up in node.ancestors() if up.kind() in self._language.functions), self._root]
+        where = span(node)
+        starts, functions = self._functions
+        found, at = [], bisect_right(starts, where.start) - 1
+        while at >= 0:
+            function, extent, at = functions[at]
+            if where.stop <= extent.stop and where != extent:
+                found.append(function)
+        return [*found, self._root]
+
+    @cached_property
+    def _functions(self) -> tuple[list[int], list[tuple[SgNode, range, int]]]:
+        """Where each starts, and each with the index of its parent. Climbing a deep tree would be slow."""
+        functions: list[tuple[SgNode, range, int]] = []
+        for function in find(self._root, of_kinds(*self._language.functions)):
+            extent, parent = span(function), len(functions) - 1
+            while parent >= 0 and extent.start not in functions[parent][1]:
+                parent = functions[parent][2]
+            functions.append((function, extent, parent))
+        return [extent.start for _, extent, _ in functions], functions
+
+    def resolve(self, node: SgNode) -> SgNode:
+        """The value of a variable that is given one only once, or else the node itself."""
+        if node.kind() in VARIABLES:
+            for scope in self.around(node):
+                written = self.assignments(scope, node.text())
+                if len(written) > 1 or parameter(scope, node.text()):
+                    break
+                if written:
+                    node = written[0].value
+                    break
+        return parts(node)[0] if node.kind() in ("as_expression", "satisfies_expression") else node
+
+    def is_text_of_body(self, owner: SgNode, name: str) -> bool:
+        """Whether this is a free text field of a route's parameter, whose model is defined in the file."""
+        function = self.around(owner)[0]
+        declared = parameter(function, owner.text()) if _routes(function) else None
+        kind = declared.field("type") if declared and not _CONSTRAINED.search(declared.text()) else None
+        model = self._models.get(kind.text(), "") if kind else ""
+        found = re.search(rf"^[ \t]++{re.escape(name)}: (?:Optional\[)?str\b.*", model, re.MULTILINE)
+        return bool(found and not _CONSTRAINED.search(found[0]) and "validator" not in model)
+
+    @cached_property
+    def _models(self) -> dict[str, str]:
+        classes = find(self._root, {"kind": "class_definition"}) if self._language.name == "python" else []
+        return {parts(node)[0].text(): node.text() for node in classes}
+
+    def uses(self, scope: SgNode, name: str) -> list[SgNode]:
+        """Where a function mentions a variable."""
+        if span(scope) not in self._uses:
+            self._uses[span(scope)] = defaultdict(list)
+            for node in find(scope, {"kind": "identifier"}):
+                self._uses[span(scope)][node.text()].append(node)
+        return self._uses[span(scope)].get(name, [])
 
     def assignments(self, scope: SgNode, name: str) -> list[Assignment]:
         """In the order that they are written."""
         return self._assignments.get((span(scope), name), [])
 
-    def is_checked(self, node: SgNode) -> bool:
+    def is_checked(self, node: SgNode, strictly: bool) -> bool:
         """Whether an earlier condition or call in the function looks as if it validates this expression."""
+        if len(span(node)) > _LONGEST_CHECKED:
+            return False
         scope = self.around(node)[0]
         if span(scope) not in self._checks:
             self._checks[span(scope)] = list(self._conditions(scope))
         mention = rf"(?<![\w.]){re.escape(node.text())}(?!\w)"
         in_list = rf"{mention}[\w.()]{{0,200}}+ (?:not )?in |\w\[{mention}\]"
+        if strictly:
+            in_list += rf"""|["'<(*]["'] (?:not )?in {mention}"""
         return any(
             re.search(in_list, text) or (_CHECK.search(text) and re.search(mention, text))
             for end, text in self._checks[span(scope)]
-            if end <= span(node).start
+            if end <= span(node).start and not (strictly and _NO_CHECK_OF_CHARACTERS.search(text))
         )
 
     def _conditions(self, scope: SgNode) -> Iterator[tuple[int, str]]:
@@ -135,6 +200,26 @@ def _routes(function: SgNode) -> list[str]:
     return [route[1] for route in map(_ROUTE.match, decorators) if route]
 
 
+def list_of(function: SgNode, declared: SgNode) -> SgNode | None:
+    """The list whose items a callback's parameter takes, as in `list.map((item) => ...)`."""
+    call = (listed := function.parent()) and listed.parent()
+    if not (call and call.field("arguments")) or declared.prev_all()[1:]:
+        return None
+    return as_call(call).receiver if as_call(call).name in ("map", "forEach") else None
+
+
+def _is_part_of_request(parameter: SgNode, name: str) -> bool:
+    """As in `({ query }, res) => ...`."""
+    is_taken_apart = parameter.text().startswith("{") and name in (
+        "query",
+        "body",
+        "params",
+        "headers",
+        "cookies",
+    )
+    return is_taken_apart and bool(_RESPONSE_FOLLOWS.match("".join(n.text() for n in parameter.next_all())))
+
+
 def sketch_parameter(function: SgNode, parameter: SgNode, name: str) -> str:
     """What it holds, going by its type and the function's route."""
     declared = parameter.field("type")
@@ -144,6 +229,9 @@ def sketch_parameter(function: SgNode, parameter: SgNode, name: str) -> str:
     word = re.escape(name)
     if _HARMLESS_TYPE.match(kind) or re.search(rf"<(?:int|float|uuid|any\(.{{0,500}}?\)):{word}>", path):
         return "0"
+    # Next gives a page its query under this name.
+    if name == "searchParams" or _is_part_of_request(parameter, name):
+        return REQUEST
     if _CONSTRAINED.search(parameter.text()) or (kind and not _TEXT_TYPE.search(kind)):
         return UNKNOWN
     # An untyped parameter that is not in the path may be supplied by another decorator.

@@ -1,20 +1,45 @@
-"""Judges the dangerous calls in a file by what reaches them."""
+"""Judges the places that rules name in a file, by what reaches them and what they are given."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
+from itertools import islice
 
-from ast_grep_py import SgNode, SgRoot
+from ast_grep_py import SgNode
 
-from autoresearch.review.scanners.matches import Match, Version
-from autoresearch.review.scanners.syntax import sketches
-from autoresearch.review.scanners.syntax.flow import FlowTracer
-from autoresearch.review.scanners.syntax.languages import Language, Sink
-from autoresearch.review.scanners.syntax.nodes import CallNode, as_call, find, lines, of_kinds, span
+from autoresearch.review.scanners.matches import FileMatches, Match, Version
+from autoresearch.review.scanners.syntax import pages, sketches
+from autoresearch.review.scanners.syntax.catalogue import Rule
+from autoresearch.review.scanners.syntax.flow import FlowTracer, TooMuchFlowError
+from autoresearch.review.scanners.syntax.languages import Language
+from autoresearch.review.scanners.syntax.nodes import (
+    CallNode,
+    as_call,
+    field,
+    find,
+    lines,
+    of_kinds,
+    parts,
+    span,
+)
+from autoresearch.review.scanners.syntax.options import named, options, plain, setting
+from autoresearch.review.scanners.syntax.parsing import garbled_lines, parse
+from autoresearch.review.scanners.syntax.randomness import becomes_secret
 from autoresearch.review.scanners.syntax.scopes import Scopes
-from autoresearch.review.scanners.syntax.sketches import NEXT, REQUEST
+from autoresearch.review.scanners.syntax.sketches import NEXT, OR, REQUEST, UNKNOWN
 from autoresearch.review.scanners.weaknesses import weakness
+from autoresearch.settings.severity import Severity
 
+_FARTHEST = 5_000
+_POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
+_DEVELOPMENT = re.compile(
+    r"(?<![A-Za-z])(?:dev|develop(?:ment)?|local|test(?:ing)?|debug|(?:is)?(?:Dev|Local|Test)\w*|DEBUG|TESTING)(?![a-z])"
+)
+_NEGATED = re.compile(r"\bnot\b|!")
+_COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//)[^\n]*+", re.MULTILINE)
+# Ruff reports these whatever they are given, and a vaguer match of ours would replace its own.
+_KNOWN_TO_RUFF = re.compile(r"\b(?:Markup|mark_safe)\(")
 _RISKY_WITH_ANY_INPUT = ("command-injection", "sql-injection", "code-injection")
 _USES_SHELL = re.compile(r"\bshell\s*[=:]\s*[tT]rue")
 _DATABASE = re.compile(r"(?:^|\.)(?:db|conn|connection|cur|cursor|pool|tx|stmt|statement)(?:\(\))?$", re.I)
@@ -35,26 +60,57 @@ def _argv(call: CallNode, flow: FlowTracer) -> str | None:
     return REQUEST if argv.startswith(REQUEST) else None
 
 
-def _input(sink: Sink, call: CallNode, flow: FlowTracer) -> str | None:
-    """A sketch of the dangerous text, or None if this use of the call is not the dangerous one."""
-    if sink.reads == "receiver":
-        return flow.sketch(call.receiver)
-    if sink.reads == "argv":
-        return _argv(call, flow)
-    chosen = call.arguments[{"first": 0, "second": 1, "last": -1}[sink.reads] :][:1]
-    if not chosen:
-        return None
-    sketch = flow.sketch(chosen[0])
-    if sink.rule == "sql-injection":
-        # These names are common, so the text or the receiver has to show that this is SQL.
-        is_whole_query = sink.reads == "first" and _DATABASE.search(call.on) and _RUNS_SQL.search(call.name)
+def _argument(rule: Rule, call: CallNode, scopes: Scopes) -> SgNode | None:
+    if rule.reads == "receiver":
+        return call.receiver
+    if rule.keyword and (value := named(call.arguments, rule.keyword, scopes)):
+        return value
+    chosen = next(iter(call.arguments[_POSITIONS[rule.reads] :]), None)
+    return None if rule.keyword and chosen and chosen.kind() == "keyword_argument" else chosen
+
+
+def _is_dangerous(rule: Rule, call: CallNode, sketch: str) -> bool:
+    """Many names are common, so the text or the receiver has to show that this is the dangerous use."""
+    if rule.rule == "sql-injection":
+        is_whole_query = rule.reads == "first" and _DATABASE.search(call.on) and _RUNS_SQL.search(call.name)
         is_condition = call.name in ("Where", "whereRaw") and _CONDITION.search(sketch)
-        is_query = sketches.is_sql(sketch) or is_condition or (is_whole_query and REQUEST in sketch)
-        return sketch if is_query else None
-    if sink.rule in ("request-forgery", "open-redirect"):
-        return sketch if sketches.request_chooses_host(sketch) else None
-    # Java's `exec` takes a list too, and gives it to no shell.
-    return _argv(call, flow) if sink.rule == "command-injection" and NEXT in sketch else sketch
+        return bool(sketches.is_sql(sketch) or is_condition or (is_whole_query and REQUEST in sketch))
+    if rule.rule == "xpath-injection":
+        is_named = "xpath" in f"{call.on[-20:]}.{call.name}".lower()
+        is_path = call.name in ("get", "find") and "[" not in sketch
+        return (sketches.is_xpath(sketch) and not is_path) or (is_named and REQUEST in sketch)
+    if rule.rule == "ldap-injection":
+        is_filter = rule.reads != "first" and call.name != "search" and call.name.startswith("search_")
+        is_filter |= rule.reads == "second" and bool(re.search(r"(?i)ldap|conn|client", call.on))
+        return sketches.is_ldap(sketch) or (is_filter and sketch.strip(OR + "0") == REQUEST)
+    if rule.rule in ("request-forgery", "open-redirect"):
+        return sketches.request_chooses_host(sketch)
+    return True
+
+
+def _weakness(rule: Rule, sketch: str) -> str | None:
+    if rule.rule == "open-cors":
+        return rule.rule if {"*", REQUEST, REQUEST + "*"} & set(sketch.split(OR)) else None
+    if REQUEST in sketch:
+        return rule.rule
+    if rule.html:
+        is_risky = rule.html == "always" or pages.has_markup(sketch)
+        return f"{rule.rule}-risk" if is_risky and UNKNOWN in sketch else None
+    is_built = rule.rule in ("xpath-injection", "ldap-injection") and UNKNOWN in sketch
+    is_risky = is_built and (rule.rule == "xpath-injection" or "(" in sketch)
+    return f"{rule.rule}-risk" if is_risky or rule.rule in _RISKY_WITH_ANY_INPUT else None
+
+
+def _is_for_development(node: SgNode, path: str) -> bool:
+    for parent in islice(node.ancestors(), 50):
+        is_branch = parent.kind() == "if_statement" and node.kind() in ("block", "statement_block")
+        label = (
+            field(parent, "condition", "name") if is_branch or parent.kind() == "class_definition" else None
+        )
+        if label and _DEVELOPMENT.search(label.text()) and not _NEGATED.search(label.text()):
+            return True
+        node = parent
+    return bool(_DEVELOPMENT.search(path.rpartition("/")[2]))
 
 
 class SinkFinder:
@@ -62,33 +118,130 @@ class SinkFinder:
         self._source = source
         self._version = version
         self._language = language
-        self._root = SgRoot(version.document.text, grammar).root()
+        self._root = parse(version.document.text, grammar)
         self._scopes = Scopes(self._root, language)
+        self._code = cache(lambda scope: _COMMENT_LINE.sub("", scope.text()))
+        self._mentions = cache(lambda scope, pattern: bool(re.search(pattern, self._code(scope), re.I)))
 
-    def calls(self, sinks: Sequence[Sink]) -> Iterator[Match]:
-        names = "|".join(sink.names for sink in sinks)
-        rule = {**of_kinds(*self._language.calls), "has": {"regex": rf"(^|\.)\s*({names})$"}}
-        reported: list[tuple[str, range]] = []
-        for node in find(self._root, rule):
-            call = as_call(node)
-            fitting = (s for s in sinks if re.fullmatch(s.names, call.name) and re.fullmatch(s.on, call.on))
-            match = next(filter(None, (self._judge(sink, node, call) for sink in fitting)), None)
+    def read(self, rules: Sequence[Rule]) -> FileMatches:
+        matches: list[Match] = []
+        reasons = []
+        last: dict[str, range] = {}
+        for rule, node, value in sorted(
+            self._places(rules), key=lambda at: (span(at[1]).start, -span(at[1]).stop)
+        ):
             # `execute(text(query))` is one problem.
-            if match and not any(r == match.hit.rule and span(node).start in at for r, at in reported[-1:]):
-                reported.append((match.hit.rule, span(node)))
-                yield match
+            if span(node).start in last.get(rule.rule, ()):
+                continue
+            try:
+                match = self._judge(rule, node, value)
+            except TooMuchFlowError:
+                reasons.append(
+                    f"The value on line {lines(node)[0]} has too many parts for our rules to follow."
+                )
+                break
+            if match:
+                matches.append(match)
+                # A doubt about the whole must not hide a certainty about a part.
+                if not (rule.html and match.hit.severity is Severity.LOW):
+                    last[rule.rule] = span(node)
+        found = {
+            line for match in matches if match.hit.severity.reaches(Severity.HIGH) for line in match.lines
+        }
+        garbled = garbled_lines(self._root, self._version.document.text, self._language, rules)
+        if line := next((line for line in garbled if line not in found), None):
+            reasons.append(f"Our rules could not parse line {line}, which bears on a call that they check.")
+        return FileMatches(matches, [(self._version.path, reason) for reason in reasons[:1]])
 
-    def disabled_tls(self) -> Iterator[Match]:
-        for node in find(self._root, {"any": list(self._language.tls)}):
-            yield self._match("tls-unverified", "tls-unverified", node)
+    def _places(self, rules: Sequence[Rule]) -> Iterator[tuple[Rule, SgNode, SgNode | None]]:
+        """Each with the value that is set or returned there."""
+        if names := "|".join(rule.calls for rule in rules if rule.calls):
+            wanted = {**of_kinds(*self._language.calls), "has": {"regex": rf"(^|[^\w$])({names})!?$"}}
+            for node in find(self._root, wanted):
+                call = as_call(node)
+                fitting = (r for r in rules if r.calls and re.fullmatch(r.calls, call.name))
+                yield from (
+                    (rule, node, None) for rule in fitting if re.fullmatch(rule.of, self._owner(rule, call))
+                )
+        if names := "|".join(rule.sets for rule in rules if rule.sets):
+            keyword = "keyword_argument" if self._language.name == "python" else "method_definition"
+            kinds = of_kinds(*self._language.calls, *self._language.assignments, "pair", keyword)
+            for node in find(self._root, {**kinds, "regex": f"(?i){names}"}):
+                if given := setting(node):
+                    fitting = (r for r in rules if r.sets and re.fullmatch(r.sets, given.name, re.I))
+                    yield from (
+                        (r, node, given.value) for r in fitting if re.fullmatch(r.of, given.owner[:200])
+                    )
+        for rule in (rule for rule in rules if rule.node):
+            yield from ((rule, node, next(iter(parts(node)), None)) for node in find(self._root, rule.node))
 
-    def _judge(self, sink: Sink, node: SgNode, call: CallNode) -> Match | None:
-        flow = FlowTracer(self._scopes, self._language, sink.rule)
-        sketch = _input(sink, call, flow)
-        if sketch is None or not (REQUEST in sketch or sink.rule in _RISKY_WITH_ANY_INPUT):
+    def _owner(self, rule: Rule, call: CallNode) -> str:
+        # A generator is often kept in a variable, and may be a secure one that is called `random`.
+        maker = self._scopes.resolve(call.receiver) if rule.makes_secret and call.receiver else None
+        return maker.text() if maker and maker.kind() == "call" else call.on
+
+    def _is_excused_later(self, rule: Rule, node: SgNode, scope: SgNode) -> bool:
+        is_returned = (parent := node.parent()) and parent.kind() == "return_statement"
+        start = span(node).stop
+        later = self._version.document.text[start : min(span(scope).stop, start + _FARTHEST)]
+        return not is_returned and bool(re.search(rule.not_before, later))
+
+    def _fits(self, rule: Rule, node: SgNode, value: SgNode | None) -> bool:
+        if rule.to and not (value and re.fullmatch(rule.to, plain(self._scopes.resolve(value)))):
+            return False
+        if rule.has or rule.lacks:
+            given = options(as_call(node).arguments if rule.calls else [node.parent() or node], self._scopes)
+            if not all(re.search(pattern, given, re.MULTILINE) for pattern in rule.has):
+                return False
+            if rule.lacks and re.search(rule.lacks, given, re.MULTILINE):
+                return False
+        scope = self._scopes.around(node)[0]
+        return not (
+            (rule.near and not self._mentions(scope, rule.near))
+            or (rule.not_near and self._mentions(scope, rule.not_near))
+            or (rule.not_before and self._is_excused_later(rule, node, scope))
+            or (rule.makes_secret and not becomes_secret(node, self._scopes))
+            or (rule.fine_in_development and _is_for_development(node, self._version.path))
+        )
+
+    def _input(self, rule: Rule, call: CallNode, value: SgNode | None, flow: FlowTracer) -> str | None:
+        """A sketch of the dangerous text, or None if this use is not the dangerous one."""
+        if rule.reads == "argv":
+            return _argv(call, flow)
+        value = _argument(rule, call, self._scopes) if rule.calls else value
+        # A view may give a status and headers after the body.
+        if rule.html and value and value.kind() in ("expression_list", "tuple"):
+            value = next(iter(parts(value)), None)
+        if not value or not _is_dangerous(rule, call, sketch := flow.sketch(value)):
             return None
-        match = self._match(sink.rule, sink.rule if REQUEST in sketch else f"{sink.rule}-risk", node)
-        return replace(match, related=frozenset(flow.lines), harmless=sketches.is_constant(sketch))
+        # Java's `exec` takes a list too, and gives it to no shell.
+        return _argv(call, flow) if rule.rule == "command-injection" and NEXT in sketch else sketch
+
+    def _is_html(self, rule: Rule, node: SgNode, sketch: str, flow: FlowTracer) -> bool:
+        scope = self._scopes.around(node)[0]
+        when: str = rule.html
+        if when == "if a view":
+            parent = scope.parent()
+            decorators = [n.text() for n in parts(parent) if n.kind() == "decorator"] if parent else []
+            when = pages.view_default(" ".join(decorators), self._version.document.text)
+        return pages.is_html(when, sketch, flow.sources, node.text(), self._code(scope))
+
+    def _judge(self, rule: Rule, node: SgNode, value: SgNode | None) -> Match | None:
+        if not self._fits(rule, node, value):
+            return None
+        if rule.reads == "nothing":
+            return self._match(rule.rule, rule.weakness or rule.rule, node)
+        flow = FlowTracer(self._scopes, self._language, rule.rule)
+        call = as_call(node) if rule.calls else CallNode(None, "", [])
+        sketch = self._input(rule, call, value, flow)
+        if sketch is None or not (name := _weakness(rule, sketch)):
+            return None
+        if rule.html and not self._is_html(rule, node, sketch, flow):
+            return None
+        if rule.html and REQUEST not in sketch and _KNOWN_TO_RUFF.search(node.text()):
+            return None
+        harmless = rule.rule in _RISKY_WITH_ANY_INPUT and sketches.is_constant(sketch)
+        return replace(self._match(rule.rule, name, node), related=frozenset(flow.lines), harmless=harmless)
 
     def _match(self, rule: str, name: str, node: SgNode) -> Match:
         where = lines(node)

@@ -9,10 +9,10 @@ NEXT = "\x03"
 OR = "\x04"
 """Between the values that different branches give."""
 
-_LONGEST = 2_000
+_LONGEST = 1_000
 _MARKS = re.compile("[\x01-\x04]")
 _STATEMENT = re.compile(
-    r"""\b(?:select\b.{0,800}\bfrom|insert\s+into|update\s.{0,200}\bset|delete\s+from|order\s+by
+    r"""\b(?:select\b.{0,800}\bfrom|\Aselect\s.{800}\w*+|insert\s+into|update\s.{0,200}\bset|delete\s+from|order\s+by
           |(?:drop|alter|create|truncate)\s+table|where\s.{0,200}(?:=|\blike|\bin))(?!\w)""",
     re.VERBOSE | re.IGNORECASE | re.DOTALL,
 )
@@ -20,6 +20,10 @@ _SHELL = re.compile(
     rf"\b(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)(?:\.exe)?{NEXT}(?:-\w?c|/c|-command){NEXT}([^{NEXT}]*)",
     re.IGNORECASE,
 )
+_XPATH = re.compile(
+    r"(?:^|[(|\x04])\.{0,2}//?[\w*]{1,80}+[/\[]|\[\s?(?:@|[\w/().:]{1,80}+\s?=|contains\()|^\.?//"
+)
+_LDAP = re.compile(r"(?:^|[(,\x04])[a-zA-Z][\w.:-]{0,80}+[~<>]?=")
 _OPEN_HOST = re.compile(rf"(?:^|{OR})(?:\w+://|//)?(?:{REQUEST}|(?:\{{\w*\}}|%s)[^{UNKNOWN}]*{REQUEST})")
 
 
@@ -34,7 +38,10 @@ def doubted(sketch: str) -> str:
 
 def bounded(sketch: str) -> str:
     """A string that is doubled on every line would otherwise fill the memory."""
-    return sketch[:_LONGEST] + "".join(mark for mark in (REQUEST, UNKNOWN) if mark in sketch[_LONGEST:])
+    if len(sketch) <= 2 * _LONGEST:
+        return sketch
+    middle = "".join(mark for mark in (REQUEST, UNKNOWN) if mark in sketch[_LONGEST:-_LONGEST])
+    return sketch[:_LONGEST] + middle + sketch[-_LONGEST:]
 
 
 def is_constant(sketch: str) -> bool:
@@ -43,6 +50,15 @@ def is_constant(sketch: str) -> bool:
 
 def is_sql(sketch: str) -> bool:
     return bool(_STATEMENT.search(sketch))
+
+
+def is_xpath(sketch: str) -> bool:
+    return bool(_XPATH.search(sketch))
+
+
+def is_ldap(sketch: str) -> bool:
+    """Whether it is a search filter or a distinguished name."""
+    return bool(_LDAP.search(sketch))
 
 
 def shell_script(argv: str) -> str | None:
