@@ -47,6 +47,7 @@ SCRIPTS = [
     (SQL, "await prisma.§;", "$queryRawUnsafe(`SELECT a FROM t WHERE n = ${req.body.n}`)", "$queryRaw`SELECT a FROM t WHERE n = ${req.body.n}`"),
     (SQL, "db.query(`SELECT a FROM t ORDER BY ${§}`);", "req.query.by || 'a'", "req.query.by === 'a' ? 'a' : 'b'"),
     (SQL, "db.query(`SELECT a FROM t WHERE i IN (${req.body.ids§.join(',')})`);", "", ".map(() => '?')"),
+    (SQL, "db.query('SELECT a FROM t', () => db.query('SELECT b FROM t WHERE n = ' + §));", "req.query.n", "1"),
     (CODE, "§(req.body.text);", "eval", "JSON.parse"),
     (CODE, "new Function('a', §);", "'return ' + req.query.f", "'return a'"),
     ("code-injection MEDIUM", "vm.runInNewContext(§);", "other", "'1 + 1'"),

@@ -1,6 +1,7 @@
 """Follows an expression back through its function, to sketch the text that it yields."""
 
 import re
+from bisect import bisect_right
 
 from ast_grep_py import SgNode
 
@@ -246,7 +247,9 @@ class FlowTracer:
         values: list[str] = []
         added = ""
         for depth, scope in enumerate(self._scopes.around(node)):
-            for assignment in reversed(self._scopes.assignments(scope, name)):
+            written = self._scopes.assignments(scope, name)
+            count = len(written) if depth else bisect_right(written, at, key=lambda one: span(one.value).stop)
+            for assignment in map(written.__getitem__, reversed(range(count))):
                 where = span(assignment.value)
                 # A function may run after outer code that is written below it.
                 if at in where or (where.start > at and not depth):

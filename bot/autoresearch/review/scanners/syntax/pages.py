@@ -1,15 +1,17 @@
 """Tells whether a browser will take a response for HTML."""
 
 import re
+from typing import Literal
 
 from autoresearch.review.scanners.syntax.sketches import NEXT, OR, REQUEST, UNKNOWN
 
 _MARKUP = re.compile(r"</?[a-zA-Z][\w-]{0,20}+[\s>/]|<!(?i:doctype)")
-_TYPE = r"(?i)(?:type|mime)\w{0,4}\W{1,8}"
-_DECLARES_HTML = re.compile(rf"text/html|{_TYPE[4:]}html\b|HTMLResponse", re.IGNORECASE)
+_TYPE = r"(?:type|mime)\w{0,4}\W{1,8}"
+_DECLARES_HTML = re.compile(rf"text/html|{_TYPE}html\b|HTMLResponse", re.IGNORECASE)
 _DECLARES_OTHER = re.compile(
     rf"{_TYPE}(?:text/(?!html)|application/(?!xhtml)|image/(?!svg)|(?:text|txt|json)[\"'])"
-    r"|as_attachment|attachment[;(]"
+    r"|as_attachment|attachment[;(]",
+    re.IGNORECASE,
 )
 _ROUTE = re.compile(r"@(?:[\w.]+\.)?(route|get|post|put|patch|delete|errorhandler)\(")
 _SENDS_JSON = re.compile(r"(?:from|import) (?:fastapi|starlette|litestar|ninja|chalice|sanic)\b")
@@ -31,24 +33,28 @@ def _is_text(sketch: str, sources: set[str]) -> bool:
     return is_built or has_markup(sketch) or not any(map(_OBJECT.search, sources))
 
 
-def view_default(decorators: str, file: str) -> str:
+def framework(file: str) -> Literal["html", "json", ""]:
+    """What a Python file's framework makes of a string that a view returns."""
+    return "html" if _SENDS_HTML.search(file) else "json" if _SENDS_JSON.search(file) else ""
+
+
+def view_default(decorators: str, sends: str) -> str:
     """When a string that a Python function returns is HTML."""
     if "HTMLResponse" in decorators:
         return "always"
     route = _ROUTE.search(decorators)
-    if _SENDS_HTML.search(file):
+    if sends == "html":
         return "by default" if route else "if markup"
-    return "by default" if route and route[1] == "route" and not _SENDS_JSON.search(file) else ""
+    return "by default" if route and route[1] == "route" and not sends else ""
 
 
-def is_html(when: str, sketch: str, sources: set[str], statement: str, function: str) -> bool:
+def declared_type(code: str) -> Literal["html", "other", ""]:
+    return "html" if _DECLARES_HTML.search(code) else "other" if _DECLARES_OTHER.search(code) else ""
+
+
+def is_html(when: str, declared: str, sketch: str, sources: set[str]) -> bool:
     if when in ("always", ""):
         return bool(when)
-    for text in (statement, function):
-        if _DECLARES_HTML.search(text):
-            return _is_text(sketch, sources)
-        if _DECLARES_OTHER.search(text):
-            return False
-    if when == "by default":
-        return _is_text(sketch, sources)
+    if declared or when == "by default":
+        return declared != "other" and _is_text(sketch, sources)
     return when == "if markup" and has_markup(sketch)

@@ -76,7 +76,9 @@ def becomes_secret(call: SgNode, scopes: Scopes) -> bool:
         if any(_SECRET.search(words) or (has_purpose and words in ("code", "state")) for words in said):
             return True
         uses = (
-            use for name in names for use in scopes.uses(scope, name) if span(use).start > span(call).start
+            use
+            for name in dict.fromkeys(names)
+            for use in scopes.uses(scope, name, span(call).start, _MOST_NAMES)
         )
         names = [name for use in islice(uses, _MOST_NAMES) for name in _receivers(use, scopes)][:_MOST_NAMES]
     return False

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from ast_grep_py import SgNode
@@ -62,6 +62,7 @@ class Scopes:
     def __init__(self, root: SgNode, language: Language) -> None:
         self._root = root
         self._language = language
+        self._first_check = cache(self._find_first_check)
         self._uses: dict[range, dict[str, list[SgNode]]] = {}
         self._checks: dict[range, list[tuple[int, str]]] = {}
 
@@ -113,13 +114,15 @@ class Scopes:
         classes = find(self._root, {"kind": "class_definition"}) if self._language.name == "python" else []
         return {parts(node)[0].text(): node.text() for node in classes}
 
-    def uses(self, scope: SgNode, name: str) -> list[SgNode]:
-        """Where a function mentions a variable."""
+    def uses(self, scope: SgNode, name: str, after: int, most: int) -> list[SgNode]:
+        """Where a function next mentions a variable."""
         if span(scope) not in self._uses:
             self._uses[span(scope)] = defaultdict(list)
             for node in find(scope, {"kind": "identifier"}):
                 self._uses[span(scope)][node.text()].append(node)
-        return self._uses[span(scope)].get(name, [])
+        found = self._uses[span(scope)].get(name, [])
+        first = bisect_right(found, after, key=lambda node: span(node).start)
+        return found[first : first + most]
 
     def assignments(self, scope: SgNode, name: str) -> list[Assignment]:
         """In the order that they are written."""
@@ -129,18 +132,22 @@ class Scopes:
         """Whether an earlier condition or call in the function looks as if it validates this expression."""
         if len(span(node)) > _LONGEST_CHECKED:
             return False
-        scope = self.around(node)[0]
+        end = self._first_check(self.around(node)[0], node.text(), strictly)
+        return end is not None and end <= span(node).start
+
+    def _find_first_check(self, scope: SgNode, expression: str, strictly: bool) -> int | None:
         if span(scope) not in self._checks:
-            self._checks[span(scope)] = list(self._conditions(scope))
-        mention = rf"(?<![\w.]){re.escape(node.text())}(?!\w)"
+            self._checks[span(scope)] = sorted(self._conditions(scope))
+        mention = rf"(?<![\w.]){re.escape(expression)}(?!\w)"
         in_list = rf"{mention}[\w.()]{{0,200}}+ (?:not )?in |\w\[{mention}\]"
         if strictly:
             in_list += rf"""|["'<(*]["'] (?:not )?in {mention}"""
-        return any(
-            re.search(in_list, text) or (_CHECK.search(text) and re.search(mention, text))
-            for end, text in self._checks[span(scope)]
-            if end <= span(node).start and not (strictly and _NO_CHECK_OF_CHARACTERS.search(text))
-        )
+        for end, text in self._checks[span(scope)]:
+            if expression not in text or (strictly and _NO_CHECK_OF_CHARACTERS.search(text)):
+                continue
+            if re.search(in_list, text) or (_CHECK.search(text) and re.search(mention, text)):
+                return end
+        return None
 
     def _conditions(self, scope: SgNode) -> Iterator[tuple[int, str]]:
         for node in find(scope, of_kinds("if_statement", "expression_statement")):

@@ -121,17 +121,21 @@ class SinkFinder:
         self._root = parse(version.document.text, grammar)
         self._scopes = Scopes(self._root, language)
         self._code = cache(lambda scope: _COMMENT_LINE.sub("", scope.text()))
+        self._declared_type = cache(lambda scope: pages.declared_type(self._code(scope)))
+        self._framework = cache(lambda: pages.framework(version.document.text))
+        self._siblings = cache(lambda parent: options([parent], self._scopes))
         self._mentions = cache(lambda scope, pattern: bool(re.search(pattern, self._code(scope), re.I)))
 
     def read(self, rules: Sequence[Rule]) -> FileMatches:
         matches: list[Match] = []
         reasons = []
-        last: dict[str, range] = {}
+        last: dict[tuple[str, SgNode], range] = {}
         for rule, node, value in sorted(
             self._places(rules), key=lambda at: (span(at[1]).start, -span(at[1]).stop)
         ):
-            # `execute(text(query))` is one problem.
-            if span(node).start in last.get(rule.rule, ()):
+            # `execute(text(query))` is one problem, but a query in another's callback is a second.
+            key = rule.rule, self._scopes.around(node)[0]
+            if span(node).start in last.get(key, ()):
                 continue
             try:
                 match = self._judge(rule, node, value)
@@ -144,7 +148,7 @@ class SinkFinder:
                 matches.append(match)
                 # A doubt about the whole must not hide a certainty about a part.
                 if not (rule.html and match.hit.severity is Severity.LOW):
-                    last[rule.rule] = span(node)
+                    last[key] = span(node)
         found = {
             line for match in matches if match.hit.severity.reaches(Severity.HIGH) for line in match.lines
         }
@@ -190,7 +194,11 @@ class SinkFinder:
         if rule.to and not (value and re.fullmatch(rule.to, plain(self._scopes.resolve(value)))):
             return False
         if rule.has or rule.lacks:
-            given = options(as_call(node).arguments if rule.calls else [node.parent() or node], self._scopes)
+            given = (
+                options(as_call(node).arguments, self._scopes)
+                if rule.calls
+                else self._siblings(node.parent())
+            )
             if not all(re.search(pattern, given, re.MULTILINE) for pattern in rule.has):
                 return False
             if rule.lacks and re.search(rule.lacks, given, re.MULTILINE):
@@ -223,8 +231,9 @@ class SinkFinder:
         if when == "if a view":
             parent = scope.parent()
             decorators = [n.text() for n in parts(parent) if n.kind() == "decorator"] if parent else []
-            when = pages.view_default(" ".join(decorators), self._version.document.text)
-        return pages.is_html(when, sketch, flow.sources, node.text(), self._code(scope))
+            when = pages.view_default(" ".join(decorators), self._framework())
+        declared = pages.declared_type(node.text()) or self._declared_type(scope)
+        return pages.is_html(when, declared, sketch, flow.sources)
 
     def _judge(self, rule: Rule, node: SgNode, value: SgNode | None) -> Match | None:
         if not self._fits(rule, node, value):
