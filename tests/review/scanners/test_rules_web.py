@@ -35,6 +35,10 @@ PYTHON = [
     (XSS, 'class Note(BaseModel):\n    text: §\n@app.post("/")\ndef view(note: Note):\n    return HTMLResponse(f"<p>{note.text}</p>")', "str", "int"),
     (XSS, 'def view(request):\n    return §(f"<p>{request.POST.get(\'q\')}</p>")', "HttpResponse", "JsonResponse"),
     (XSS, 'def view(request):\n    return HttpResponse("<p>" + request.META.get("§"))', "HTTP_REFERER", "SERVER_PORT"),
+    (XSS, FLASK + 'return "".join(f"<li>{§}</li>" for t in request.args["q"].split(","))', "t", "escape(t)"),
+    (XSS, FLASK + 'return Template("<p>{{ q }}</p>"§).render(q=request.args["q"])', "", ", autoescape=True"),
+    (XSS, FLASK + 'if a:\n        return Response("", mimetype="text/plain")\n    return layout(f"<p>{§}</p>")', 'request.args["q"]', "NAME"),
+    (XSS, FLASK + 'return request.args.§', 'get("q")', "to_dict()"),
     (XPATH, 'def f():\n    n = request.form["n"]\n    q = §\n    return etree.XPath(q)(doc)', "\"//user[name/text()='\" + n + \"']\"", '"//user[name=$n]"'),
     (XPATH, 'import xml.etree.ElementTree as ET\nroot.find("user[@id=\'{}\']".format(§))', 'request.args["i"]', 'int(request.args["i"])'),
     (LDAP, 'import ldap3\ndef f():\n    u = §\n    conn.search(search_base=B, search_filter=f"(&(objectClass=person)(uid={u}))")', 'request.json["u"]', 'escape_filter_chars(request.json["u"])'),
@@ -69,6 +73,7 @@ PYTHON = [
 SCRIPTS = [
     (XSS, EXPRESS % "const { q = '' } = req.query;\nres.send(`<p>${§}</p>`);", "q", "he.encode(q)"),
     (XSS, EXPRESS % "res.send(req.§);", "query.q", "body"),
+    (XSS, EXPRESS % "const § = req.query;\nres.send(q);", "{ q }", "q"),
     (XSS, EXPRESS % "res.§(req.query.q);", "send", "json"),
     (XSS, EXPRESS % "res.send(`<p>${req.query.q.replace(§, x)}</p>`);", "/a/g", "/[&<>]/g"),
     (XSS, EXPRESS % "const items = req.query.tags.split(',').map((t) => `<li>${§}</li>`).join('');\nres.send(`<ul>${items}</ul>`);", "t", "escapeHtml(t)"),

@@ -232,6 +232,18 @@ jwt-expiry-ignored:
   title: Expired tokens are accepted
   why: A token that has leaked keeps working for ever.
   fix: Leave the expiry check on, and use a refresh token for long sessions.
+jwt-algorithm-trusted:
+  cwe: 347
+  severity: MEDIUM
+  title: The token chooses its own algorithm
+  why: A forger can name an algorithm that needs no key, or one that takes your public key as its secret.
+  fix: *verify-token
+jwt-claim-ignored:
+  cwe: 345
+  severity: LOW
+  title: A check of the token's claims is turned off
+  why: A token that was issued for another service, or is not yet valid, is accepted here.
+  fix: Leave the check on, and pass the audience and issuer that you expect.
 open-cors:
   cwe: 942
   severity: MEDIUM

@@ -8,7 +8,15 @@ from ast_grep_py import SgNode
 from autoresearch.review.scanners.syntax import sketches
 from autoresearch.review.scanners.syntax.languages import WEB_RULES, Language
 from autoresearch.review.scanners.syntax.nodes import CallNode, as_call, lines, member, parts, span
-from autoresearch.review.scanners.syntax.scopes import VARIABLES, Scopes, list_of, parameter, sketch_parameter
+from autoresearch.review.scanners.syntax.pages import has_markup
+from autoresearch.review.scanners.syntax.scopes import (
+    VARIABLES,
+    Scopes,
+    comprehended,
+    list_of,
+    parameter,
+    sketch_parameter,
+)
 from autoresearch.review.scanners.syntax.sketches import NEXT, OR, REQUEST, UNKNOWN
 
 _DEEPEST = 60
@@ -76,9 +84,17 @@ _KEEPS_MARKUP = re.compile(
     r"marked(?:\.parse)?|(?:markdown\.)?markdown|useState|unescape|html\.unescape|atob|dedent|parse_qs"
     r"|(?:url|qs|querystring)\.parse|Buffer\.from"
 )
+_FILLS_TEMPLATE = re.compile(r"(?:safe_)?substitute|render")
+_WRAPS_PAGE = re.compile(r"(?i)_?(?:render_?|html_?|with_?)?(?:layout|page|wrap|shell)")
 _ESCAPES_ITS_VALUES = ("Markup(", "markupsafe.Markup(")
 _PLACEHOLDERS = re.compile(r"""[\w(), ]+=> (?:["']\?["']|`\$\$\{[\w +]+\}`)""")
 _CONSTANT_NAME = re.compile(r"_*[A-Z][A-Z0-9_]+|__dirname|__file__|length")
+
+
+def _takes_text_apart(value: SgNode) -> bool:
+    """As in `const { name } = req.query`, which gives one value and not the whole object."""
+    target = (parent := value.parent()) and parent.field("name")
+    return bool(target and target.kind() == "object_pattern" and member(value)[1] in ("query", "params"))
 
 
 class TooMuchFlowError(Exception):
@@ -204,6 +220,11 @@ class FlowTracer:
             return "0"
         if _KEEPS_MARKUP.fullmatch(f"{call.on}.{call.name}".lstrip(".")):
             return self.each(call.arguments[:1], "")
+        if _FILLS_TEMPLATE.fullmatch(call.name) and call.receiver and call.on.startswith("Template("):
+            is_escaped = re.search(r"autoescape|\|e", call.on)
+            return None if is_escaped else self.each([*as_call(call.receiver).arguments, *call.arguments], "")
+        if _WRAPS_PAGE.fullmatch(call.name):
+            return next((page for page in map(self.sketch, call.arguments) if has_markup(page)), None)
         body = call.arguments[0].field("body") if call.name == "map" and call.arguments else None
         return self.sketch(body) + NEXT if body else None
 
@@ -229,6 +250,8 @@ class FlowTracer:
         if call.receiver and self._is_source(call.receiver) and not _KEEPS_RECEIVER.fullmatch(call.name):
             return REQUEST if call.name in ("Query", "getValue") else UNKNOWN
         if self._is_source(node):
+            # `request.args.get(name)` is one value, and not the whole object.
+            self.sources.discard(call.on if call.name == "get" else "")
             return REQUEST
         return self.sketch(call.receiver) if _KEEPS_RECEIVER.fullmatch(call.name) else UNKNOWN
 
@@ -244,6 +267,8 @@ class FlowTracer:
 
     def _variable(self, node: SgNode) -> str:
         name, at = node.text(), span(node).start
+        if self._is_web and self._language.name == "python" and (items := comprehended(node)):
+            return self.sketch(items).replace(NEXT, OR)
         values: list[str] = []
         added = ""
         for depth, scope in enumerate(self._scopes.around(node)):
@@ -256,6 +281,8 @@ class FlowTracer:
                     continue
                 self.lines.update(lines(assignment.value))
                 sketch = self.sketch(assignment.value)
+                if self._replaced and _takes_text_apart(assignment.value):
+                    self.sources.discard(assignment.value.text())
                 if assignment.grows:
                     added = sketches.bounded(sketch + added)
                     continue

@@ -42,7 +42,7 @@ _PYTHON = Language(
         | (?:\w+\.)*parse_qs\([\w.(]*self\.path\b
         | event(?:\[|\.get\()["'](?:body|headers|queryStringParameters|pathParameters)["']""",
     more_sources=r"""(?:self\.|flask\.)?request\.
-            (?:url|path|full_path|origin|user_agent|get_full_path|post|rel_url\.query|forms)\b
+            (?:url|path|full_path|origin|user_agent|post|rel_url\.query|forms)\b
         | request\.(?:META|environ)(?:\[|\.get\()["'](?:HTTP_|QUERY_STRING|PATH_INFO)""",
     prose=("comment", "string_content"),
 )

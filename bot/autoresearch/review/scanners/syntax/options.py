@@ -12,7 +12,7 @@ from autoresearch.review.scanners.syntax.scopes import Scopes
 _NAMED = ("keyword_argument", "pair")
 _OBJECTS = ("object", "dictionary")
 _SPREADS = ("spread_element", "dictionary_splat", "list_splat")
-_NOISE = re.compile(r"""(?<!\w)[rfb](?=["'])|[\s"'`]""")
+_NOISE = re.compile(r"""(?<!\S)//[^\n]*+|(?<![\w"'])[rfb](?=["'])|[\s"'`]""")
 _SETS_HEADER = re.compile(r"set|add|append|header|setdefault|(?:set|add|send|append)_?[hH]eader")
 _DEEPEST = 4
 _LONGEST = 600

@@ -17,7 +17,7 @@ _SECRET = re.compile(
            | (?:session|sess|reset)\ id | (?:oauth|auth|csrf)\ state | (?:reset|magic)\ (?:link|url)
            | (?:reset|verif\w*|confirm\w*|auth\w*|activation|recovery|backup|invit\w*|login|security|access
                |sms|mfa|fa|factor|time|otp|pin)\ codes?
-        )(?:\ (?:value|str|string|hex|bytes|chars|digits|id|number))?$""",
+        )(?:\ (?:value|str|string|hex|bytes|chars|digits|id|number))?(?:\ for\ [\w ]++)?$""",
     re.VERBOSE,
 )
 _HARMLESS = re.compile(
@@ -67,13 +67,15 @@ def becomes_secret(call: SgNode, scopes: Scopes) -> bool:
     if any(_POOL.search(_words(argument.text())) for argument in as_call(call).arguments[:1]):
         return False
     scope = scopes.around(call)[0]
-    has_purpose = _PURPOSE.search(_words(_function_name(scope)))
+    function = _words(_function_name(scope))
+    by_purpose = {"code", "state"} if _PURPOSE.search(function) else set()
+    by_purpose |= {"id"} if function.endswith("session") else set()
     names = _receivers(call, scopes)
     for _ in range(_HOPS):
         said = list(map(_words, names))
         if any(map(_HARMLESS.search, said)):
             return False
-        if any(_SECRET.search(words) or (has_purpose and words in ("code", "state")) for words in said):
+        if any(_SECRET.search(words) or words in by_purpose for words in said):
             return True
         uses = (
             use

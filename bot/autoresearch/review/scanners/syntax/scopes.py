@@ -14,6 +14,7 @@ from autoresearch.review.scanners.syntax.nodes import as_call, field, find, of_k
 from autoresearch.review.scanners.syntax.sketches import REQUEST, UNKNOWN
 
 VARIABLES = ("identifier", "shorthand_property_identifier")
+_DEEPEST_IN_COMPREHENSION = 5
 _LONGEST_CHECKED = 200
 _BRANCH = re.compile(r"(?:if|elif|for|enhanced_for|while|switch|match|except|catch)_|.*_case$")
 _NAMES = ("identifier", "shorthand_property_identifier_pattern")
@@ -205,6 +206,17 @@ def parameter(function: SgNode, name: str) -> SgNode | None:
 def _routes(function: SgNode) -> list[str]:
     decorators = (node.text() for node in function.prev_all() if node.kind() == "decorator")
     return [route[1] for route in map(_ROUTE.match, decorators) if route]
+
+
+def comprehended(node: SgNode) -> SgNode | None:
+    """The list whose items a variable takes in a comprehension that filters none of them out."""
+    name = node.text()
+    for _ in range(_DEEPEST_IN_COMPREHENSION):
+        node = node.parent() or node
+        if node.kind() in ("list_comprehension", "generator_expression") and len(parts(node)) == 2:
+            clause = parts(node)[1]
+            return clause.field("right") if name in _names(parts(clause)[0]) else None
+    return None
 
 
 def list_of(function: SgNode, declared: SgNode) -> SgNode | None:

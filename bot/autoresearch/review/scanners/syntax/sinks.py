@@ -37,12 +37,15 @@ _DEVELOPMENT = re.compile(
     r"(?<![A-Za-z])(?:dev|develop(?:ment)?|local|test(?:ing)?|debug|(?:is)?(?:Dev|Local|Test)\w*|DEBUG|TESTING)(?![a-z])"
 )
 _NEGATED = re.compile(r"\bnot\b|!")
+# What one return declares says nothing of another response.
+_RETURN = re.compile(r"\breturn\b[^\n;]*+")
 _COMMENT_LINE = re.compile(r"^[ \t]*+(?:#|//)[^\n]*+", re.MULTILINE)
 # Ruff reports these whatever they are given, and a vaguer match of ours would replace its own.
 _KNOWN_TO_RUFF = re.compile(r"\b(?:Markup|mark_safe)\(")
 _RISKY_WITH_ANY_INPUT = ("command-injection", "sql-injection", "code-injection")
 _USES_SHELL = re.compile(r"\bshell\s*[=:]\s*[tT]rue")
 _DATABASE = re.compile(r"(?:^|\.)(?:db|conn|connection|cur|cursor|pool|tx|stmt|statement)(?:\(\))?$", re.I)
+_DIRECTORY = re.compile(r"ldap|conn|client", re.IGNORECASE)
 _RUNS_SQL = re.compile(r"query|exec|prepare|raw", re.IGNORECASE)
 _CONDITION = re.compile(
     rf"(?:[=<>]|\blike)\s*(?:['\"]%?|%[sv]){{1,2}}.*{REQUEST}|= ?{REQUEST}", re.IGNORECASE
@@ -80,8 +83,8 @@ def _is_dangerous(rule: Rule, call: CallNode, sketch: str) -> bool:
         is_path = call.name in ("get", "find") and "[" not in sketch
         return (sketches.is_xpath(sketch) and not is_path) or (is_named and REQUEST in sketch)
     if rule.rule == "ldap-injection":
-        is_filter = rule.reads != "first" and call.name != "search" and call.name.startswith("search_")
-        is_filter |= rule.reads == "second" and bool(re.search(r"(?i)ldap|conn|client", call.on))
+        is_filter = rule.reads == "third" and call.name.startswith("search_")
+        is_filter |= (rule.reads, call.name) == ("second", "search") and bool(_DIRECTORY.search(call.on))
         return sketches.is_ldap(sketch) or (is_filter and sketch.strip(OR + "0") == REQUEST)
     if rule.rule in ("request-forgery", "open-redirect"):
         return sketches.request_chooses_host(sketch)
@@ -121,7 +124,7 @@ class SinkFinder:
         self._root = parse(version.document.text, grammar)
         self._scopes = Scopes(self._root, language)
         self._code = cache(lambda scope: _COMMENT_LINE.sub("", scope.text()))
-        self._declared_type = cache(lambda scope: pages.declared_type(self._code(scope)))
+        self._declared_type = cache(lambda scope: pages.declared_type(_RETURN.sub("", self._code(scope))))
         self._framework = cache(lambda: pages.framework(version.document.text))
         self._siblings = cache(lambda parent: options([parent], self._scopes))
         self._mentions = cache(lambda scope, pattern: bool(re.search(pattern, self._code(scope), re.I)))

@@ -88,6 +88,13 @@
   bad: ctx.body = `<p>${ctx.query.a}</p>`
   good: "ctx.body = { a: ctx.query.a }"
 - rule: cross-site-scripting
+  sets: body
+  of: ""
+  needs: \A(?=(?s:.*)text/html)(?s:.*)\b(?:statusCode|event\.)
+  html: if declared
+  bad: "const r = { statusCode: 200, headers: { 'Content-Type': 'text/html' }, body: '<p>' + event.body }"
+  good: "const r = { statusCode: 200, body: '<p>' + event.body }"
+- rule: cross-site-scripting
   sets: innerHTML|outerHTML|srcdoc|__html
   html: always
   bad: "const p = <p dangerouslySetInnerHTML={{ __html: useSearchParams().get('a') }} />"
@@ -126,12 +133,12 @@
   calls: search\w*|findUsers?|parseFilter
   reads: second
   keyword: filter
-  needs: (?i:ldap|activedirectory)
+  needs: &ldap (?i:ldap|activedirectory|\((?:uid|cn|mail|sAMAccountName|userPrincipalName|objectClass)=)
   bad: "ldap.search(base, { scope: 'sub', filter: `(uid=${req.body.a})` })"
   good: "ldap.search(base, { filter: new EqualityFilter({ attribute: 'uid', value: req.body.a }) })"
 - rule: ldap-injection
   calls: search\w*|bind|modify|del|find|findUsers?|parseFilter
-  needs: (?i:ldap|activedirectory)
+  needs: *ldap
   bad: ldap.bind(`uid=${req.body.a},dc=example`, password)
   good: ldap.bind(`uid=${escapeDN(req.body.a)},dc=example`, password)
 
@@ -168,7 +175,33 @@
 - rule: insecure-cookie
   calls: \w*[sS]ession|register
   reads: nothing
-  has: ['^(?:secure|httponly)=false$', '^(?:cookie|cookieoptions|keys|secret|httponly)=']
+  has: ['^(?:secure|httponly)=false$', '^(?:cookie|cookieoptions|keys|name|secret|httponly)=']
+  lacks: ^#cookie(?:options)?=\{
+  fine_in_development: true
+  bad: "app.use(cookieSession({ keys, secure: false }))"
+  good: "app.use(cookieSession({ keys, secure: true }))"
+- rule: insecure-cookie
+  calls: setCookie|setSignedCookie
+  of: ""
+  reads: nothing
+  has: ["^(?:secure|httponly)=false$", "^#?[012]=(?!.{0,80}[cx]srf).{0,80}(?:sess|token|jwt)"]
+  fine_in_development: true
+  bad: "setCookie(c, 'session', id, { httpOnly: false })"
+  good: "setCookie(c, 'theme', name, { httpOnly: false })"
+- rule: insecure-cookie
+  sets: cookie
+  of: document
+  to: '[\w-]{0,40}(?<![cx]srf)(?<![cx]srf[_-])(?:session|token|jwt)(?:_?id)?=(?!;|.*secure|.*max-age=0|.*1970|.*;\$\{|.*\}\$\{).*'
+  reads: nothing
+  bad: document.cookie = `token=${token}; path=/`
+  good: document.cookie = "token=; max-age=0"
+- rule: insecure-cookie
+  node:
+    kind: pair
+    regex: '^(secure|httpOnly)\s*:\s*false$'
+    inside: {kind: object, inside: {kind: pair, has: {field: key, regex: "^cookie(Options)?$"}}}
+  needs: \A(?=(?s:.*)[sS]ession)(?s:.*)(?:secure|httpOnly) ?:\s{0,9}false
+  reads: nothing
   fine_in_development: true
   bad: "app.use(session({ secret, cookie: { secure: false } }))"
   good: "app.use(session({ secret, cookie: { secure: 'auto' } }))"
@@ -254,10 +287,30 @@
   not_near: *peeks
   bad: req.user = decodeJwt(req.cookies.token)
   good: const name = jwtDecode(localStorage.token).name
+- rule: jwt-unverified
+  weakness: jwt-unverified-risk
+  node:
+    kind: call_expression
+    regex: ^jwt\.decode\(
+    inside: {kind: catch_clause, stopBy: end}
+    any: [{inside: {kind: return_statement}}, {inside: {kind: assignment_expression}}]
+  needs: jwt\.decode\(
+  reads: nothing
+  bad: try { user = jwt.verify(token, key) } catch { user = jwt.decode(token) }
+  good: try { user = jwt.verify(token, key) } catch { log(jwt.decode(token)) }
+- rule: jwt-unverified
+  weakness: jwt-unverified-risk
+  calls: decodeJwt
+  needs: \A(?!(?s:.*)(?:localStorage|use client))(?s:.*)\bjose\b
+  reads: nothing
+  near: \b(?:sub|roles?|isAdmin)\b
+  not_near: *peeks
+  bad: const id = jose.decodeJwt(token).sub
+  good: const expiry = jose.decodeJwt(token).exp
 
 - rule: open-cors
   sets: origin
-  to: true|\[?\*\]?|\[?/\^?\.[*+]\$?/\]?|(?:(?:function)?\([\w,:|]*\)(?:=>)?)?\{?(?:return)?\w+\(null,(?:true|origin)\);?\}?|\(?\w+\)?=>(?:origin|[\w.]+\.origin|[\w.]+\(origin\)(?<=get\(origin\)))(?:\|\|\*)?|(?:req|request)\.headers?[.(]origin\)?
+  to: \(?(\w+)(?::\w+)?\)?=>\1(?:(?:\|\||\?\?)\*)?|true|\[?\*\]?|\[?/\^?\.[*+]\$?/\]?|(?:(?:function)?\([^{}]*\)(?:=>)?)?\{?(?:return)?\w+\(null,(?:true|origin)\);?\}?|\(?\w+\)?=>(?:origin|[\w.]+\.origin|[\w.]+\(origin\)(?<=get\(origin\)))(?:\|\|\*)?|(?:req|request)\.headers?[.(]origin\)?
   needs: credentials
   reads: nothing
   has: [^credentials=true$]

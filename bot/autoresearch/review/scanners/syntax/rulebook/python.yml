@@ -130,7 +130,7 @@
   good: web.Response(text="Hello " + request.query["a"])
 - rule: cross-site-scripting
   calls: write|finish|set_data
-  of: self|resp|response|self\.response(?:\.out)?
+  of: self|r|res|resp|response|self\.response(?:\.out)?
   html: by default
   bad: self.write("Hello " + self.get_argument("a"))
   good: self.write("Hello " + xhtml_escape(self.get_argument("a")))
@@ -152,6 +152,26 @@
     @app.route("/<name>")
     def hello(name):
         return {"hello": name}, 200
+- rule: cross-site-scripting
+  sets: data|content|body|text
+  of: r|res|resp|response
+  needs: Response|make_response
+  html: if markup
+  bad: resp = make_response(); resp.data = "<p>" + request.args["a"]
+  good: resp = make_response(); resp.data = "<p>" + escape(request.args["a"])
+- rule: cross-site-scripting
+  sets: body
+  of: ""
+  needs: statusCode
+  html: if declared
+  bad: 'r = {"statusCode": 200, "headers": {"Content-Type": "text/html"}, "body": "<p>" + event["body"]}'
+  good: 'r = {"statusCode": 200, "body": "<p>" + event["body"]}'
+- rule: cross-site-scripting
+  calls: render_template_string
+  reads: nothing
+  has: ['\{\{(\w{1,40})\|safe\}\}(?s:.*)^\1=request\.(?:args|form|values|json|cookies|headers)']
+  bad: render_template_string("<p>{{ a|safe }}</p>", a=request.args["a"])
+  good: render_template_string("<p>{{ a }}{{ b|safe }}</p>", a=request.args["a"], b=LOGO)
 
 - rule: xpath-injection
   calls: xpath|E?XPath|ETXPath
@@ -176,7 +196,7 @@
   of: (?!re$|regex$).+
   reads: second
   keyword: search_filter
-  needs: (?i:ldap)
+  needs: &ldap (?i:ldap|activedirectory|\((?:uid|cn|mail|sAMAccountName|userPrincipalName|objectClass)=)
   bad: ldap.search(BASE, f"(uid={request.form['a']})")
   good: ldap.search(BASE, f"(uid={escape_filter_chars(request.form['a'])})")
 - rule: ldap-injection
@@ -184,16 +204,23 @@
   of: (?!re$|regex$).+
   reads: third
   keyword: filterstr
-  needs: (?i:ldap)
+  needs: *ldap
   bad: c.search_s(BASE, ldap.SCOPE_SUBTREE, "(uid=%s)" % request.form["a"])
   good: c.search_s(BASE, ldap.SCOPE_SUBTREE, filter_format("(uid=%s)", [request.form["a"]]))
 - rule: ldap-injection
   calls: search(?:_ext)?(?:_st?)?|(?:simple_bind|bind|modify|delete|add)_s
   of: (?!re$|regex$).+
   keyword: search_base|base|who|dn
-  needs: (?i:ldap)
+  needs: *ldap
   bad: ldap.simple_bind_s(f"uid={request.form['a']},dc=example", password)
   good: ldap.simple_bind_s(f"uid={escape_dn_chars(request.form['a'])},dc=example", password)
+- rule: ldap-injection
+  calls: Connection
+  reads: second
+  keyword: user
+  needs: ldap3
+  bad: ldap3.Connection(server, user=f"uid={request.form['a']},dc=example")
+  good: ldap3.Connection(server, user=request.form["a"])
 
 - rule: insecure-cookie
   calls: set_cookie|set_signed_cookie|set_secure_cookie
@@ -275,16 +302,24 @@
   makes_secret: true
   bad: from random import randint; otp = randint(100000, 999999)
   good: from secrets import choice; otp = choice(DIGITS)
+- rule: weak-randomness
+  calls: *draws
+  of: self\._?(?:rng|rand|random)
+  needs: \A(?!(?s:.*)SystemRandom)(?s:.*)\bRandom\(
+  reads: nothing
+  makes_secret: true
+  bad: self.rng = Random(); token = self.rng.getrandbits(64)
+  good: self.rng = SystemRandom(); token = self.rng.getrandbits(64)
 
 - rule: jwt-unverified
-  calls: decode|decode_complete
+  calls: decode|decode_complete|verify
   of: &jwt (?i:|.*jw[ts].*)
   needs: (?i:jwt|jose)
   reads: nothing
   has: ['^verify(?:signature)?=(?:false|0)$']
   # Reading the issuer to choose a key, or the expiry to refresh a token of one's own, trusts nothing.
   not_near: &peeks \A(?!(?s:.*)(?:request|user|\bsub\b|role|abort|raise|40[13]|(?:claims|payload|decoded)\n))(?s:.*)(?:\[|get\()["'](?:exp|iss|kid)["']
-  not_before: &verifies (?:jw[ts]\w{0,9}\.|[ =])decode\([^()]{0,200},|verify\w{0,20}\(|validate\w{0,20}\(
+  not_before: &verifies (?:jw[ts]\w{0,9}\.|[ =])decode\([^()]{0,200},|(?:verify|validate)(?:\w{0,20}(?:token|jwt|signature))?\(
   bad: 'claims = jwt.decode(token, options={"verify_signature": False})'
   good: claims = jwt.decode(token, key, algorithms=["HS256"])
 - rule: jwt-unverified
@@ -312,6 +347,25 @@
   lacks: ^verifysignature=false$
   bad: 'jwt.decode(token, key, algorithms=["HS256"], options={"verify_exp": False})'
   good: 'jwt.decode(token, key, algorithms=["HS256"], options={"verify_exp": True})'
+- rule: jwt-unverified
+  weakness: jwt-algorithm-trusted
+  calls: decode|decode_complete
+  of: *jwt
+  reads: nothing
+  has: ['^algorithms=\[?(?:alg(?:orithm)?\]|[\w.()]{1,80}?[\[(]alg[\]),])']
+  near: get_unverified_header\(
+  not_near: \bnot in\b|!=|alg\w{0,6}\W{0,3} (?:in|==)
+  bad: jwt.decode(token, key, algorithms=[jwt.get_unverified_header(token)["alg"]])
+  good: jwt.decode(token, keys[jwt.get_unverified_header(token)["kid"]], algorithms=["RS256"])
+- rule: jwt-unverified
+  weakness: jwt-claim-ignored
+  calls: decode|decode_complete
+  of: *jwt
+  reads: nothing
+  has: ["^verify(?:aud|iss|nbf)=false$"]
+  lacks: ^verifysignature=false$
+  bad: 'jwt.decode(token, key, algorithms=["HS256"], options={"verify_aud": False})'
+  good: jwt.decode(token, key, algorithms=["HS256"], audience="shop")
 - rule: jwt-unverified
   sets: JWT_VERIFY(?:_SIGNATURE)?
   to: "false"
@@ -344,6 +398,22 @@
   fine_in_development: true
   bad: CORS_ALLOW_ALL_ORIGINS = True; CORS_ALLOW_CREDENTIALS = True
   good: CORS_ALLOW_ALL_ORIGINS = True; CORS_ALLOW_CREDENTIALS = False
+- rule: open-cors
+  sets: CORS_SUPPORTS_CREDENTIALS
+  to: "true"
+  needs: \A(?!(?s:.*)CORS_(?:ORIGINS|RESOURCES))(?s:.*)\bCORS\(app\)
+  reads: nothing
+  fine_in_development: true
+  bad: app.config["CORS_SUPPORTS_CREDENTIALS"] = True; CORS(app)
+  good: app.config["CORS_SUPPORTS_CREDENTIALS"] = True; CORS(app, origins=KNOWN)
+- rule: open-cors
+  calls: setup
+  of: aiohttp_cors
+  reads: nothing
+  has: ['^\*=.{0,300}allow_credentials=true']
+  fine_in_development: true
+  bad: 'aiohttp_cors.setup(app, defaults={"*": ResourceOptions(allow_credentials=True)})'
+  good: 'aiohttp_cors.setup(app, defaults={SITE: ResourceOptions(allow_credentials=True)})'
 - rule: open-cors
   sets: Access.Control.Allow.Origin
   near: Allow.Credentials\W{1,12}true
