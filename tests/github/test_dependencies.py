@@ -96,3 +96,14 @@ def test_an_outage_is_a_problem(hub, scan, trouble):
     found = scan()
     assert "could not be checked" in found.problems[0]
     assert not found.finished and not found.notes
+
+
+def test_every_page_is_read(hub, scan, monkeypatch):
+    # GitHub's description of this route leaves out the `page` that its links hold.
+    monkeypatch.setattr("tests.fakes.github.hub.contracts_installed", lambda: False)
+    hub.dependency_changes = [dependency(f"p{n}", "1") for n in range(150)] + [
+        dependency("pyyaml", "5.3", NEW)
+    ]
+    assert [hit.severity for hit in scan().hits] == ["CRITICAL"]
+    hub.dependency_changes.insert(0, dependency("pyyaml", "5.1", NEW, change_type="removed"))
+    assert scan({"requirements.txt": "pyyaml==5.3\n"}) == Scan(finished=frozenset({"dependencies"}))

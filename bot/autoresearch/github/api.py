@@ -140,8 +140,12 @@ class Api:
         return self._persist(lambda: self._requester.requestJsonAndCheck("GET", path, parameters)[1])
 
     def each(self, path: str, key: str | None = None, **parameters: object) -> Iterator[Any]:
-        """The items of a list, which `key` names if it is not bare. Pages are read as they are needed."""
-        query: dict[str, Any] | None = {"per_page": 100, **parameters}
+        """The items of a list, which `key` names if it is not bare. Pages are read as they are needed.
+
+        `per_page=None` is for a route that takes no page size.
+        """
+        asked = {"per_page": 100, **parameters}
+        query: dict[str, Any] | None = {name: value for name, value in asked.items() if value is not None}
         while query is not None:
             headers, page = self._persist(partial(self._requester.requestJsonAndCheck, "GET", path, query))
             yield from page[key] if key else page

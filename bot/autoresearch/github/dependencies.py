@@ -61,10 +61,13 @@ def vulnerable_dependencies(api: Api, address: PullAddress, change: Change, head
     finished = frozenset({SOURCE})
     if not any(is_manifest(path) or is_lock_file(path) or is_workflow(path) for path in change.by_path):
         return Scan(finished=finished)
+    route = f"{address.root}/dependency-graph/compare/{change.base}...{change.head}"
+    packages: list[Any] = []
     try:
-        packages = api.get(f"{address.root}/dependency-graph/compare/{change.base}...{change.head}")
+        # This keeps the pages that came before a failure, which show that the review is turned on.
+        packages.extend(api.each(route, per_page=None))
     except GitHubError as error:
-        if error.status in (403, 404):
+        if error.status in (403, 404) and not packages:
             return Scan(notes=(_UNAVAILABLE,))
         return Scan(problems=(f"New dependencies could not be checked. {error}",))
     # Manifests go first: where a lock file repeats one, the manifest is the place to mend it.

@@ -1,13 +1,13 @@
 """Dependency review, which is off until a test sets `hub.dependency_changes` to a list."""
 
-from .rest import Route
-from .wire import Refusal, json_response
+from .rest import Route, page_of
+from .wire import Refusal
 
 
 def compare(hub, request):
     if hub.dependency_changes is None:
         raise Refusal(403, "Forbidden")
-    return json_response(200, hub.dependency_changes)
+    return page_of(hub, request, hub.dependency_changes)
 
 
 def dependency(name, version, *advisories, **fields):
