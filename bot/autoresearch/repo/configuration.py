@@ -5,6 +5,8 @@ from autoresearch.repo.tree import Tree
 from autoresearch.settings.file import SETTINGS_PATHS, parse_settings
 from autoresearch.settings.schema import Settings
 
+MAX_SETTINGS_BYTES = 2_000_000
+
 
 def read_settings(tree: Tree, where: str = "") -> Settings:
     """`where` says in messages which version of the file is meant, such as "on main"."""
@@ -14,6 +16,9 @@ def read_settings(tree: Tree, where: str = "") -> Settings:
     if len(present) > 1:
         raise UsageError(f"There are two settings files: {' and '.join(present)}.", "Keep one of them.")
     source = f"{present[0]} {where}".strip()
+    if (size := tree.git.blob(tree.blobs[present[0]]).size) > MAX_SETTINGS_BYTES:
+        problem = f"{source} has {size:,} bytes, which is over the limit of {MAX_SETTINGS_BYTES:,}."
+        raise UsageError(problem, "Shorten it. Long guidance belongs in a guideline file.")
     document = tree.document(present[0])
     if document is None:
         raise UsageError(f"{source} is not UTF-8 text.", "Save it as UTF-8.")
