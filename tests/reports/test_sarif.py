@@ -58,3 +58,30 @@ def test_the_schema_refuses_a_wrong_result(validator):
 
 def test_paths_are_written_as_uris():
     assert '"my%20files/na%C3%AFve%20%231.py"' in as_sarif(REVIEWS["findings"])
+
+
+def test_each_kind_has_a_rule_that_code_scanning_can_show():
+    security = {"gate": "security", "category": "security"}
+    found = review(
+        finding(**security, cwe=89, severity="LOW"),
+        finding(**security, cwe=89, severity="CRITICAL"),
+        finding(**security, cwe=79, severity="MEDIUM"),
+        finding(**security, cwe=78, severity="HIGH", rule="ruff/S602"),
+        finding(category="correctness"),
+        stability=REVIEWS["regression"].stability,
+    )
+    (run,) = json.loads(as_sarif(found))["runs"]
+    rules = {rule["id"]: rule for rule in run["tool"]["driver"]["rules"]}
+    assert set(rules) == {result["ruleId"] for result in run["results"]}
+    assert all(
+        r[part]["text"] for r in rules.values() for part in ("shortDescription", "fullDescription", "help")
+    )
+    assert {
+        name: (r["properties"].get("security-severity"), r["properties"]["tags"]) for name, r in rules.items()
+    } == {
+        "predict/correctness": (None, ["correctness"]),
+        "regression/test": (None, ["testing"]),
+        "security/ruff/S602": ("8.0", ["security", "external/cwe/cwe-078"]),
+        "security/security/cwe-79": ("5.5", ["security", "external/cwe/cwe-079"]),
+        "security/security/cwe-89": ("9.5", ["security", "external/cwe/cwe-089"]),
+    }

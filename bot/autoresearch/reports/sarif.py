@@ -1,17 +1,85 @@
 """A review as SARIF 2.1.0."""
 
+import re
+from collections import defaultdict
 from importlib.metadata import version
 from urllib.parse import quote
 
-from autoresearch.domain.findings import Finding
+from autoresearch.domain.findings import Category, Finding
 from autoresearch.domain.results import Result, Review
 from autoresearch.reports.annotations import Annotation, annotations, lines_in_head
 from autoresearch.reports.json_report import serialised
+from autoresearch.settings.severity import Severity
+from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.values import digest
+
+_REGRESSION = "regression/test"
+# Each lies within the band of CVSS that code scanning shows under the same name.
+_SCORES = {Severity.CRITICAL: "9.5", Severity.HIGH: "8.0", Severity.MEDIUM: "5.5", Severity.LOW: "2.0"}
+_LEVELS = {
+    Severity.CRITICAL: "error",
+    Severity.HIGH: "error",
+    Severity.MEDIUM: "warning",
+    Severity.LOW: "note",
+}
 
 
 def _rule(finding: Finding) -> str:
-    return f"{finding.gate}/{finding.rule or finding.category}"
+    kind = f"{finding.category}/cwe-{finding.cwe}" if finding.cwe else finding.category
+    return f"{finding.gate}/{finding.rule or kind}"
+
+
+def _descriptor(name: str, title: str, about: str, advice: str, level: str, **properties: object) -> object:
+    # Code scanning takes at most 255 characters for a name, and 1,024 for a description.
+    return {
+        "id": name,
+        "name": clipped("".join(map(str.capitalize, re.split(r"[\W_]+", name))), 255),
+        "shortDescription": _message(clipped(one_line(title), 500)),
+        "fullDescription": _message(clipped(one_line(about or title), 500)),
+        "help": _message(advice or about or title),
+        "defaultConfiguration": {"level": level},
+        "properties": properties,
+    }
+
+
+def _describe(name: str, findings: list[Finding]) -> object:
+    """Code scanning rates an alert by its rule, so a rule is as severe as its worst finding."""
+    worst = max(findings, key=lambda finding: finding.severity.weight)
+    cwes = sorted({finding.cwe for finding in findings if finding.cwe})
+    if worst.rule:
+        title, about, advice = worst.title, worst.description, worst.recommendation
+        if len({finding.title for finding in findings}) > 1:
+            title = about = f"A match of the rule {worst.rule}"
+    else:
+        title = f"{worst.category.capitalize()} problem" + "".join(f" (CWE-{cwe})" for cwe in cwes)
+        about = f"{title}, found by a model that read the change."
+        advice = "Each alert says what breaks, for which input, and how to mend it."
+    links = "".join(f" See https://cwe.mitre.org/data/definitions/{cwe}.html." for cwe in cwes[:1])
+    level = _LEVELS[worst.severity]
+    is_security = worst.category is Category.SECURITY
+    rating = {"security-severity": _SCORES[worst.severity]} if is_security else {}
+    # Code scanning keeps ten tags.
+    tags = [worst.category.value, *(f"external/cwe/cwe-{cwe:03}" for cwe in cwes[:9])]
+    properties = {"tags": tags, "precision": worst.confidence.lower(), **rating}
+    return _descriptor(name, title, about, advice + links, level, **properties)
+
+
+def _rules(review: Review, *, regressions: bool) -> list[object]:
+    kinds = defaultdict(list)
+    for finding in review.findings:
+        kinds[_rule(finding)].append(finding)
+    rules = {name: _describe(name, findings) for name, findings in kinds.items()}
+    if regressions:
+        rules[_REGRESSION] = _descriptor(
+            _REGRESSION,
+            "A test changed its result",
+            "The tests ran on the base and on the change, and this one did worse on the change.",
+            "Run the test on your branch. Mend the code, or the test if the new behaviour is meant.",
+            "error",
+            tags=["testing"],
+            precision="very-high",
+        )
+    return [rules[name] for name in sorted(rules)]
 
 
 def _message(text: str) -> dict[str, str]:
@@ -26,7 +94,7 @@ def _locations(path: str, start: int, end: int) -> list[object]:
 
 def _regression(mark: Annotation) -> dict[str, object]:
     return {
-        "ruleId": "regression/test",
+        "ruleId": _REGRESSION,
         "level": "error" if mark["annotation_level"] == "failure" else "warning",
         "message": _message(f"{mark['title']}\n\n{mark['message']}"),
         "locations": _locations(mark["path"], mark["start_line"], mark["end_line"]),
@@ -50,7 +118,7 @@ def as_sarif(review: Review) -> str:
         *map(_regression, annotations(review, "regression")),
         *(_result(review, f) for f in review.findings),
     ]
-    rules = [{"id": rule} for rule in sorted({str(result["ruleId"]) for result in results})]
+    rules = _rules(review, regressions=any(result["ruleId"] == _REGRESSION for result in results))
     unfinished = [gate for gate in review.gates.values() if gate.result is Result.INCOMPLETE]
     run = {
         "tool": {"driver": {"name": "Autoresearch", "version": version("autoresearch-bot"), "rules": rules}},
