@@ -1,6 +1,7 @@
 import codecs
 import json
 import subprocess
+import tracemalloc
 from dataclasses import replace
 
 import pytest
@@ -9,6 +10,7 @@ from autoresearch.repo.changes import read_files
 from autoresearch.repo.diff import Change
 from autoresearch.repo.git import Git
 from autoresearch.repo.tree import Tree
+from autoresearch.review.scanners import json_stream, sarif_file
 from autoresearch.review.scanners.sarif_input import read_sarif
 from autoresearch.settings.schema import PathSettings
 
@@ -48,11 +50,11 @@ def change(repo):
 
 @pytest.fixture
 def read(repo, change, tmp_path):
-    def run(*contents, scope=()):
+    def run(*contents, scope=(), paths=()):
         files = [tmp_path / f"{number}.sarif" for number in range(len(contents))]
         for file, content in zip(files, contents, strict=True):
             file.write_bytes(content)
-        return read_sarif(files, replace(change, scope=scope), repo.folder)
+        return read_sarif(files, replace(change, scope=scope), repo.folder, paths)
 
     return run
 
@@ -172,3 +174,78 @@ def test_a_file_that_cannot_be_trusted_is_a_problem_and_spares_the_others(read):
 
 def test_a_missing_file_is_a_problem(repo, change):
     assert "cannot be read" in read_sarif([repo.folder / "no.sarif"], change, repo.folder).problems[0]
+
+
+SERIOUS = {"properties": {"security-severity": "CRITICAL"}}
+
+
+def test_paths_from_a_subfolder_or_another_machine(read):
+    for uri in [
+        "my app.py",
+        f"/ci/job/{PATH}",
+        "/code/my app.py",
+        f"file:///D:/a/{PATH}",
+        r"C:\a\src\my app.py",
+    ]:
+        assert [hit.path for hit in read(log(SERIOUS, locations=[at(3, uri)])).hits] == [PATH], uri
+        old = read(log(SERIOUS, locations=[at(2, uri)]))
+        assert (old.hits, old.problems, old.notes) == ((), (), ()), uri
+
+
+def test_the_working_folder_tells_namesakes_apart(read):
+    for folder, hits in [("src", 1), ("lib", 0)]:
+        run = {"invocations": [{"workingDirectory": {"uri": f"file:///ci/{folder}"}}]}
+        scan = read(log(SERIOUS, run=run, locations=[at(3, "my app.py")]), paths=["lib/my app.py"])
+        assert (len(scan.hits), scan.problems) == (hits, ())
+
+
+def test_a_blocker_that_cannot_be_placed_is_a_problem(read):
+    for locations in ([at(3, "my app.py")], [at(3, "gone.py")], [at(3, "/x/site-packages/my app.py")], []):
+        scan = read(log(SERIOUS, locations=locations), paths=["lib/my app.py"])
+        assert not scan.hits and "cannot be placed" in scan.problems[0]
+    assert not read(log(SERIOUS, locations=[at(2, "my app.py")]), paths=["lib/my app.py"]).problems
+
+
+def test_what_real_tools_write_is_read(read):
+    nulls = {
+        "relationships": [None],
+        "helpUri": None,
+        "properties": {"tags": None, "security-severity": "high"},
+    }
+    content = json.loads(log(nulls, run={"artifacts": None}, suppressions=[None], rule=None))
+    del content["version"]
+    for encoding in ("utf-8", "utf-16"):
+        assert [hit.severity for hit in read(json.dumps(content, sort_keys=True).encode(encoding)).hits] == [
+            "HIGH"
+        ]
+    assert read(log(SERIOUS)).hits[0].severity == "CRITICAL"
+
+
+def test_chunks_may_end_anywhere(read, monkeypatch):
+    content = log(SERIOUS, run={"x": -1.5e30, "y": [True, None]}, message={"text": "naïve 🙂"})
+    for size in range(1, 40):
+        monkeypatch.setattr(json_stream, "_CHUNK_BYTES", size)
+        assert [hit.title for hit in read(content).hits] == ["naïve 🙂"]
+        assert read(content[:-size]).problems
+
+
+def test_memory_does_not_grow_with_the_file(read):
+    content = json.loads(log())
+    content["runs"][0]["results"][:0] = [{"message": {"text": "x" * 20_000}, "locations": [at(1)]}] * 1000
+    content = json.dumps(content).encode()
+    tracemalloc.start()
+    try:
+        assert len(read(content).hits) == 1
+        assert tracemalloc.get_traced_memory()[1] < len(content) / 2
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_file_past_a_limit_is_refused_for_that(repo, change, read, tmp_path):
+    with (tmp_path / "huge.sarif").open("wb") as file:
+        file.truncate(sarif_file.MAX_BYTES + 1)
+    assert (
+        "limit of 200,000,000 bytes" in read_sarif([tmp_path / "huge.sarif"], change, repo.folder).problems[0]
+    )
+    long = log(message={"text": "x" * json_stream.MAX_VALUE_CHARACTERS})
+    assert "limit of 20,000,000 characters" in read(long).problems[0]

@@ -1,26 +1,32 @@
 """The parts of SARIF 2.1.0 that we read."""
 
-from typing import Literal
-
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 
 class _Sarif(BaseModel):
     """Where there is no index, the format writes -1."""
 
-    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True)
+    model_config = ConfigDict(alias_generator=to_camel, coerce_numbers_to_str=True, frozen=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_nulls(cls, data: object) -> object:
+        """Tools write null for what they lack. One that is in a list keeps its place, as indexes count it."""
+        if not isinstance(data, dict):
+            return {} if data is None else data
+        return {key: value for key, value in data.items() if value is not None}
 
 
 class Message(_Sarif):
     text: str = ""
     id: str = ""
-    arguments: list[str] = []
+    arguments: tuple[str | None, ...] = ()
 
 
 class Properties(_Sarif):
     score: str | None = Field(None, validation_alias="security-severity")
-    tags: list[str] = []
+    tags: tuple[str | None, ...] | str = ()
 
 
 class RuleReference(_Sarif):
@@ -31,7 +37,7 @@ class RuleReference(_Sarif):
 
 
 class Relationship(_Sarif):
-    target: RuleReference
+    target: RuleReference = RuleReference()
 
 
 class SarifRule(_Sarif):
@@ -45,7 +51,7 @@ class SarifRule(_Sarif):
 
 
 class Component(_Sarif):
-    name: str
+    name: str = "a tool"
     rules: list[SarifRule] = []
     global_message_strings: dict[str, Message] = {}
 
@@ -80,36 +86,33 @@ class Location(_Sarif):
 
 
 class Suppression(_Sarif):
-    kind: str
+    kind: str = "inSource"
     status: str = "accepted"
     location: Location = Location()
 
 
 class SarifResult(_Sarif):
-    message: Message
+    message: Message = Message()
     rule_id: str | None = None
     rule_index: int = -1
     rule: RuleReference = RuleReference()
     kind: str = "fail"
     level: str | None = None
     baseline_state: str = "new"
-    locations: list[Location] = []
-    suppressions: list[Suppression] | None = None
+    locations: tuple[Location, ...] = ()
+    suppressions: list[Suppression | None] | None = None
     properties: Properties = Properties()
 
 
 class Invocation(_Sarif):
     execution_successful: bool = True
+    working_directory: Address = Address()
 
 
 class SarifRun(_Sarif):
     tool: SarifTool
-    results: list[SarifResult] | None = None
+    has_results: bool = False
+    """Ours: the results themselves are read one at a time."""
     invocations: list[Invocation] = []
     artifacts: list[Artifact] = []
     original_uri_base_ids: dict[str, Address] = {}
-
-
-class Log(_Sarif):
-    version: Literal["2.1.0"]
-    runs: list[SarifRun]

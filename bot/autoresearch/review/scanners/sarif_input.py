@@ -1,34 +1,36 @@
 """Reads other tools' SARIF 2.1.0 results, and keeps those on lines that the change adds."""
 
-import posixpath
 import re
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeVar
-from urllib.parse import unquote
 
 from pydantic import ValidationError
 
 from autoresearch.domain.hits import Hit, Scan
 from autoresearch.repo.diff import Change
+from autoresearch.review.scanners.json_stream import OverLimitError
+from autoresearch.review.scanners.sarif_file import opened, read_runs
 from autoresearch.review.scanners.sarif_format import (
-    Address,
     Location,
-    Log,
     Message,
+    SarifRegion,
     SarifResult,
     SarifRule,
     SarifRun,
     SarifTool,
     Suppression,
 )
+from autoresearch.review.scanners.sarif_paths import RepositoryPaths
 from autoresearch.settings.severity import Severity
-from autoresearch.text.decoding import decode_text
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import clipped, count, one_line
 
+MAX_HITS = 25_000
 # The bands of CVSS, which GitHub's code scanning uses too.
 _SCORES = ((9.0, Severity.CRITICAL), (7.0, Severity.HIGH), (4.0, Severity.MEDIUM), (0.0, Severity.LOW))
+_WORDS = {severity.value: severity for severity in Severity} | {"MODERATE": Severity.MEDIUM}
 _CWE = re.compile(r"\bcwe[-/: ]0*(\d{1,5})\b", re.IGNORECASE)
 _ESCAPE = re.compile(r"\{(\d{1,4})\}|\{\{|\}\}|\\[\[\]]")
 _LINK_TO_LOCATION = re.compile(r"\[([^\[\]]*)\]\(\d+\)")
@@ -62,7 +64,10 @@ def _text(message: Message, strings: dict[str, Message]) -> str:
 
 def _severity(result: SarifResult, rule: SarifRule) -> Severity:
     for score in (result.properties.score, rule.properties.score):
-        if score and re.fullmatch(r"\d+(\.\d*)?", score):
+        score = (score or "").strip().upper()
+        if score in _WORDS:
+            return _WORDS[score]
+        if re.fullmatch(r"\d+(\.\d*)?", score):
             return next(severity for floor, severity in _SCORES if float(score) >= floor)
     level = result.level or rule.default_configuration.get("level")
     return Severity.MEDIUM if level == "error" else Severity.LOW
@@ -71,25 +76,11 @@ def _severity(result: SarifResult, rule: SarifRule) -> Severity:
 def _cwe(result: SarifResult, rule: SarifRule) -> int | None:
     targets = (relationship.target for relationship in rule.relationships)
     related = [f"{t.tool_component.name}-{t.id}" if t.tool_component else t.id for t in targets]
-    found = _CWE.search("\n".join([*result.properties.tags, *rule.properties.tags, *related]))
+    tags = [
+        [each] if isinstance(each, str) else each for each in (result.properties.tags, rule.properties.tags)
+    ]
+    found = _CWE.search("\n".join(filter(None, [*tags[0], *tags[1], *related])))
     return int(found[1]) if found else None
-
-
-def _path(run: SarifRun, address: Address, root: Path) -> str | None:
-    """The path from the repository's root, or None if it is elsewhere."""
-    if not address.uri and (artifact := _at(run.artifacts, address.index)):
-        address = artifact.location
-    bases, relative, path = dict(run.original_uri_base_ids), None, ""
-    step: Address | None = address
-    while step:
-        part = unquote(re.sub(r"^file:(//[^/]*)?", "", step.uri))
-        path = posixpath.normpath(posixpath.join(part, path))
-        if posixpath.isabs(path):
-            inside = (top for top in (root.absolute(), root.resolve()) if Path(path).is_relative_to(top))
-            # A base outside the root is the same checkout, as another machine or a container saw it.
-            return next((Path(path).relative_to(top).as_posix() for top in inside), relative)
-        relative, step = path, bases.pop(step.uri_base_id, None)
-    return None if path.startswith("../") else path
 
 
 def _hit(tool: SarifTool, result: SarifResult, path: str, lines: range, suppressed: bool) -> Hit:
@@ -116,68 +107,108 @@ def _hit(tool: SarifTool, result: SarifResult, path: str, lines: range, suppress
 class _Selection:
     """Which results are the change's own."""
 
-    def __init__(self, change: Change, root: Path) -> None:
-        self._change, self._root = change, root
-        self._added = {file.path: {line.new for line in file.lines("+")} for file in change.files}
+    def __init__(self, change: Change, paths: RepositoryPaths, threshold: Severity | None) -> None:
+        self._change, self._paths, self._threshold = change, paths, threshold
+        self._added = {file.path: [line.new or 0 for line in file.lines("+")] for file in change.files}
+        self._kept = 0
 
-    def _added_at(self, run: SarifRun, location: Location) -> tuple[str, range] | None:
-        """The location's path and lines, if the change adds any of them."""
-        region = location.physical_location.region
-        path = _path(run, location.physical_location.artifact_location, self._root)
-        if not path or not (added := self._added.get(path)):
+    def _added_lines(self, path: str, region: SarifRegion) -> range | None:
+        """The region's lines, if the change adds any of them."""
+        if not (added := self._added.get(path)):
             return None
         if not region.start_line or region.start_line < 1:
             # It is about the whole file, which is the change's work only if it is new.
-            return (path, range(1, 2)) if self._change.by_path[path].kind == "added" else None
+            return range(1, 2) if self._change.by_path[path].kind == "added" else None
         lines = range(region.start_line, max(region.start_line, region.end_line or 0) + 1)
-        return (path, lines) if any(line in lines for line in added) else None
+        return lines if bisect_left(added, lines.start) < bisect_left(added, lines.stop) else None
+
+    def _added_at(self, run: SarifRun, location: Location) -> tuple[str, range] | None:
+        placed = self._paths.place(run, location.physical_location.artifact_location)
+        lines = placed.certain and self._added_lines(placed.paths[0], location.physical_location.region)
+        return (placed.paths[0], lines) if lines else None
+
+    def _is_old(self, run: SarifRun, location: Location) -> bool:
+        """Whether it is on lines that the change leaves alone, whichever file it means."""
+        paths = self._paths.place(run, location.physical_location.artifact_location).paths
+        return bool(paths) and not any(self._added_lines(p, location.physical_location.region) for p in paths)
 
     def _is_new(self, run: SarifRun, suppression: Suppression) -> bool:
         """Most tools do not say where the comment is. It is then taken to be on the result's lines."""
         if suppression.kind != "inSource" or self._change.scope:
             return False
         located = suppression.location.physical_location.region.start_line
-        return not located or self._added_at(run, suppression.location) is not None
+        return not located or not self._is_old(run, suppression.location)
 
-    def scan(self, run: SarifRun, file: Path) -> Scan:
-        hits, outside = [], 0
-        for result in run.results or ():
+    def scan(self, run: SarifRun, results: Iterable[SarifResult], file: Path) -> Scan:
+        hits, outside, serious, example = [], 0, 0, ""
+        for result in results:
             if result.kind != "fail" or result.baseline_state in ("absent", "unchanged"):
                 continue
-            paths = (
-                _path(run, at.physical_location.artifact_location, self._root) for at in result.locations
-            )
-            outside += all(path in (None, ".") for path in paths)
-            place = next(filter(None, (self._added_at(run, at) for at in result.locations)), None)
-            suppressions = [s for s in result.suppressions or () if s.status == "accepted"]
-            if place and all(self._is_new(run, suppression) for suppression in suppressions):
+            suppressions = [s for s in result.suppressions or () if s and s.status == "accepted"]
+            if not all(self._is_new(run, suppression) for suppression in suppressions):
+                continue
+            if place := next(filter(None, (self._added_at(run, at) for at in result.locations)), None):
+                self._kept += 1
+                if self._kept > MAX_HITS:
+                    raise OverLimitError(f"it is over the limit of {MAX_HITS:,} results on added lines")
                 hits.append(_hit(run.tool, result, *place, suppressed=bool(suppressions)))
+            elif result.locations and self._is_old(run, result.locations[0]):
+                continue
+            elif _severity(result, _rule(run.tool, result)).reaches(self._threshold):
+                serious += 1
+                example = example or _address(result)
+            else:
+                outside += 1
         name = run.tool.driver.name
+        problems = []
         # The format leaves `results` out, rather than empty, when the tool could not start.
-        failed = run.results is None or not all(each.execution_successful for each in run.invocations)
-        problem = f"{file} says that {name} did not finish. See its log, and run it again."
+        if not run.has_results or not all(each.execution_successful for each in run.invocations):
+            problems.append(f"{file} says that {name} did not finish. See its log, and run it again.")
+        if serious:
+            problems.append(
+                f"{file} has {count(serious, 'result')} of {name} that could block, and that cannot be "
+                f"placed in one file of the repository{example}. Have the tool write paths from the "
+                "repository's root."
+            )
         note = (
             f"Left out {count(outside, 'result')} of {name} in {file}, for naming no file of the repository."
         )
-        finished = frozenset({f"sarif:{name}"})
-        return Scan(tuple(hits), finished, (problem,) if failed else (), (note,) if outside else ())
+        return Scan(tuple(hits), frozenset({f"sarif:{name}"}), tuple(problems), (note,) if outside else ())
+
+
+def _address(result: SarifResult) -> str:
+    uri = next((at.physical_location.artifact_location.uri for at in result.locations), "")
+    return uri and f", such as `{clipped(one_line(mask_secrets(uri)), 200)}`"
 
 
 def _read(file: Path, selection: _Selection) -> Scan:
     try:
-        log = Log.model_validate_json(decode_text(file.read_bytes()))
+        with opened(file) as content:
+            return sum((selection.scan(run, results, file) for run, results in read_runs(content)), Scan())
     except OSError as error:
         return Scan(problems=(f"{file} cannot be read: {error.strerror}. Run its tool before the review.",))
+    except OverLimitError as error:
+        return Scan(problems=(f"{file} was not read: {error}. Run its tool on fewer files or rules.",))
     except ValidationError as error:
         first = error.errors()[0]
         fault = f"{'.'.join(map(str, first['loc']))}: {first['msg']}".removeprefix(": ")
-        return Scan(problems=(f"{file} is not SARIF 2.1.0 ({fault}). Check the step that writes it.",))
-    return sum((selection.scan(run, file) for run in log.runs), Scan())
+    except ValueError as error:
+        fault = str(error)
+    return Scan(problems=(f"{file} is not SARIF 2.1.0 ({fault}). Check the step that writes it.",))
 
 
-def read_sarif(files: Sequence[Path], change: Change, root: Path) -> Scan:
-    """`root` is the checkout that the tools ran in."""
-    selection = _Selection(change, root)
+def read_sarif(
+    files: Sequence[Path],
+    change: Change,
+    root: Path,
+    paths: Iterable[str] = (),
+    threshold: Severity | None = Severity.HIGH,
+) -> Scan:
+    """`root` is the checkout that the tools ran in, `paths` the head's files, and `threshold` what blocks."""
+    if not files:
+        return Scan()
+    changed = (file.path for file in change.files if file.blob)
+    selection = _Selection(change, RepositoryPaths(root, [*paths, *changed]), threshold)
     scan = sum((_read(file, selection) for file in files), Scan())
     # What is missing could be any of these tools' work, so none is known to have seen everything.
     finished = frozenset() if scan.problems else scan.finished
