@@ -13,7 +13,7 @@ from autoresearch.repo.changes import with_hunks
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
-from autoresearch.review.scanners import ruff, zizmor
+from autoresearch.review.scanners import lock_files, ruff, zizmor
 from autoresearch.review.scanners.comparison import merge_matches, new_hits
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
 from autoresearch.review.scanners.secrets import leaks
@@ -113,5 +113,6 @@ def scan(target: ReviewTarget, interrupt: threading.Event | None = None) -> Scan
     if interrupt.is_set():
         return Scan(problems=("The scan was interrupted. Run it again.",))
     secrets = _attempt(leaks.SOURCE, partial(leaks.find, target), problems) or Scan()
+    locks = _attempt(lock_files.SOURCE, partial(lock_files.find, target), problems) or Scan()
     finished = frozenset(scanner.source for scanner in _SCANNERS).difference(problems)
-    return secrets + code + Scan(finished=finished, problems=tuple(sorted(problems.values())))
+    return secrets + locks + code + Scan(finished=finished, problems=tuple(sorted(problems.values())))
