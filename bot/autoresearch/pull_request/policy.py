@@ -1,29 +1,16 @@
 """Which pull requests go without the model, and why."""
 
-import re
-
 from autoresearch.github.conversation import Conversation
 from autoresearch.github.pulls import Pull
 from autoresearch.github.replies import progress_in
 from autoresearch.model.access import Access
 from autoresearch.model.errors import Cause, ModelError, setting
 from autoresearch.pull_request.comments.command import ASKS_MODEL
-from autoresearch.repo.diff import FileChange
-from autoresearch.repo.manifests import is_lock_file, is_manifest, is_workflow
+from autoresearch.pull_request.version_bumps import only_bumps_versions
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.settings.schema import Forks, Provider
 
 _ASK = "A maintainer can comment `/autoresearch review`."
-_USES = re.compile(r"\s*(?:- +)?uses: *[\"']?([\w./-]+)@\S+\s*(?:#.*)?")
-
-
-def _only_versions(file: FileChange) -> bool:
-    if not is_workflow(file.path):
-        return is_manifest(file.path) or is_lock_file(file.path)
-    old, new = (
-        [(found := _USES.fullmatch(line.text)) and found[1] for line in file.lines(mark)] for mark in "-+"
-    )
-    return bool(new) and all(new) and old == new
 
 
 def _lacks_key(target: ReviewTarget, access: Access) -> bool:
@@ -34,7 +21,7 @@ def model_waiver(pull: Pull, target: ReviewTarget) -> str:
     """Why the settings let this pull request pass without the model gates, if they do."""
     settings = target.settings
     listed = pull.author.lower() in map(str.lower, settings.keyless_authors)
-    if listed and all(map(_only_versions, target.change.files)):
+    if listed and only_bumps_versions(target):
         return f"`{pull.author}` is in `keyless_authors`, and only dependency versions change."
     if pull.from_fork and settings.forks is Forks.KEYLESS:
         return "It comes from a fork, and `forks` is `keyless`."
