@@ -249,3 +249,4 @@ def test_a_file_past_a_limit_is_refused_for_that(repo, change, read, tmp_path):
     )
     long = log(message={"text": "x" * json_stream.MAX_VALUE_CHARACTERS})
     assert "limit of 20,000,000 characters" in read(long).problems[0]
+    assert "limit of 250,000 items" in read(log(locations=[{}] * 250_001)).problems[0]

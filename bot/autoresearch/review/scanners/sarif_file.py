@@ -9,11 +9,10 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from autoresearch.review.scanners.json_stream import JsonStream, OverLimitError
-from autoresearch.review.scanners.sarif_format import Artifact, SarifResult, SarifRun
+from autoresearch.review.scanners.sarif_format import MAX_ITEMS, Artifact, SarifResult, SarifRun
 
 MAX_BYTES = 200_000_000
 MAX_RUNS = 1_000
-MAX_ARTIFACTS = 250_000
 MAX_RESULTS = 500_000
 _CHUNK_BYTES = 2**20
 
@@ -59,7 +58,7 @@ def _run(stream: JsonStream) -> SarifRun:
                 stream.value()
             parts["hasResults"] = True
         elif key == "artifacts" and stream.peek() != "n":
-            listed = _limited(stream, MAX_ARTIFACTS, "artifacts")
+            listed = _limited(stream, MAX_ITEMS, "artifacts")
             parts[key] = [Artifact.model_validate(stream.value() or {}) for _ in listed]
         elif key in ("tool", "invocations", "originalUriBaseIds"):
             parts[key] = stream.value()

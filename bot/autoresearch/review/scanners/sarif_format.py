@@ -3,6 +3,10 @@
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
+from autoresearch.review.scanners.json_stream import OverLimitError
+
+MAX_ITEMS = 250_000
+
 
 class _Sarif(BaseModel):
     """Where there is no index, the format writes -1."""
@@ -15,6 +19,8 @@ class _Sarif(BaseModel):
         """Tools write null for what they lack. One that is in a list keeps its place, as indexes count it."""
         if not isinstance(data, dict):
             return {} if data is None else data
+        if any(isinstance(value, list) and len(value) > MAX_ITEMS for value in data.values()):
+            raise OverLimitError(f"one of its lists is over the limit of {MAX_ITEMS:,} items")
         return {key: value for key, value in data.items() if value is not None}
 
 
