@@ -77,5 +77,8 @@ def test_a_lock_file_keeps_to_its_sources(repo, waived):
     repo.on_main(lock("1.0.0"))
     assert waived(lock("1.0.1", digest="b"))
     assert not waived(lock("1.0.0", digest="b"))
+    ((path, text),) = lock("1.0.1").items()
+    assert waived({path: text.replace("node_modules/a", "node_modules/alias")})
+    assert not waived({path: text.replace("/a/-/", "/evil/-/")})
     assert not waived(lock("1.0.1", host="evil.test"))
     assert not waived(lock("1.0.1") | {"tools/package.json": "{}"})

@@ -4,7 +4,14 @@ import posixpath
 import re
 
 from autoresearch.repo.diff import FileChange
-from autoresearch.repo.locks import OFFICIAL, UnreadableLockError, is_readable_lock, lock_text, read_pins
+from autoresearch.repo.locks import (
+    OFFICIAL,
+    OTHER_PACKAGE,
+    UnreadableLockError,
+    is_readable_lock,
+    lock_text,
+    read_pins,
+)
 from autoresearch.repo.manifests import is_lock_file, is_manifest, is_workflow, lock_files_of
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.version_edits import changes_only_versions, go_modules
@@ -41,10 +48,15 @@ def _bumped_by_lock(target: ReviewTarget, path: str) -> set[str] | None:
     except UnreadableLockError:
         return None
     known = {OFFICIAL}.union(*(pin.origins for pin in old.values()))
-    # Composer's packages each come from a repository of their own, so a new one has a new origin.
-    names = {name for name, _ in old} if path.endswith("composer.lock") else None
-    if any(pin.origins - known for (name, _), pin in new.items() if names is None or name in names):
-        return None
+    names = {name for name, _ in old}
+    for (name, _), pin in new.items():
+        for origin in pin.origins - known:
+            # A new package may be an alias, and each of Composer's has a repository of its own.
+            is_ordinary = origin.startswith(OTHER_PACKAGE) or (
+                path.endswith("composer.lock") and "/" in origin
+            )
+            if name in names or not is_ordinary:
+                return None
     # go.sum also lists versions that are not used. It is go.mod that says what is vendored.
     return set() if path.endswith(".sum") else {name for name, _ in old.keys() ^ new.keys()}
 

@@ -15,6 +15,8 @@ from autoresearch.repo.tree import Tree
 
 MAX_LOCK_BYTES = 50_000_000
 OFFICIAL = "the official registry"
+OTHER_PACKAGE = "the package "
+"""How an origin starts if it is the official registry's copy of a package with another name."""
 UNNAMED = "files"
 """The kind of hash that stands for any one of a release's files."""
 
@@ -77,7 +79,7 @@ def _node_entry(name: str, version: str, address: str, integrity: str) -> _Locke
     path = unquote(urlsplit(address).path)
     if origin == OFFICIAL and (not path.startswith(f"/{name}/-/") or "/../" in path):
         # The official registry also serves everyone else's packages.
-        origin = f"the package {path.partition('/-/')[0].lstrip('/')}"
+        origin = OTHER_PACKAGE + path.partition("/-/")[0].lstrip("/")
     if origin != OFFICIAL and "/-/" not in path and _COMMIT.search(address):
         # Following a branch changes the commit and keeps the version.
         return _Locked(name, version, [origin])
