@@ -47,7 +47,7 @@ jobs:
       - id: regression
         uses: OWNER/autoresearch/actions/regression@COMMIT
       - if: always() && steps.regression.outputs.verdict-file
-        uses: actions/upload-artifact@v6 # zizmor: ignore[unpinned-uses]
+        uses: actions/upload-artifact@b7c566a772e6b6bfb58ed0dc250532a479d7789f # v6.0.0
         with:
           name: autoresearch-regression
           path: ${{ steps.regression.outputs.verdict-file }}

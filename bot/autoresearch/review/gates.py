@@ -32,7 +32,8 @@ def _scan(target: ReviewTarget, options: ReviewOptions, interrupt: threading.Eve
     found = scan(target, interrupt)
     # Before anything else reads the files.
     masking.hide(found.secrets)
-    return found + read_sarif(options.sarif, target.change, options.sarif_root or target.head.git.folder)
+    root, threshold = options.sarif_root or target.head.git.folder, target.settings.fail_on.severity
+    return found + read_sarif(options.sarif, target.change, root, target.head.blobs, threshold)
 
 
 def run_gates(

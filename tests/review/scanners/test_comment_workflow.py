@@ -21,3 +21,13 @@ OURS = filled("octo/gate", "c0ffee" * 6 + "abcd", COMMENTS_PATH)
 def test_any_step_that_could_run_code_ends_the_exception(old, new):
     assert only_answers_commands(OURS)
     assert not only_answers_commands(OURS.replace(old, new))
+
+
+def test_the_files_of_init_get_no_finding(repo, cli):
+    assert cli("init", "--action", "octo/gate@" + "c0ffee" * 6 + "abcd").status == 0
+    repo.commit()
+    run = cli("review", "--no-model", "--gates", "security", "--base", "main")
+    assert (run.status, run.titles) == (0, [])
+    repo.edit(COMMENTS_PATH, "    steps:\n", "    steps:\n      - run: make\n")
+    run = cli("review", "--no-model", "--gates", "security", "--base", "main")
+    assert "Forks can start this privileged workflow" in run.titles

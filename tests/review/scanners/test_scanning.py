@@ -3,9 +3,9 @@
 import pytest
 
 from autoresearch.review.scanners import tools
-from autoresearch.review.scanners.syntax import sinks
+from autoresearch.review.scanners.syntax import parsing
 
-ALL = {"secrets", "ruff", "zizmor", "ast-grep"}
+ALL = {"lock-files", "secrets", "ruff", "zizmor", "ast-grep"}
 LOAD = "import pickle\n\n\ndef load(data):\n    return pickle.loads(data)%s\n"
 VIEW = 'import os\n\n\ndef view():\n    host = request.args["h"]\n%s    os.system("ping " + host)\n'
 CI = ".github/workflows/ci.yml"
@@ -137,7 +137,7 @@ def test_a_failing_program_is_a_problem_and_the_rest_carry_on(scanned, monkeypat
     monkeypatch.setattr(tools, "which", lambda _: script and program)
     monkeypatch.setattr(tools, "TIMEOUT_SECONDS", 0.3)
     scan = scanned({"a.py": VIEW % "", CI: ECHO_TITLE % ""})
-    assert (len(scan.problems), scan.finished) == (2, {"secrets", "ast-grep"})
+    assert (len(scan.problems), scan.finished) == (2, {"secrets", "ast-grep", "lock-files"})
     assert [hit.rule for hit in scan.hits] == ["command-injection"]
 
 
@@ -145,7 +145,7 @@ def test_a_crash_in_a_library_is_a_problem(scanned, monkeypatch):
     def crash(*_):
         raise RuntimeError("some code")
 
-    monkeypatch.setattr(sinks, "SgRoot", crash)
+    monkeypatch.setattr(parsing, "SgRoot", crash)
     scan = scanned({"a.py": VIEW % ""})
     assert scan.finished == ALL - {"ast-grep"}
     assert "RuntimeError" in scan.problems[0]

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from autoresearch.ecosystems.registry import is_test_file
+from autoresearch.review.scanners.comment_workflow import only_answers_commands
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
 from autoresearch.review.scanners.tools import each_that_can_be, reading_report, run_on_copies
 from autoresearch.review.scanners.weaknesses import by_rule, weakness
@@ -82,6 +83,12 @@ def _read(versions: Sequence[Version]) -> FileMatches:
     with reading_report():
         report = [] if done.returncode else TypeAdapter(list[dict[str, Any]]).validate_json(done.stdout)
         matches = [_match(found, copies) for found in report]
+    # A comment is a dangerous trigger only where a step could run the pull request's code.
+    matches = [
+        match
+        for match in matches
+        if not (match.hit.rule == "dangerous-triggers" and only_answers_commands(match.document.text))
+    ]
     audited = set(_AUDITED.findall(done.stderr.decode(errors="replace")))
     unread = (
         version.path
