@@ -1,18 +1,17 @@
 """Finds credentials that are known by their form alone, wherever they stand. It takes linear time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from autoresearch.text.plausibility import could_be_password, is_placeholder
-
-Span = tuple[int, int]
+from autoresearch.text.encoded import DEEPEST, ESCAPE, Span, Unescaped, encoded_texts
+from autoresearch.text.plausibility import could_be_password, is_placeholder, reads_as_name
 
 # What starts each provider's tokens, and what follows. They are looser than the scanner's, which must be
 # sure enough to block. A test holds every format of the scanner's against them.
 _PREFIXED = {
     r"A[KS]IA|ABIA|ACCA|A3T[A-Z0-9]": r"[A-Z0-9]{16}(?![A-Za-z0-9])",
     r"gh[pousr]_": r"[\w-]{20,}+(?:\.[\w-]++){0,2}|\d{1,16}_[\w-]{1,16}(?:\.[\w-]++){2}",
-    r"gl(?:pat|dt|ft|soat|rt|cbt|imt|ptt|agent|oas)-|GR1348941": r"[\w-]{16,}+(?:\.\w{2}\.\w{9}\b)?",
+    r"gl(?:pat|dt|ft|soat|rtr?|cbt|imt|ptt|agent|oas)-|GR1348941": r"[\w-]{16,}+(?:(?:\.\w{2})?\.\w{9}\b)?",
     r"github_pat_|sk-(?:ant|proj|svcacct|admin)-|pypi-AgE|GOCSPX-|dckr_[op]at_|sq0csp-": r"[\w-]{16,}+",
     r"(?i:xox[abeoprs]-)|xapp-\d-": r"[\w-]{15,}+",
     r"[sr]k_(?:live|test)_|whsec_|do[opr]_v1_|shp(?:at|ca|pa|ss)_": r"[A-Za-z0-9]{16}[\w-]*+",
@@ -45,7 +44,8 @@ _WORDS = re.compile(r"(?:SG\.)?(?:[A-Za-z][a-z]{0,13}+\d{0,2}+(?:[_.-]{1,2}+|$))
 _WEB_TOKEN = re.compile(r"(?<![\w-])(?>[\w-]*?(?=eyJ))(eyJ[\w-]{8,}+\.eyJ[\w-]{8,}+\.[\w-]*+)", re.ASCII)
 _AFTER_A_LABEL = re.compile(
     r"""AccountKey=([A-Za-z0-9+/=]{86,}+)
-      | (?i:hooks\.slack\.com/(?:services|triggers|workflows)/)(\w++(?:/\w++){2,3})""",
+      | (?i:hooks\.slack\.com/(?:services|triggers|workflows)/)(\w++(?:/\w++){2,3})
+      | discord(?:app)?\.com/api/webhooks/\d{16,20}/([\w-]{60,}+)""",
     re.VERBOSE | re.ASCII,
 )
 # Each of those lies within such a run, and ordinary text has few.
@@ -68,10 +68,14 @@ _WIDEST_GAP = 200
 _FULL_LINE = 40
 
 
+def _is_name(token: str) -> bool:
+    return bool(_WORDS.fullmatch(token)) or reads_as_name(token)
+
+
 def _tokens(text: str) -> Iterator[Span]:
     for word in _LONG_WORD.finditer(text):
         tokens = _TOKEN.finditer(text, *word.span())
-        yield from (found.span() for found in tokens if not _WORDS.fullmatch(found[0]))
+        yield from (found.span() for found in tokens if not _is_name(found[0]))
         for pattern in (_WEB_TOKEN, _AFTER_A_LABEL):
             yield from (found.span(found.lastindex or 0) for found in pattern.finditer(text, *word.span()))
 
@@ -110,15 +114,40 @@ def _private_keys(text: str) -> Iterator[Span]:
         yield from _key_lines(text, start, len(text), opened=True, closed=False)
 
 
-def credential_spans(text: str) -> list[Span]:
-    """In order and apart. None holds a line break."""
+def _as_written(text: str) -> list[Span]:
+    return [*_private_keys(text), *_tokens(text), *_in_context(text)]
+
+
+def _escaped(text: str) -> Iterator[Span]:
+    end = 0
+    while escape := ESCAPE.search(text, end):
+        start = text.rfind("\n", 0, escape.start()) + 1
+        end = text.find("\n", escape.end()) + 1 or len(text)
+        line = Unescaped(text[start:end])
+        for first, last in (line.as_written(*span) for span in _as_written(line.text)):
+            yield start + first, start + last
+
+
+def _encoded(text: str, depth: int) -> Iterator[Span]:
+    for spans, inside in encoded_texts(text) if depth < DEEPEST else ():
+        if any(not is_placeholder(inside[start:end]) for start, end in credential_spans(inside, depth + 1)):
+            yield from spans
+
+
+def merge_spans(found: Iterable[Span]) -> list[Span]:
+    """In order and apart."""
     spans: list[Span] = []
-    for start, end in sorted([*_private_keys(text), *_tokens(text), *_in_context(text)]):
+    for start, end in sorted(found):
         if spans and start <= spans[-1][1]:
             spans[-1] = spans[-1][0], max(end, spans[-1][1])
         else:
             spans.append((start, end))
     return spans
+
+
+def credential_spans(text: str, depth: int = 0) -> list[Span]:
+    """In order and apart. None holds a line break. An encoded text that holds a credential counts whole."""
+    return merge_spans([*_as_written(text), *_escaped(text), *_encoded(text, depth)])
 
 
 def real_credentials(text: str) -> set[str]:

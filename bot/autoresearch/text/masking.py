@@ -6,11 +6,15 @@ The exits call this, so that nothing else need remember to: the model client, Gi
 
 import json
 import re
+import threading
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from autoresearch.text.credentials import credential_spans
-from autoresearch.text.plausibility import could_be_password
+from autoresearch.text.assignments import assigned_spans
+from autoresearch.text.credentials import credential_spans, merge_spans
+from autoresearch.text.encoded import Span
+from autoresearch.text.literals import Literals, stands_alone
+from autoresearch.text.plausibility import DJANGO_KEY, could_be_password
 
 SECRET = "[REDACTED_SECRET]"
 
@@ -23,7 +27,6 @@ _QUOTED = re.compile(
 )
 # What is masked is hidden from review, so nothing that could run or refer to a variable is.
 _ACTS = re.compile(r"^[$%<{;,)]|\$[({]|`|\{\{|\w\(")
-_DJANGO_KEY = re.compile(r"[a-z0-9!@#$%^&*()_=+-]{50,}")
 _BARE = re.compile(
     rf"(?P<lead>{_NAME}(?:=|[ ]{{0,8}}[:=] {{1,8}}))(?P<value>{_VALUE}{{8,512}}+)(?![^\s\"'`])", re.IGNORECASE
 )
@@ -42,21 +45,20 @@ _LOOSELY_NAMED = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # Whatever the patterns above match holds one of these. Trying only such lines is ten times quicker.
-_CLUES = ("pass", "pwd", "secret", "token", "key", "://", "bearer ", "basic ")
+_CLUES = ("pass", "pwd", "secret", "token", "key", "://", "sig=", "bearer ", "basic ")
 
 # What a scanner has shown to be secret, though it may have no form that we would know. Like a runner's
 # list of masked values, this is for the whole process: masking too much elsewhere does no harm.
 _SHORTEST_HIDDEN = 6
-_hidden: list[str] = []
+_hidden: list[Literals] = []
+_hiding = threading.Lock()
 
 
 def hide(values: Iterable[str]) -> None:
     lines = {line.strip() for value in values for line in value.split("\n")}
-    _hidden[:] = sorted(
-        {*_hidden, *(s for s in lines if len(s) >= _SHORTEST_HIDDEN and not s.startswith("-----"))},
-        key=len,
-        reverse=True,
-    )
+    wanted = {line for line in lines if len(line) >= _SHORTEST_HIDDEN and not line.startswith("-----")}
+    with _hiding:
+        _hidden[:] = [Literals(wanted.union(*(known.values for known in _hidden)))]
 
 
 def _digits(text: str) -> int:
@@ -65,7 +67,7 @@ def _digits(text: str) -> int:
 
 def _mask_quoted(found: re.Match[str]) -> str:
     value = found["value"]
-    if _ACTS.search(value) and not _DJANGO_KEY.fullmatch(value):
+    if _ACTS.search(value) and not DJANGO_KEY.fullmatch(value):
         return found[0]
     # `token = "identifier"` is a lexer's, and `password = "DB_PASSWORD"` names a variable.
     is_password = found["name"].lower().startswith("pass") and "pass" not in value.lower()
@@ -95,14 +97,18 @@ def _mask_line(line: str) -> str:
     return _IN_HEADER.sub(rf"\1{SECRET}", _IN_URL.sub(rf"\1{SECRET}", line))
 
 
+def _mask_spans(text: str, spans: Iterable[Span]) -> str:
+    pieces, done = [], 0
+    for start, end in merge_spans(spans):
+        pieces += [text[done:start], SECRET]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
 def mask_credentials(text: str, only: Collection[str] | None = None) -> str:
     """What cannot be anything but a credential, such as a provider's token or a private key."""
-    pieces, done = [], 0
-    for start, end in credential_spans(text):
-        if only is None or text[start:end] in only:
-            pieces += [text[done:start], SECRET]
-            done = end
-    return "".join([*pieces, text[done:]])
+    spans = credential_spans(text)
+    return _mask_spans(text, (span for span in spans if only is None or text[slice(*span)] in only))
 
 
 def mask_known(text: str) -> str:
@@ -112,6 +118,7 @@ def mask_known(text: str) -> str:
     clues = [clue for clue in _CLUES if clue in lowered]
     if not clues:
         return text
+    text = _mask_spans(text, assigned_spans(text))
     lines = zip(text.split("\n"), lowered.split("\n"), strict=True)
     return "\n".join(_mask_line(line) if any(map(low.__contains__, clues)) else line for line, low in lines)
 
@@ -119,13 +126,8 @@ def mask_known(text: str) -> str:
 def mask_secrets(text: str) -> str:
     """Those, and the values that a scanner has found."""
     text = mask_known(text)
-    for value in _hidden:
-        if value in text:
-            # A weak password can be part of a name elsewhere.
-            text = re.sub(
-                re.escape(value) if len(value) >= 16 else rf"(?<!\w){re.escape(value)}(?!\w)", SECRET, text
-            )
-    return text
+    found = (occurrence for known in _hidden for occurrence in known.occurrences(text))
+    return _mask_spans(text, [(at, at + len(value)) for at, value in found if stands_alone(text, at, value)])
 
 
 def mask_data(data: Any, spare: Collection[str] = ()) -> Any:

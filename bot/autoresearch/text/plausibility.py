@@ -1,13 +1,16 @@
 """Tells values that could be real from placeholders, references and documented examples."""
 
 import re
-from itertools import pairwise
+from operator import sub
 
+# A random token spells a short word now and then, but hardly ever in the case that a person would use.
 _PLACEHOLDER = re.compile(
-    r"""example|sample|placeholder|change[_-]?(?:me|this|it)|replace|redacted|dummy|your[_-]|not[_-]?a?[_-]?real
-      | (?:^|[_-])(?:fake|mock|todo|insert) | x{5} | \*{3} | \.{3} | 0{8} | (?<![a-z\d])1234567""",
-    re.VERBOSE | re.IGNORECASE,
+    r"""(?i:example|sample|placeholder|change[_-]?(?:me|this|it)|replace|redacted|not[_-]?a?[_-]?real)
+      | [Dd]ummy|DUMMY|(?:[Yy]our|YOUR)[_-] | (?:^|[_-])(?:[Ff]ake|FAKE|[Mm]ock|MOCK|[Tt]odo|TODO|(?i:insert))
+      | x{5} | X{5} | [xX]{8} | \*{3} | \.{3} | 0{8} | (?<![A-Za-z\d])1234567""",
+    re.VERBOSE,
 )
+DJANGO_KEY = re.compile(r"[a-z0-9!@#$%^&*()_=+-]{50,}")
 _DOCUMENTED = (
     # The signatures of the tokens on jwt.io, and the key of Azure's storage emulator.
     "SflKxwRJSMeKKF2QT4fwpMeJf36",
@@ -19,15 +22,46 @@ _STOCK_WORD = re.compile(
     re.IGNORECASE,
 )
 # Whatever is reported is also masked, so nothing that could be code or refer to a variable may be.
-_REFERENCE = re.compile(r"""^[$%<{\[/@~!*&^]|^\.|\$[({]|\{\w*\}|\{\{|%[s(]|[\s`"'\\]|://|^[\w.]+[(\[]""")
+_REFERENCE = re.compile(
+    r"""^[$%<{\[/@~!*&^]|^\.|\$[({]|\#\{|\{[\w.:!()\[\]-]*+\}|\{\{|%[s(]|[\s`"'\\]|://|^[\w.]+[(\[]"""
+)
 _WORDS = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+)\d{0,3}(?:[-_./:]+(?:[A-Z]?[a-z]+\d{0,3}|[A-Z]+\d{0,3}|v?\d{1,2}))+"
 )
 _VERSION = re.compile(r"[=<>v]*\d+\.\d\S*")
+_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_UNSPEAKABLE = re.compile(r"[^aeiouy]{5}|q[^ul]|^[^aeiouy]{3,}$|j[^aeiou]")
+_SHORT_WORDS = frozenset({"to", "of", "in", "on", "by", "as", "is", "or", "id", "hf", "at", "if", "db"})
+
+
+def reads_as_name(value: str) -> bool:
+    """Whether it is words joined as in code, like `hf_convertCheckpointToOriginalFormat`."""
+    parts = _PART.findall(value)
+    if len(parts) * 3 > len(value):
+        return False
+    # Short runs of capitals fill a random token, so they count only in a name that has no other words.
+    is_snake_case = value.count("_") >= 3 and not re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]", value)
+    words = [
+        word
+        for part, word in zip(parts, map(str.lower, parts), strict=True)
+        if word in _SHORT_WORDS
+        or (
+            3 <= len(word) <= 15
+            and word.isalpha()
+            and (is_snake_case or not part.isupper())
+            and not _UNSPEAKABLE.search(word)
+        )
+    ]
+    letters = "".join(words)
+    vowels = sum(map(letters.count, "aeiouy"))
+    is_mostly_words = len(letters) >= 0.8 * sum(map(len, parts)) and len(letters) >= 3.5 * len(words)
+    return len(words) >= 3 and is_mostly_words and vowels >= 0.28 * len(letters)
 
 
 def is_placeholder(value: str) -> bool:
-    in_order = sum(ord(second) - ord(first) in (0, 1) for first, second in pairwise(value))
+    codes = list(map(ord, value))
+    steps = list(map(sub, codes[1:], codes))
+    in_order = steps.count(0) + steps.count(1)
     return bool(
         _PLACEHOLDER.search(value)
         or any(part in value for part in _DOCUMENTED)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from functools import partial
 
 from detect_secrets.plugins import (
     aws,
@@ -23,10 +23,12 @@ from detect_secrets.plugins import (
 )
 
 from autoresearch.review.scanners.secrets import kinds
-from autoresearch.review.scanners.secrets.clues import KEYWORD, URL_PASSWORD, WORD
+from autoresearch.review.scanners.secrets.clues import FORMAT_MARK, KEYWORD, URL_PASSWORD, WORD
 from autoresearch.review.scanners.secrets.kinds import SecretKind
 from autoresearch.text.credentials import AWS_SECRET_KEY
-from autoresearch.text.plausibility import could_be_password, is_placeholder
+from autoresearch.text.encoded import ESCAPE, Unescaped
+from autoresearch.text.literals import Literals
+from autoresearch.text.plausibility import could_be_password, is_placeholder, reads_as_name
 
 _DETECTORS = {
     SecretKind("aws-access-key", "AWS access key"): aws.AWSKeyDetector(),
@@ -55,24 +57,52 @@ _CHECKSUM = re.compile(r"sha-?\d|hash|digest|checksum|integrity|base64,|public|h
 _KEYWORDS = keyword.KeywordDetector()
 _RANDOM = high_entropy_strings.Base64HighEntropyString()
 _LONGEST_RANDOM = 200
-# Comparing every pair of one line's secrets would be quadratic.
-_MOST_COMPARED = 100
+# Some of detect-secrets' patterns are quadratic, so a long word is tried in overlapping stretches.
+_STRETCH = 2048
+_BASE64 = re.compile(r"[A-Za-z0-9+/]{120}")
+_DATED_UUID = re.compile(r"\d+:\w{8}(?:-\w{4}){3}-\w{12}")
+_ONE_CASE = re.compile(r"[a-z_]+")
+
+_Candidates = Iterator[tuple[SecretKind, str]]
 
 
-def _known_formats(line: str) -> Iterator[tuple[SecretKind, str]]:
-    for word in WORD.findall(line):
-        for kind, pattern in _FORMATS:
-            for found in pattern.finditer(word):
-                start = found.start()
-                rest = _REST.match(word, found.end())
+def _is_token(kind: SecretKind, word: str, start: int, value: str) -> bool:
+    before = word[max(start - 100, 0) : start]
+    # Encoded data holds every short prefix sooner or later.
+    in_data = before[-1:].isalnum() or before.endswith("+") or _BASE64.fullmatch(before + value[:20])
+    if in_data and not (kind.rule == "telegram-token" and before.endswith("/bot")):
+        return False
+    if kind.rule == "aws-access-key":
+        return len(value) == 20
+    is_part_of_name = before.endswith("_") and _ONE_CASE.fullmatch(value)
+    return not (is_part_of_name or _DATED_UUID.match(value) or reads_as_name(value.rpartition("/")[2]))
+
+
+def _in_word(word: str) -> _Candidates:
+    for first in range(0, len(word), _STRETCH):
+        last = first + 2 * _STRETCH
+        for kind, pattern in _FORMATS if FORMAT_MARK.search(word, first, last) else ():
+            for found in pattern.finditer(word, first, last):
+                rest = _REST.match(word, found.end(), last)
                 assert rest
-                # Encoded data holds every short prefix sooner or later.
-                in_data = start and (word[start - 1].isalnum() or word[start - 1] == "+")
-                if not in_data and not (kind.rule == "aws-access-key" and rest[0]):
-                    yield kind, found[0] + rest[0]
-        tokens = filter(jwt.JwtTokenDetector.is_formally_valid, _WEB_TOKEN.findall(word))
-        yield from ((kinds.WEB_TOKEN, token) for token in tokens)
-    yield from ((kinds.AWS_SECRET, value) for value in AWS_SECRET_KEY.findall(line))
+                value = found[0] + rest[0]
+                if found.start() < first + _STRETCH and _is_token(kind, word, found.start(), value):
+                    yield kind, value
+
+
+def _known_formats(line: str) -> _Candidates:
+    for word in filter(FORMAT_MARK.search, WORD.findall(line)):
+        yield from _in_word(word)
+        yield from ((kinds.WEB_TOKEN, token) for token in _WEB_TOKEN.findall(word) if _is_web_token(token))
+    if "secret" in line.lower():
+        yield from ((kinds.AWS_SECRET, value) for value in AWS_SECRET_KEY.findall(line))
+
+
+def _is_web_token(token: str) -> bool:
+    try:
+        return bool(jwt.JwtTokenDetector.is_formally_valid(token))
+    except RecursionError:
+        return False
 
 
 def _passwords(path: str, line: str) -> Iterator[tuple[SecretKind, str]]:
@@ -96,16 +126,23 @@ def _random_strings(line: str) -> Iterator[tuple[SecretKind, str]]:
             yield kinds.ENTROPY, value
 
 
-def secrets_in(path: str, line: str) -> list[tuple[SecretKind, str]]:
-    """Each value once, as the most specific kind that it fits."""
-    kept: dict[str, SecretKind] = {}
-    candidates = (
-        *_known_formats(line),
-        *((kind, value) for kind, value in _passwords(path, line) if could_be_password(value)),
-        *_random_strings(line),
-    )
-    for kind, value in candidates:
-        overlaps = any(value in other or other in value for other in islice(kept, _MOST_COMPARED))
-        if not (overlaps or is_placeholder(value)):
-            kept.setdefault(value, kind)
-    return [(kind, value) for value, kind in kept.items()]
+def _located(line: str, candidates: list[tuple[SecretKind, str]]) -> list[tuple[SecretKind, int, int]]:
+    real = [(kind, value) for kind, value in dict.fromkeys(candidates) if not is_placeholder(value)]
+    starts = Literals(value for _, value in real).first_positions(line) if real else {}
+    return [(kind, starts[value], starts[value] + len(value)) for kind, value in real if value in starts]
+
+
+def _likely_passwords(path: str, line: str) -> _Candidates:
+    return ((kind, value) for kind, value in _passwords(path, line) if could_be_password(value))
+
+
+def secrets_in(path: str, line: str) -> list[tuple[SecretKind, int, int]]:
+    """Where each value first stands, the most specific kinds first. They may overlap."""
+    plain = Unescaped(line) if ESCAPE.search(line) else None
+    found = []
+    for search in (_known_formats, partial(_likely_passwords, path)):
+        found += _located(line, list(search(line)))
+        if plain:
+            unescaped = _located(plain.text, list(search(plain.text)))
+            found += [(kind, *plain.as_written(start, end)) for kind, start, end in unescaped]
+    return found + _located(line, list(_random_strings(line)))

@@ -1,4 +1,4 @@
-"""Lists every version of a file that a change writes, in its commits and in its final tree."""
+"""Lists every version of a file that a change writes, in its commits and its final tree, and its messages."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -45,3 +45,15 @@ def edits(target: ReviewTarget) -> Iterator[FileEdit]:
     for file in change.files:
         if file.blob:
             yield FileEdit("", file.path, file.blob, (file.old_blob,) if file.old_blob else ())
+
+
+def messages(target: ReviewTarget) -> Iterator[tuple[str, bytes]]:
+    """Each commit of the change with its message, oldest first."""
+    change = target.change
+    if change.scope:
+        return
+    options = ("--reverse", "--topo-order", "--encoding=UTF-8", "--format=%B%x00")
+    listing = target.head.git.run("rev-list", *options, f"{change.base}..{change.head}", "--")
+    for entry in listing.split(b"\0")[:-1]:
+        header, _, message = entry.lstrip().partition(b"\n")
+        yield header.decode().removeprefix("commit "), message

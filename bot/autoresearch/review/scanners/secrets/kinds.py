@@ -21,7 +21,9 @@ class Secret(NamedTuple):
     value: str
     line: int
     pieces: tuple[str, ...] = ()
-    """All the lines of a private key, of which `value` is one."""
+    """All the lines of a private key or an encoded text, of which `value` is one."""
+    decoded: frozenset[str] = frozenset()
+    """The values inside an encoded text."""
 
 
 PRIVATE_KEY = SecretKind("private-key", "Private key", in_tests=Severity.MEDIUM)
@@ -41,11 +43,19 @@ _FORMATS = {
     SecretKind("google-client-secret", "Google OAuth client secret"): r"GOCSPX-[\w-]{28,}",
     SecretKind("google-api-key", "Google API key", in_tests=Severity.MEDIUM): r"AIza[\w-]{35}",
     SecretKind("stripe-webhook-secret", "Stripe webhook secret"): r"whsec_[A-Za-z0-9]{32,}",
-    SecretKind("slack-token", "Slack token"): r"xapp-\d-\w+-\d+-[a-f0-9]{32,}",
+    SecretKind("slack-token", "Slack token"): (
+        r"xapp-\d-\w+-\d+-[a-f0-9]{32,}|https://hooks\.slack\.com/(?:triggers|workflows)(?:/\w++){2,3}/\w{16,}"
+    ),
+    SecretKind(
+        "discord-webhook", "Discord webhook"
+    ): r"discord(?:app)?\.com/api/webhooks/\d{16,20}/[\w-]{60,}",
+    SecretKind("gitlab-token", "GitLab token"): (
+        r"gl(?:pat|dt|ft|soat|rt|rtr|cbt|imt|ptt|agent|oas)-[\w-]{27,300}+(?:\.[0-9a-z]{2})?\.[0-9a-z]{9}\b"
+    ),
     SecretKind("digitalocean-token", "DigitalOcean token"): r"do[opr]_v1_[a-f0-9]{64}",
     SecretKind("docker-token", "Docker Hub token"): r"dckr_(?:pat|oat)_[\w-]{27,}",
     SecretKind("shopify-token", "Shopify token"): r"shp(?:at|ca|pa|ss)_[a-f0-9]{32}",
     SecretKind("vault-token", "Vault token"): r"hv[sb]\.[\w-]{24,}",
 }
-FORMATS = [(kind, re.compile(rf"(?<![A-Za-z0-9])(?:{form})", re.ASCII)) for kind, form in _FORMATS.items()]
+FORMATS = [(kind, re.compile(form, re.ASCII)) for kind, form in _FORMATS.items()]
 AWS_SECRET = SecretKind("aws-secret-key", "AWS secret access key", Severity.CRITICAL)

@@ -9,8 +9,9 @@ from autoresearch.repo.git import MAX_FILE_BYTES, Blob
 from autoresearch.repo.left_out import LeftOut
 from autoresearch.repo.tree import Document
 from autoresearch.repo.untracked import read_start
-from autoresearch.review.scanners.secrets.additions import added_secrets, as_text
+from autoresearch.review.scanners.secrets.additions import added_secrets
 from autoresearch.review.scanners.secrets.clues import KEYWORD, URL_PASSWORD
+from autoresearch.review.scanners.secrets.contents import as_text
 from autoresearch.review.scanners.secrets.kinds import ENTROPY, Secret
 from autoresearch.text.masking import mask_credentials
 
