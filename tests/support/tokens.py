@@ -74,19 +74,19 @@ class Token(NamedTuple):
     secret: str
 
 
+def make_token(rng, rule, form):
+    parts = []
+
+    def fill(found):
+        parts.append("".join(rng.choices(ALPHABETS[found[1]], k=int(found[2]))))
+        return parts[-1]
+
+    return Token(rule, re.sub(r"\{([A-Z])(\d+)\}", fill, form), parts[-1])
+
+
 def make_tokens(seed):
     rng = random.Random(seed)
-
-    def make(rule, form):
-        parts = []
-
-        def fill(found):
-            parts.append("".join(rng.choices(ALPHABETS[found[1]], k=int(found[2]))))
-            return parts[-1]
-
-        return Token(rule, re.sub(r"\{([A-Z])(\d+)\}", fill, form), parts[-1])
-
-    return [make(rule, form) for rule, forms in FORMATS.items() for form in forms]
+    return [make_token(rng, rule, form) for rule, forms in FORMATS.items() for form in forms]
 
 
 def _bare(text):

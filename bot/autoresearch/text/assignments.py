@@ -50,7 +50,7 @@ def _value_after(text: str, name: re.Match[str]) -> re.Match[str] | None:
     if (name[0] in ("pass", "sig") and before[-1:].isalpha()) or _NO_CREDENTIAL.search(before[-16:]):
         return None
     if (found := _PARAMETER.match(text, end)) and _QUERY.search(before[-40:]):
-        return found
+        return None if before.endswith("badge.svg?") else found
     if word.startswith("sig"):
         return None
     if (found := _DEFAULT.match(text, end)) and _LOOKUP.search(before):

@@ -3,12 +3,13 @@
 import re
 from operator import sub
 
-# A random token spells a short word now and then, but hardly ever in the case that a person would use.
 _PLACEHOLDER = re.compile(
-    r"""(?i:example|sample|placeholder|change[_-]?(?:me|this|it)|replace|redacted|not[_-]?a?[_-]?real)
-      | [Dd]ummy|DUMMY|(?:[Yy]our|YOUR)[_-] | (?:^|[_-])(?:[Ff]ake|FAKE|[Mm]ock|MOCK|[Tt]odo|TODO|(?i:insert))
-      | x{5} | X{5} | [xX]{8} | \*{3} | \.{3} | 0{8} | (?<![A-Za-z\d])1234567""",
-    re.VERBOSE,
+    r"example|sample|placeholder|change[_-]?(?:me|this|it)|replace|redacted|not[_-]?a?[_-]?real"
+    r"|[_-]insert|x{8}|\*\*\*|\.\.\.|00000000"
+)
+# A random token spells a short word now and then, but hardly ever in the case that a person would use.
+_SHORT_PLACEHOLDER = re.compile(
+    r"[Dd]ummy|DUMMY|(?:[Yy]our|YOUR)[_-]|[_-](?:[Ff]ake|FAKE|[Mm]ock|MOCK|[Tt]odo|TODO)|xxxxx|XXXXX|[\W_]1234567"
 )
 DJANGO_KEY = re.compile(r"[a-z0-9!@#$%^&*()_=+-]{50,}")
 _DOCUMENTED = (
@@ -43,7 +44,7 @@ def reads_as_name(value: str) -> bool:
     is_snake_case = value.count("_") >= 3 and not re.search(r"[a-z][A-Z]|[A-Z]{2}[a-z]", value)
     words = [
         word
-        for part, word in zip(parts, map(str.lower, parts), strict=True)
+        for part, word in zip(parts[1:], map(str.lower, parts[1:]), strict=True)
         if word in _SHORT_WORDS
         or (
             3 <= len(word) <= 15
@@ -53,9 +54,13 @@ def reads_as_name(value: str) -> bool:
         )
     ]
     letters = "".join(words)
-    vowels = sum(map(letters.count, "aeiouy"))
-    is_mostly_words = len(letters) >= 0.8 * sum(map(len, parts)) and len(letters) >= 3.5 * len(words)
-    return len(words) >= 3 and is_mostly_words and vowels >= 0.28 * len(letters)
+    vowels, rare = (sum(map(letters.count, kind)) for kind in ("aeiouy", "jkqvwxyz"))
+    # The first part is a provider's prefix, which need not be a word.
+    others = sum(map(len, parts[1:])) - len(letters)
+    is_mostly_words = others <= 0.12 * len(letters) and len(letters) >= 4 * len(words)
+    return (
+        len(words) >= 3 and is_mostly_words and vowels >= 0.28 * len(letters) and rare <= 0.16 * len(letters)
+    )
 
 
 def is_placeholder(value: str) -> bool:
@@ -63,7 +68,8 @@ def is_placeholder(value: str) -> bool:
     steps = list(map(sub, codes[1:], codes))
     in_order = steps.count(0) + steps.count(1)
     return bool(
-        _PLACEHOLDER.search(value)
+        _PLACEHOLDER.search(f"_{value}".lower())
+        or _SHORT_PLACEHOLDER.search(f"_{value}")
         or any(part in value for part in _DOCUMENTED)
         or in_order > len(value) * 0.7
     )

@@ -17,7 +17,7 @@ from autoresearch.text import masking
 from autoresearch.text.masking import SECRET, mask_secrets
 from autoresearch.values import digest
 from tests.review.scanners.test_secrets import HEADER, KEY, KEY_LINES, LINE, TOKEN, noise
-from tests.support.tokens import make_tokens
+from tests.support.tokens import FORMATS, make_token
 
 PASSWORD = "k3Jx" + "9q2Lw7"
 HEX = hashlib.sha256(b"shop").hexdigest()
@@ -124,6 +124,7 @@ def test_a_key_in_an_address_is_found_and_masked():
         'names = ["token", "sha256sum"]',
         'sort_key: str = "column1"',
         "https://api.shop.io/items?page_token=a8f3k2j9x7",
+        "![](https://codecov.io/gh/a/b/graph/badge.svg?token=a8f3k2j9x7)",
         "def convert_hf_checkpointToOriginalFormatWithAllTheWeights2(model):",
         "from models import load_hf_pretrainedcheckpointwithalloftheweights",
         "ghs_hazard_classification_codes_for_every_region_2 = {}",
@@ -181,7 +182,10 @@ def test_keys_made_for_tests_do_not_block_in_any_folder_for_tests(scanned):
 
 
 def test_each_format_is_found_in_two_thousand_values():
-    tokens = [token for seed in range(2000) for token in make_tokens(seed)]
+    rng = random.Random(0)
+    tokens = [
+        make_token(rng, rule, forms[n % len(forms)]) for rule, forms in FORMATS.items() for n in range(2000)
+    ]
     found = added_secrets("a.txt", Document("\n".join(token.text for token in tokens)), [])
     rules = {(secret.line, secret.kind.rule) for secret in found}
     assert [token.rule for line, token in enumerate(tokens, 1) if (line, token.rule) not in rules] == []

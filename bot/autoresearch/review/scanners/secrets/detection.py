@@ -66,15 +66,20 @@ _ONE_CASE = re.compile(r"[a-z_]+")
 _Candidates = Iterator[tuple[SecretKind, str]]
 
 
-def _is_token(kind: SecretKind, word: str, start: int, value: str) -> bool:
+def _starts_a_word(kind: SecretKind, word: str, start: int) -> bool:
+    """Encoded data holds every short prefix sooner or later."""
     before = word[max(start - 100, 0) : start]
-    # Encoded data holds every short prefix sooner or later.
-    in_data = before[-1:].isalnum() or before.endswith("+") or _BASE64.fullmatch(before + value[:20])
-    if in_data and not (kind.rule == "telegram-token" and before.endswith("/bot")):
-        return False
+    if kind.rule == "telegram-token" and before.endswith("/bot"):
+        return True
+    return not (
+        before[-1:].isalnum() or before.endswith("+") or _BASE64.fullmatch(before + word[start : start + 20])
+    )
+
+
+def _is_token(kind: SecretKind, value: str, before: str) -> bool:
     if kind.rule == "aws-access-key":
         return len(value) == 20
-    is_part_of_name = before.endswith("_") and _ONE_CASE.fullmatch(value)
+    is_part_of_name = before == "_" and _ONE_CASE.fullmatch(value)
     return not (is_part_of_name or _DATED_UUID.match(value) or reads_as_name(value.rpartition("/")[2]))
 
 
@@ -82,12 +87,13 @@ def _in_word(word: str) -> _Candidates:
     for first in range(0, len(word), _STRETCH):
         last = first + 2 * _STRETCH
         for kind, pattern in _FORMATS if FORMAT_MARK.search(word, first, last) else ():
-            for found in pattern.finditer(word, first, last):
-                rest = _REST.match(word, found.end(), last)
-                assert rest
-                value = found[0] + rest[0]
-                if found.start() < first + _STRETCH and _is_token(kind, word, found.start(), value):
-                    yield kind, value
+            at = first
+            while (found := pattern.search(word, at, last)) and (start := found.start()) < first + _STRETCH:
+                at = found.end()
+                if _starts_a_word(kind, word, start) and (rest := _REST.match(word, at, last)):
+                    at = rest.end()
+                    if _is_token(kind, word[start:at], word[start - 1 : start]):
+                        yield kind, word[start:at]
 
 
 def _known_formats(line: str) -> _Candidates:
