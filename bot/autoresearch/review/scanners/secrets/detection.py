@@ -61,6 +61,7 @@ _LONGEST_RANDOM = 200
 _STRETCH = 2048
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{120}")
 _DATED_UUID = re.compile(r"\d+:\w{8}(?:-\w{4}){3}-\w{12}")
+_HUGGING_FACE_LENGTH = 37
 _ONE_CASE = re.compile(r"[a-z_]+")
 
 _Candidates = Iterator[tuple[SecretKind, str]]
@@ -79,7 +80,8 @@ def _starts_a_word(kind: SecretKind, word: str, start: int) -> bool:
 def _is_token(kind: SecretKind, value: str, before: str) -> bool:
     if kind.rule == "aws-access-key":
         return len(value) == 20
-    is_part_of_name = before == "_" and _ONE_CASE.fullmatch(value)
+    is_too_long = kind.rule == "hugging-face-token" and len(value) > _HUGGING_FACE_LENGTH
+    is_part_of_name = before == "_" and (is_too_long or _ONE_CASE.fullmatch(value))
     return not (is_part_of_name or _DATED_UUID.match(value) or reads_as_name(value.rpartition("/")[2]))
 
 
