@@ -93,8 +93,8 @@ class _Search:
                 # Importing detect-secrets takes longer than scanning most changes.
                 from autoresearch.review.scanners.secrets.detection import secrets_in
 
-                for kind, start, end in secrets_in(self._path, line):
-                    yield Secret(kind, line[start:end], number), self._starts[number - 1] + start
+                for (kind, value), start in secrets_in(self._path, line).items():
+                    yield Secret(kind, value, number), self._starts[number - 1] + start
 
     def _assigned(self) -> Iterator[tuple[Secret, int]]:
         plain = Unescaped(self._text)

@@ -144,7 +144,7 @@ def _likely_passwords(path: str, line: str) -> _Candidates:
     return ((kind, value) for kind, value in _passwords(path, line) if could_be_password(value))
 
 
-def secrets_in(path: str, line: str) -> list[tuple[SecretKind, int, int]]:
+def secrets_in(path: str, line: str) -> dict[tuple[SecretKind, str], int]:
     """Where each value first stands, the most specific kinds first. They may overlap."""
     plain = Unescaped(line) if ESCAPE.search(line) else None
     found = []
@@ -153,4 +153,7 @@ def secrets_in(path: str, line: str) -> list[tuple[SecretKind, int, int]]:
         if plain:
             unescaped = _located(plain.text, list(search(plain.text)))
             found += [(kind, *plain.as_written(start, end)) for kind, start, end in unescaped]
-    return found + _located(line, list(_random_strings(line)))
+    starts: dict[tuple[SecretKind, str], int] = {}
+    for kind, start, end in found + _located(line, list(_random_strings(line))):
+        starts.setdefault((kind, line[start:end]), start)
+    return starts
