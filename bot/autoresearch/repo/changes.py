@@ -26,6 +26,7 @@ _DATA = re.compile(
 )
 _LFS_POINTER, _LONGEST_POINTER = b"version https://git-lfs", 1024
 _IGNORE_IT = "If it needs no review, add it to paths.ignore on the base branch."
+_TOO_MUCH_ADDED = f"What is added to the file is over the limit of {MAX_FILE_BYTES:,} bytes."
 _SPECIAL = {"160000": "submodule", "120000": "symbolic link"}
 _KINDS: dict[str, Literal["added", "removed", "renamed"]] = {"A": "added", "D": "removed", "R": "renamed"}
 
@@ -101,12 +102,15 @@ def _by_content(git: Git, file: FileChange) -> FileChange:
         return _past_limit(
             file, f"The file is over the limit of {MAX_DOCUMENT_BYTES:,} bytes.", scannable=False
         )
-    sides = [data]
+    sides, old_size = [data], 0
     if file.blob and file.old_blob:
         old_size, old_data = git.blob(file.old_blob)
         if old_size > MAX_DOCUMENT_BYTES or is_binary(file.old_path, old_data):
             file = replace(file, old_blob="")
         sides.append(old_data)
+    # This much is known without a diff, which would be slow.
+    if size - old_size > MAX_FILE_BYTES and not is_notebook(file.path):
+        return _past_limit(file, _TOO_MUCH_ADDED, scannable=False)
     if any(map(is_utf_16, sides)):
         return replace(file, encoding="utf-16")
     # A side that was cut short may end within a character.
@@ -136,10 +140,10 @@ def _by_patch(file: FileChange) -> FileChange:
             file, hunks=(), skipped="empty" if file.kind == "added" else f"only its {what} changed"
         )
     lengths = [len(line.text) for line in file.lines("+")]
+    if sum(lengths) + len(lengths) > MAX_FILE_BYTES:
+        return _past_limit(file, _TOO_MUCH_ADDED, scannable=False)
     if max(lengths, default=0) > MAX_LINE_CHARACTERS:
         return _past_limit(file, f"A line is over the limit of {MAX_LINE_CHARACTERS:,} characters.")
-    if sum(lengths) + len(lengths) > MAX_FILE_BYTES:
-        return _past_limit(file, f"What is added to the file is over the limit of {MAX_FILE_BYTES:,} bytes.")
     return file
 
 

@@ -190,7 +190,7 @@ class Settings(Section):
     forks: Forks = Forks.REVIEW
     """review: a fork's pull request needs the model gates, as any does. keyless: the other gates decide."""
     keyless_authors: Names = ("dependabot[bot]",)
-    """Their pull requests skip the model, if only manifests, lock files and action versions change."""
+    """Their pull requests skip the model, if only the versions of dependencies and actions change."""
     self_dismiss: bool = True
     """Whether a pull request's author, given write access, may dismiss its blockers and override it."""
     prove: bool = False

@@ -230,3 +230,8 @@ def test_ctrl_c_ends_a_scan(cli, repo, monkeypatch):
     repo.commit({"a.py": VIEW})
     run = keyless(cli)
     assert (run.status, "The scan was interrupted" in run.out) == (3, True)
+
+
+def test_code_after_a_long_run_of_comments_keeps_its_line(cli, repo):
+    repo.commit({"a.py": "def f():\n    pass\n" + "# é\n" * 50_000 + VIEW})
+    assert [finding["line"] for finding in keyless(cli).json["findings"]] == [50_008]

@@ -10,6 +10,11 @@ from tree_sitter import Language, Node, Parser, Query
 
 # Some wheels attach the preceding comments to a definition, which is quadratic in a run of comments.
 _DOC_COMMENTS = re.compile(r"\(comment\)\* @doc\s+\.|^ *\(#\S+ @doc .*\)$", re.MULTILINE)
+# A line with quotes in threes may be the end of a string.
+_COMMENT_RUN = re.compile(
+    rb"""^(?:[ \t]*+#(?![^\n]*(?:"{3}|'{3}))[^\n]*+\n(?:[ \t]*+\n)*+)++""", re.MULTILINE
+)
+_LONG_RUN = 200
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,15 @@ def language_of(grammar: Grammar) -> Language:
     return Language(getattr(import_module(f"tree_sitter_{grammar.wheel}"), grammar.entry)())
 
 
+def without_long_comments(data: bytes) -> bytes:
+    """With each offset as it was. Python's grammar takes quadratic time over a run of comments."""
+    return _COMMENT_RUN.sub(
+        lambda run: re.sub(rb"[^\n]", b" ", run[0]) if run[0].count(b"\n") > _LONG_RUN else run[0], data
+    )
+
+
 def parse(grammar: Grammar, data: bytes) -> Node:
+    data = without_long_comments(data) if grammar.name == "python" else data
     # A parser has state, so threads must not share one.
     return Parser(language_of(grammar)).parse(data).root_node
 

@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import accumulate
 
 from autoresearch.domain.places import Place, Side
+from autoresearch.repo.git import Git
 from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Document, Tree
@@ -63,9 +65,15 @@ def _place(path: str, document: Document, outline: Outline, span: tuple[int, int
     return Place(path=path, line=start, end_line=end, symbol=around.qualified if around else "", code=code)
 
 
+@lru_cache(maxsize=4)
+def _tree_at(git: Git, commit: str) -> Tree:
+    """One file of one commit can hold thousands of hits."""
+    return Tree(git, commit)
+
+
 def place_at(target: ReviewTarget, path: str, line: int, end_line: int, commit: str = "") -> Place:
     """For a tool that gives lines and no quote. `commit` is for code that is no longer at the head."""
-    document = Tree(target.head.git, commit).document(path) if commit else target.document(path)
+    document = _tree_at(target.head.git, commit).document(path) if commit else target.document(path)
     outline = Outline() if commit else target.outline(path)
     return _place(path, document or Document(""), outline, (line, max(line, end_line))).but(commit=commit)
 

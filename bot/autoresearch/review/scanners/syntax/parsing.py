@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from ast_grep_py import SgNode, SgRoot
 
+from autoresearch.repo.symbols.languages import without_long_comments
 from autoresearch.review.scanners.syntax.catalogue import Rule
 from autoresearch.review.scanners.syntax.languages import Language
 from autoresearch.review.scanners.syntax.nodes import callee_of, find, lines, of_kinds, span
@@ -35,6 +36,7 @@ def _readings(text: str, grammar: str) -> Iterator[tuple[str, str]]:
 
 
 def parse(text: str, grammar: str) -> SgNode:
+    text = without_long_comments(text.encode()).decode() if grammar == "python" else text
     # Without types, `query<User>(text)` is two comparisons, and no error.
     is_typed = grammar == "javascript" and _TYPED_CALL.search(text)
     best = SgRoot(text, "tsx" if is_typed else grammar).root()
