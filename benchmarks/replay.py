@@ -1,4 +1,4 @@
-"""Replays the last 100 commits of each repository through the keyless security gate, and lists what blocks.
+"""Replays the last 100 commits of each repository through the keyless security gate, and lists what it finds.
 
 python -m benchmarks.replay CLONE...
 """
@@ -14,6 +14,7 @@ from autoresearch.repo.git import Git
 from autoresearch.review.gates import run_gates
 from autoresearch.review.options import ReviewOptions
 from autoresearch.sandbox.executors import Executors
+from autoresearch.settings.severity import Severity
 from autoresearch.state.review import ReviewState
 
 OPTIONS = ReviewOptions(gates=("security",), command="security", model_off="Keyless.")
@@ -31,6 +32,8 @@ def replay(folder):
             findings += len(review.findings)
             blocked += review.verdict is Result.FAIL
             unfinished += review.verdict is Result.INCOMPLETE
+            for finding in (f for f in review.findings if f.severity.reaches(Severity.MEDIUM)):
+                print(f"  {commit[:10]} {finding.severity}: {finding.place} {finding.title}")
             if review.verdict is not Result.PASS:
                 blockers = [f"{f.place} {f.title}" for f in review.findings if review.blocks(f)]
                 print(f"  {commit[:10]} {review.verdict}: {blockers or review.gates['security'].reason}")
