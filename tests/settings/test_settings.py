@@ -27,6 +27,7 @@ def stored(repo, files):
     "files",
     [
         {".github/autoresearch.yaml": CLEAN},
+        {".github/autoresearch.yml": CLEAN.encode("utf-16")},
         {".github/autoresearch.yml": "\ufeff" + CLEAN.replace("\n", "\r\n")},
         {
             ".github/autoresearch.yml": "---\ndepth: Deep\nfail_on: MEDIUM\npaths: {ignore: docs/}\nmodel: other\npredict:\n"
@@ -42,7 +43,7 @@ def test_settings_as_people_save_them(repo, files):
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({".github/autoresearch.yml": CLEAN.encode("utf-16")}, "is not UTF-8 text"),
+        ({".github/autoresearch.yml": CLEAN.encode("utf-16-le")}, "is not UTF-8 text"),
         ({".github/autoresearch.yml": "\nmodel: café".encode("cp1252")}, "line 2: this value is not UTF-8"),
         ({".github/autoresearch.yml": "", ".github/autoresearch.yaml": ""}, "two settings files"),
     ],

@@ -1,7 +1,7 @@
 """Reads a tree's settings and guideline files."""
 
 from autoresearch.errors import UsageError
-from autoresearch.repo.tree import Tree
+from autoresearch.repo.tree import Tree, is_binary, without_guessing
 from autoresearch.settings.file import SETTINGS_PATHS, parse_settings
 from autoresearch.settings.schema import Settings
 
@@ -16,13 +16,14 @@ def read_settings(tree: Tree, where: str = "") -> Settings:
     if len(present) > 1:
         raise UsageError(f"There are two settings files: {' and '.join(present)}.", "Keep one of them.")
     source = f"{present[0]} {where}".strip()
-    if (size := tree.git.blob(tree.blobs[present[0]]).size) > MAX_SETTINGS_BYTES:
+    size, data = tree.git.blob(tree.blobs[present[0]], MAX_SETTINGS_BYTES)
+    if size > MAX_SETTINGS_BYTES:
         problem = f"{source} has {size:,} bytes, which is over the limit of {MAX_SETTINGS_BYTES:,}."
         raise UsageError(problem, "Shorten it. Long guidance belongs in a guideline file.")
-    document = tree.document(present[0])
-    if document is None:
+    if is_binary("", data):
         raise UsageError(f"{source} is not UTF-8 text.", "Save it as UTF-8.")
-    return parse_settings(document.text, source)
+    # A wrong guess at the encoding would silently change a command or a path.
+    return parse_settings(without_guessing(data).replace("\r\n", "\n"), source)
 
 
 def guideline_paths(tree: Tree, names: tuple[str, ...], path: str) -> list[str]:

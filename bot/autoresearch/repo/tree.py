@@ -50,11 +50,16 @@ def is_utf_8(data: bytes) -> bool:
     return data.isascii() or data.decode(errors="ignore").encode() == data
 
 
+def without_guessing(data: bytes) -> str:
+    """What is neither UTF-8 nor marked as UTF-16 becomes the replacement character."""
+    return data.decode("utf-16" if is_utf_16(data) else "utf-8-sig", "replace")
+
+
 def _decode(data: bytes) -> str:
     """A guess that alters plain ASCII is not taken: with a false mark, a change could hide its code."""
     if is_utf_16(data) or is_utf_8(data):
-        return data.decode("utf-16" if is_utf_16(data) else "utf-8-sig", "replace")
-    plain, guess = data.decode("utf-8-sig", "replace"), decode_text(data)
+        return without_guessing(data)
+    plain, guess = without_guessing(data), decode_text(data)
     lines, guessed = plain.split("\n"), guess.split("\n")
     agrees = len(lines) == len(guessed) and all(
         a == b for a, b in zip(lines, guessed, strict=True) if a.isascii()

@@ -48,4 +48,4 @@ def guideline_cuts(target: ReviewTarget) -> Iterator[str]:
             f"The guidelines for one change may have {MOST_CHARACTERS:,} in all."
         )
     if unread := [f"`{name}`" for name in _names(target, paths) if not target.rules.document(name)]:
-        yield f"The reviewers did not see {listed(unread, 5)}. Save guidelines as UTF-8 text under 2 MB."
+        yield f"The reviewers did not see {listed(unread, 5)}. Save guidelines as text under 20 MB."

@@ -48,9 +48,9 @@ class Rule:
     has: list[str] = field(default_factory=list)
     """Each is found among the call's options, which `options.py` writes as lines of `key=value`."""
     lacks: str = ""
-    near: str = ""
+    mentions: str = ""
     """Found in the same function, in any letter case."""
-    not_near: str = ""
+    not_mentions: str = ""
     not_before: str = ""
     """Excuses it if found later in the same function, unless its result is returned."""
     fine_in_development: bool = False

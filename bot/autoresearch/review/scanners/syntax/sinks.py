@@ -148,8 +148,8 @@ class SinkFinder:
                 return False
         scope = self._scopes.around(node)[0]
         return not (
-            (rule.near and not self._mentions(scope, rule.near))
-            or (rule.not_near and self._mentions(scope, rule.not_near))
+            (rule.mentions and not self._mentions(scope, rule.mentions))
+            or (rule.not_mentions and self._mentions(scope, rule.not_mentions))
             or (rule.not_before and self._is_excused_later(rule, node, scope))
             or (rule.makes_secret and not becomes_secret(node, self._scopes))
             or (rule.fine_in_development and _is_for_development(node, self._version.path))

@@ -275,7 +275,7 @@
   needs: jsonwebtoken|@nestjs/jwt|@fastify/jwt|\bjwt\.decode\(
   reads: nothing
   lacks: ^1=(?!\{)|^secret=
-  not_near: &peeks (?:\.|await |= |return |\(!?|\n {1,40}+)\w{0,9}verify\w{0,20}[(<](?![^()]{0,200}\)[^;(){}]{0,80}\{\n)|\.kid\b|\A(?!(?s:.*)(?:\breq|user|\bsub\b|role))(?s:.*)\b(?:exp|iss)\b
+  not_mentions: &peeks (?:\.|await |= |return |\(!?|\n {1,40}+)\w{0,9}verify\w{0,20}[(<](?![^()]{0,200}\)[^;(){}]{0,80}\{\n)|\.kid\b|\A(?!(?s:.*)(?:\breq|user|\bsub\b|role))(?s:.*)\b(?:exp|iss)\b
   bad: req.user = jwt.decode(token)
   good: const { header } = jwt.decode(token); jwt.verify(token, keys[header.kid])
 - rule: jwt-unverified
@@ -283,8 +283,8 @@
   # A browser has no key, so only a server is at fault.
   calls: decodeJwt|jwtDecode|jwt_decode
   reads: nothing
-  near: \b(?:req|request|ctx)\.(?:headers?|cookies|get|user|state)\b
-  not_near: *peeks
+  mentions: \b(?:req|request|ctx)\.(?:headers?|cookies|get|user|state)\b
+  not_mentions: *peeks
   bad: req.user = decodeJwt(req.cookies.token)
   good: const name = jwtDecode(localStorage.token).name
 - rule: jwt-unverified
@@ -303,8 +303,8 @@
   calls: decodeJwt
   needs: \A(?!(?s:.*)(?:localStorage|use client))(?s:.*)\bjose\b
   reads: nothing
-  near: \b(?:sub|roles?|isAdmin)\b
-  not_near: *peeks
+  mentions: \b(?:sub|roles?|isAdmin)\b
+  not_mentions: *peeks
   bad: const id = jose.decodeJwt(token).sub
   good: const expiry = jose.decodeJwt(token).exp
 
@@ -327,8 +327,8 @@
   good: app.use(cors())
 - rule: open-cors
   sets: Access-Control-Allow-Origin
-  near: Allow-Credentials\W{1,12}(?:value\W{1,6})?true
-  not_near: origin\)? [!=]==? (?!undefined|null)|origin\.endsWith
+  mentions: Allow-Credentials\W{1,12}(?:value\W{1,6})?true
+  not_mentions: origin\)? [!=]==? (?!undefined|null)|origin\.endsWith
   fine_in_development: true
   bad: res.header("Access-Control-Allow-Origin", req.headers.origin); res.header("Access-Control-Allow-Credentials", "true")
   good: res.header("Access-Control-Allow-Origin", "*")

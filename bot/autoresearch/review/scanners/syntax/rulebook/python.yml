@@ -229,7 +229,7 @@
     - &credential ^#?(?:0|key|name)=(?!.{0,80}[cx]srf).{0,80}(?:sess|token|auth(?!or\b)|jwt|(?<![a-z])sid|remember|login|access(?!ib)|refresh|user_?id|secret|api_?key|(?<==)(?:uid|user|username|role|is_?admin)$)
   lacks: \A(?=(?s:.*)^secure=(?!false$|none$|0$))(?=(?s:.*)^httponly=(?!false$|none$|0$))|^\.\.\.|^(?:1|value)=$|^(?:maxage|expires)=0$
   fine_in_development: true
-  not_near: \]\[.(?:secure|httponly).\] = True
+  not_mentions: \]\[.(?:secure|httponly).\] = True
   bad: response.set_cookie("session_id", value, httponly=True)
   good: response.set_cookie("session_id", value, httponly=True, secure=not settings.DEBUG)
 - rule: insecure-cookie
@@ -318,7 +318,7 @@
   reads: nothing
   has: ['^verify(?:signature)?=(?:false|0)$']
   # Reading the issuer to choose a key, or the expiry to refresh a token of one's own, trusts nothing.
-  not_near: &peeks \A(?!(?s:.*)(?:request|user|\bsub\b|role|abort|raise|40[13]|(?:claims|payload|decoded)\n))(?s:.*)(?:\[|get\()["'](?:exp|iss|kid)["']
+  not_mentions: &peeks \A(?!(?s:.*)(?:request|user|\bsub\b|role|abort|raise|40[13]|(?:claims|payload|decoded)\n))(?s:.*)(?:\[|get\()["'](?:exp|iss|kid)["']
   not_before: &verifies (?:jw[ts]\w{0,9}\.|[ =])decode\([^()]{0,200},|(?:verify|validate)(?:\w{0,20}(?:token|jwt|signature))?\(
   bad: 'claims = jwt.decode(token, options={"verify_signature": False})'
   good: claims = jwt.decode(token, key, algorithms=["HS256"])
@@ -334,7 +334,7 @@
   weakness: jwt-unverified-risk
   calls: get_unverified_claims
   reads: nothing
-  not_near: *peeks
+  not_mentions: *peeks
   not_before: *verifies
   bad: user = jwt.get_unverified_claims(token)["sub"]
   good: issuer = jwt.get_unverified_claims(token)["iss"]
@@ -353,8 +353,8 @@
   of: *jwt
   reads: nothing
   has: ['^algorithms=\[?(?:alg(?:orithm)?\]|[\w.()]{1,80}?[\[(]alg[\]),])']
-  near: get_unverified_header\(
-  not_near: \bnot in\b|!=|alg\w{0,6}\W{0,3} (?:in|==)
+  mentions: get_unverified_header\(
+  not_mentions: \bnot in\b|!=|alg\w{0,6}\W{0,3} (?:in|==)
   bad: jwt.decode(token, key, algorithms=[jwt.get_unverified_header(token)["alg"]])
   good: jwt.decode(token, keys[jwt.get_unverified_header(token)["kid"]], algorithms=["RS256"])
 - rule: jwt-unverified
@@ -386,7 +386,7 @@
   reads: nothing
   has: [^supportscredentials=true$]
   lacks: ^origins?=(?!(?:.{0,300}[\[(,])?\.?\*(?:[\]),]|$))|^\.\.\.|^resources=[a-z_]
-  not_near: CORS_(?:ORIGINS|RESOURCES)
+  not_mentions: CORS_(?:ORIGINS|RESOURCES)
   fine_in_development: true
   bad: CORS(app, supports_credentials=True)
   good: CORS(app, origins=["https://example.com"], supports_credentials=True)
@@ -394,7 +394,7 @@
   sets: CORS_ALLOW_ALL_ORIGINS|CORS_ORIGIN_ALLOW_ALL|CORS_ORIGINS|CORS_ALLOWED_ORIGIN_REGEXES
   to: true|\[?\^?(?:https?\??://)?\.?\*\$?,?\]?
   reads: nothing
-  near: CORS_(?:ALLOW|SUPPORTS)_CREDENTIALS\W{1,6}True
+  mentions: CORS_(?:ALLOW|SUPPORTS)_CREDENTIALS\W{1,6}True
   fine_in_development: true
   bad: CORS_ALLOW_ALL_ORIGINS = True; CORS_ALLOW_CREDENTIALS = True
   good: CORS_ALLOW_ALL_ORIGINS = True; CORS_ALLOW_CREDENTIALS = False
@@ -416,8 +416,8 @@
   good: 'aiohttp_cors.setup(app, defaults={SITE: ResourceOptions(allow_credentials=True)})'
 - rule: open-cors
   sets: Access.Control.Allow.Origin
-  near: Allow.Credentials\W{1,12}true
-  not_near: origin\W{0,3} (?:==|!=|in|not in) |origin\.endswith
+  mentions: Allow.Credentials\W{1,12}true
+  not_mentions: origin\W{0,3} (?:==|!=|in|not in) |origin\.endswith
   fine_in_development: true
   bad: |
     response.headers["Access-Control-Allow-Origin"] = request.headers.get("Origin", "*")
