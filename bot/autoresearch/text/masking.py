@@ -8,6 +8,7 @@ import json
 import re
 import threading
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import Any
 
 from autoresearch.text.assignments import assigned_spans
@@ -111,8 +112,7 @@ def mask_credentials(text: str, only: Collection[str] | None = None) -> str:
     return _mask_spans(text, (span for span in spans if only is None or text[slice(*span)] in only))
 
 
-def mask_known(text: str) -> str:
-    """Credentials, and values that the words before them show to be secret."""
+def _mask_known(text: str) -> str:
     text = mask_credentials(text)
     lowered = text.lower()
     clues = [clue for clue in _CLUES if clue in lowered]
@@ -121,6 +121,16 @@ def mask_known(text: str) -> str:
     text = _mask_spans(text, assigned_spans(text))
     lines = zip(text.split("\n"), lowered.split("\n"), strict=True)
     return "\n".join(_mask_line(line) if any(map(low.__contains__, clues)) else line for line, low in lines)
+
+
+# Reports repeat the same titles, advice and paths for each finding, and in each format.
+_mask_repeated = lru_cache(maxsize=4096)(_mask_known)
+_LONGEST_REPEATED = 10_000
+
+
+def mask_known(text: str) -> str:
+    """Credentials, and values that the words before them show to be secret."""
+    return _mask_repeated(text) if len(text) <= _LONGEST_REPEATED else _mask_known(text)
 
 
 def mask_secrets(text: str) -> str:
