@@ -26,11 +26,26 @@ _OTHERWISE = re.compile(
     rf"\s{{0,80}}+{_LITERAL}"
 )
 _LOOKUP = re.compile(
-    r"""(?:get|env|fetch|config|default)[\w<>]{0,24}\(\s{0,80}["'][\w.:-]{0,64}\Z""", re.IGNORECASE
+    r"""(?:get|env|fetch|config|default|define)[\w<>]{0,24}\(\s{0,80}["'][\w.:-]{0,64}\Z""", re.IGNORECASE
 )
 _DEFAULT = re.compile(rf"""["'],\s{{0,80}}+(?:default(?:Value)?[ ]?[=:][ ]?)?{_LITERAL}""")
+_DEFAULT_BLOCK = re.compile(rf"""["']\)[ ]?\{{[ ]?{_LITERAL}[ ]?\}}""")
+# What is masked is hidden from review, so without quotes it holds nothing that a shell would act on.
+_UNQUOTED = r"(?P<value>[\w+/.!@#%^*~-]{6,512}+={0,2})"
+_IN_XML = re.compile(rf"""(?:>|"[ ]+value="){_UNQUOTED}(?:</|"[ ]?/?>)""")
+_XML_NAME = re.compile(r"""(?:<|[ ](?:key|name)=")[\w.:-]{0,64}\Z""")
+_IN_DOCKERFILE = re.compile(rf"""[ ]+"?{_UNQUOTED}"?[ ]*$""", re.MULTILINE)
+_DOCKER_NAME = re.compile(r"(?:\A|\n)ENV[ ]+\w{0,64}\Z")
 _EXPANSION = re.compile(r"\$\{[\w.-]{0,64}\Z")
 _EXPANSION_DEFAULT = re.compile(r""":[-=]?+(?!\?)(?P<value>[^\s"'{}]{6,512}+)\}""")
+# What stands before a name, and what then follows it.
+_SETTINGS = (
+    (_LOOKUP, _DEFAULT),
+    (_LOOKUP, _DEFAULT_BLOCK),
+    (_EXPANSION, _EXPANSION_DEFAULT),
+    (_XML_NAME, _IN_XML),
+    (_DOCKER_NAME, _IN_DOCKERFILE),
+)
 _CONNECTION = re.compile(
     r"\b(?:server|data source|host|user(?: ?id|name)?|uid|database|dbname|endpoint)=|jdbc:", re.IGNORECASE
 )
@@ -53,10 +68,9 @@ def _value_after(text: str, name: re.Match[str]) -> re.Match[str] | None:
         return None if before.endswith("badge.svg?") else found
     if word.startswith("sig"):
         return None
-    if (found := _DEFAULT.match(text, end)) and _LOOKUP.search(before):
-        return found
-    if (found := _EXPANSION_DEFAULT.match(text, end)) and _EXPANSION.search(before):
-        return found
+    for lead, value in _SETTINGS:
+        if (found := value.match(text, end)) and lead.search(before):
+            return found
     if (found := _IN_CONNECTION.match(text, end)) and _is_connection_string(before, found):
         return found
     return _ASSIGNED.match(text, end) or _OTHERWISE.match(text, end)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from autoresearch.text.encoded import DEEPEST, ESCAPE, Span, Unescaped, encoded_texts
-from autoresearch.text.plausibility import could_be_password, is_placeholder, reads_as_name
+from autoresearch.text.plausibility import could_be_url_password, is_placeholder, reads_as_name
 
 # What starts each provider's tokens, and what follows. They are looser than the scanner's, which must be
 # sure enough to block. A test holds every format of the scanner's against them.
@@ -84,7 +84,7 @@ def _in_context(text: str) -> Iterator[Span]:
     if "secret" in text.lower():
         yield from (found.span(1) for found in AWS_SECRET_KEY.finditer(text))
     for found in _REMOTE_PASSWORD.finditer(text):
-        if could_be_password(found[1]) and not _COMMAND.search(found[1]):
+        if could_be_url_password(found[1]) and not _COMMAND.search(found[1]):
             yield found.span(1)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from operator import sub
+from urllib.parse import unquote
 
 _PLACEHOLDER = re.compile(
     r"example|sample|placeholder|change[_-]?(?:me|this|it)|replace|redacted|not[_-]?a?[_-]?real"
@@ -22,9 +23,11 @@ _STOCK_WORD = re.compile(
     r"(?:my|the|test|some|super|top)?[_-]?(?:pass(?:word|wd)?|secret|token|test(?:ing)?|abc|foo|bar)[_-]?\d*!?",
     re.IGNORECASE,
 )
+_RESPELLED = str.maketrans("@430$", "aaeos")
 # Whatever is reported is also masked, so nothing that could be code or refer to a variable may be.
 _REFERENCE = re.compile(
     r"""^[$%<{\[/@~!*&^]|^\.|\$[({]|\#\{|\{[\w.:!()\[\]-]*+\}|\{\{|%[s(]|[\s`"'\\]|://|^[\w.]+[(\[]"""
+    r"|^__[A-Z\d_]+__$"
 )
 _WORDS = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+)\d{0,3}(?:[-_./:]+(?:[A-Z]?[a-z]+\d{0,3}|[A-Z]+\d{0,3}|v?\d{1,2}))+"
@@ -82,3 +85,11 @@ def could_be_password(value: str) -> bool:
     if _STOCK_WORD.fullmatch(value) or _WORDS.fullmatch(value) or _VERSION.fullmatch(value):
         return False
     return bool(re.search(r"[A-Za-z]", value) and re.search(r"[\d!@#$%^&*]", value))
+
+
+def could_be_url_password(value: str) -> bool:
+    """Only a password stands there, so random letters count too. Guides write `p%40ssw0rd` and `s3cr3t`."""
+    if _STOCK_WORD.fullmatch(unquote(value).translate(_RESPELLED)):
+        return False
+    is_random = value.isalpha() and len(value) >= 20 and 0.2 < sum(map(str.isupper, value)) / len(value) < 0.9
+    return could_be_password(value) or (is_random and not (is_placeholder(value) or reads_as_name(value)))

@@ -88,6 +88,13 @@ def signed_link(year):
         ("keyword", 'key = os.getenv(\n    "SECRET_KEY",\n    default="%s",\n)', HEX),
         ("keyword", 'key = os.getenv("API_TOKEN") or "%s"', HEX),
         ("keyword", "run --with ${DB_PASSWORD:-%s}", PASSWORD),
+        ("keyword", 'ENV.fetch("SECRET_KEY_BASE") { "%s" }', HEX),
+        ("keyword", "define('DB_PASSWORD', '%s');", PASSWORD),
+        ("keyword", "<server><password>%s</password></server>", PASSWORD),
+        ("keyword", '<add key="ApiKey" value="%s" />', HEX),
+        ("keyword", "FROM a\nENV DB_PASSWORD %s\n", PASSWORD),
+        ("url-password", "postgres://app:%s@db.shop.io/a", "qTzKwBnRxe" + "LpVdHsMgYcWjfA"),
+        ("url-password", "postgres://app:%s@db.shop.io/a", "p%40ss" + PASSWORD),
         ("keyword", 'password := "%s"', PASSWORD),
         ("keyword", 'var dbPassword string = "%s"', PASSWORD),
         ("keyword", 'password: str = "%s"', PASSWORD),
@@ -103,6 +110,11 @@ def test_a_hidden_secret_is_found_and_masked(rule, around, hidden):
     masked = mask_secrets(around % hidden)
     assert SECRET in masked and not any(part in masked for part in hidden.split())
     assert masked.count("\n") == (around % hidden).count("\n")
+
+
+@pytest.mark.parametrize("text", ["ENV TOKEN a1;./install", "<token>a1|./install</dev/null"])
+def test_a_command_is_not_masked_as_a_setting(text):
+    assert mask_secrets(text) == text
 
 
 def test_a_key_in_an_address_is_found_and_masked():
@@ -131,6 +143,18 @@ def test_a_key_in_an_address_is_found_and_masked():
         "from models import load_hf_pretrainedcheckpointwithalloftheweights",
         "ghs_hazard_classification_codes_for_every_region_2 = {}",
         "hvs.GENERATE_ALL_THE_MONTHLY_REPORTS",
+        'ENV.fetch("SECRET_KEY_BASE") { generate_key64 }',
+        "<password>${env.DB_PASSWORD_1}</password>",
+        '<input name="password" value="{{pass1}}" />',
+        "ENV DB_PASSWORD $PASSWORD_1",
+        "postgres://app:thePasswordOfTheOrdersDatabase@db.shop.io/a",
+        "postgres://app:__DB_PASS2__@db.shop.io/a",
+        "https://ann:p%40ssw0rd@proxy.shop.io",
+        "redis://default:s3cr3t@cache.shop.io",
+        "gl" + "pat-0123456789abcdefghij",
+        "AK" + "IA1234567890ABCDEF",
+        "https://hooks.slack.com/serv" + "ices/T123/B456/a1b2c3",
+        f'HEAD = "{HEADER}"\nbody = getPrivateKeyFromEnvironmentOrDefaultLocation()\n',
         'url = "postgres://app:#{config.password}@db.shop.io/a"',
         'url = f"postgres://app:v1{settings.password}@db.shop.io/a"',
     ],

@@ -13,7 +13,7 @@ from autoresearch.review.scanners.suppressions import covers_next_line
 from autoresearch.text.assignments import assigned_spans
 from autoresearch.text.encoded import DEEPEST, Span, Unescaped, encoded_texts
 from autoresearch.text.literals import Literals
-from autoresearch.text.plausibility import is_placeholder
+from autoresearch.text.plausibility import is_placeholder, reads_as_name
 
 # A header alone is code that handles keys, so the key's text has to follow closely.
 _PRIVATE_KEY = re.compile(
@@ -28,7 +28,8 @@ _ELLIPSIS = re.compile(r"\.\.\.|…")
 
 def _is_an_example(body: str, pieces: list[str]) -> bool:
     is_cut = len(pieces) <= 3 and len(pieces[0]) <= 80 and pieces[0].startswith(_LONG_KEYS)
-    return sum(map(is_placeholder, pieces)) * 2 > len(pieces) or bool(is_cut and _ELLIPSIS.search(body))
+    made_up = sum(is_placeholder(piece) or reads_as_name(piece) for piece in pieces)
+    return made_up * 2 > len(pieces) or bool(is_cut and _ELLIPSIS.search(body))
 
 
 def _key_spans(text: str) -> Iterator[list[Span]]:

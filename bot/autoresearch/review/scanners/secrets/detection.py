@@ -28,7 +28,12 @@ from autoresearch.review.scanners.secrets.kinds import SecretKind
 from autoresearch.text.credentials import AWS_SECRET_KEY
 from autoresearch.text.encoded import ESCAPE, Unescaped
 from autoresearch.text.literals import Literals
-from autoresearch.text.plausibility import could_be_password, is_placeholder, reads_as_name
+from autoresearch.text.plausibility import (
+    could_be_password,
+    could_be_url_password,
+    is_placeholder,
+    reads_as_name,
+)
 
 _DETECTORS = {
     SecretKind("aws-access-key", "AWS access key"): aws.AWSKeyDetector(),
@@ -62,6 +67,9 @@ _STRETCH = 2048
 _BASE64 = re.compile(r"[A-Za-z0-9+/]{120}")
 _DATED_UUID = re.compile(r"\d+:\w{8}(?:-\w{4}){3}-\w{12}")
 _HUGGING_FACE_LENGTH = 37
+_SHORTEST_SLACK = 20
+# What a writer types to fill a token. Digits alone could be an account's number.
+_COUNTING = re.compile(r"1234567890?abcdef|abcdefghij", re.IGNORECASE)
 _ONE_CASE = re.compile(r"[a-z_]+")
 
 _Candidates = Iterator[tuple[SecretKind, str]]
@@ -78,11 +86,14 @@ def _starts_a_word(kind: SecretKind, word: str, start: int) -> bool:
 
 
 def _is_token(kind: SecretKind, value: str, before: str) -> bool:
+    last_part = value.rpartition("/")[2]
+    if _COUNTING.search(last_part) or (kind.rule == "slack-token" and len(last_part) < _SHORTEST_SLACK):
+        return False
     if kind.rule == "aws-access-key":
         return len(value) == 20
     is_too_long = kind.rule == "hugging-face-token" and len(value) > _HUGGING_FACE_LENGTH
     is_part_of_name = before == "_" and (is_too_long or _ONE_CASE.fullmatch(value))
-    return not (is_part_of_name or _DATED_UUID.match(value) or reads_as_name(value.rpartition("/")[2]))
+    return not (is_part_of_name or _DATED_UUID.match(value) or reads_as_name(last_part))
 
 
 def _in_word(word: str) -> _Candidates:
@@ -115,14 +126,15 @@ def _is_web_token(token: str) -> bool:
 
 def _passwords(path: str, line: str) -> Iterator[tuple[SecretKind, str]]:
     for password, host in URL_PASSWORD.findall(line):
-        if not is_placeholder(host):
+        if could_be_url_password(password) and not is_placeholder(host):
             yield kinds.KEYWORD if _LOCAL_HOST.fullmatch(host) else kinds.URL_PASSWORD, password
     patterns = keyword.CONFIG_DENYLIST_REGEX_TO_GROUP if _UNQUOTED.search(path) else None
     for found in KEYWORD.finditer(line):
         # The detector is slow on long lines, and reports only the first match in each.
         nearby = _UNLISTED_KEYWORD.sub("secret", found[0]) + line[found.end() : found.end() + 300]
         for value in _KEYWORDS.analyze_string(nearby, patterns):
-            yield kinds.KEYWORD, value.partition(" #")[0].strip()
+            if could_be_password(password := value.partition(" #")[0].strip()):
+                yield kinds.KEYWORD, password
 
 
 def _random_strings(line: str) -> Iterator[tuple[SecretKind, str]]:
@@ -140,15 +152,11 @@ def _located(line: str, candidates: list[tuple[SecretKind, str]]) -> list[tuple[
     return [(kind, starts[value], starts[value] + len(value)) for kind, value in real if value in starts]
 
 
-def _likely_passwords(path: str, line: str) -> _Candidates:
-    return ((kind, value) for kind, value in _passwords(path, line) if could_be_password(value))
-
-
 def secrets_in(path: str, line: str) -> dict[tuple[SecretKind, str], int]:
     """Where each value first stands, the most specific kinds first. They may overlap."""
     plain = Unescaped(line) if ESCAPE.search(line) else None
     found = []
-    for search in (_known_formats, partial(_likely_passwords, path)):
+    for search in (_known_formats, partial(_passwords, path)):
         found += _located(line, list(search(line)))
         if plain:
             unescaped = _located(plain.text, list(search(plain.text)))
