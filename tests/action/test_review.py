@@ -343,3 +343,16 @@ def test_an_event_without_a_pull_request_is_explained(workflow):
     run = workflow.run(event={"ref": "refs/heads/main"}, GITHUB_EVENT_NAME="push")
     assert run.status == 2
     assert "The `push` event has no pull request" in run.out
+
+
+def test_a_secret_in_a_commit_message_is_in_the_summary_and_on_no_line(workflow, panel, hub, repo):
+    token = "ghp_" + "a1B2" * 9
+    commit = repo.commit(message=f"Mend it\n\nUse {token}")
+
+    run = workflow.run()
+
+    assert (run.status, workflow.places) == (1, [])
+    assert f"`(commit message):3` in commit {commit[:7]}" in workflow.summary
+    check = next(run for run in hub.check_runs if run.name.endswith("security"))
+    assert [(a["path"], a["start_line"]) for a in check.annotations] == [("(commit message)", 1)]
+    assert token not in f"{workflow.summary} {check} {run}"

@@ -27,6 +27,7 @@ REVIEWS = {
         finding(evidence="verified", severity="MEDIUM", path="my files/naïve #1.py"),
         finding(severity="LOW", title="`a[0]` and {b}", place=REMOVED),
     ),
+    "commit message": review(finding(gate="security", category="security", path="(commit message)")),
     "incomplete": review(
         gates={name: GateResult(Result.INCOMPLETE, "There is no key.") for name in ("predict", "security")}
     ),

@@ -41,7 +41,8 @@ def _paragraph(console: Console, text: str, style: str = "") -> Iterator[Text]:
 
 
 def _code(finding: Finding) -> Iterator[Text]:
-    for number, line in enumerate(finding.place.code.split("\n"), finding.place.line):
+    lines = finding.place.code.split("\n") if finding.place.code else ()
+    for number, line in enumerate(lines, finding.place.line):
         yield _text(f"  {number:>5} | ", "dim") + _text(clipped(line.expandtabs(4), 200), "red")
     for line in finding.replacement.split("\n") if finding.committable else ():
         yield _text(f"  {'+':>5} | ", "dim") + _text(clipped(line.expandtabs(4), 200), "green")
