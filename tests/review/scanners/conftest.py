@@ -15,7 +15,7 @@ from autoresearch.review.scanners.scanning import scan
 def scanned(repo):
     """Commits the files, if any, and scans the work tree against main."""
 
-    def run(files=None, scope=()):
+    def run(files=None, scope=(), interrupt=None):
         if files:
             repo.commit(files)
         with Git(repo.folder) as git:
@@ -24,6 +24,6 @@ def scanned(repo):
             settings = read_settings(rules, "on main")
             changed = read_files(base, head, rules, settings.paths, scope)
             change = Change(base.oid, repo.head, changed, scope=scope)
-            return scan(ReviewTarget(change, base, head, rules, settings, SymbolIndex(None)))
+            return scan(ReviewTarget(change, base, head, rules, settings, SymbolIndex(None)), interrupt)
 
     return run

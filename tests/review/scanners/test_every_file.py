@@ -3,11 +3,14 @@
 import json
 import random
 import signal
+import threading
 
 import pytest
 
 from autoresearch.repo import changes
 from autoresearch.review.scanners import scanning
+from autoresearch.review.scanners.secrets import contents
+from autoresearch.review.scanners.syntax import rules
 from tests.support.panel import analysed
 
 VIEW = 'import os\n\n\ndef view():\n    host = request.args["h"]\n    os.system("ping " + host)\n'
@@ -235,3 +238,45 @@ def test_ctrl_c_ends_a_scan(cli, repo, monkeypatch):
 def test_code_after_a_long_run_of_comments_keeps_its_line(cli, repo):
     repo.commit({"a.py": "def f():\n    pass\n" + "# é\n" * 50_000 + VIEW})
     assert [finding["line"] for finding in keyless(cli).json["findings"]] == [50_008]
+
+
+@pytest.mark.parametrize(
+    ("first_line", "code", "paths"),
+    [
+        ("#!/usr/bin/env python3", VIEW, ["bin/serve"]),
+        ("#!/usr/bin/python3.12 -u", "import pickle\npickle.loads(x)\n", ["bin/serve"]),
+        ("#!/usr/bin/env node", SCRIPT, ["bin/serve"]),
+        ("#!/bin/sh # starts python", VIEW + "fi\n", []),
+    ],
+)
+def test_a_script_without_a_suffix_is_known_by_its_first_line(scanned, first_line, code, paths):
+    scan = scanned({"bin/serve": f"{first_line}\n{code}"})
+    assert ([hit.path for hit in scan.hits], scan.unread) == (paths, ())
+
+
+@pytest.mark.parametrize(("old", "status"), [("docs/ci.yml", 3), (".github/workflows/old.yml", 0)])
+def test_an_unreadable_file_is_named_if_a_move_makes_it_run(cli, repo, old, status):
+    repo.on_main({old: STEP % "name: 2024"})
+    repo.commit({old: None, CI: STEP % "name: 2024"})
+    assert keyless(cli).status == status
+
+
+def test_generated_code_that_cannot_be_read_gets_a_note_unless_it_is_a_workflow(repo, scanned):
+    header = "# @generated\n"
+    repo.on_main({CI: header, "a.py": header})
+    scan = scanned({CI: header + STEP % "name: 2024", "a.py": header + "def (:\n"})
+    assert [path for path, _ in scan.unread] == [CI]
+    assert scan.notes == ("A scanner could not parse this vendored or generated code: a.py.",)
+
+
+@pytest.mark.parametrize(("module", "name"), [(rules, "_read"), (contents, "read")])
+def test_ctrl_c_is_heard_between_files(repo, scanned, monkeypatch, module, name):
+    interrupt, read, calls = threading.Event(), getattr(module, name), []
+
+    def interrupting(*arguments):
+        calls.append(interrupt.set())
+        return read(*arguments)
+
+    monkeypatch.setattr(module, name, interrupting)
+    scan = scanned({f"{n}.py": f"{VIEW}# {n}\n" for n in range(3)}, interrupt=interrupt)
+    assert (len(calls), scan.problems) == (1, ("The scan was interrupted. Run it again.",))

@@ -1,15 +1,29 @@
 """What a code scanner finds in one version of a file, before the two versions are compared."""
 
+import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from autoresearch.domain.hits import Hit
 from autoresearch.repo.tree import Document
 
+_INTERPRETER = re.compile(r"#! ?\S{0,200}/(?:env +(?:-S +)?)?(python|node)[\d.]*+(?!\S)")
+_SUFFIXES = {"python": ".py", "node": ".js"}
+
+
+def could_be_script(path: str) -> bool:
+    return "." not in path.rpartition("/")[2]
+
 
 class Version(NamedTuple):
     path: str
     document: Document
+
+    @property
+    def typed_path(self) -> str:
+        """For a script without a suffix, with that of the interpreter on its first line."""
+        found = could_be_script(self.path) and _INTERPRETER.match(self.document.text)
+        return self.path + _SUFFIXES[found[1]] if found else self.path
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from autoresearch.domain.hits import Hit, Scan
@@ -15,14 +16,16 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
 from autoresearch.review.scanners import lock_files, ruff, zizmor
 from autoresearch.review.scanners.comparison import merge_matches, new_hits
-from autoresearch.review.scanners.matches import FileMatches, Match, Version
+from autoresearch.review.scanners.matches import FileMatches, Match, Version, could_be_script
 from autoresearch.review.scanners.secrets import leaks
 from autoresearch.review.scanners.syntax import rules
 from autoresearch.review.scanners.tools import REINSTALL
 from autoresearch.settings.severity import Severity
+from autoresearch.text.plaintext import listed
 
 T = TypeVar("T")
 _AT_ONCE = 500
+_WORKFLOWS = ".github/workflows/"
 _MEND_IT = "Mend its syntax or simplify it, or add it to paths.ignore on the base branch."
 
 
@@ -30,9 +33,18 @@ class _Scanner(NamedTuple):
     source: str
     applies: Callable[[str], bool]
     read: Callable[[Sequence[Version]], FileMatches]
+    at_once: int
+    """Ctrl-C is heard between one reading and the next. A program is too slow to start for each file."""
 
 
-_SCANNERS = tuple(_Scanner(module.SOURCE, module.applies, module.read) for module in (ruff, zizmor, rules))
+_SCANNERS = tuple(
+    _Scanner(module.SOURCE, module.applies, module.read, at_once)
+    for module, at_once in ((ruff, _AT_ONCE), (zizmor, _AT_ONCE), (rules, 1))
+)
+
+
+def _sources_for(path: str) -> set[str]:
+    return {scanner.source for scanner in _SCANNERS if scanner.applies(path)}
 
 
 def _attempt(source: str, work: Callable[[], T], problems: dict[str, str]) -> T | None:
@@ -49,14 +61,17 @@ def _attempt(source: str, work: Callable[[], T], problems: dict[str, str]) -> T 
 def _read(
     tree: Tree, paths: Sequence[str], problems: dict[str, str], interrupt: threading.Event
 ) -> FileMatches:
-    """A few hundred files at a time, which bounds memory and lets Ctrl-C be heard."""
-    wanted, found = [path for path in paths if any(s.applies(path) for s in _SCANNERS)], FileMatches([], [])
+    """A few hundred files at a time, which bounds memory."""
+    wanted = [path for path in paths if _sources_for(path) or could_be_script(path)]
+    found = FileMatches([], [])
 
-    def run(versions: list[Version], scanner: _Scanner) -> FileMatches | None:
-        own = [version for version in versions if scanner.applies(version.path)]
-        if not own or scanner.source in problems:
-            return None
-        return _attempt(scanner.source, partial(scanner.read, own), problems)
+    def run(versions: list[Version], scanner: _Scanner) -> list[FileMatches | None]:
+        own = [version for version in versions if scanner.applies(version.typed_path)]
+        return [
+            _attempt(scanner.source, partial(scanner.read, own[start : start + scanner.at_once]), problems)
+            for start in range(0, len(own), scanner.at_once)
+            if not (scanner.source in problems or interrupt.is_set())
+        ]
 
     for start in range(0, len(wanted), _AT_ONCE):
         if interrupt.is_set():
@@ -64,7 +79,8 @@ def _read(
         versions = [
             Version(p, document) for p in wanted[start : start + _AT_ONCE] if (document := tree.document(p))
         ]
-        for reading in filter(None, in_parallel(partial(run, versions), _SCANNERS, len(_SCANNERS))):
+        readings = in_parallel(partial(run, versions), _SCANNERS, len(_SCANNERS))
+        for reading in filter(None, chain.from_iterable(readings)):
             found.matches.extend(reading.matches)
             found.unread.extend(reading.unread)
     return found
@@ -82,6 +98,14 @@ def _as_reported(hit: Hit, file: FileChange) -> Hit:
     return replace(hit, severity=Severity.LOW) if file.excluded and hit.severity is Severity.MEDIUM else hit
 
 
+def _only_moved(file: FileChange, head: Tree) -> bool:
+    """A new name can turn a file that nothing ran into code, or into a workflow."""
+    if file.blob != file.old_blob or not (document := head.document(file.path)):
+        return False
+    now, before = (_sources_for(Version(path, document).typed_path) for path in (file.path, file.old_path))
+    return now <= before
+
+
 def _scan_code(target: ReviewTarget, problems: dict[str, str], interrupt: threading.Event) -> Scan:
     by_path = {file.path: file for file in target.change.files if file.scannable and not file.ignored}
     head = _read(target.head, [path for path, file in by_path.items() if file.blob], problems, interrupt)
@@ -94,14 +118,15 @@ def _scan_code(target: ReviewTarget, problems: dict[str, str], interrupt: thread
     undiffed = [file for file in sides if file.path in now and not file.reviewable]
     diffed = {file.path: file for file in with_hunks(target.base, target.head, undiffed)}
     hits = new_hits((diffed.get(file.path, file) for file in sides), now, before)
+    unread = [(path, why) for path, why in head.unread if not _only_moved(by_path[path], target.head)]
+    # Nobody can mend vendored or generated code, but a workflow runs with the repository's rights.
+    spared = {path for path, _ in unread if by_path[path].excluded and not path.startswith(_WORKFLOWS)}
+    note = f"A scanner could not parse this vendored or generated code: {listed(sorted(spared), 5)}."
     return Scan(
         # Without the base's side, old hits would pass for new ones.
         hits=tuple(_as_reported(hit, by_path[hit.path]) for hit in hits if hit.source not in problems),
-        unread=tuple(
-            (path, f"{why} {_MEND_IT}")
-            for path, why in head.unread
-            if not by_path[path].excluded and by_path[path].blob != by_path[path].old_blob
-        ),
+        notes=(note,) if spared else (),
+        unread=tuple((path, f"{why} {_MEND_IT}") for path, why in unread if path not in spared),
     )
 
 
@@ -110,9 +135,9 @@ def scan(target: ReviewTarget, interrupt: threading.Event | None = None) -> Scan
         return Scan()
     problems, interrupt = dict[str, str](), interrupt or threading.Event()
     code = _scan_code(target, problems, interrupt)
+    secrets = _attempt(leaks.SOURCE, partial(leaks.find, target, interrupt), problems) or Scan()
     if interrupt.is_set():
         return Scan(problems=("The scan was interrupted. Run it again.",))
-    secrets = _attempt(leaks.SOURCE, partial(leaks.find, target), problems) or Scan()
     locks = _attempt(lock_files.SOURCE, partial(lock_files.find, target), problems) or Scan()
     finished = frozenset(scanner.source for scanner in _SCANNERS).difference(problems)
     return secrets + locks + code + Scan(finished=finished, problems=tuple(sorted(problems.values())))

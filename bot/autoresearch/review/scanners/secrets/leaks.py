@@ -1,5 +1,6 @@
 """Reports each secret that a change commits once, wherever and however often it appears."""
 
+import threading
 from collections import Counter
 from collections.abc import Iterator
 
@@ -95,8 +96,10 @@ def _rank(sighting: Sighting) -> tuple[bool, bool, float, bool]:
     return is_live, not sighting.edit.commit, sighting.severity.weight, not sighting.suppressed
 
 
-def find(target: ReviewTarget) -> Scan:
-    sightings = find_sightings(target)
+def find(target: ReviewTarget, interrupt: threading.Event) -> Scan:
+    sightings = find_sightings(target, interrupt)
+    if interrupt.is_set():
+        return Scan()
     by_value: dict[str, list[Sighting]] = {}
     for sighting in _without_noise(target, sightings.found):
         by_value.setdefault(sighting.secret.value, []).append(sighting)

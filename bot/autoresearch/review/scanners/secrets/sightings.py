@@ -1,6 +1,7 @@
 """Finds each place where a change writes a secret: in any version of a file, or in a commit message."""
 
 import re
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -113,11 +114,13 @@ def _in_file(target: ReviewTarget, edit: FileEdit, base_blobs: set[str], result:
     return found
 
 
-def find_sightings(target: ReviewTarget) -> Sightings:
+def find_sightings(target: ReviewTarget, interrupt: threading.Event) -> Sightings:
     result = Sightings()
     base_blobs = set(target.base.blobs.values())
     seen: dict[tuple[object, ...], list[Sighting]] = {}
     for edit in edits(target):
+        if interrupt.is_set():
+            return result
         # A file that only moved holds nothing new. One that is overwritten may have lost a suppression.
         is_old = edit.blob in edit.old_blobs or not edit.old_blobs
         if not is_wanted(edit.path, target.settings.paths) or (is_old and edit.blob in base_blobs):

@@ -24,7 +24,7 @@ def _could_match(rule: Rule, text: str, called: str) -> bool:
 
 
 def _read(version: Version) -> FileMatches:
-    found = language_of(version.path)
+    found = language_of(version.typed_path)
     if not found:
         return FileMatches(list(containers.matches(SOURCE, version)), [])
     grammar, language = found
