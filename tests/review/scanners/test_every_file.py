@@ -63,6 +63,104 @@ def test_evidence_that_the_change_brings_is_none(cli, repo, model):
     assert "vendor/a/x.go" in analysed(model.requests)
 
 
+FLASK = 'from flask import Flask, request\n\n\n%s\n    @app.route("/")\n    def echo():\n        return "<p>" + request.args["q"]\n'
+ECHO = 'app.get("/", (req, res) => res.cookie("session", "a").send("<p>" + req.query.q));'
+JAVA = 'class A {\n  %s void f() {\n    Runtime.getRuntime().exec("ping " + request.getParameter("h"));\n  }\n}\n'
+LOAD = "import pickle\npickle.loads(x)\n"
+RUN = 'const cp = require("child_process");\nexports.run = (host) => cp.exec("ping " + host);\n'
+GO_RUN = 'package x\n\nfunc Run(h string) {\n\texec.Command("sh", "-c", "ping "+h).Run()\n}\n'
+
+
+def severities(scan):
+    return {hit.severity for hit in scan.hits}
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("fixtures/app.js", SCRIPT),
+        ("spec/app.py", VIEW),
+        ("shop/tests/views.py", VIEW.replace("view()", "test_connection(request)")),
+        ("test_x.py", VIEW + "\n\ndef test_nothing():\n    assert True\n"),
+        ("tests/broken.py", VIEW + "\n\ndef (:\n"),
+        ("e2e/server.go", GO),
+    ],
+)
+def test_an_injection_blocks_in_a_file_that_is_named_like_a_test(cli, repo, path, code):
+    repo.commit({path: code})
+    assert keyless(cli).status == 1
+
+
+def test_ordinary_tests_get_through(cli, repo):
+    body = (
+        "pickle.loads(x)",
+        "eval(x)",
+        "subprocess.run(x, shell=True)",
+        "requests.get(x, verify=False)",
+        "assert x",
+    )
+    code = "import pickle, requests, subprocess\n\n\ndef test_a(x):\n    " + "\n    ".join(body)
+    repo.commit({"tests/test_a.py": code, "tests/fixtures/broken.py": "def (:\n"})
+    run = keyless(cli)
+    assert (run.status, {finding["severity"] for finding in run.json["findings"]}) == (0, {"LOW"})
+    assert "A scanner could not parse this test code: tests/fixtures/broken.py." in run.out
+
+
+@pytest.mark.parametrize(
+    ("path", "harmless", "guilty"),
+    [
+        ("test_a.py", FLASK % "def test_echo(app):", FLASK % "def create(app):"),
+        ("conftest.py", FLASK % "@pytest.fixture\ndef app():", FLASK % "@cache\ndef app():"),
+        ("test_a.py", VIEW.replace("view", "test_a") + "    assert host\n", VIEW.replace("view", "test_a")),
+        ("test/a.js", f'it("echoes", () => {{ {ECHO} }});', f'items("a", () => {{ {ECHO} }});'),
+        ("a.spec.ts", f'test.each([1])("echoes", () => {{ {ECHO} }});', f'test("a", () => {{}});\n{ECHO}'),
+        ("src/test/A.java", JAVA % "@Test", JAVA % "@Override"),
+    ],
+)
+def test_request_data_is_harmless_only_inside_a_test_case(scanned, path, harmless, guilty):
+    assert severities(scanned({path: harmless})) == {"LOW"}
+    assert severities(scanned({path: guilty})) & {"HIGH", "CRITICAL"}
+
+
+def test_go_never_builds_a_test_file_into_a_program(scanned):
+    main = 'package main\n\nimport "a.example/m/e2e"\n'
+    assert severities(scanned({"e2e/a_test.go": GO, "e2e/a.go": "package x\n", "main.go": main})) == {"LOW"}
+
+
+@pytest.mark.parametrize(
+    ("files", "importer", "line"),
+    [
+        ({"shop/tests/load.py": LOAD}, "shop/app.py", "from shop.tests.load import x\n"),
+        ({"test_x.py": LOAD}, "app.py", "from . import (\n    a, test_x,\n)\n"),
+        ({"fixtures/run.js": RUN}, "app.ts", 'import {\n  run,\n} from "./fixtures/run";\n'),
+        ({"spec/run.js": RUN, "spec/index.js": 'require("./run");\n'}, "app.js", 'require("./spec");\n'),
+        ({"e2e/run.go": GO_RUN}, "main.go", 'package main\n\nimport (\n\tx "a.example/m/e2e"\n)\n'),
+    ],
+)
+def test_a_file_that_the_program_imports_is_no_test(scanned, files, importer, line):
+    assert severities(scanned(files | {f"tests/{importer}": line})) == {"LOW"}
+    assert severities(scanned({importer: line})) == {"MEDIUM"}
+
+
+def test_a_mention_or_a_namesake_is_no_import(scanned):
+    app = "import yaml\n\n# from tests import yaml\n"
+    assert severities(scanned({"tests/yaml.py": LOAD, "app.py": app})) == {"LOW"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"tests/a.py": "def (:\n\n", "app.py": "import tests.a\n"},
+        {"tests/a.py": None, "a.py": "def (:\n"},
+        {".github/actions/tests/action.yml": "runs: [\n"},
+    ],
+    ids=["imported", "moved out of the tests", "an action"],
+)
+def test_an_unreadable_file_that_is_more_than_a_fixture_is_named(repo, scanned, files):
+    repo.on_main({"tests/a.py": "def (:\n"})
+    assert len(scanned(files).unread) == 1
+
+
 def notebook(source, output):
     outputs = [{"output_type": "display_data", "data": {"image/png": "iVBO" * 8000, "text/plain": [output]}}]
     return json.dumps({"cells": [{"cell_type": "code", "outputs": outputs, "source": [source]}]}, indent=1)

@@ -55,7 +55,7 @@ def test_noise_is_left_out(scanned):
     quiet = (
         'import os, random, subprocess\nassert random.random()\nsubprocess.run(["ls", x])\nos.system("ls")\n'
     )
-    assert listed(scanned({"a.py": quiet, "tests/a.py": VIEW % ""})) == []
+    assert listed(scanned({"a.py": quiet, "tests/a.py": quiet})) == []
 
 
 def test_code_that_moves_out_of_the_tests_is_new(repo, scanned):

@@ -37,6 +37,8 @@ class Match:
     """Other lines that are part of the same problem, such as those that build a query."""
     harmless: bool = False
     """The call's input is known to be safe. That is no hit, and it overrules a scanner that cannot tell."""
+    serves_requests: bool = False
+    """Request data reaches the call, and no test case holds it."""
 
     @property
     def lines(self) -> frozenset[int]:

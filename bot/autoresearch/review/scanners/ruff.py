@@ -7,7 +7,6 @@ from pathlib import Path
 
 from pydantic import BaseModel, TypeAdapter
 
-from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
 from autoresearch.review.scanners.tools import each_that_can_be, reading_report, run_on_copies
 from autoresearch.review.scanners.weaknesses import by_rule
@@ -37,7 +36,7 @@ class _Diagnostic(BaseModel):
 
 
 def applies(path: str) -> bool:
-    return path.endswith((".py", ".pyw")) and not is_test_file(path)
+    return path.endswith((".py", ".pyw"))
 
 
 @lru_cache(maxsize=1)

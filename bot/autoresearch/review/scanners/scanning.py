@@ -8,13 +8,14 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from autoresearch.domain.hits import Hit, Scan
+from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.errors import UnavailableError
 from autoresearch.parallel import in_parallel
 from autoresearch.repo.changes import with_hunks
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
-from autoresearch.review.scanners import lock_files, ruff, zizmor
+from autoresearch.review.scanners import lock_files, only_tests, ruff, zizmor
 from autoresearch.review.scanners.comparison import merge_matches, new_hits
 from autoresearch.review.scanners.matches import FileMatches, Match, Version, could_be_script
 from autoresearch.review.scanners.secrets import leaks
@@ -86,10 +87,13 @@ def _read(
     return found
 
 
-def _by_path(matches: list[Match]) -> dict[str, list[Match]]:
+def _by_path(tree: Tree, matches: list[Match]) -> dict[str, list[Match]]:
+    """Tests are weighed on each side, so that a hit which leaves them is new."""
+    tests = only_tests.among(tree, {match.hit.path for match in matches})
     grouped: dict[str, list[Match]] = {}
     for match in matches:
-        grouped.setdefault(match.hit.path, []).append(match)
+        path = match.hit.path
+        grouped.setdefault(path, []).append(only_tests.lowered(match) if path in tests else match)
     return {path: kept for path, group in grouped.items() if (kept := merge_matches(group))}
 
 
@@ -103,16 +107,17 @@ def _only_moved(file: FileChange, head: Tree) -> bool:
     if file.blob != file.old_blob or not (document := head.document(file.path)):
         return False
     now, before = (_sources_for(Version(path, document).typed_path) for path in (file.path, file.old_path))
-    return now <= before
+    return now <= before and (is_test_file(file.path) or not is_test_file(file.old_path))
 
 
 def _scan_code(target: ReviewTarget, problems: dict[str, str], interrupt: threading.Event) -> Scan:
     by_path = {file.path: file for file in target.change.files if file.scannable and not file.ignored}
     head = _read(target.head, [path for path, file in by_path.items() if file.blob], problems, interrupt)
-    now = _by_path(head.matches)
+    now = _by_path(target.head, head.matches)
     sides = [file for file in by_path.values() if now and (file.old_blob or file.path in now)]
     before = _by_path(
-        _read(target.base, [f.old_path for f in sides if f.old_blob], problems, interrupt).matches
+        target.base,
+        _read(target.base, [f.old_path for f in sides if f.old_blob], problems, interrupt).matches,
     )
     # The files that no model reads have not been diffed.
     undiffed = [file for file in sides if file.path in now and not file.reviewable]
@@ -121,12 +126,20 @@ def _scan_code(target: ReviewTarget, problems: dict[str, str], interrupt: thread
     unread = [(path, why) for path, why in head.unread if not _only_moved(by_path[path], target.head)]
     # Nobody can mend vendored or generated code, but a workflow runs with the repository's rights.
     spared = {path for path, _ in unread if by_path[path].excluded and not path.startswith(_WORKFLOWS)}
-    note = f"A scanner could not parse this vendored or generated code: {listed(sorted(spared), 5)}."
+    # A fixture may be broken on purpose.
+    tests = only_tests.among(target.head, {path for path, _ in unread} - spared)
+    kinds = {"vendored or generated code": spared, "test code": tests}
     return Scan(
         # Without the base's side, old hits would pass for new ones.
         hits=tuple(_as_reported(hit, by_path[hit.path]) for hit in hits if hit.source not in problems),
-        notes=(note,) if spared else (),
-        unread=tuple((path, f"{why} {_MEND_IT}") for path, why in unread if path not in spared),
+        notes=tuple(
+            f"A scanner could not parse this {kind}: {listed(sorted(paths), 5)}."
+            for kind, paths in kinds.items()
+            if paths
+        ),
+        unread=tuple(
+            (path, f"{why} {_MEND_IT}") for path, why in unread if path not in spared and path not in tests
+        ),
     )
 
 

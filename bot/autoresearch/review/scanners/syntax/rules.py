@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.review.scanners.matches import FileMatches, Version
 from autoresearch.review.scanners.syntax import containers
 from autoresearch.review.scanners.syntax.catalogue import Rule, rules_for
@@ -14,7 +13,7 @@ _CALLED = re.compile(r"(?<![\w$])([\w$]++)\s*+(?:[(<]|\?\.\(|!\()")
 
 
 def applies(path: str) -> bool:
-    return bool(language_of(path) or containers.applies(path)) and not is_test_file(path)
+    return bool(language_of(path) or containers.applies(path))
 
 
 def _could_match(rule: Rule, text: str, called: str) -> bool:

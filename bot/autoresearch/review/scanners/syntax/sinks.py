@@ -10,6 +10,7 @@ from ast_grep_py import SgNode
 
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
 from autoresearch.review.scanners.syntax import pages, sketches
+from autoresearch.review.scanners.syntax.cases import is_in_test
 from autoresearch.review.scanners.syntax.catalogue import Rule
 from autoresearch.review.scanners.syntax.flow import FlowTracer, TooMuchFlowError
 from autoresearch.review.scanners.syntax.inputs import RISKY_WITH_ANY_INPUT, sketch_input, weakness_for
@@ -180,7 +181,9 @@ class SinkFinder:
         if rule.html and REQUEST not in sketch and _KNOWN_TO_RUFF.search(node.text()):
             return None
         harmless = rule.rule in RISKY_WITH_ANY_INPUT and sketches.is_constant(sketch)
-        return replace(self._match(rule.rule, name, node), related=frozenset(flow.lines), harmless=harmless)
+        serves = REQUEST in sketch and not is_in_test(self._scopes.around(node))
+        match = self._match(rule.rule, name, node)
+        return replace(match, related=frozenset(flow.lines), harmless=harmless, serves_requests=serves)
 
     def _match(self, rule: str, name: str, node: SgNode) -> Match:
         where = lines(node)
