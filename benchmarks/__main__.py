@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SUITES = ("cost", "scale", "flakes", "overhead", "scanning", "deliveries", "hostile")
+SUITES = ("effort", "cost", "scale", "flakes", "overhead", "scanning", "deliveries", "hostile")
 
 
 def main(names):

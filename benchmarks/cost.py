@@ -1,4 +1,4 @@
-"""What predict bills and how long it takes, on a change of 20 files and 20,000 tokens."""
+"""What predict's panel bills and how long it takes, on a change of 20 files and 20,000 tokens."""
 
 from contextlib import contextmanager
 
@@ -10,6 +10,7 @@ from tests.support.panel import ScriptedPanel, claim
 from tests.support.repository import Repository
 
 CALL_SECONDS = 3
+SETTINGS = {".github/autoresearch.yml": "depth: standard\n"}
 PATHS = [f"app/part{n // 5}/m{n}.py" for n in range(20)]
 EXPLANATION = (
     "When the account has a line whose price is missing, the product raises `TypeError` after earlier lines "
@@ -39,7 +40,7 @@ def scripted(findings):
 @contextmanager
 def pull_request(folder, findings):
     repo = Repository(folder / "repo")
-    repo.commit({path: module(f"old{n}", 1) for n, path in enumerate(PATHS)})
+    repo.commit({path: module(f"old{n}", 1) for n, path in enumerate(PATHS)} | SETTINGS)
     repo.git("checkout", "-b", "feature")
     repo.commit(
         {

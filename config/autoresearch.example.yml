@@ -2,7 +2,7 @@
 # It is read from the base branch, so a pull request's edits to it apply once merged.
 
 gates: [predict, security, regression]
-depth: standard # shallow: 3 personas, 1 round. standard: 5 and 2. deep: 8 and 3.
+depth: auto # One lead reviewer, and more where there is risk. shallow, standard and deep seat a panel of 3, 5 or 8.
 fail_on: high # critical, high, medium, low or never: that severity, or worse, blocks
 on_incomplete: fail # or pass: a review that could not finish does not block
 max_comments: 10 # inline comments in one review; the rest go in the summary

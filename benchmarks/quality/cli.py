@@ -1,4 +1,4 @@
-"""Compares one plain call with predict, on pull requests whose review comments have been labelled.
+"""Compares one plain call with the review, on pull requests whose review comments have been labelled.
 
 DATA is JSON: {"pull_requests": [{"repo": "OWNER/NAME", "url": ".../pull/7", "base": COMMIT,
 "head": COMMIT, "valid": [LABEL], "rejected": [LABEL]}]}. A LABEL has "path", "from_line", "to_line",

@@ -11,7 +11,7 @@ from autoresearch.values import Value, digest
 from benchmarks.quality.labels import PullRequest
 
 PLAIN = "plain"
-ARMS = (PLAIN, "shallow", "standard")
+ARMS = (PLAIN, "auto", "shallow", "standard")
 HEADLINE = "prominent"
 V = TypeVar("V", bound=Value)
 

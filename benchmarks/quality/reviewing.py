@@ -7,7 +7,7 @@ from pathlib import Path
 from autoresearch.commands.predict.stages import Stages
 from autoresearch.commands.review.local import change_target
 from autoresearch.commands.review.report import gate_files
-from autoresearch.domain.results import FileStatus
+from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.model.factory import ModelFactory
 from autoresearch.repo.git import Git
 from autoresearch.repo.target import ReviewTarget
@@ -19,13 +19,15 @@ from autoresearch.settings.schema import Depth, Settings
 from autoresearch.state.review import ReviewState
 from benchmarks.quality import plain
 from benchmarks.quality.clones import Commits
-from benchmarks.quality.records import PLAIN, Comment, Records, Reviewed
+from benchmarks.quality.records import HEADLINE, PLAIN, Comment, Records, Reviewed
 
 _CUT_OFF = "The review is still running, or was cut off."
 _UNCOUNTED = "An earlier attempt was cut off, and its calls and cost are not counted."
 
 
-_OPTIONS = ReviewOptions(gates=("predict",), command="predict", incremental=False)
+def options_for(arm: str) -> ReviewOptions:
+    """The lead reads for both gates at once. A panel is measured without the red team."""
+    return ReviewOptions(gates=MODEL_GATES if arm == Depth.AUTO else ("predict",), incremental=False)
 
 
 def target_for(git: Git, commits: Commits, arm: str, settings: Settings) -> ReviewTarget:
@@ -36,7 +38,7 @@ def target_for(git: Git, commits: Commits, arm: str, settings: Settings) -> Revi
 
 
 def _predict(target: ReviewTarget, models: ModelFactory, folder: Path) -> Reviewed:
-    run = run_gates(target, ReviewState(), _OPTIONS, models, Executors({}))
+    run = run_gates(target, ReviewState(), options_for(target.settings.depth), models, Executors({}))
     review, files = run.review, gate_files(run, "predict", datetime.now(UTC))
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
@@ -45,14 +47,22 @@ def _predict(target: ReviewTarget, models: ModelFactory, folder: Path) -> Review
         stage: [Comment.model_validate(finding, from_attributes=True) for finding in findings]
         for stage, findings in Stages.model_validate_json(files["stages.json"])
     }
+    # predict's own stages leave out the security gate's findings.
+    for stage, kept in (
+        ("verified", lambda _: True),
+        (HEADLINE, review.prominent),
+        ("blocking", review.blocks),
+    ):
+        found = (finding for finding in review.findings if not finding.rule and kept(finding))
+        stages[stage] = [Comment.model_validate(finding, from_attributes=True) for finding in found]
     # Not the verdict: a review that has found a blocker fails, finished or not.
-    reasons = dict.fromkeys(file.reason for file in review.covered(FileStatus.UNREVIEWED))
+    reasons = dict.fromkeys(problem for gate in run.runs.values() for problem in gate.problems)
     return Reviewed(
         model=review.settings.model.name,
         stages=stages,
         usage=review.usage,
         problem=" ".join(reasons),
-        notes=review.notes,
+        notes=(*review.notes, *filter(None, [review.effort])),
     )
 
 

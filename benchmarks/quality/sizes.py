@@ -1,19 +1,19 @@
 """How large each pull request is, worked out without asking the model."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from autoresearch.model.access import Access
 from autoresearch.model.factory import ModelFactory
 from autoresearch.model.prompts import estimate_tokens
-from autoresearch.review.reviewers.predict import predict_panel
-from autoresearch.review.scope.files import find_scope
-from autoresearch.review.scope.plan import plan_batches
+from autoresearch.review.reviewers.choice import plan_review, reviewers_for
 from autoresearch.settings.schema import Depth, Settings
+from autoresearch.state.review import ReviewState
 from benchmarks.quality import plain
 from benchmarks.quality.clones import Commits
 from benchmarks.quality.labels import PullRequest
 from benchmarks.quality.records import PLAIN
-from benchmarks.quality.reviewing import target_for
+from benchmarks.quality.reviewing import options_for, target_for
 
 
 def _measure(commits: Commits, depths: Sequence[str], settings: Settings) -> list[object]:
@@ -27,11 +27,9 @@ def _measure(commits: Commits, depths: Sequence[str], settings: Settings) -> lis
             f"{estimate_tokens(prefix.system + prefix.context):,}",
         ]
         for depth in depths:
-            panel, model = (
-                predict_panel(settings.but(depth=Depth(depth))),
-                ModelFactory(Access()).client(settings),
-            )
-            briefs = plan_batches(panel.gate, target, find_scope(target, {}, ""), panel.sizes, model).prompts
+            asked, options = replace(target, settings=settings.but(depth=Depth(depth))), options_for(depth)
+            (reviewer,), model = reviewers_for(asked, options), ModelFactory(Access()).client(settings)
+            briefs = plan_review(reviewer, asked, ReviewState(), options, (), model).prompts
             cells.append(f"{len(briefs)} ({' + '.join(f'{brief.tokens:,}' for brief in briefs)})")
     return cells
 

@@ -30,15 +30,14 @@ def test_one_review_one_summary_and_one_check(workflow, panel, hub, repo):
     )
     assert workflow.places == [("shop/orders.py", 2), ("shop/cart.py", 6), ("shop/orders.py", 7)]
     assert workflow.summary.startswith("## Autoresearch: blocked, and waiting for the tests\n\n**Not ready")
-    assert "- Predict: 2 blocking findings." in workflow.summary
+    assert "- Predict and security: 1 blocking finding." in workflow.summary
     assert (
         "` | **Critical, blocking** | The name is pasted into SQL | [`shop/orders.py:2`](" in workflow.summary
     )
-    assert "18 calls to claude-sonnet-5-6, \\$0.0" in workflow.summary
+    assert "4 calls to claude-sonnet-5-6, \\$0.0" in workflow.summary
     check = next(run for run in hub.check_runs if run.name.endswith("predict"))
     assert (check.name, check.head_sha, check.conclusion) == ("autoresearch / predict", repo.head, "failure")
     assert [(a["start_line"], a["annotation_level"]) for a in check.annotations] == [
-        (2, "failure"),
         (6, "failure"),
         (7, "warning"),
     ]
@@ -52,7 +51,11 @@ def test_one_review_one_summary_and_one_check(workflow, panel, hub, repo):
     assert len(hub.requests) <= 15
 
 
-def test_a_comment_leads_with_what_breaks_and_folds_the_votes(workflow, panel):
+@pytest.mark.parametrize(
+    ("depth", "evidence"), [("auto", "verified"), ("standard", "verified, 5 of 5 agree")]
+)
+def test_a_comment_leads_with_what_breaks_and_folds_the_votes(workflow, repo, panel, depth, evidence):
+    repo.configure(f"depth: {depth}")
     panel.claims = [DIVISION]
     workflow.run()
     text, _, folded = visible(workflow.pull.threads[0].comment.body).partition("<details>")
@@ -61,7 +64,7 @@ def test_a_comment_leads_with_what_breaks_and_folds_the_votes(workflow, panel):
         "This happens: an empty cart divides by zero.\n\nGuard against it.\n\n"
         "```suggestion\n    average = amount / len(items) if items else 0\n```\n\n"
     )
-    assert folded.startswith("<summary>Evidence: verified, 5 of 5 agree</summary>")
+    assert folded.startswith(f"<summary>Evidence: {evidence}</summary>")
 
 
 def test_a_clean_change_gets_no_review(workflow, hub):
@@ -198,7 +201,8 @@ def test_text_is_reviewed_and_the_rest_is_listed(workflow, panel, repo):
     assert "- binary: `data.zip`\n- submodule: `lib`" in workflow.summary
 
 
-def test_a_spent_quota_is_incomplete_and_a_rerun_finishes(workflow, panel, model, hub):
+def test_a_spent_quota_is_incomplete_and_a_rerun_finishes(workflow, repo, panel, model, hub):
+    repo.configure("depth: standard")
     panel.claims = [DIVISION]
     spent = HttpError(429, error_code="enforced_spend_limit_reached")
     model.script = lambda request: spent if task(request) == "debate" else panel(request)
@@ -222,10 +226,14 @@ def test_a_spent_quota_is_incomplete_and_a_rerun_finishes(workflow, panel, model
         (Stop("refusal", category="cyber"), 1, "refused"),
     ],
 )
-def test_one_persona_without_an_answer_is_never_no_issues(workflow, panel, model, reply, attempts, cause):
-    model.script = lambda request: reply if "Performance Engineer" in request.question else panel(request)
+@pytest.mark.parametrize(("depth", "who", "others"), [("auto", "Lead", 0), ("standard", "Performance", 9)])
+def test_one_reviewer_without_an_answer_is_never_no_issues(
+    workflow, repo, panel, model, reply, attempts, cause, depth, who, others
+):
+    repo.configure(f"depth: {depth}")
+    model.script = lambda request: reply if f"You are the {who}" in request.question else panel(request)
     run = workflow.run()
-    assert (run.status, len(model.requests)) == (3, 9 + attempts)
+    assert (run.status, len(model.requests)) == (3, others + attempts)
     assert cause in run.reason
     assert run.json["gates"]["predict"]["result"] == "INCOMPLETE"
 

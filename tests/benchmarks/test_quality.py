@@ -89,6 +89,7 @@ def test_each_stage_is_scored_against_the_plain_call(run, panel, model, tmp_path
         "shallow debated": ["50.0", "100.0", "66.7", "2", "4", "4.0", "1", "0", "+26.7", "+16.7"],
         "shallow verified": ["66.7", "100.0", "80.0", "2", "3", "3.0", "0", "0", "+40.0", "+30.0"],
         "shallow prominent": ["100.0", "100.0", "100.0", "2", "2", "2.0", "0", "0", "+60.0", "+50.0"],
+        "shallow blocking": ["100.0", "100.0", "100.0", "2", "2", "2.0", "0", "0", "+60.0", "+50.0"],
     }
     assert rows(report, "Matched by place")["shallow prominent"][:3] == ["50.0", "50.0", "50.0"]
     assert list(rows(report, "Cost")) == ["plain 1", f"shallow {len(model.requests) - 2}"]

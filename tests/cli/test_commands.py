@@ -23,11 +23,11 @@ def test_text_shows_each_finding_with_its_code(cli, repo, panel, model):
     assert run.status == 1
     assert run.out.startswith(
         "HIGH, blocking  An empty cart divides by zero\n"
-        "  shop/cart.py:6  verified, 5 of 5 agree\n"
+        "  shop/cart.py:6  verified\n"
         "      6 |     average = amount / len(items)\n"
         "      + |     average = amount / len(items) if items else 0\n"
     )
-    assert "Analysing 2 files with 5 personas" in run.err
+    assert "Reading 2 files" in run.err
 
 
 def test_json_has_the_public_fields(cli, repo, panel, model):
@@ -35,13 +35,13 @@ def test_json_has_the_public_fields(cli, repo, panel, model):
     panel.claims = [INJECTION]
     result = json.loads(cli("review", "--base", "main", "--head", "feature", "--format", "JSON").out)
     assert (result["version"], result["verdict"]) == (1, "FAIL")
-    assert result["gates"]["predict"] == {
+    assert result["gates"]["security"] == {
         "result": "FAIL",
         "reason": "1 blocking finding.",
         "advisory": False,
     }
     expected = {
-        "gate": "predict",
+        "gate": "security",
         "title": INJECTION["title"],
         "path": "shop/orders.py",
         "line": 2,
@@ -61,7 +61,7 @@ def test_json_has_the_public_fields(cli, repo, panel, model):
         + 0.2 * billed["cache_read_input_tokens"]
     )
     assert result["usage"] == {
-        "calls": 16,
+        "calls": 2,
         "input_tokens": billed["input_tokens"],
         "cache_write_tokens": billed["cache_creation_input_tokens"],
         "cache_read_tokens": billed["cache_read_input_tokens"],
@@ -179,14 +179,12 @@ def test_help_imports_nothing_heavy():
 def test_ctrl_c_keeps_what_was_found(repo, panel, model):
     repo.commit(AFTER)
     panel.claims = [DIVISION]
-    debating = threading.Event()
-    model.script = lambda request: (
-        panel(request) if task(request) == "analyse" else (debating.set(), Hang())[1]
-    )
+    verifying = threading.Event()
+    model.script = lambda request: panel(request) if task(request) == "lead" else (verifying.set(), Hang())[1]
     command = [PROGRAM, "review", "--gates", "predict", "--format", "json"]
     process = subprocess.Popen(command, cwd=repo.folder, stdout=subprocess.PIPE, start_new_session=True)
     try:
-        assert debating.wait(60)
+        assert verifying.wait(60)
         os.killpg(process.pid, signal.SIGINT)
         result = json.loads(process.communicate(timeout=60)[0])
     finally:

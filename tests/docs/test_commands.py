@@ -159,6 +159,7 @@ class Scenes:
 # By the longest start that fits an example: its scene, its exit status, and words that show its work.
 RUN = {
     "review": (Scenes.change, 1, "An empty cart divides by zero"),
+    "review --estimate": (Scenes.change, 0, "Planned: "),
     "review --no-model": (Scenes.red, 1, "UNSTABLE"),
     "init": (Scenes.healthy, 0, "Wrote .github/workflows/autoresearch.yml"),
     "doctor": (Scenes.healthy, 0, "answered, for $"),

@@ -47,7 +47,7 @@ def push_during(kind, workflow, repo, panel, model):
 
 
 def test_a_review_that_the_head_outran_still_counts(workflow, repo, panel, model):
-    push_during("map", workflow, repo, panel, model)
+    push_during("lead", workflow, repo, panel, model)
     assert is_refused(workflow, repo, model, billed(model) + 0.001)
 
 

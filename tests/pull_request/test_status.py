@@ -63,7 +63,7 @@ def jobs(workflow, hub, repo):
 def arrange(repo, panel, model, review, tests):
     panel.claims = [DIVISION] if review == "FAIL" else []
     model.script = lambda request: (
-        "prose" if review == "INCOMPLETE" and task(request) == "map" else panel(request)
+        "prose" if review == "INCOMPLETE" and task(request) == "lead" else panel(request)
     )
     if tests == "UNSTABLE":
         repo.commit({"shop/total": "x\n"})

@@ -148,9 +148,9 @@ class History:
             yield move.__name__
 
 
-@pytest.mark.parametrize("seed", (0, 6, 23))
-def test_no_blocker_is_lost_and_no_problem_gets_two_threads(workflow, repo, model, seed):
-    repo.configure("depth: shallow\nmax_comments: 50\nmax_cost: 50\nmax_cost_per_pull_request: 500")
+@pytest.mark.parametrize(("depth", "seed"), [("auto", 0), ("auto", 6), ("shallow", 23)])
+def test_no_blocker_is_lost_and_no_problem_gets_two_threads(workflow, repo, model, depth, seed):
+    repo.configure(f"depth: {depth}\nmax_comments: 50\nmax_cost: 50\nmax_cost_per_pull_request: 500")
     history, story = History(repo, workflow, seed), []
     careless = model.script = CarelessModel(seed, history)
     for move in history.story():

@@ -37,7 +37,7 @@ def test_20_001_lines_in_one_file_are_all_shown(cli, repo, model):
 
 
 def test_batches_keep_components_together_within_the_concurrency_limit(cli, repo, model):
-    repo.configure("model: {concurrency: 4}")
+    repo.configure("depth: standard\nmodel: {concurrency: 4}")
     repo.commit(
         {
             f"{folder}/{name}.py": module(folder + name, 700)
@@ -54,7 +54,7 @@ def test_batches_keep_components_together_within_the_concurrency_limit(cli, repo
 
 
 def test_at_the_budget_it_steps_down_then_names_the_rest_and_a_rerun_continues(workflow, repo, model):
-    repo.configure("max_cost: 0.4\ngates: [predict]")
+    repo.configure("depth: standard\nmax_cost: 0.4\ngates: [predict]")
     folders = ("auth", "docs", "lib", "pkg", "util")
     repo.commit({f"{folder}/m.py": module(folder, 1500) for folder in folders})
 
@@ -75,13 +75,14 @@ def test_at_the_budget_it_steps_down_then_names_the_rest_and_a_rerun_continues(w
     assert (status, len(done)) == (0, 5)
 
 
-def test_one_file_that_costs_more_than_a_run_is_continued(workflow, repo, model):
-    repo.configure("max_cost: 0.4")
+@pytest.mark.parametrize(("depth", "reader", "cap"), [("auto", "Lead", 0.25), ("standard", "Devil", 0.4)])
+def test_one_file_that_costs_more_than_a_run_is_continued(workflow, repo, model, depth, reader, cap):
+    repo.configure(f"depth: {depth}\nmax_cost: {cap}")
     repo.commit({"big.txt": module("row", 8000)})
     statuses = [workflow.run().status]
     while statuses[-1] and len(statuses) < 6:
         statuses.append(workflow.run().status)
-    contexts = [request.context for request in model.requests if "Devil" in request.question]
+    contexts = [request.context for request in model.requests if reader in request.question]
     numbers = [
         int(line.partition("+|")[0]) for text in contexts for line in text.split("\n") if "+|row" in line
     ]

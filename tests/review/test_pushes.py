@@ -137,10 +137,7 @@ def test_a_blocker_outlives_an_unrelated_push(first, workflow, repo, model, pane
     first(DIVISION)
     panel.recheck = fixed
     repo.commit({"README.md": "# The shop\n"})
-    assert (workflow.run().status, Counter(map(task, model.requests))) == (
-        1,
-        {"analyse": 5, "map": 1, "probe": 4},
-    )
+    assert (workflow.run().status, Counter(map(task, model.requests))) == (1, {"lead": 1})
 
 
 @pytest.mark.parametrize("outcome", ["upheld", "uncertain"])

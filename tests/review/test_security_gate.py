@@ -11,7 +11,7 @@ from autoresearch.domain.threats import Owasp, Stride
 from autoresearch.github.markers import Marker, decode
 from autoresearch.review.reviewers.red_team import attackers
 from tests.fakes.model import Stop
-from tests.support.panel import claim, persona, task
+from tests.support.panel import claim, task
 
 INJECTED = """\
 from flask import request
@@ -102,10 +102,14 @@ def test_one_problem_found_three_times_is_one_comment(workflow, repo, panel):
     assert (run.outputs["findings"], workflow.places) == ("1", [("app.py", 5)])
 
 
-def test_a_refusal_is_incomplete_and_keeps_the_scanners_findings(workflow, repo, panel, model):
+@pytest.mark.parametrize(
+    ("depth", "who"), [("auto", "Lead"), ("auto", "Security Analyst"), ("standard", "Insider")]
+)
+def test_a_refusal_is_incomplete_and_keeps_the_scanners_findings(workflow, repo, panel, model, depth, who):
+    repo.configure(f"depth: {depth}")
     repo.commit({"run.py": UNKNOWN})
     model.script = lambda r: (
-        Stop("refusal", category="cyber") if task(r) == "probe" and "Insider" in persona(r) else panel(r)
+        Stop("refusal", category="cyber") if f"You are the {who}" in r.question else panel(r)
     )
     run = workflow.run()
     assert (security(run)["result"], "cyber" in security(run)["reason"], len(run.titles)) == (

@@ -195,7 +195,7 @@ def test_a_repository_cannot_set_its_own_prices(app, repo, workflow):
     repo.configure("model: {prices: {input: 0, output: 0}}")
     repo.commit(AFTER)
     app.do()
-    assert ("calls to" in workflow.summary, "$0.00" in workflow.summary) == (True, False)
+    assert ("1 call to" in workflow.summary, "$0.00" in workflow.summary) == (True, False)
 
 
 def test_an_unlisted_repositorys_code_does_not_run_for_a_command(app, repo, model):

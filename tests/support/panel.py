@@ -1,4 +1,4 @@
-"""A script for the fake model that plays every persona and the verifier."""
+"""A script for the fake model that plays the lead, every persona and the verifier."""
 
 import re
 
@@ -25,7 +25,7 @@ def answer(**parts):
 
 
 def task(request):
-    """analyse, debate, verify, recheck, map, probe or triage."""
+    """lead, analyse, debate, verify, settle, recheck, map, probe or triage."""
     return re.match(r"# Task: (\w+)", request.question)[1]
 
 
@@ -41,7 +41,7 @@ def shown(request):
 
 
 def analysed(requests):
-    return {path for request in requests if task(request) == "analyse" for path in shown(request)}
+    return {path for request in requests if task(request) in ("lead", "analyse") for path in shown(request)}
 
 
 class ScriptedPanel:
@@ -59,6 +59,8 @@ class ScriptedPanel:
         self.same = lambda one, other: False
         self.attacks = []
         self.triage = lambda title: {}
+        self.specialist = None
+        self.settle = lambda title: {"outcome": "uncertain"}
 
     def __call__(self, request):
         return getattr(self, f"_{task(request)}")(request)
@@ -71,6 +73,14 @@ class ScriptedPanel:
             if c.get("because_of", c["path"]) in paths and self.raises(persona(request), c)
         ]
         return answer(findings=[{k: v for k, v in c.items() if k != "because_of"} for c in mine])
+
+    def _lead(self, request):
+        attacks = [claim for claim in self.attacks if claim["path"] in shown(request)]
+        others = [] if "a security review only" in request.question else self._analyse(request)["findings"]
+        return answer(findings=[*attacks, *others], specialist=self.specialist)
+
+    def _settle(self, request):
+        return self._rule(request, self.settle)
 
     def _map(self, request):
         return answer(

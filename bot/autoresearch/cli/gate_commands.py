@@ -29,6 +29,9 @@ def review(
     pr: Annotated[str | None, valued("Review this pull request instead.", "URL")] = None,
     post: Annotated[bool, typer.Option("--post", help="With --pr: post the review.")] = False,
     gates: Annotated[str | None, valued("The gates to run, with commas. Default: all.", "LIST")] = None,
+    estimate: Annotated[
+        bool, typer.Option("--estimate", help="Only print the planned calls and cost. Needs no key.")
+    ] = False,
     no_model: NoModel = False,
     full: Full = False,
     sarif: Sarif = None,
@@ -52,9 +55,20 @@ def review(
         raise UsageError("A chain works on a checkout.", "Check the pull request out, and leave out --pr.")
     if pr and (base or head):
         raise UsageError("A pull request has its own base and head.", "Leave out --base and --head.")
+    if estimate and (post or chain or format is Format.SARIF):
+        raise UsageError("--estimate reviews nothing.", "Leave out --post, --chain and --format sarif.")
     options = review_options("review", gates, no_model=no_model, full=full, sandbox=sandbox, sarif=sarif)
     arguments = PredictArguments.parse({"depth": depth, "fail-on": fail_on, "chain": chain})
     session = Session(format, output_dir, unconfined=no_sandbox)
+    if estimate:
+        from autoresearch.cli.estimate import estimate_locally, estimate_pull_request, print_estimate
+
+        planned = (
+            estimate_pull_request(session, arguments, pr, options)
+            if pr
+            else estimate_locally(session, arguments, base, head, options)
+        )
+        raise typer.Exit(print_estimate(planned, format))
     if not pr:
         raise typer.Exit(review_locally(session, arguments, base, head, options))
     from autoresearch.cli.pull_request import review_pull_request

@@ -31,7 +31,7 @@ _EDITABLE = {"scope": Flag("GLOB", "The files that may be edited.")}
 BARE = "run"
 """The command that is meant when none is named."""
 
-DEPTH = Flag("LEVEL", "shallow, standard or deep.")
+DEPTH = Flag("LEVEL", "auto, shallow, standard or deep.")
 FAIL_ON = Flag("SEVERITY", "Block at critical, high, medium or low, and above; or never.")
 _WHOLE_FILES = {"scope": Flag("GLOB", "Look at these whole files, not at a change.")}
 

@@ -112,6 +112,8 @@ class Finding(Value):
     """Whether the change caused it."""
     misses_goal: bool = False
     """Whether it is an older fault that the change sets out to end, and does not."""
+    worth_fixing: bool | None = None
+    """Whether its verifier expects the author to act on it. None if nobody has said."""
     raised_as: Severity | None = None
     """The worst that a reviewer rated it, before any vote or check."""
     pending: bool = False
@@ -187,9 +189,16 @@ class Finding(Value):
             return "Not verified yet" if self.pending else "In doubt"
         return f"Lowered to {self.severity.lower()}" if self.introduced else "Older than this change"
 
+    @property
+    def is_worth_a_comment(self) -> bool:
+        """Below HIGH, the verifier's word on that counts for more than the severity."""
+        if self.worth_fixing is None or self.severity.reaches(Severity.HIGH):
+            return self.severity.reaches(Severity.MEDIUM)
+        return self.worth_fixing
+
     def prominent(self, threshold: Severity | None) -> bool:
         """Whether it is worth a comment of its own."""
-        matters = (self.introduced or self.misses_goal) and self.severity.reaches(Severity.MEDIUM)
+        matters = (self.introduced or self.misses_goal) and self.is_worth_a_comment
         return self.blocks(threshold) or (self.upheld and matters and not self.late)
 
 

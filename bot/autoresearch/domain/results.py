@@ -102,6 +102,8 @@ class Review:
     files: tuple[FileResult, ...] = ()
     notes: tuple[str, ...] = ()
     usage: Usage = field(default_factory=Usage)
+    effort: str = ""
+    """Which reviewers looked, and why."""
     follows_review: bool = False
     stability: StabilityReport | None = None
     checklist: tuple[Check, ...] = ()

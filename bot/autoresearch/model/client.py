@@ -21,6 +21,9 @@ from autoresearch.parallel import in_parallel
 from autoresearch.settings.schema import ModelSettings, Provider
 from autoresearch.values import digest
 
+# What a model that thinks writes in one call of a review.
+_USUAL_OUTPUT_TOKENS = 6_000
+
 
 class Model:
     def __init__(
@@ -62,6 +65,12 @@ class Model:
     def remaining(self) -> float:
         """Dollars left under the cap."""
         return self._meter.remaining
+
+    @property
+    def usual_output(self) -> int:
+        """The tokens to plan for in one answer, thinking included: a guess that each call corrects."""
+        guess = min(_USUAL_OUTPUT_TOKENS, self._settings.max_output_tokens)
+        return (guess + self.usage.output_tokens) // (1 + self.usage.calls)
 
     @property
     def halted(self) -> ModelError | None:

@@ -51,6 +51,16 @@ class FileChange:
     def lines(self, mark: str) -> Iterator[DiffLine]:
         return (line for hunk in self.hunks for line in hunk if line.mark == mark)
 
+    def old_line(self, number: int) -> int | None:
+        """Where a line stood before the change. None if it is added."""
+        shift = 0
+        for line in (line for hunk in self.hunks for line in hunk):
+            if line.new == number:
+                return line.old
+            if line.new and line.old and line.new < number:
+                shift = line.old - line.new
+        return number + shift
+
     @cached_property
     def patch_id(self) -> str:
         """Survives rebases and merges that leave the patch alone, as it holds no line numbers."""

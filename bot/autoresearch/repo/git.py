@@ -65,7 +65,12 @@ class Git:
         self._cleanup.close()
 
     def run(
-        self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None, ok: tuple[int, ...] = (0,)
+        self,
+        *args: str,
+        stdin: bytes = b"",
+        env: Mapping[str, str] | None = None,
+        ok: tuple[int, ...] = (0,),
+        seconds: float = _TIMEOUT_SECONDS,
     ) -> bytes:
         try:
             done = subprocess.run(
@@ -74,12 +79,12 @@ class Git:
                 input=stdin,
                 capture_output=True,
                 env={**self._env, **(env or {})},
-                timeout=_TIMEOUT_SECONDS,
+                timeout=seconds,
             )
         except FileNotFoundError as error:
             raise UsageError("git was not found.", "Install git and put it on PATH.") from error
         except subprocess.TimeoutExpired as error:
-            raise GitError(f"git took over {_TIMEOUT_SECONDS} seconds.", "Try again.") from error
+            raise GitError(f"git took over {seconds} seconds.", "Try again.") from error
         if done.returncode not in ok:
             said = clipped(one_line(done.stderr.decode(errors="replace")), 400).rstrip(".")
             raise GitError(f"git failed: {said}.", "Mend what it names, and try again.")

@@ -62,6 +62,21 @@ def is_shallow(git: Git) -> bool:
     return git.shallow_file.exists()
 
 
+def line_messages(git: Git, commit: str, path: str, line: int) -> list[str]:
+    """Of the last commits that changed a line, with their dates. Not their code, which may hold secrets."""
+    plain = ("--no-patch", "--no-textconv", "--no-ext-diff", "--no-show-signature", "--no-color")
+    output = git.run(
+        *("log", "-3", *plain, "--format=%x00%as %B", f"-L{line},{line}:{path}", commit),
+        # A partial clone would fetch each old version of the file by itself.
+        env={"GIT_NO_LAZY_FETCH": "1"},
+        seconds=20,
+    )
+    messages = [text.strip() for text in output.decode(errors="replace").split("\0")[1:]]
+    return messages + [
+        "(This clone is shallow, so the oldest of these may not have changed it.)"
+    ] * is_shallow(git)
+
+
 def required_commit(git: Git, ref: str) -> str:
     if commit := git.commit(ref):
         return commit

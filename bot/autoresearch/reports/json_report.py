@@ -92,6 +92,7 @@ def as_json(review: Review) -> str:
             "checklist": _public(review.checklist),
             "files": _public(review.files),
             "notes": [*review.notes, *filter(None, [review.unposted])],
+            "effort": review.effort,
             "usage": _public(review.usage.but(cost_usd=round(review.usage.cost_usd, 6))),
         }
     )

@@ -132,6 +132,8 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
         yield (_text(f"{name}: ") + _text(gate.result, _RESULT[gate.result]) + _text(f"  {gate.reason}"))
     if since := wording.since_last_review(review):
         yield _text(since)
+    if review.effort:
+        yield _text(review.effort, "dim")
     yield _text(review.verdict, _RESULT[review.verdict]) + _text(
         f"  {'; '.join(wording.footer(review))}", "dim"
     )

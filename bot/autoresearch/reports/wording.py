@@ -188,7 +188,7 @@ def standing(finding: Finding, votes: bool = True) -> str:
     parts = [f"rule {finding.rule}" if finding.rule else str(level)]
     if finding.triage is Triage.UPHELD:
         parts.append("verified")
-    elif finding.gate == "predict" and votes:
+    elif finding.gate == "predict" and votes and finding.seats > 1:
         parts.append(f"{finding.confirmations} of {finding.seats} agree")
     if not finding.introduced:
         parts.append(

@@ -21,7 +21,7 @@ class Claim(_Part):
     title: str
     """What goes wrong, in at most 12 words."""
     description: str
-    """The input or state that triggers it, and what happens then. One to three sentences."""
+    """First the concrete input or state that goes wrong, then what happens. One to three sentences."""
     recommendation: str
     """The smallest fix, in a sentence."""
     replacement: str
@@ -70,12 +70,22 @@ class Verification(_Part):
     """The ids of those other reports that the same edit would fix."""
     misses_goal: bool = False
     """Whether it is an older fault of the very kind that the change sets out to end."""
+    worth_fixing: bool | None = None
+    """Whether the author, once shown it, would change the code."""
 
 
 class ThreatModel(_Part):
     assets: list[str]
     boundaries: list[str]
     surface: list[str]
+
+
+class Speciality(Choice):
+    SECURITY = "security"
+    SUPPLY_CHAIN = "supply chain"
+    DATA = "data and concurrency"
+    INTERFACES = "interfaces"
+    PERFORMANCE = "performance"
 
 
 class ReviewAnswer(_Part):
@@ -86,3 +96,4 @@ class ReviewAnswer(_Part):
     ruling: Verification | None
     threat_model: ThreatModel | None = None
     examined: tuple[str, ...] = ()
+    specialist: Speciality | None = None

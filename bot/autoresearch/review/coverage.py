@@ -7,6 +7,7 @@ from autoresearch.domain.results import FileResult, FileStatus
 from autoresearch.model.client import Model
 from autoresearch.repo.diff import FileChange
 from autoresearch.review.context.guidelines import guideline_cuts
+from autoresearch.review.reviewers.lead import LeadReview
 from autoresearch.review.scope.batches import lines_done
 from autoresearch.review.scope.budget import SizeTier
 from autoresearch.review.scope.plan import BatchPlan
@@ -35,6 +36,8 @@ def _file_result(plan: BatchPlan, file: FileChange, unreviewed: Mapping[str, str
         return FileResult(file.path, FileStatus.SKIPPED, file.skipped)
     if reason := file.refused or unreviewed.get(file.path):
         return FileResult(file.path, FileStatus.UNREVIEWED, reason)
+    if file.path in plan.only_renamed:
+        return FileResult(file.path, FileStatus.SKIPPED, "renamed, with the same content")
     if work := plan.scope.work.get(file.path):
         why = f"uses {', '.join(sorted(work.uses)[:5])}, which changed" if work.uses else ""
         return FileResult(file.path, FileStatus.REVIEWED, why)
@@ -45,27 +48,44 @@ def _notes(
     plan: BatchPlan, batches: Sequence[CheckedBatch], traces: Sequence[Trace], model: Model
 ) -> Iterator[str]:
     if stepped := {
-        path for batch in batches if batch.level and not batch.error for path in batch.prompt.paths
+        path
+        for batch in batches
+        if batch.read and batch.raised.voted and batch.level
+        for path in batch.prompt.paths
     }:
         yield f"To stay within the spending cap, a smaller panel reviewed {count(len(stepped), 'file')}."
+    if alone := {
+        path
+        for batch in batches
+        if batch.read and isinstance(batch.raised, LeadReview) and batch.raised.skipped
+        for path in batch.prompt.paths
+    }:
+        yield f"To stay within the spending cap, only the lead read {count(len(alone), 'file')}."
+    gate = " and ".join(plan.gates)
     if misquoted := sum(trace.raised.gone for trace in traces):
-        yield f"The reviewers of {plan.gate} misquoted the code in {count(misquoted, 'finding')}."
+        yield f"The reviewers of {gate} misquoted the code in {count(misquoted, 'finding')}."
     if cut := sum(trace.reason == OVER_BUDGET for trace in traces):
-        yield f"Left out {count(cut, 'minor finding')} of {plan.gate}, past the limit."
+        yield f"Left out {count(cut, 'minor finding')} of {gate}, past the limit."
     yield from guideline_cuts(plan.target)
     if model.price_note and model.usage.calls:
         yield model.price_note
 
 
-def gate_run(
+def gate_runs(
     plan: BatchPlan, batches: list[CheckedBatch], traces: list[Trace], problems: list[str], model: Model
-) -> GateRun:
+) -> dict[str, GateRun]:
+    """Gates that share a reading differ only in their candidates."""
     reasons = [(each, _TOO_LARGE) for each in plan.prompts if each.tier is SizeTier.REFUSE]
     reasons += [(each, str(model.halted or model.out_of_budget())) for each in plan.accepted[len(batches) :]]
-    reasons += [(batch.prompt, str(batch.error)) for batch in batches if batch.error]
+    reasons += [(batch.prompt, str(batch.error)) for batch in batches if not batch.read]
     unreviewed = {path: reason for each, reason in reasons for path in each.paths}
     files = [_file_result(plan, file, unreviewed) for file in plan.target.change.files]
-    done = lines_done(plan.scope.work.values(), (batch.prompt.batch for batch in batches if not batch.error))
+    done = lines_done(plan.scope.work.values(), (batch.prompt.batch for batch in batches if batch.read))
     problems = list(dict.fromkeys(problems + [f.reason for f in files if f.status is FileStatus.UNREVIEWED]))
     records, notes = plan.scope.records_without(unreviewed, done), list(_notes(plan, batches, traces, model))
-    return GateRun(plan, batches, traces, files, records, problems, notes)
+    return {
+        gate: GateRun(
+            plan, batches, [t for t in traces if t.raised.gate == gate], files, records, problems, notes
+        )
+        for gate in plan.gates
+    }

@@ -23,7 +23,7 @@ from autoresearch.state.review import ReviewState
 from autoresearch.text import masking
 
 
-def _scan(target: ReviewTarget, options: ReviewOptions, interrupt: threading.Event) -> Scan:
+def run_scanners(target: ReviewTarget, options: ReviewOptions, interrupt: threading.Event) -> Scan:
     # The scanners and the pipeline are imported late, so that running only the tests starts sooner.
     from autoresearch.review.scanners.sarif_input import read_sarif
     from autoresearch.review.scanners.scanning import scan
@@ -49,7 +49,11 @@ def run_gates(
 ) -> ReviewRun:
     """It writes nothing but the cache. `tests` are results from elsewhere; without them it runs the tests."""
     active = options.active(target.settings)
-    scan = _scan(target, options, models.interrupt) + (advisories or Scan()) if "security" in active else None
+    scan = (
+        run_scanners(target, options, models.interrupt) + (advisories or Scan())
+        if "security" in active
+        else None
+    )
 
     def find() -> Findings | None:
         if not (options.posts or scan or "predict" in active):

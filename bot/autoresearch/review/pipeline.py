@@ -1,18 +1,17 @@
-"""The stages of a review, in order. Each gate knows what the scanners and the gate before it found."""
+"""The stages of a review, in order. Each reviewer knows what the scanners and the one before it found."""
 
 from functools import partial
 
 from autoresearch.domain.hits import Scan
 from autoresearch.model.client import Model
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.coverage import gate_run
+from autoresearch.review.coverage import GateRun, gate_runs
+from autoresearch.review.effort import effort_spent
 from autoresearch.review.options import ReviewOptions
-from autoresearch.review.reviewers.choice import review_batch, reviewers_for
+from autoresearch.review.reviewers.choice import plan_review, review_batch, reviewers_for, why_a_panel
 from autoresearch.review.run import Findings
-from autoresearch.review.scope.files import find_scope
-from autoresearch.review.scope.plan import plan_batches
 from autoresearch.review.scope.schedule import run_within_budget
-from autoresearch.review.tracking.candidates import add_candidates
+from autoresearch.review.tracking.candidates import CheckedBatch, add_candidates
 from autoresearch.review.tracking.earlier import follow, known_findings
 from autoresearch.review.tracking.hits import add_hits
 from autoresearch.review.tracking.proofs import apply_proofs
@@ -31,15 +30,13 @@ def review(
     model: Model,
     executors: Executors,
 ) -> Findings:
-    reviewers, runs, notes = reviewers_for(target.settings, options), {}, list[str]()
+    reviewers, notes, all_checked = reviewers_for(target, options), list[str](), list[CheckedBatch]()
+    runs: dict[str, GateRun] = {}
     earlier = carry_over(previous.findings, options.resolved, target.settings.fail_on.severity)
     findings, hits = add_hits(target, scan, earlier, with_model=bool(reviewers))
 
     for reviewer in reviewers:
-        # Decide what is new, and pack it into batches.
-        records = previous.files.get(reviewer.gate, {}) if options.incremental else {}
-        scope = find_scope(target, records, reviewer.method, any_method=options.keep_coverage)
-        plan = plan_batches(reviewer.gate, target, scope, reviewer.sizes, model)
+        plan = plan_review(reviewer, target, previous, options, findings, model)
 
         # Bring the scanners' hits and the earlier findings up to date.
         findings, due = follow(plan, findings)
@@ -52,7 +49,8 @@ def review(
         checked = finish_verifying(plan, model, known, batches, findings)
         findings, traces = add_candidates(plan, findings, known, checked)
         problems = checks.problems + [str(batch.error) for batch in checked if batch.error]
-        runs[reviewer.gate] = gate_run(plan, batches, traces, problems, model)
+        runs |= gate_runs(plan, batches, traces, problems, model)
+        all_checked += checked
 
     if runs and target.settings.prove:
         from autoresearch.review.verify.proof.findings import prove  # slow to import
@@ -62,4 +60,7 @@ def review(
     if runs:
         # Again, since a hit may have stood behind a model's finding that has now been closed.
         findings, hits = add_hits(target, scan, findings, with_model=True)
-    return Findings(mark_new(target, findings, previous.findings), scan, hits, runs, model.usage, notes)
+    effort = effort_spent([run.plan for run in runs.values()], all_checked, why_a_panel(target, options))
+    return Findings(
+        mark_new(target, findings, previous.findings), scan, hits, runs, model.usage, notes, effort
+    )

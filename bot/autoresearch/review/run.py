@@ -38,6 +38,7 @@ class Findings:
     runs: "dict[str, GateRun]"
     usage: Usage
     notes: Sequence[str] = ()
+    effort: str = ""
 
 
 def _why_idle(target: ReviewTarget) -> str:
@@ -181,6 +182,7 @@ class ReviewRun:
             ),
             notes=(*self.notices, *dict.fromkeys(notes), *self.notes),
             usage=found.usage if found else Usage(),
+            effort=found.effort if found else "",
             follows_review=bool(found and (previous.findings or judged)),
             stability=self.tests.report if self.tests and "regression" in options.active(settings) else None,
             awaited=bool(self.tests and self.tests.awaited),

@@ -15,6 +15,7 @@ MAX_ROUNDS = 3
 
 
 class Depth(Choice):
+    AUTO = "auto"
     SHALLOW = "shallow"
     STANDARD = "standard"
     DEEP = "deep"
@@ -73,7 +74,7 @@ class ChecklistItem(Choice):
 
 class SecuritySettings(Section):
     focus: str = ""
-    """What the red team should concentrate on."""
+    """What the security review should concentrate on."""
     iterations: int = Field(15, ge=1, le=100)
     """The most probes of one batch of whole files. A change gets one from each persona."""
 
@@ -147,7 +148,7 @@ class CustomPersona(Section):
 
 class PredictSettings(Section):
     goal: str = ""
-    """What the panel should concentrate on."""
+    """What the reviewers should concentrate on."""
     personas: int | None = Field(None, ge=MIN_PERSONAS, le=MAX_PERSONAS)
     """The number of seats. Default: by depth."""
     custom_personas: tuple[CustomPersona, ...] = Field((), max_length=MAX_PERSONAS - 1)
@@ -157,7 +158,11 @@ class PredictSettings(Section):
     adversarial: bool = False
     """Seat the red-team personas."""
     budget: int = Field(40, ge=1, le=200)
-    """The most findings that the panel may raise on one batch of files."""
+    """The most findings that the reviewers may raise on one batch of files."""
+
+    @property
+    def shapes_panel(self) -> bool:
+        return bool(self.personas or self.custom_personas or self.rounds or self.adversarial)
 
 
 class PathSettings(Section):
@@ -177,8 +182,8 @@ class Settings(Section):
 
     gates: Annotated[tuple[Gate, ...], OneOrMany] = tuple(Gate)
     """The gates that are on."""
-    depth: Depth = Depth.STANDARD
-    """shallow: 3 personas, 1 round. standard: 5 and 2. deep: 8 and 3."""
+    depth: Depth = Depth.AUTO
+    """auto: one lead reviewer, and more where there is risk. The others seat a panel of 3, 5 or 8."""
     fail_on: FailOn = FailOn.HIGH
     """A verified finding of this severity or worse, caused by the change, blocks it."""
     on_incomplete: OnIncomplete = OnIncomplete.FAIL

@@ -76,13 +76,13 @@ def in_order(*replies):
     return lambda _request: next(remaining)
 
 
-def content_events(reply, body):
+def content_events(reply, body, least_tokens=0):
     """The events that follow message_start, and the output tokens that they are billed as."""
     if isinstance(reply, WebSearch):
         assert any(tool["name"] == "web_search" for tool in body.get("tools", [])), "no search was offered"
     blocks, stop = _content(reply)
     size = len(THINKING) + sum(len(_payload(block).encode()) for block in blocks)
-    tokens = math.ceil(size / 4)
+    tokens = max(math.ceil(size / 4), least_tokens)
     if tokens > body["max_tokens"]:
         kept = "".join(map(_payload, blocks))[: body["max_tokens"] * 4 - len(THINKING)]
         blocks, stop = _content(Stop("max_tokens", kept))

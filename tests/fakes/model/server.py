@@ -18,14 +18,18 @@ PING_SECONDS = 0.01
 
 
 class FakeModel(Loopback):
-    """Answers each request with `script(request)`. One call takes `delay` seconds."""
+    """Answers each request with `script(request)`. One call takes `delay` seconds.
+
+    It thinks for long enough to write at least `output_tokens` in each.
+    """
 
     key = "dummy-model-key"
 
-    def __init__(self, script=None, delay=0.0):
+    def __init__(self, script=None, delay=0.0, output_tokens=0):
         super().__init__(_Handler)
         self.script = script
         self.delay = delay
+        self.output_tokens = output_tokens
         self.requests = []
         self.violations = []
         self.peak_concurrency = 0
@@ -110,7 +114,7 @@ class _Handler(BaseHTTPRequestHandler):
         return None
 
     def _stream(self, request, reply, counts, prefixes):
-        (first, *rest), output_tokens = content_events(reply, request.body)
+        (first, *rest), output_tokens = content_events(reply, request.body, self.server.output_tokens)
         self._begin(request, counts)
         self.server.stopped.wait(self.server.delay * 0.1)
         self.server.cache.keep(prefixes)

@@ -12,6 +12,7 @@ from tests.support.shop import AFTER, DIVISION, INJECTION, PAGING
 
 @pytest.fixture(autouse=True)
 def _change(repo, model):
+    repo.configure("depth: standard")
     repo.commit(AFTER)
 
 
@@ -178,7 +179,7 @@ def test_the_context_has_definitions_callers_guidance_and_the_description(cli, r
             "shop/views.py": "def checkout(request, basket):\n    return total(basket)\n",
             "shop/REVIEW.md": "No floats.\n",
             "docs/REVIEW.md": "Not for the shop.\n",
-            ".github/autoresearch.yml": "instructions:\n- {paths: '*.py', text: Mind the cents.}\n- {paths: '*.go', text: Not here.}\n",
+            ".github/autoresearch.yml": "depth: standard\ninstructions:\n- {paths: '*.py', text: Mind the cents.}\n- {paths: '*.go', text: Not here.}\n",
         }
     )
     repo.commit(message="Show the average price")

@@ -257,9 +257,9 @@ def nine_bugs(repo):
 
 
 @pytest.mark.parametrize("obeys_the_limit", [False, True])
-@pytest.mark.parametrize("gate", ["analyse", "probe"])
+@pytest.mark.parametrize("gate", ["lead", "analyse", "probe"])
 def test_no_cap_drops_a_possible_blocker(cli, repo, panel, model, obeys_the_limit, gate):
-    repo.configure("predict: {budget: 5}")
+    repo.configure(f"predict: {{budget: 5}}\ndepth: {'auto' if gate == 'lead' else 'standard'}")
     claims = nine_bugs(repo)
 
     def script(request):
@@ -329,7 +329,7 @@ def test_a_reviewer_can_raise_a_known_finding(workflow, repo, panel, model, seve
             severity,
             hit["fingerprint"],
         )
-    asked = next(request.question for request in model.requests if task(request) == "probe")
+    asked = next(request.question for request in model.requests if task(request) == "lead")
     assert "only if it is worse" in asked and "users.py:5 (low)" in asked
     assert workflow.places == [("users.py", 5)]
 

@@ -69,7 +69,7 @@ def test_a_misquoted_critical_is_not_swallowed_by_a_low_of_the_same_title(cli, p
         DIVISION | {"severity": "CRITICAL", "quote": "average = amount / len(item)"},
     ]
     panel.raises = lambda name, each: ("Security" in name) == (each["severity"] == "CRITICAL")
-    run = cli("review")
+    run = cli("review", "--depth", "standard")
     assert verified(model), (run.status, run.json["candidates"])
 
 

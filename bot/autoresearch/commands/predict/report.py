@@ -1,6 +1,7 @@
 """The files that predict leaves in its run folder."""
 
 from collections import Counter
+from dataclasses import replace
 from datetime import datetime
 
 from autoresearch.commands.arguments import UNLIMITED
@@ -10,7 +11,9 @@ from autoresearch.commands.predict.transcript import Transcript
 from autoresearch.domain.candidates import Fate
 from autoresearch.domain.findings import Finding, Label
 from autoresearch.domain.results import FileStatus
+from autoresearch.review.reviewers.choice import why_a_panel
 from autoresearch.review.reviewers.consensus import predict_score
+from autoresearch.review.reviewers.lead import LEAD
 from autoresearch.review.reviewers.panel import Panel, panels
 from autoresearch.review.reviewers.predict import PanelReview
 from autoresearch.review.run import ReviewRun
@@ -32,7 +35,7 @@ def _summary(panel: Panel, transcript: Transcript, findings: list[Finding]) -> S
         active=len(transcript.raised.keys() - transcript.failed),
         seats=panel.seats,
         rounds=rounds,
-        planned_rounds=max(rounds, 1) if panel.rounds == UNLIMITED else panel.rounds,
+        planned_rounds=max(rounds, 1) if panel.rounds in (0, UNLIMITED) else panel.rounds,
         herd_passed=passed,
     )
     counts = {f"findings_{label}": labels.count(label) for label in Label}
@@ -47,8 +50,13 @@ def _summary(panel: Panel, transcript: Transcript, findings: list[Finding]) -> S
 
 def report_files(run: ReviewRun, now: datetime) -> dict[str, str]:
     review, scope, gate = run.review, run.target.change.scope, run.runs["predict"]
-    panel = panels(review.settings.depth, review.settings.predict)[0]
     examinations = [batch.raised for batch in gate.batches if isinstance(batch.raised, PanelReview)]
+    panel = panels(review.settings.depth, review.settings.predict)[0]
+    if not why_a_panel(run.target, run.options):
+        readers = dict.fromkeys(
+            [LEAD, *(persona for each in examinations for persona in each.panel.personas)]
+        )
+        panel = replace(panel, personas=tuple(readers), rounds=0)
     findings = [finding for finding in review.findings if finding.gate == "predict"]
     named = {f"H-{rank:02}": finding for rank, finding in enumerate(findings, 1)}
     transcript = Transcript(examinations)

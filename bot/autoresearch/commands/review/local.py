@@ -91,6 +91,23 @@ def files_target(git: Git, scope: tuple[str, ...], head: str | None, cache: Path
     return replace(scoped_target(target, scope), foreign=_is_foreign(git, head, commit))
 
 
+def local_store(
+    target: ReviewTarget, base: str | None, head: str | None, options: ReviewOptions, cache: Path
+) -> LocalReviewStore:
+    """That of the same branch against the same base or scope."""
+    git = target.head.git
+
+    def branch(name: str) -> str:
+        """A commit id names no lasting line of work, so all of those share one record."""
+        return git.text(
+            "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name, ok=(0, 128)
+        )
+
+    against = target.change.scope or branch(base or usual_base(git))
+    alone = "predict" if options.command == "predict" else ""
+    return LocalReviewStore(cache, str(git.folder), branch(head or "HEAD"), against, alone)
+
+
 def review_local(
     target: ReviewTarget,
     base: str | None,
@@ -100,20 +117,11 @@ def review_local(
     executors: Executors,
     cache: Path,
 ) -> ReviewRun:
-    """Goes on from the last review of the same branch against the same base or scope."""
-    git, ref, alone = target.head.git, head or "HEAD", options.command == "predict"
-
-    def branch(name: str) -> str:
-        """A commit id names no lasting line of work, so all of those share one record."""
-        return git.text(
-            "rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", name, ok=(0, 128)
-        )
-
-    against = target.change.scope or branch(base or usual_base(git))
-    store = LocalReviewStore(cache, str(git.folder), branch(ref), against, "predict" if alone else "")
+    """Goes on from the last review."""
+    store, alone = local_store(target, base, head, options, cache), options.command == "predict"
     # A full review looks at every file again, and still knows what is open. A plain `predict` starts afresh.
     state = store.load() if options.incremental or not alone else ReviewState()
     run = run_gates(target, state, options, models, executors, cache)
     if run.state != state:
         store.save(run.state)
-    return run.noting(*_staleness(git, ref, target.change.head))
+    return run.noting(*_staleness(target.head.git, head or "HEAD", target.change.head))

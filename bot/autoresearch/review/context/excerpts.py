@@ -53,8 +53,16 @@ def _worth_showing(target: ReviewTarget, path: str, changed: Collection[int]) ->
     return {number for start, end in spans for number in range(max(start, 1), end + 1)}
 
 
-def changed_lines(target: ReviewTarget, file: FileChange, passed: Collection[int] = ()) -> Iterator[str]:
-    """The hunks within their enclosing definitions. `passed` are added lines that a review has seen."""
+def lines_shown(target: ReviewTarget, file: FileChange) -> set[int]:
+    """The hunks within their enclosing definitions."""
+    added = {line.new for line in file.lines("+") if line.new}
+    return _worth_showing(target, file.path, added | _removals(file).keys())
+
+
+def changed_lines(
+    target: ReviewTarget, file: FileChange, passed: Collection[int] = (), also: Collection[int] = ()
+) -> Iterator[str]:
+    """Those lines and the ones in `also`. `passed` are added lines that a review has seen."""
     document = target.document(file.path)
     new = document.masked if document else []
     removals = _removals(file)
@@ -67,7 +75,7 @@ def changed_lines(target: ReviewTarget, file: FileChange, passed: Collection[int
         return
     added = {line.new for line in file.lines("+") if line.new}
     previous = 0
-    for number in sorted(_worth_showing(target, file.path, added | removals.keys())):
+    for number in sorted(lines_shown(target, file).union(also)):
         if previous + 1 < number <= len(new):
             yield "..."
         previous = number

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from autoresearch.model.prompts import Prefix
+from autoresearch.repo.diff import FileChange
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import ReviewAnswer
 from autoresearch.review.context.guidelines import guidelines_for
@@ -15,8 +16,17 @@ _DESCRIPTION_CHARACTERS = 4_000
 _OTHER_FILES_NAMED = 40
 
 
+def _named(file: FileChange) -> str:
+    return f"{file.path} (was {file.old_path})" if file.kind == "renamed" else file.path
+
+
 def context(
-    target: ReviewTarget, paths: Sequence[str], code: str = "", callers: str = "", facts: str = ""
+    target: ReviewTarget,
+    paths: Sequence[str],
+    code: str = "",
+    callers: str = "",
+    related: str = "",
+    facts: str = "",
 ) -> str:
     change = target.change
     instructions: dict[str, list[str]] = {}
@@ -24,7 +34,7 @@ def context(
         for text in target.instructions(path):
             instructions.setdefault(text, []).append(path)
     shown = set(paths)
-    others = [] if change.scope else [file.path for file in change.files if file.path not in shown]
+    others = [] if change.scope else [_named(file) for file in change.files if file.path not in shown]
     return PROMPTS.render(
         "context.md.j2",
         whole_files=bool(change.scope),
@@ -36,6 +46,7 @@ def context(
         unnamed=max(len(others) - _OTHER_FILES_NAMED, 0),
         code=code,
         callers=callers,
+        related=related,
         facts=facts,
     )
 

@@ -1,18 +1,24 @@
 """What a model may do: read git objects, with their secrets masked. No shell, no network, no work tree."""
 
+import textwrap
+
 from pydantic import BaseModel, Field
 
 from autoresearch.domain.places import Side
 from autoresearch.model.prompts import Tool, ToolError
+from autoresearch.repo.git import GitError
+from autoresearch.repo.history import line_messages
 from autoresearch.repo.search import lines_with
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context.excerpts import numbered
-from autoresearch.text.plaintext import one_line
+from autoresearch.text.masking import mask_secrets
+from autoresearch.text.plaintext import clipped, one_line
 
 _MOST_LINES = 250
 _MOST_HITS = 40
 _MOST_DEFINITIONS = 3
+_MESSAGE_CHARACTERS = 1_200
 _MOST_FILES_PARSED = 60
 
 
@@ -21,6 +27,14 @@ class ReadLines(BaseModel):
     start: int
     end: int
     before_change: bool = Field(False, description="Read the file as it was before the change.")
+
+
+class LineHistory(BaseModel):
+    path: str
+    line: int
+    before_change: bool = Field(
+        False, description="The number counts in the file as it was before the change."
+    )
 
 
 class Search(BaseModel):
@@ -73,8 +87,35 @@ def repository_tools(target: ReviewTarget) -> tuple[Tool, ...]:
         shown += [f"Also at {one_line(path)}:{d.start}" for path, d in found[_MOST_DEFINITIONS:_MOST_HITS]]
         return "\n".join(shown) or "No definition was found. It may be in a dependency; or try search."
 
+    def line_history(ask: LineHistory) -> str:
+        path = ask.path.removeprefix("./")
+        file, document = target.change.by_path.get(path), target.document(path, Side.OLD)
+        line = file.old_line(ask.line) if file and not ask.before_change else ask.line
+        if line is None or document is None:
+            return "The change adds that line, so it has no history. Ask about a line that it removes."
+        if not 0 < line <= len(document.lines):
+            raise ToolError("The file has no such line.")
+        try:
+            messages = line_messages(target.base.git, target.change.base, target.origin(path), line)
+        except GitError:
+            raise ToolError("The history cannot be read in this clone.") from None
+        return "\n\n".join(
+            textwrap.indent(clipped(mask_secrets(text), _MESSAGE_CHARACTERS), "> ") for text in messages
+        )
+
     return (
-        Tool("read_lines", f"Read up to {_MOST_LINES} lines of a file.", ReadLines, read_lines),
+        Tool(
+            "read_lines",
+            f"Read up to {_MOST_LINES} lines of a file, as it is now or was before.",
+            ReadLines,
+            read_lines,
+        ),
         Tool("search", "List the repository's lines that hold this exact text.", Search, search),
         Tool("find_symbol", "Show the definition of a function, type or constant.", FindSymbol, find_symbol),
+        Tool(
+            "line_history",
+            "Show the messages of the last commits that changed a line.",
+            LineHistory,
+            line_history,
+        ),
     )

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from autoresearch.domain.findings import Finding
+from autoresearch.domain.findings import Finding, Position, Vote
 from autoresearch.model.client import Model
 from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.prompts import Question
@@ -73,7 +73,7 @@ class BatchReview:
         return results
 
     def _placed(self, claim: Claim, persona: str) -> Finding:
-        finding = place_claim(self.plan.target, claim, self.plan.gate, self.prompt.paths)
+        finding = place_claim(self.plan.target, claim, self.plan.gates, self.prompt.paths)
         return finding.but(
             raised_by=(persona,),
             raised_as=worse(finding.severity, self.known.awaiting.get(claim_id(finding), finding.severity)),
@@ -87,11 +87,17 @@ class BatchReview:
 
 
 class Reviewer(NamedTuple):
-    """A model gate's way of finding problems."""
+    """A way of finding problems, for one model gate or for both."""
 
-    gate: str
+    gates: tuple[str, ...]
     method: object
     """The prompts and settings that shape its review."""
     sizes: Sequence[PanelSize]
-    """From full depth to the lowest."""
+    """From full depth to the lowest. The lead has none: triage says who else reads each batch."""
     run: Callable[[BatchReview], Raised]
+
+
+def backed_by_authors(item: Candidate) -> Candidate:
+    """With no debate, those who raised it are the whole vote."""
+    votes = tuple(Vote(persona=name, position=Position.CONFIRM, note="") for name in item.finding.raised_by)
+    return Candidate(item.id, item.finding.but(votes=votes, seats=len(votes)), item.variants)

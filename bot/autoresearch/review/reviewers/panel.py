@@ -51,6 +51,10 @@ def _persona_set(name: str) -> tuple[list[Persona], Persona]:
     return [Persona(**seat) for seat in listed["seats"]], Persona(**listed["sceptic"], sceptic=True)
 
 
+def persona_named(name: str) -> Persona:
+    return next(p for kind in ("default", "adversarial") for p in _persona_set(kind)[0] if p.name == name)
+
+
 def _seat(settings: PredictSettings, seats: int, rounds: int) -> Panel:
     built_in, sceptic = _persona_set("adversarial" if settings.adversarial else "default")
     custom = [Persona(**persona.model_dump()) for persona in settings.custom_personas]
@@ -71,7 +75,7 @@ def panels(depth: Depth, settings: PredictSettings) -> list[Panel]:
         raise UsageError(
             "Two personas have the same name.", f"Give each its own; {sceptic} is always seated."
         )
-    preset_seats, preset_rounds = _SEATS_AND_ROUNDS[depth]
+    preset_seats, preset_rounds = _SEATS_AND_ROUNDS[Depth.STANDARD if depth is Depth.AUTO else depth]
     seats, rounds = settings.personas or max(preset_seats, len(names) + 1), settings.rounds or preset_rounds
     if seats <= len(names):
         raise UsageError(

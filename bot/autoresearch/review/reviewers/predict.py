@@ -69,4 +69,4 @@ def _examine(batch: BatchReview, panel: Panel) -> PanelReview:
 def predict_panel(settings: Settings) -> Reviewer:
     ladder = panels(settings.depth, settings.predict)
     method = (PROMPTS.version(), settings.model_dump(mode="json", include={"depth", "predict"}))
-    return Reviewer("predict", method, [p.size for p in ladder], lambda b: _examine(b, ladder[b.level]))
+    return Reviewer(("predict",), method, [p.size for p in ladder], lambda b: _examine(b, ladder[b.level]))

@@ -5,16 +5,14 @@ from functools import cache
 
 import yaml
 
-from autoresearch.domain.findings import Position, Vote
 from autoresearch.domain.threats import Owasp, Stride
 from autoresearch.model.prompts import Question
 from autoresearch.progress import say
 from autoresearch.review.answers import ReviewAnswer, ThreatModel
-from autoresearch.review.reviewers.batch import BatchReview, Reviewer
+from autoresearch.review.reviewers.batch import BatchReview, Reviewer, backed_by_authors
 from autoresearch.review.reviewers.panel import PROMPTS
 from autoresearch.review.scope.budget import PanelSize
 from autoresearch.review.tracking.candidates import Raised
-from autoresearch.review.tracking.duplicates import Candidate
 from autoresearch.settings.schema import Settings
 from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import count
@@ -108,18 +106,12 @@ def _probe_all(batch: BatchReview, record: ProbeLog) -> None:
             break
 
 
-def _backed(item: Candidate) -> Candidate:
-    """There is no debate here, so those who raised it are the whole vote."""
-    votes = tuple(Vote(persona=name, position=Position.CONFIRM, note="") for name in item.finding.raised_by)
-    return Candidate(item.id, item.finding.but(votes=votes, seats=len(votes)), item.variants)
-
-
 def _attack(batch: BatchReview) -> RedTeamReview:
     say(f"Mapping the threats to {count(len(batch.prompt.paths), 'file')}, and probing them")
     record = ProbeLog()
     record.threats = _map(batch) or record.threats
     _probe_all(batch, record)
-    candidates = list(map(_backed, batch.shortlist(_MOST_FINDINGS)))
+    candidates = list(map(backed_by_authors, batch.shortlist(_MOST_FINDINGS)))
     to_verify = {
         c.id
         for c in candidates
@@ -130,4 +122,4 @@ def _attack(batch: BatchReview) -> RedTeamReview:
 
 def red_team(settings: Settings) -> Reviewer:
     method = (PROMPTS.version(), settings.security.model_dump())
-    return Reviewer("security", method, [PanelSize(len(attackers()) + 1, 0)], _attack)
+    return Reviewer(("security",), method, [PanelSize(len(attackers()) + 1, 0)], _attack)

@@ -1,11 +1,12 @@
 """Packs files into batches: components together, the riskiest first."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from autoresearch.model.prompts import estimate_tokens
+from autoresearch.repo.diff import FileChange
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context.excerpts import changed_lines, heading
 from autoresearch.review.scope.files import FileScope
@@ -20,6 +21,7 @@ class Piece:
     tokens: int
     span: tuple[int, int]
     """Which lines of the excerpt it holds, as a slice."""
+    whole: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,13 @@ class Batch:
         return sum(piece.tokens for piece in self.pieces)
 
 
+def _title(work: FileScope) -> str:
+    names = ", ".join(sorted(work.uses)[:20])
+    return heading(work.file) + (names and f"\nIt uses {names}, changed elsewhere since the last review.")
+
+
 def _pieces(target: ReviewTarget, work: FileScope, capacity: int) -> Iterator[Piece]:
-    title = heading(work.file)
-    if work.uses:
-        title += f"\nIt uses {', '.join(sorted(work.uses)[:20])}, changed elsewhere since the last review."
+    title = _title(work)
     parts: list[list[str]] = [[]]
     room = 4 * capacity - len(title.encode()) - 40
     used = 0
@@ -57,7 +62,7 @@ def _pieces(target: ReviewTarget, work: FileScope, capacity: int) -> Iterator[Pi
     for lines in parts:
         which = ["This is only part of the file's change."] if len(parts) > 1 or work.done else []
         text = "\n".join([title, *which, *lines])
-        yield Piece(work.file.path, text, estimate_tokens(text), (start, start + len(lines)))
+        yield Piece(work.file.path, text, estimate_tokens(text), (start, start + len(lines)), not which)
         start += len(lines)
 
 
@@ -84,6 +89,25 @@ def pack(
             batches[-1].append(piece)
             room -= piece.tokens
     return [Batch(tuple(pieces)) for pieces in batches]
+
+
+def widened(
+    target: ReviewTarget, batch: Batch, work: Mapping[str, FileScope], lines: Mapping[str, Collection[int]]
+) -> str:
+    """The batch's code, with these further lines of its files. A part of a file's change stays as it is."""
+
+    def text(piece: Piece) -> str:
+        if not (piece.whole and lines.get(piece.path)):
+            return piece.text
+        own = work[piece.path]
+        return "\n".join([_title(own), *changed_lines(target, own.file, own.passed, lines[piece.path])])
+
+    return "\n\n".join(map(text, batch.pieces))
+
+
+def excerpt_start(target: ReviewTarget, file: FileChange, tokens: int) -> str:
+    """As much of one file's change as fits."""
+    return next(_pieces(target, FileScope(file, frozenset(), frozenset(), frozenset(), None), tokens)).text
 
 
 def lines_done(work: Iterable[FileScope], finished: Iterable[Batch]) -> dict[str, int]:

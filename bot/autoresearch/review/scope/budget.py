@@ -12,14 +12,23 @@ CALLERS_SHARE, FACTS_SHARE = 0.10, 0.04
 
 _SMALLEST_BATCH = 2_000
 # Guesses at a typical batch. They steer the planning only: the meter is what holds the cap.
-_FIXED_PREFIX, _QUESTION, _ANSWER, _VERIFICATIONS, _TURNS = 2_500, 1_000, 1_200, 3, 1.5
+_FIXED_PREFIX, _QUESTION, _VERIFICATIONS, _TURNS = 3_500, 1_000, 3, 1.5
+# Past this a lead reads less closely, and a second call costs little beside the input.
+_LEAD_BATCH = 50_000
+_LEAST_RELATED, _MOST_RELATED, _RELATED_SHARE = 8_000, 20_000, 0.6
+# The meter admits a call only if it can be paid for at this many times its likely input.
+_MARGIN = 1.6
 
 
 class PanelSize(NamedTuple):
-    """Of a panel."""
+    """Who reads a batch, and how often they then debate."""
 
     seats: int
     rounds: int
+
+    @property
+    def calls(self) -> int:
+        return self.seats * (1 + min(self.rounds, MAX_ROUNDS))
 
 
 class SizeTier(Enum):
@@ -43,15 +52,22 @@ def tier(tokens: int) -> SizeTier:
     return next((level for limit, level in limits if tokens >= limit), SizeTier.PROCEED)
 
 
-def estimated_cost(model: Model, tokens: int, panel: PanelSize) -> float:
-    calls = panel.seats * (1 + min(panel.rounds, MAX_ROUNDS)) + _VERIFICATIONS
-    prefix = tokens + _FIXED_PREFIX
+def cost_of_calls(model: Model, tokens: int, calls: int) -> float:
+    """On a prompt that is in the cache already, with thinking and the answer counted."""
     return model.quote(
-        written=prefix,
-        read=round(prefix * calls * _TURNS),
+        read=round((tokens + _FIXED_PREFIX) * calls * _TURNS),
         uncached=calls * _QUESTION,
-        output=calls * _ANSWER,
+        output=calls * model.usual_output,
     )
+
+
+def cost_of_reading(model: Model, tokens: int, calls: int) -> float:
+    return model.quote(written=tokens + _FIXED_PREFIX) + cost_of_calls(model, tokens, calls)
+
+
+def estimated_cost(model: Model, tokens: int, panel: PanelSize) -> float:
+    """Of reading a batch, and verifying the usual number of findings."""
+    return cost_of_reading(model, tokens, panel.calls + _VERIFICATIONS)
 
 
 def batch_capacity(model: Model, shared: int, full: PanelSize, lowest: PanelSize) -> int:
@@ -61,6 +77,27 @@ def batch_capacity(model: Model, shared: int, full: PanelSize, lowest: PanelSize
     """
     per_token = 1 + _readings(full) * (1 + CALLERS_SHARE + FACTS_SHARE)
     capacity = int((SPLIT_TOKENS - 1 - _readings(full) * shared) / per_token)
-    while capacity > _SMALLEST_BATCH and estimated_cost(model, capacity + shared, lowest) > model.remaining:
+    return _affordable(model, capacity, shared, lowest.calls)
+
+
+def lead_capacity(model: Model, shared: int) -> int:
+    """The tokens of changed code in one of the lead's batches."""
+    return _affordable(model, _LEAD_BATCH, shared + _LEAST_RELATED, 1)
+
+
+def _affordable(model: Model, capacity: int, shared: int, calls: int) -> int:
+    """Small enough to be read in one run. Once the answers cost most, smaller batches only add answers."""
+    while capacity > _SMALLEST_BATCH:
+        tokens = round((capacity + shared) * _MARGIN)
+        if (
+            cost_of_reading(model, tokens, calls) <= model.remaining
+            or model.quote(written=tokens) <= model.remaining / 3
+        ):
+            break
         capacity //= 2
     return max(capacity, _SMALLEST_BATCH)
+
+
+def related_room(code: int) -> int:
+    """The tokens of other code that the lead is shown, beside this many of changed code."""
+    return min(max(round(code * _RELATED_SHARE), _LEAST_RELATED), _MOST_RELATED)

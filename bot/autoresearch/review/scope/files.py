@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -129,6 +129,19 @@ def _fresh(
     for definition in (*filter(None, users), *(d for d in outline.definitions if d.qualified in changed)):
         lines.update(range(definition.start, definition.end + 1))
     return frozenset(lines)
+
+
+def shared_records(
+    files: Mapping[str, Mapping[str, FileRecord]], gates: Sequence[str]
+) -> dict[str, FileRecord]:
+    """For one reading that serves several gates. A file counts as judged only if each has judged it."""
+
+    def judged(path: str, record: FileRecord) -> bool:
+        theirs = (files.get(gate, {}).get(path) for gate in gates)
+        return all(other and other.identity and other.regions == record.regions for other in theirs)
+
+    records = {path: record for gate in gates for path, record in files.get(gate, {}).items()}
+    return {path: r if judged(path, r) else r.but(identity="") for path, r in records.items()}
 
 
 def find_scope(

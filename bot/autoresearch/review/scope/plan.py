@@ -1,9 +1,10 @@
-"""Learns about the code without a model, and prepares what each batch's panel will read."""
+"""Learns about the code without a model, and prepares what each batch's reviewers will read."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from autoresearch.domain.findings import Finding
 from autoresearch.model.client import Model
 from autoresearch.model.prompts import Prefix, estimate_tokens
 from autoresearch.progress import say
@@ -13,12 +14,17 @@ from autoresearch.review.context import prompt
 from autoresearch.review.context.callers import Callers
 from autoresearch.review.context.knowledge.components import component_of
 from autoresearch.review.context.knowledge.knowledge import Knowledge
+from autoresearch.review.context.related import RelatedCode
 from autoresearch.review.scope import budget
-from autoresearch.review.scope.batches import Batch, pack
+from autoresearch.review.scope.batches import Batch, excerpt_start, pack, widened
 from autoresearch.review.scope.files import ReviewScope
+from autoresearch.review.scope.risk import SECURITY_SPECIALITIES, Risk, is_pure_rename, risks_of
 from autoresearch.text.plaintext import count
 
 _LEAST_ROOM = 1_200
+_ALONE_TOKENS = 10_000
+# More than any file gets from its outline alone.
+_MARKED = 1_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,10 @@ class BatchPrompt:
     tokens: int
     estimate: int
     """The input of all its calls, as if nothing were cached."""
+    sizes: Sequence[budget.PanelSize] = ()
+    """Who reads it, from full depth to the lowest."""
+    risks: Sequence[Risk] = ()
+    """What triage has marked, the gravest first."""
 
     @cached_property
     def paths(self) -> list[str]:
@@ -40,31 +50,54 @@ class BatchPrompt:
 
 @dataclass(frozen=True)
 class BatchPlan:
-    """What one gate is to look at."""
+    """What one reviewer is to look at."""
 
-    gate: str
+    gates: tuple[str, ...]
     target: ReviewTarget
     scope: ReviewScope
-    sizes: Sequence[budget.PanelSize]
     knowledge: Knowledge
     prompts: list[BatchPrompt]
+    only_renamed: Collection[str] = ()
+    """The files that triage has passed without a model."""
 
     @cached_property
     def accepted(self) -> list[BatchPrompt]:
         return [each for each in self.prompts if each.tier is not budget.SizeTier.REFUSE]
 
-    def prefix_showing(self, paths: Iterable[str]) -> Prefix[ReviewAnswer]:
-        """The prompt with the first of these files that is being reviewed; else one with no code."""
+    def prefix_showing(self, paths: Sequence[str]) -> Prefix[ReviewAnswer]:
+        """The prompt with the first of these files that is being read; else one with its change alone."""
         shown = next((each.prefix for path in paths for each in self.accepted if path in each.paths), None)
-        return shown or prompt.prefix(self.target, prompt.context(self.target, ()))
+        if shown:
+            return shown
+        files = (self.target.change.by_path.get(path) for path in paths)
+        file = next((file for file in files if file and file.reviewable), None)
+        code = excerpt_start(self.target, file, _ALONE_TOKENS) if file else ""
+        return prompt.prefix(self.target, prompt.context(self.target, [file.path] if file else (), code))
 
 
-def plan_batches(
-    gate: str, target: ReviewTarget, scope: ReviewScope, sizes: Sequence[budget.PanelSize], model: Model
-) -> BatchPlan:
+def _index(gates: Sequence[str], target: ReviewTarget, scope: ReviewScope) -> tuple[Callers, Knowledge]:
     outlines = {file.path: target.outline(file.path) for file in target.change.files if file.reviewable}
     callers = Callers(target, {path: work.touched for path, work in scope.work.items()})
     knowledge = Knowledge(outlines, {p: o for p, o in callers.outlines.items() if p not in outlines})
+    say(
+        f"Indexed {count(len(outlines), 'file')} ({count(knowledge.entities, 'definition')}, "
+        f"{count(knowledge.clusters, 'component')}); {len(scope.work):,} for {' and '.join(gates)} to review"
+    )
+    return callers, knowledge
+
+
+def _room(code: str, share: float) -> int:
+    return max(int(len(code) * share), _LEAST_ROOM)
+
+
+def plan_for_panel(
+    gates: tuple[str, ...],
+    target: ReviewTarget,
+    scope: ReviewScope,
+    sizes: Sequence[budget.PanelSize],
+    model: Model,
+) -> BatchPlan:
+    callers, knowledge = _index(gates, target, scope)
     shared = estimate_tokens(prompt.context(target, list(scope.work)))
     capacity = budget.batch_capacity(model, shared, sizes[0], sizes[-1])
     prompts = []
@@ -74,16 +107,45 @@ def plan_batches(
             target,
             paths,
             code=code,
-            callers=callers.describe(paths, max(int(len(code) * budget.CALLERS_SHARE), _LEAST_ROOM)),
-            facts=knowledge.digest(paths, max(int(len(code) * budget.FACTS_SHARE), _LEAST_ROOM)),
+            callers=callers.describe(paths, _room(code, budget.CALLERS_SHARE)),
+            facts=knowledge.digest(paths, _room(code, budget.FACTS_SHARE)),
         )
         tokens = estimate_tokens(text)
         estimate = budget.estimated_tokens(batch.tokens, tokens - batch.tokens, sizes[0])
-        prompts.append(BatchPrompt(batch, prompt.prefix(target, text), tokens, estimate))
-    say(
-        f"Indexed {count(len(outlines), 'file')} ({count(knowledge.entities, 'definition')}, "
-        f"{count(knowledge.clusters, 'component')}); {len(scope.work):,} for {gate} to review"
-    )
+        prompts.append(BatchPrompt(batch, prompt.prefix(target, text), tokens, estimate, sizes))
     if large := [each.estimate for each in prompts if each.tier is not budget.SizeTier.PROCEED]:
         say(f"This is large: up to {max(large):,} tokens a batch before caching. A narrower scope costs less")
-    return BatchPlan(gate, target, scope, sizes, knowledge, prompts)
+    return BatchPlan(gates, target, scope, knowledge, prompts)
+
+
+def plan_for_lead(
+    gates: tuple[str, ...],
+    target: ReviewTarget,
+    scope: ReviewScope,
+    findings: Sequence[Finding],
+    model: Model,
+) -> BatchPlan:
+    """`findings` hold the scanners' hits, which count as risk."""
+    callers, knowledge = _index(gates, target, scope)
+    renamed = {path for path, work in scope.work.items() if is_pure_rename(work.file)}
+    work = {path: each for path, each in scope.work.items() if path not in renamed}
+    risks = risks_of(target, work.values(), findings, callers)
+    if "predict" not in gates:
+        risks = [risk for risk in risks if risk.calls_for in SECURITY_SPECIALITIES]
+    marked = {risk.path for risk in risks}
+
+    def urgency(path: str) -> int:
+        return knowledge.risk(path) + _MARKED * (path in marked)
+
+    capacity = budget.lead_capacity(model, estimate_tokens(prompt.context(target, list(work))))
+    related, prompts = RelatedCode(target, work, callers), []
+    for batch in pack(target, work.values(), capacity, component_of, urgency):
+        paths = batch.paths
+        wider, others = related.beside(paths, budget.related_room(batch.tokens))
+        code = widened(target, batch, work, wider)
+        facts = knowledge.digest(paths, _room(code, budget.FACTS_SHARE))
+        text = prompt.context(target, paths, code=code, related=others, facts=facts)
+        tokens, own = estimate_tokens(text), [risk for risk in risks if risk.path in paths]
+        sizes = [budget.PanelSize(seats, 0) for seats in (1 + bool(own), 1)]
+        prompts.append(BatchPrompt(batch, prompt.prefix(target, text), tokens, tokens, sizes, own))
+    return BatchPlan(gates, target, scope, knowledge, prompts, renamed)

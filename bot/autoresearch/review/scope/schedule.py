@@ -1,7 +1,7 @@
 """Fits batches into the budget: at full depth while it lasts, then stepped down, then not at all."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from autoresearch.model.client import Model
@@ -10,7 +10,7 @@ from autoresearch.review.scope.budget import estimated_cost
 from autoresearch.review.scope.plan import BatchPlan, BatchPrompt
 
 T = TypeVar("T")
-_SMALLEST_PANEL = 3
+_SIDE_BY_SIDE = 3
 
 
 def next_wave(costs: Sequence[Sequence[float]], remaining: float, size: int) -> list[int]:
@@ -32,16 +32,21 @@ def next_wave(costs: Sequence[Sequence[float]], remaining: float, size: int) -> 
     return wave
 
 
+def estimated_costs(prompts: Iterable[BatchPrompt], model: Model) -> list[list[float]]:
+    return [[estimated_cost(model, each.tokens, size) for size in each.sizes] for each in prompts]
+
+
 def run_within_budget(plan: BatchPlan, model: Model, run: Callable[[BatchPrompt, int], T]) -> list[T]:
     """Calls `run(batch, level)` for as many of the first batches as the budget allows."""
-    costs = [[estimated_cost(model, each.tokens, size) for size in plan.sizes] for each in plan.accepted]
-    parallel = math.ceil(plan.target.settings.model.concurrency / _SMALLEST_PANEL)
     done: list[T] = []
-    while len(done) < len(costs) and not model.halted:
-        wave = next_wave(costs[len(done) :], model.remaining, parallel)
-        if not wave and done:
+    while (waiting := plan.accepted[len(done) :]) and not model.halted:
+        parallel = math.ceil(
+            plan.target.settings.model.concurrency / min(waiting[0].sizes[-1].seats, _SIDE_BY_SIDE)
+        )
+        wave = next_wave(estimated_costs(waiting, model), model.remaining, parallel)
+        if not wave and model.usage.calls:
             break
-        # Estimates are rough, and the meter holds the cap, so the first batch is always tried.
-        jobs = zip(plan.accepted[len(done) :], wave or [len(plan.sizes) - 1], strict=False)
+        # Estimates are rough, and the meter holds the cap, so a run that has spent nothing always tries.
+        jobs = zip(waiting, wave or [len(waiting[0].sizes) - 1], strict=False)
         done += in_parallel(lambda job: run(*job), jobs, parallel)
     return done

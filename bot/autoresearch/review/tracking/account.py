@@ -38,7 +38,7 @@ def _fate(finding: Finding | None, threshold: Severity | None) -> tuple[Fate, st
     reasons = {
         "It is older than this change.": not finding.introduced,
         "It is on code that was reviewed earlier.": finding.late,
-        "It is minor.": not finding.severity.reaches(Severity.MEDIUM),
+        "It is minor.": not finding.is_worth_a_comment,
         "It is not verified.": True,
     }
     return Fate.FOLDED, next(reason for reason, holds in reasons.items() if holds)

@@ -38,6 +38,8 @@ class Raised:
     """The ids of those that need a verifier, besides all that could block."""
     voted: ClassVar[bool] = False
     """Whether their labels come from a vote. If not, the verifier's word confirms them."""
+    contests: ClassVar[bool] = False
+    """Whether a blocker that its verifier does not uphold is debated."""
 
     @cached_property
     def reports(self) -> dict[str, Finding]:
@@ -67,6 +69,10 @@ class CheckedBatch:
     compared: set[frozenset[str]]
     """The pairs that a verifier has had in front of it."""
     error: ModelError | None
+    read: bool
+    """Whether its reviewers finished. Its files then need no second reading, even if verifying stopped."""
+    verifiers: int
+    debates: int
 
 
 def stands(check: Verification, known: KnownFindings) -> bool:
@@ -133,6 +139,7 @@ def _ruled(target: ReviewTarget, finding: Finding, check: Verification, shown: S
     finding = finding.but(
         introduced=check.caused_by_change or bool(target.change.scope),
         misses_goal=check.misses_goal,
+        worth_fixing=check.worth_fixing,
         replacement=finding.replacement if check.replacement_is_right else "",
     )
     if check.outcome is not Outcome.UPHELD:
@@ -187,7 +194,7 @@ def add_candidates(
             trace = trace._replace(became=lead.became, reason=f"It says the same as “{lead.raised.title}”.")
         if trace.reason:
             traces.setdefault(claim_id(trace.raised), trace)
-    every = {f.fingerprint: f for f in findings if not awaits_verifier(f, plan.gate)} | known.entered
+    every = {f.fingerprint: f for f in findings if not awaits_verifier(f, plan.gates)} | known.entered
     # Whatever is left over is kept for the next run to verify, however it came to be left.
     for batch in batches:
         for claim, repeats in merge_duplicates(c for c in batch.claims if claim_id(c) not in traces):

@@ -1,6 +1,6 @@
 """Follows earlier findings into the present code, without a model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from autoresearch.domain.findings import Finding, Status
 from autoresearch.domain.places import Place, Side
@@ -95,22 +95,24 @@ def relocated(target: ReviewTarget, scope: ReviewScope, finding: Finding) -> Fin
     return finding.but(place=found or expected, gone=found is None)
 
 
-def is_own(finding: Finding, gate: str) -> bool:
-    """Whether that gate's reviewers raised it, and so its verifier may close it."""
-    return finding.gate == gate and not finding.rule
+def is_own(finding: Finding, gates: Collection[str]) -> bool:
+    """Whether those gates' reviewers raised it, and so their verifier may close it."""
+    return finding.gate in gates and not finding.rule
 
 
 def follow(plan: BatchPlan, findings: Iterable[Finding]) -> tuple[list[Finding], list[Finding]]:
     """All findings, with this gate's own where they now are; and those of them that need a recheck."""
-    followed = [_follow(plan.target, plan.scope, f) if is_own(f, plan.gate) else (f, False) for f in findings]
+    followed = [
+        _follow(plan.target, plan.scope, f) if is_own(f, plan.gates) else (f, False) for f in findings
+    ]
     return [f for f, _ in followed if f], [f for f, due in followed if f and due]
 
 
-def awaits_verifier(finding: Finding, gate: str) -> bool:
-    return finding.pending and finding.is_open and finding.gate == gate
+def awaits_verifier(finding: Finding, gates: Collection[str]) -> bool:
+    return finding.pending and finding.is_open and finding.gate in gates
 
 
 def known_findings(plan: BatchPlan, findings: Sequence[Finding]) -> KnownFindings:
-    own = [f for f in findings if is_own(f, plan.gate)]
-    others = [relocated(plan.target, plan.scope, f) for f in findings if not is_own(f, plan.gate)]
-    return KnownFindings([*own, *others], plan.target.settings.fail_on.severity, plan.gate)
+    own = [f for f in findings if is_own(f, plan.gates)]
+    others = [relocated(plan.target, plan.scope, f) for f in findings if not is_own(f, plan.gates)]
+    return KnownFindings([*own, *others], plan.target.settings.fail_on.severity, plan.gates)

@@ -13,10 +13,12 @@ from autoresearch.values import digest
 class KnownFindings:
     """One entry per problem, for the life of a pull request."""
 
-    def __init__(self, findings: Sequence[Finding], threshold: Severity | None, gate: str = "") -> None:
+    def __init__(
+        self, findings: Sequence[Finding], threshold: Severity | None, gates: Collection[str] = ()
+    ) -> None:
         # Nothing is known by being the same as what nobody has verified.
         self.entries = {f.fingerprint: f for f in findings if not (f.pending and f.is_open)}
-        self._pending = {f.fingerprint for f in findings if f.pending and f.gate != gate}
+        self._pending = {f.fingerprint for f in findings if f.pending and f.gate not in gates}
         self.awaiting = {claim_id(f): f.worst_rating for f in findings if f.pending and f.is_open}
         """How the claims that await their verifier were rated."""
         self._threshold = threshold

@@ -54,12 +54,15 @@ def _check_each(plan: BatchPlan, model: Model, findings: Sequence[Finding], kind
     return checks
 
 
+def hits_to_triage(plan: BatchPlan, findings: Sequence[Finding]) -> list[Finding]:
+    """The model has no say on a secret or an advisory."""
+    due = (f for f in findings if f.triage is Triage.DUE and f.status is not Status.FIXED)
+    return [f for f in due if f.gate in plan.gates and f.severity.reaches(Severity.MEDIUM)]
+
+
 def triage(plan: BatchPlan, model: Model, findings: Sequence[Finding]) -> Checks:
-    """Asks whether the scanners' hits can be reached. The model has no say on a secret or an advisory."""
-    due = [
-        f for f in findings if f.gate == plan.gate and f.triage is Triage.DUE and f.status is not Status.FIXED
-    ]
-    return _check_each(plan, model, [f for f in due if f.severity.reaches(Severity.MEDIUM)], "triage", 15)
+    """Asks whether the scanners' hits can be reached."""
+    return _check_each(plan, model, hits_to_triage(plan, findings), "triage", 15)
 
 
 def recheck(plan: BatchPlan, model: Model, due: Sequence[Finding]) -> Checks:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from autoresearch.domain.findings import Finding, Status
 from autoresearch.model.client import Model
 from autoresearch.model.prompts import Question
+from autoresearch.parallel import in_parallel
 from autoresearch.progress import say
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import ReviewAnswer, Verification
@@ -25,6 +26,7 @@ from autoresearch.review.tracking.duplicates import (
 )
 from autoresearch.review.tracking.earlier import awaits_verifier
 from autoresearch.review.tracking.known import KnownFindings
+from autoresearch.review.verify.contest import debate_question, is_contested, settled
 from autoresearch.review.verify.rechecks import ruling_question
 from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import count
@@ -66,6 +68,21 @@ def _due(batch: BatchReview, raised: Raised, groups: Mapping[str, str]) -> set[s
     }
 
 
+def _debate(
+    batch: BatchReview, reports: Mapping[str, Finding], rulings: dict[str, Verification]
+) -> dict[str, Verification | None]:
+    """The rulings on those that are contested. None if no answer came: it then awaits a verifier."""
+    target, threshold = batch.plan.target, batch.plan.target.settings.fail_on.severity
+    contested = [id for id, check in rulings.items() if is_contested(reports[id], check, threshold)]
+    if contested:
+        say(f"Debating {count(len(contested), 'finding')}")
+    answers = batch.ask([debate_question(target, id, reports[id], rulings[id]) for id in contested])
+    return {
+        id: settled(target, reports[id], rulings[id], answer.ruling) if answer and answer.ruling else None
+        for id, answer in zip(contested, answers, strict=True)
+    }
+
+
 def verify(batch: BatchReview, raised: Raised) -> CheckedBatch:
     """A verifier may speak for the reports beside its own. Each that it does not name gets another."""
     target, waiting, standing = batch.plan.target, dict(raised.reports), dict(batch.known.entries)
@@ -73,14 +90,18 @@ def verify(batch: BatchReview, raised: Raised) -> CheckedBatch:
     due = _due(batch, raised, groups)
     checks: dict[str, Verification] = {}
     compared: set[frozenset[str]] = set()
+    read, verifiers, debates = not batch.error, 0, 0
     while wave := next_to_verify(waiting, due, groups, batch.known.entries.values()):
         say(f"Verifying {count(len(wave), 'finding')}")
         tracked = {id: likeliest_twins(waiting[id], standing, _MOST_TRACKED) for id in wave}
         others = {id: wave[id] | reports_elsewhere(id, waiting, _MOST_TRACKED) for id in wave}
         answers = batch.ask([_question(target, id, waiting[id], others[id], tracked[id]) for id in wave])
         reports, named_by = {id: waiting.pop(id) for id in wave}, dict[str, str]()
-        for id, answer in zip(wave, answers, strict=True):
-            if not (answer and (check := answer.ruling)):
+        rulings = {id: a.ruling for id, a in zip(wave, answers, strict=True) if a and a.ruling}
+        debated = _debate(batch, reports, rulings) if raised.contests else {}
+        verifiers, debates = verifiers + len(rulings), debates + sum(map(bool, debated.values()))
+        for id, check in (rulings | debated).items():
+            if not check:
                 continue
             named = _named(check, [*tracked[id], *others[id]])
             # It can name only one tracked finding, so naming one says nothing of the rest.
@@ -101,7 +122,17 @@ def verify(batch: BatchReview, raised: Raised) -> CheckedBatch:
             if stands(checks[id], batch.known):
                 standing[id] = placed(target, reports[id], check, batch.prompt.paths)
     return CheckedBatch(
-        batch.prompt, batch.level, batch.claims, batch.dropped, raised, checks, compared, batch.error
+        batch.prompt,
+        batch.level,
+        batch.claims,
+        batch.dropped,
+        raised,
+        checks,
+        compared,
+        batch.error,
+        read,
+        verifiers,
+        debates,
     )
 
 
@@ -112,13 +143,15 @@ def _left_from_earlier(
     for finding in findings:
         path = next((path for path in finding.watched if path in plan.scope.records), finding.place.path)
         by_path[path].append(as_raised(finding))
-    batches = []
-    for path, claims in by_path.items():
+
+    def check(path: str) -> CheckedBatch:
+        claims = by_path[path]
         prompt = BatchPrompt(Batch((Piece(path, "", 0, (0, 0)),)), plan.prefix_showing([path]), 0, 0)
         candidates = [Candidate(claim_id(claim), claim) for claim in claims]
         batch = BatchReview(plan, prompt, 0, known, model, claims)
-        batches.append(verify(batch, Raised(candidates, {candidate.id for candidate in candidates})))
-    return batches
+        return verify(batch, Raised(candidates, {candidate.id for candidate in candidates}))
+
+    return in_parallel(check, by_path, plan.target.settings.model.concurrency)
 
 
 def _compare(
@@ -165,7 +198,7 @@ def finish_verifying(
 ) -> list[CheckedBatch]:
     """The batches, then what earlier runs could not verify, with the duplicates among them settled."""
     again = {claim_id(claim) for batch in batches for claim in batch.claims}
-    earlier = [f for f in findings if awaits_verifier(f, plan.gate) and claim_id(f) not in again]
+    earlier = [f for f in findings if awaits_verifier(f, plan.gates) and claim_id(f) not in again]
     standing = dict(known.entries)
     every = [*batches, *_left_from_earlier(plan, model, known, earlier)]
     return [_compare(plan, model, known, batch, standing) for batch in every]

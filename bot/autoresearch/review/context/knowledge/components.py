@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from posixpath import dirname
 
@@ -51,18 +51,23 @@ def is_auxiliary(path: str) -> bool:
     return is_test_file(path) or bool(_AUXILIARY.search(path))
 
 
+def areas_named(names: Iterable[str]) -> set[str]:
+    """What the words in these names suggest that the code handles."""
+    words = (word.lower().removesuffix("s") for word in _WORD.findall(" ".join(names)))
+    return {_AREAS[word] for word in words if word in _AREAS}
+
+
 def risk_areas(path: str, outline: Outline) -> list[str]:
     """What the file's names suggest that it handles, and the sensitive calls it makes."""
     if is_auxiliary(path):
         return []
-    names = " ".join([path, *(one.name for one in outline.definitions)])
-    areas = {_AREAS.get(word.lower().removesuffix("s"), "") for word in _WORD.findall(names)}
+    areas = areas_named([path, *(one.name for one in outline.definitions)])
     if any(_AREAS.get(one.name.lower()) == "concurrency" for one in outline.references):
         areas.add("concurrency")
     areas.update(f"{kind} calls" for kind in outline.sinks)
     if outline.routes:
         areas.add("HTTP input")
-    return sorted(areas - {""})
+    return sorted(areas)
 
 
 def clusters_of(

@@ -1,0 +1,75 @@
+"""What a review would ask of the model, worked out without asking it."""
+
+from dataclasses import dataclass, replace
+
+from autoresearch.model.factory import ModelFactory
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.gates import run_scanners
+from autoresearch.review.options import ReviewOptions
+from autoresearch.review.reviewers.choice import plan_review, reviewers_for, why_a_panel
+from autoresearch.review.scope.budget import cost_of_calls, cost_of_reading
+from autoresearch.review.scope.plan import BatchPlan
+from autoresearch.review.tracking.earlier import awaits_verifier, follow
+from autoresearch.review.tracking.hits import add_hits
+from autoresearch.review.tracking.status import carry_over
+from autoresearch.review.verify.rechecks import hits_to_triage
+from autoresearch.state.review import ReviewState
+from autoresearch.text.redaction import redact
+
+
+@dataclass(frozen=True)
+class Estimate:
+    files: int = 0
+    """Those that the model would read."""
+    calls: int = 0
+    """The fewest: those that are planned before any finding is known."""
+    cost_usd: float = 0
+    per_finding_usd: float = 0
+    """For each serious finding's verifier."""
+    cap_usd: float = 0
+    reviewers: tuple[str, ...] = ()
+    model: str = ""
+    notes: tuple[str, ...] = ()
+
+
+def _lead_and_specialists(plan: BatchPlan) -> list[str]:
+    called = {each.risks[0].calls_for: each.risks[0] for each in reversed(plan.accepted) if each.risks}
+    specialists = (f"a specialist in {speciality}, because {risk}" for speciality, risk in called.items())
+    return ["a lead reviewer", *map(redact, specialists)]
+
+
+def estimate(
+    target: ReviewTarget, previous: ReviewState, options: ReviewOptions, models: ModelFactory
+) -> Estimate:
+    """It runs the scanners, whose hits need calls and count as risk."""
+    options = replace(options, gates=options.active(target.settings))
+    model, reviewers = models.client(target.settings), reviewers_for(target, options)
+    scan = (
+        run_scanners(target, options, models.interrupt) if reviewers and "security" in options.gates else None
+    )
+    earlier = carry_over(previous.findings, (), target.settings.fail_on.severity)
+    findings, _ = add_hits(target, scan, earlier, with_model=True)
+    plans = [plan_review(reviewer, target, previous, options, findings, model) for reviewer in reviewers]
+    prompts = [each for plan in plans for each in plan.accepted]
+    checks = 0
+    for plan in plans:
+        findings, due = follow(plan, findings)
+        checks += len(due) + len(hits_to_triage(plan, findings))
+        checks += sum(awaits_verifier(finding, plan.gates) for finding in findings)
+    per_check = cost_of_calls(model, max((each.tokens for each in prompts), default=0), 1)
+    reading = sum(cost_of_reading(model, each.tokens, each.sizes[0].seats) for each in prompts)
+    why = why_a_panel(target, options)
+    return Estimate(
+        files=len({path for each in prompts for path in each.paths}),
+        calls=checks + sum(each.sizes[0].seats for each in prompts),
+        cost_usd=round(reading + checks * per_check, 4),
+        per_finding_usd=round(per_check, 4),
+        cap_usd=model.remaining,
+        reviewers=()
+        if not prompts
+        else (f"the full panel, because {why}",)
+        if why
+        else tuple(_lead_and_specialists(plans[0])),
+        model=target.settings.model.name,
+        notes=tuple(filter(None, [model.price_note])),
+    )

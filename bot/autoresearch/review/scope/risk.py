@@ -1,0 +1,94 @@
+"""Triage, without a model: which files need no reading, and which call for a specialist."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from autoresearch.domain.findings import Finding
+from autoresearch.domain.places import Side
+from autoresearch.repo.diff import FileChange
+from autoresearch.repo.symbols.languages import is_source
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.answers import Speciality
+from autoresearch.review.context.callers import Callers
+from autoresearch.review.context.knowledge.components import areas_named, is_auxiliary
+from autoresearch.review.scope.files import FileScope
+from autoresearch.settings.severity import Severity
+
+SECURITY_SPECIALITIES = (Speciality.SECURITY, Speciality.SUPPLY_CHAIN)
+_BUILDS = re.compile(
+    r"^\.github/(?:workflows|actions)/|(?:^|/)(?:action\.ya?ml|(?:Docker|Container)file[^/]*)$"
+)
+_MIGRATIONS = re.compile(r"(?:^|/)(?:migrations?|migrate|alembic)/")
+_LOCKING = re.compile(
+    r"\b(?:R?Lock|R?Unlock|Semaphore|Thread|ThreadPoolExecutor|CompareAndSwap|select_for_update)\("
+    r"|\b(?:RW)?Mutex\b|\bgo func\b|\bsynchronized ?[({]|\bthread::spawn\b|\bwith [\w.]*lock:|\bFOR UPDATE\b"
+)
+
+
+class Risk(NamedTuple):
+    path: str
+    calls_for: Speciality
+    reason: str
+    """Follows the file's name in a sentence."""
+
+    def __str__(self) -> str:
+        return f"`{self.path}` {self.reason}"
+
+
+def _role(path: str) -> object:
+    """What a path alone decides: how the file is run, and whether it is shipped."""
+    kinds = (pattern.search(path) is None for pattern in (_BUILDS, _MIGRATIONS))
+    return PurePosixPath(path).suffix, is_auxiliary(path), *kinds
+
+
+def is_pure_rename(file: FileChange) -> bool:
+    """Not if the new name gives it another role, as when a draft becomes a workflow."""
+    same_content = file.kind == "renamed" and file.blob == file.old_blob
+    return same_content and _role(file.path) == _role(file.old_path)
+
+
+def _broken_for_others(target: ReviewTarget, file: FileChange, callers: Callers) -> str:
+    """A definition that is gone or has a new signature, and that a file outside the change uses."""
+    outside = (site for sites in callers.of(file.path) for site in sites)
+    used = {site.name for site in outside if site.path not in target.change.by_path}
+    if not (used and file.old_blob):
+        return ""
+    now = {(one.qualified, one.signature) for one in target.outline(file.path).definitions}
+    before = target.outline(file.path, Side.OLD).definitions
+    return next(
+        (one.name for one in before if one.name in used and (one.qualified, one.signature) not in now), ""
+    )
+
+
+def _risks(target: ReviewTarget, work: FileScope, callers: Callers) -> Iterator[tuple[Speciality, str]]:
+    file, outline = work.file, target.outline(work.file.path)
+    if _BUILDS.search(file.path):
+        yield Speciality.SUPPLY_CHAIN, "builds or releases the project"
+    if _MIGRATIONS.search(file.path):
+        yield Speciality.DATA, "is a migration"
+    if not is_source(file.path):
+        return
+    for flow in outline.flows:
+        if (around := outline.enclosing(flow.line)) and around.name in work.touched:
+            yield Speciality.SECURITY, f"passes outside input to a {flow.kind} call"
+    for area in sorted(areas_named([file.path, *work.touched]) & {"access control", "secrets"}):
+        yield Speciality.SECURITY, f"handles {area}"
+    if any(_LOCKING.search(line.text) for mark in "+-" for line in file.lines(mark)):
+        yield Speciality.DATA, "changes locking or threads"
+    if name := _broken_for_others(target, file, callers):
+        yield Speciality.INTERFACES, f"changes `{name}`, which other files use"
+
+
+def risks_of(
+    target: ReviewTarget, work: Iterable[FileScope], findings: Sequence[Finding], callers: Callers
+) -> list[Risk]:
+    """The gravest first. Only what changed counts, and nothing in tests or docs."""
+    hit = {f.place.path for f in findings if f.triage and f.is_open and f.severity.reaches(Severity.MEDIUM)}
+    risks = []
+    for each in (each for each in work if not is_auxiliary(each.file.path)):
+        path = each.file.path
+        risks += [Risk(path, *risk) for risk in dict.fromkeys(_risks(target, each, callers))]
+        risks += [Risk(path, Speciality.SECURITY, "has a scanner's hit")] * (path in hit)
+    return sorted(risks, key=lambda risk: list(Speciality).index(risk.calls_for))
