@@ -10,7 +10,9 @@ COMMANDS = {"reason Round up or down?": ScriptedReasoners, "predict --scope shop
 
 
 @pytest.fixture(autouse=True)
-def _change(repo):
+def _change(repo, model):
+    # One call costs more than the next review needs, so only what was recorded can refuse that.
+    model.output_tokens = 15_000
     repo.commit(AFTER)
 
 

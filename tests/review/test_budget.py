@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.panel import claim, shown, task
-from tests.support.shop import AFTER
+from tests.support.shop import AFTER, DIVISION
 
 
 def module(name, lines=220):
@@ -74,3 +74,28 @@ def test_a_pull_request_can_be_estimated_and_nothing_is_written(cli, workflow, r
     url = f"{hub.url}/octo/shop/pull/{workflow.push().number}"
     assert "Planned: 1 call to" in cli("review", "--estimate", "--pr", url).out
     assert (cli("review", "--estimate", "--pr", url, "--post").status, workflow.pull.comments) == (2, [])
+
+
+@pytest.mark.parametrize(
+    ("depth", "cap", "affordable"),
+    [("auto", 0.06, False), ("auto", 0.1, True), ("standard", 0.15, False), ("standard", 0.4, True)],
+)
+def test_a_small_cap_goes_forward_or_is_not_spent(
+    workflow, repo, panel, model, tmp_path, depth, cap, affordable
+):
+    repo.configure(f"depth: {depth}\nmax_cost: {cap}")
+    repo.commit(AFTER)
+    model.output_tokens, panel.claims = 6_000, [DIVISION]
+    *_, last = (workflow.run(AUTORESEARCH_CACHE_DIR=tmp_path / f"cache{n}") for n in range(4))
+    assert (last.status, last.json["usage"]["calls"]) == (1 if affordable else 3, 0)
+    assert ("The next step alone takes about" in last.json["gates"]["security"]["reason"]) is not affordable
+
+
+def test_the_part_of_a_file_that_only_security_read_is_read_for_predict(cli, repo, model):
+    repo.configure("max_cost: 0.4")
+    repo.commit({"big.py": module("m", 5_000)})
+    model.output_tokens = 6_000
+    assert cli("review", "--gates", "security").status == 3
+    model.requests.clear()
+    cli("review")
+    assert any("+|m_0 = " in request.context for request in model.requests)

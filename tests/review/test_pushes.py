@@ -314,6 +314,7 @@ def test_a_head_that_moves_in_mid_review_gets_no_verdict(workflow, repo, panel, 
 
 
 def test_the_cap_on_a_pull_request_counts_every_run(first, workflow, repo, model):
+    model.output_tokens = 15_000
     spent = first().json["usage"]["cost_usd"]
     repo.configure(f"max_cost_per_pull_request: {spent + 0.001}")
     repo.commit({"late.py": "x = 1\n"})

@@ -1,6 +1,6 @@
 """The one finding type that every gate returns and every report shows."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from autoresearch.domain.overrides import Dismissal
 from autoresearch.domain.places import Place, Side
@@ -27,6 +27,14 @@ class Category(Choice):
     PERFORMANCE = "performance"
     ARCHITECTURE = "architecture"
     TESTING = "testing"
+
+    def gate_among(self, gates: Collection[str]) -> str:
+        """The gate for a model's finding of this kind. predict takes any kind, if need be."""
+        return (
+            "security"
+            if "predict" not in gates or (self is Category.SECURITY and "security" in gates)
+            else "predict"
+        )
 
 
 class Evidence(Choice):

@@ -77,8 +77,9 @@ class Model:
         """The error that ended a question and would end any other that has no stored answer."""
         return self._halt.error
 
-    def out_of_budget(self) -> ModelError:
-        return self._meter.exhausted()
+    def out_of_budget(self, needed: float = 0) -> ModelError:
+        """`needed` is what the next piece of work costs."""
+        return self._meter.exhausted(needed)
 
     def ask(self, prefix: Prefix[A], question: Question[A]) -> A:
         """Block until there is a valid answer, or raise ModelError. Safe to call from many threads."""

@@ -77,11 +77,12 @@ class Meter:
             self._changed.notify_all()
             self._charge(cost - reservation.dollars)
 
-    def exhausted(self) -> ModelError:
-        renews = self._cap_setting == "max_cost"
+    def exhausted(self, needed: float = 0) -> ModelError:
+        renews = self._cap_setting == "max_cost" and needed <= self._cap
+        step = f" The next step alone takes about ${needed:.2f}." if needed > self._cap else ""
         return ModelError(
             Cause.BUDGET,
-            f"The ${self._cap:.2f} that this run may spend is too little to finish.",
+            f"The ${self._cap:.2f} that this run may spend is too little to finish.{step}",
             f"{'Run it again to continue, or raise' if renews else 'Raise'} {setting(self._cap_setting)}.",
         )
 

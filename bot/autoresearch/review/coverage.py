@@ -11,6 +11,7 @@ from autoresearch.review.reviewers.lead import LeadReview
 from autoresearch.review.scope.batches import lines_done
 from autoresearch.review.scope.budget import SizeTier
 from autoresearch.review.scope.plan import BatchPlan
+from autoresearch.review.scope.schedule import least_cost
 from autoresearch.review.tracking.account import Trace
 from autoresearch.review.tracking.candidates import OVER_BUDGET, CheckedBatch
 from autoresearch.state.review import FileRecord
@@ -76,7 +77,9 @@ def gate_runs(
 ) -> dict[str, GateRun]:
     """Gates that share a reading differ only in their candidates."""
     reasons = [(each, _TOO_LARGE) for each in plan.prompts if each.tier is SizeTier.REFUSE]
-    reasons += [(each, str(model.halted or model.out_of_budget())) for each in plan.accepted[len(batches) :]]
+    if waiting := plan.accepted[len(batches) :]:
+        why = model.halted or model.out_of_budget(least_cost(waiting[0], model))
+        reasons += [(each, str(why)) for each in waiting]
     reasons += [(batch.prompt, str(batch.error)) for batch in batches if not batch.read]
     unreviewed = {path: reason for each, reason in reasons for path in each.paths}
     files = [_file_result(plan, file, unreviewed) for file in plan.target.change.files]

@@ -15,7 +15,7 @@ from autoresearch.review.tracking.candidates import CheckedBatch, add_candidates
 from autoresearch.review.tracking.earlier import follow, known_findings
 from autoresearch.review.tracking.hits import add_hits
 from autoresearch.review.tracking.proofs import apply_proofs
-from autoresearch.review.tracking.status import apply_checks, carry_over, mark_new
+from autoresearch.review.tracking.status import adopt, apply_checks, carry_over, mark_new
 from autoresearch.review.verify.rechecks import recheck, triage
 from autoresearch.review.verify.verifier import finish_verifying
 from autoresearch.sandbox.executors import Executors
@@ -33,6 +33,9 @@ def review(
     reviewers, notes, all_checked = reviewers_for(target, options), list[str](), list[CheckedBatch]()
     runs: dict[str, GateRun] = {}
     earlier = carry_over(previous.findings, options.resolved, target.settings.fail_on.severity)
+    if reviewers:
+        counted = {*options.gates, *(target.settings.gates if options.posts else ())}
+        earlier = adopt(earlier, counted, by_lead=not why_a_panel(target, options))
     findings, hits = add_hits(target, scan, earlier, with_model=bool(reviewers))
 
     for reviewer in reviewers:

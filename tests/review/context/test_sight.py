@@ -81,7 +81,7 @@ def test_a_secret_in_related_code_is_masked(cli, repo, model):
         ({"line": 2, "before_change": True}, "Round down, as the law says"),
         ({"line": 1}, "The change adds that line"),
         ({"line": 99}, "no such line"),
-        ({"line": 1, "path": "--output=x"}, "no history"),
+        ({"line": 1, "path": "--output=x"}, "no text file"),
     ],
 )
 def test_a_lines_history_gives_messages_and_no_old_code(cli, repo, panel, model, asked, told):
@@ -98,3 +98,9 @@ def test_a_lines_history_gives_messages_and_no_old_code(cli, repo, panel, model,
     cli("review", "--gates", "predict")
     (result,) = model.requests[-1].tool_results
     assert (told in result, "OLD_CODE" in result, TOKEN in result) == (True, False, False)
+
+
+def test_nothing_is_added_from_ignored_paths(cli, repo, model):
+    repo.configure("paths: {ignore: [shop/tax.py]}")
+    repo.edit("shop/cart.py", "amount + tax_on", "amount - tax_on")
+    assert "amount // 5" not in context(cli, model)

@@ -32,6 +32,10 @@ def test_a_pure_rename_needs_no_model_and_no_key(workflow, repo, model):
         ("shop/notes.txt", "shop/notes.py", TAX * 2),
         ("examples/tax.py", "shop/levy.py", TAX * 2),
         ("shop/test_tax.py", "shop/check_tax.py", TAX * 2),
+        ("tests/test_tax.py", "tests/tax.py", TAX * 2),
+        ("tests/levy.py", "docs/levy.py", TAX * 2),
+        (".github/workflows/ci.yml", ".github/workflows/off/ci.yml", "on: push\njobs: {}\n"),
+        ("ci/action.yml", ".github/workflows/release.yml", "on: push\njobs: {}\n"),
     ],
 )
 def test_a_rename_that_gives_a_file_another_role_is_read(cli, repo, model, old, new, text):
@@ -174,8 +178,8 @@ def test_a_file_that_was_read_is_not_read_again_when_verifying_stops(workflow, r
     run = workflow.run(AUTORESEARCH_CACHE_DIR=repo.folder.parent / "lost")
     assert (run.status, "not verified yet" in run.reason) == (3, True)
     model.requests.clear()
-    model.script, panel.ruling = panel, lambda _: {}
-    assert (workflow.run().status, tasks(model)) == (1, ["verify"])
+    model.script, panel.settle = panel, lambda _: {"quote": DIVISION["quote"]}
+    assert (workflow.run().status, tasks(model)) == (1, ["verify", "settle"])
     assert "6+|    average = amount" in model.requests[0].context
 
 
@@ -233,3 +237,29 @@ def test_the_run_folder_keeps_its_reports(cli, repo, panel, model):
     assert "1 (Lead Reviewer)" in (folder / "overview.md").read_text()
     assert DIVISION["title"] in (folder / "handoff.json").read_text()
     assert "Only it writes a threat model" in (folder / "security/threat-model.md").read_text()
+
+
+@pytest.mark.parametrize(
+    ("found", "first", "then", "status"),
+    [
+        (INJECTION, "predict,security", ("review", "--gates", "predict"), 1),
+        (INJECTION, "predict", ("review", "--gates", "security"), 1),
+        (INJECTION, "predict", ("security",), 1),
+        (DIVISION, "predict,security", ("review", "--gates", "security"), 0),
+    ],
+)
+def test_a_gate_that_would_have_raised_a_finding_takes_it_over(
+    cli, repo, panel, model, found, first, then, status
+):
+    repo.commit(AFTER)
+    panel.claims = [found]
+    assert (cli("review", "--gates", first).status, cli(*then).status) == (1, status)
+    assert cli("review").titles == [found["title"]]
+
+
+def test_turning_security_off_keeps_the_leads_blocker_in_its_thread(workflow, repo, panel):
+    repo.commit(AFTER)
+    panel.claims = [INJECTION]
+    workflow.run()
+    repo.configure("gates: [predict]")
+    assert (workflow.run().status, len(workflow.places)) == (1, 1)

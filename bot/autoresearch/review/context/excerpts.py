@@ -39,10 +39,9 @@ def _removals(file: FileChange) -> dict[int, list[int]]:
 
 
 def _worth_showing(target: ReviewTarget, path: str, changed: Collection[int]) -> set[int]:
-    outline = target.outline(path)
-    spans = set()
+    owners, spans = target.outline(path).by_line(), set()
     for number in changed:
-        around = outline.enclosing(number)
+        around = owners.get(number)
         spans.add((number - 3, number + 3))
         if around and around.end - around.start < _WHOLE_DEFINITION_LINES:
             spans.add((around.start, around.end))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from autoresearch.review.context.callers import Callers
 from autoresearch.review.context.excerpts import lines_shown, numbered
 from autoresearch.review.context.knowledge.components import is_auxiliary
 from autoresearch.review.scope.files import FileScope
+from autoresearch.text import globs
 from autoresearch.text.plaintext import one_line
 
 _DEFINITION_LINES, _CALL_MARGIN = 40, 8
@@ -45,12 +47,16 @@ class RelatedCode:
         self._work = work
         self._callers = callers
         self._callees = Callees(target)
+        # A long file is in many batches, one after another.
+        self._shown = lru_cache(8)(lambda path: lines_shown(target, work[path].file))
+        self._called = lru_cache(8)(lambda path: list(islice(self._find_called(path), _MOST_TRIES)))
+        self._calling = lru_cache(8)(lambda path: list(islice(self._find_calling(path), _MOST_TRIES)))
 
-    def _called(self, path: str) -> Iterator[Lines]:
+    def _find_called(self, path: str) -> Iterator[Lines]:
         for home, found in self._callees.of(self._work[path].file):
             yield Lines(home, range(found.start, min(found.end + 1, found.start + _DEFINITION_LINES)))
 
-    def _calling(self, path: str) -> Iterator[Lines]:
+    def _find_calling(self, path: str) -> Iterator[Lines]:
         outline, touched = self._target.outline(path), self._work[path].touched
         own = (
             _around(path, r.line, outline.enclosing(r.line)) for r in outline.references if r.name in touched
@@ -66,30 +72,32 @@ class RelatedCode:
         document = self._target.document(path)
         return document.masked if document else []
 
+    def _is_ignored(self, path: str) -> bool:
+        return path not in self._work and globs.matches(self._target.settings.paths.ignore, path)
+
     def beside(self, paths: Sequence[str], tokens: int) -> tuple[dict[str, set[int]], str]:
         """Further lines of these files, and the listing of the other files' lines."""
-        shown = {path: lines_shown(self._target, self._work[path].file) for path in paths}
+        shown = {path: self._shown(path) for path in paths}
         chosen: dict[str, set[int]] = defaultdict(set)
         used = 0
 
         def take(wanted: Iterable[Lines], share: float) -> None:
             nonlocal used
             for path, numbers in islice(wanted, _MOST_TRIES):
-                text = self._text(path)
-                new = set(range(numbers.start, min(numbers.stop, len(text) + 1)))
-                new -= chosen[path] | shown.get(path, set())
+                text, seen = [] if self._is_ignored(path) else self._text(path), shown.get(path, ())
+                new = [n for n in numbers if n <= len(text) and n not in seen and n not in chosen[path]]
                 size = sum(len(text[number - 1]) + _GUTTER for number in new)
                 if used + size <= 4 * tokens * share:
                     used += size
-                    chosen[path] |= new
+                    chosen[path].update(new)
 
         shipped = [path for path in paths if not is_auxiliary(path)]
         take(_in_turn(map(self._called, shipped or paths)), _AFTER_CALLEES)
         take(_in_turn(map(self._calling, shipped)), _AFTER_CALLERS)
-        lengths = {path: len(self._text(path)) for path in shipped or paths if self._work[path].file.hunks}
-        take(
-            (Lines(path, range(1, lengths[path] + 1)) for path in sorted(lengths, key=lengths.__getitem__)), 1
+        files = sorted(
+            (len(self._text(path)), path) for path in shipped or paths if self._work[path].file.hunks
         )
+        take((Lines(path, range(1, length + 1)) for length, path in files if length < tokens), 1)
         others = (self._listing(path, lines) for path, lines in chosen.items() if lines and path not in shown)
         return chosen, "\n\n".join(others)
 

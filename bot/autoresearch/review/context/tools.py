@@ -91,6 +91,8 @@ def repository_tools(target: ReviewTarget) -> tuple[Tool, ...]:
         path = ask.path.removeprefix("./")
         file, document = target.change.by_path.get(path), target.document(path, Side.OLD)
         line = file.old_line(ask.line) if file and not ask.before_change else ask.line
+        if document is None and target.document(path) is None:
+            raise ToolError("There is no text file at that path.")
         if line is None or document is None:
             return "The change adds that line, so it has no history. Ask about a line that it removes."
         if not 0 < line <= len(document.lines):

@@ -1,6 +1,7 @@
 """One batch's questions to the model."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -48,6 +49,14 @@ class BatchReview:
         answers = self.model.ask_all(self.prompt.prefix, questions)
         self.error = self.error or next((a for a in answers if isinstance(a, ModelError)), None)
         return [None if isinstance(answer, ModelError) else answer for answer in answers]
+
+    @contextmanager
+    def unless_the_money_runs_out(self) -> Iterator[None]:
+        """For work that a reading can do without. Not if it stopped with more findings to give."""
+        earlier, claims = self.error, len(self.claims)
+        yield
+        if self.error and self.error.cause is Cause.BUDGET and len(self.claims) == claims:
+            self.error = earlier
 
     def collect(
         self, questions: Mapping[str, Question[ReviewAnswer]], limit: int

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
-from autoresearch.model.errors import Cause
 from autoresearch.model.prompts import Question
 from autoresearch.progress import say
 from autoresearch.review.answers import ReviewAnswer, Speciality
@@ -39,7 +38,6 @@ class LeadReview(PanelReview):
     skipped: bool
     """Whether one was called for, and the money did not reach."""
     voted: ClassVar[bool] = False
-    contests: ClassVar[bool] = True
 
 
 def _goal(batch: BatchReview) -> str:
@@ -73,9 +71,8 @@ def _consult(batch: BatchReview, specialists: Sequence[Persona]) -> dict[str, in
         )
         for persona in specialists
     }
-    before, answers = len(batch.claims), batch.collect(questions, _SPECIALIST_FINDINGS)
-    if batch.error and batch.error.cause is Cause.BUDGET and len(batch.claims) == before:
-        batch.error = None
+    with batch.unless_the_money_runs_out():
+        answers = batch.collect(questions, _SPECIALIST_FINDINGS)
     return {name: len(found) for name, (_, found) in answers.items()}
 
 

@@ -58,7 +58,8 @@ def _examine(batch: BatchReview, panel: Panel) -> PanelReview:
     debate = Debate(panel, docket)
     if docket:
         say(f"Debating {count(len(docket), 'finding')}")
-        debate.hold([persona for persona in panel.personas if persona.name in raised], batch.ask)
+        with batch.unless_the_money_runs_out():
+            debate.hold([persona for persona in panel.personas if persona.name in raised], batch.ask)
     tallied = [debate.tallied(item) for item in debate.items]
     to_verify = _to_verify(batch.plan.target.settings, tallied)
     return PanelReview(

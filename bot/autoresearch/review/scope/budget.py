@@ -77,22 +77,21 @@ def batch_capacity(model: Model, shared: int, full: PanelSize, lowest: PanelSize
     """
     per_token = 1 + _readings(full) * (1 + CALLERS_SHARE + FACTS_SHARE)
     capacity = int((SPLIT_TOKENS - 1 - _readings(full) * shared) / per_token)
-    return _affordable(model, capacity, shared, lowest.calls)
+    return _affordable(model, capacity, shared, lowest)
 
 
 def lead_capacity(model: Model, shared: int) -> int:
     """The tokens of changed code in one of the lead's batches."""
-    return _affordable(model, _LEAD_BATCH, shared + _LEAST_RELATED, 1)
+    return _affordable(model, _LEAD_BATCH, shared + _LEAST_RELATED, PanelSize(1, 0))
 
 
-def _affordable(model: Model, capacity: int, shared: int, calls: int) -> int:
-    """Small enough to be read in one run. Once the answers cost most, smaller batches only add answers."""
+def _affordable(model: Model, capacity: int, shared: int, readers: PanelSize) -> int:
+    """Small enough to be read in one run."""
     while capacity > _SMALLEST_BATCH:
         tokens = round((capacity + shared) * _MARGIN)
-        if (
-            cost_of_reading(model, tokens, calls) <= model.remaining
-            or model.quote(written=tokens) <= model.remaining / 3
-        ):
+        # Once the answers cost most, smaller batches only add answers. Then the debate may have to go.
+        calls = readers.seats if model.quote(written=tokens) <= model.remaining / 3 else readers.calls
+        if cost_of_reading(model, tokens, calls) <= model.remaining:
             break
         capacity //= 2
     return max(capacity, _SMALLEST_BATCH)

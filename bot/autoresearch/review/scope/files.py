@@ -134,14 +134,17 @@ def _fresh(
 def shared_records(
     files: Mapping[str, Mapping[str, FileRecord]], gates: Sequence[str]
 ) -> dict[str, FileRecord]:
-    """For one reading that serves several gates. A file counts as judged only if each has judged it."""
+    """For one reading that serves several gates. Only what each of them has judged counts."""
 
-    def judged(path: str, record: FileRecord) -> bool:
-        theirs = (files.get(gate, {}).get(path) for gate in gates)
-        return all(other and other.identity and other.regions == record.regions for other in theirs)
+    def shared(path: str, record: FileRecord) -> FileRecord:
+        theirs = [files.get(gate, {}).get(path) for gate in gates]
+        if all(other and other.identity and other.regions == record.regions for other in theirs):
+            return record
+        done = min(other.done if other and other.begun == record.begun else 0 for other in theirs)
+        return record.but(identity="", done=done)
 
     records = {path: record for gate in gates for path, record in files.get(gate, {}).items()}
-    return {path: r if judged(path, r) else r.but(identity="") for path, r in records.items()}
+    return {path: shared(path, record) for path, record in records.items()}
 
 
 def find_scope(

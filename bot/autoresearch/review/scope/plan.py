@@ -57,6 +57,7 @@ class BatchPlan:
     scope: ReviewScope
     knowledge: Knowledge
     prompts: list[BatchPrompt]
+    by_lead: bool = False
     only_renamed: Collection[str] = ()
     """The files that triage has passed without a model."""
 
@@ -148,4 +149,4 @@ def plan_for_lead(
         tokens, own = estimate_tokens(text), [risk for risk in risks if risk.path in paths]
         sizes = [budget.PanelSize(seats, 0) for seats in (1 + bool(own), 1)]
         prompts.append(BatchPrompt(batch, prompt.prefix(target, text), tokens, tokens, sizes, own))
-    return BatchPlan(gates, target, scope, knowledge, prompts, renamed)
+    return BatchPlan(gates, target, scope, knowledge, prompts, by_lead=True, only_renamed=renamed)

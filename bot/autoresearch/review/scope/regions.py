@@ -28,15 +28,15 @@ def _hash(edits: Edits) -> str:
 
 def regions_of(target: ReviewTarget, file: FileChange) -> dict[str, Region]:
     """By qualified name. Lines outside any definition form paragraphs, named for their content."""
-    new = target.outline(file.path)
-    old = target.outline(file.path, Side.OLD) if any(file.lines("-")) else new
+    new = target.outline(file.path).by_line()
+    old = target.outline(file.path, Side.OLD).by_line() if any(file.lines("-")) else new
     named: dict[str, Edits] = defaultdict(list)
     paragraphs: list[Edits] = [[]]
     before = ""
     for line in (line for hunk in file.hunks for line in hunk):
         if line.mark == " " or not line.text.strip():
             paragraphs.append([])
-        elif around := new.enclosing(line.new) if line.new else old.enclosing(line.old or 0):
+        elif around := new.get(line.new) if line.new else old.get(line.old or 0):
             named[around.qualified].append(("" if line.new == around.start else before, line))
         else:
             paragraphs[-1].append((before, line))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from autoresearch.domain.findings import Finding
 from autoresearch.domain.places import Side
+from autoresearch.ecosystems.registry import OTHER_TEST, TEST_MODULE, is_test_file
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
@@ -39,8 +40,11 @@ class Risk(NamedTuple):
 
 def _role(path: str) -> object:
     """What a path alone decides: how the file is run, and whether it is shipped."""
-    kinds = (pattern.search(path) is None for pattern in (_BUILDS, _MIGRATIONS))
-    return PurePosixPath(path).suffix, is_auxiliary(path), *kinds
+    name = PurePosixPath(path)
+    kinds = [bool(pattern.search(path)) for pattern in (_BUILDS, _MIGRATIONS, TEST_MODULE, OTHER_TEST)]
+    # Tools look for their files in exact places there, such as .github/workflows.
+    place = name.parent if path.startswith(".") else None
+    return name.suffix, place, is_test_file(path), is_auxiliary(path), kinds
 
 
 def is_pure_rename(file: FileChange) -> bool:

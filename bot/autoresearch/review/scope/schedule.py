@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from autoresearch.model.client import Model
 from autoresearch.parallel import in_parallel
-from autoresearch.review.scope.budget import estimated_cost
+from autoresearch.review.scope.budget import cost_of_reading, estimated_cost
 from autoresearch.review.scope.plan import BatchPlan, BatchPrompt
 
 T = TypeVar("T")
@@ -36,6 +36,11 @@ def estimated_costs(prompts: Iterable[BatchPrompt], model: Model) -> list[list[f
     return [[estimated_cost(model, each.tokens, size) for size in each.sizes] for each in prompts]
 
 
+def least_cost(prompt: BatchPrompt, model: Model) -> float:
+    """With less, a run would spend its money and finish no file."""
+    return cost_of_reading(model, prompt.tokens, prompt.sizes[-1].seats)
+
+
 def run_within_budget(plan: BatchPlan, model: Model, run: Callable[[BatchPrompt, int], T]) -> list[T]:
     """Calls `run(batch, level)` for as many of the first batches as the budget allows."""
     done: list[T] = []
@@ -44,9 +49,9 @@ def run_within_budget(plan: BatchPlan, model: Model, run: Callable[[BatchPrompt,
             plan.target.settings.model.concurrency / min(waiting[0].sizes[-1].seats, _SIDE_BY_SIDE)
         )
         wave = next_wave(estimated_costs(waiting, model), model.remaining, parallel)
-        if not wave and model.usage.calls:
+        # The next run can do the verifying, so it is worth starting a run in which only a reading fits.
+        if not wave and (model.usage.calls or least_cost(waiting[0], model) > model.remaining):
             break
-        # Estimates are rough, and the meter holds the cap, so a run that has spent nothing always tries.
         jobs = zip(waiting, wave or [len(waiting[0].sizes) - 1], strict=False)
         done += in_parallel(lambda job: run(*job), jobs, parallel)
     return done

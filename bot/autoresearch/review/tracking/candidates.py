@@ -38,8 +38,6 @@ class Raised:
     """The ids of those that need a verifier, besides all that could block."""
     voted: ClassVar[bool] = False
     """Whether their labels come from a vote. If not, the verifier's word confirms them."""
-    contests: ClassVar[bool] = False
-    """Whether a blocker that its verifier does not uphold is debated."""
 
     @cached_property
     def reports(self) -> dict[str, Finding]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from autoresearch.domain.findings import Evidence, Finding, Status, Triage, ranked
+from autoresearch.domain.findings import Category, Evidence, Finding, Status, Triage, ranked
 from autoresearch.domain.overrides import Dismissal
 from autoresearch.repo.diff import Change
 from autoresearch.repo.target import ReviewTarget
@@ -35,6 +35,18 @@ def carry_over(
             yield finding.but(status=Status.DISMISSED, verification="Its thread was resolved.")
         else:
             yield finding.but(status=Status.OPEN) if finding.is_open else finding
+
+
+def adopt(findings: Iterable[Finding], gates: Collection[str], by_lead: bool) -> Iterator[Finding]:
+    """`gates` are those that count in this run. One that would have raised a finding takes it over.
+
+    Otherwise it would pass, since it is told that the finding is known, and the finding's own gate is off.
+    """
+    for finding in findings:
+        gate, is_security = finding.category.gate_among(gates), finding.category is Category.SECURITY
+        would_raise = gate in gates and (is_security if gate == "security" else by_lead)
+        orphaned = finding.is_open and not finding.rule and finding.gate not in gates
+        yield finding.but(gate=gate) if orphaned and would_raise else finding
 
 
 def mark_new(target: ReviewTarget, findings: Sequence[Finding], previous: Iterable[Finding]) -> list[Finding]:

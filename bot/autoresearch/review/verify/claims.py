@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autoresearch.domain.findings import Category, Finding, fingerprint
+from autoresearch.domain.findings import Finding, fingerprint
 from autoresearch.domain.places import Place
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import Claim
@@ -22,11 +22,6 @@ def _nowhere(target: ReviewTarget, claim: Claim) -> Located:
     return Located(Place(path=path, line=line, end_line=line, code=""), 0, exact=False)
 
 
-def _gate(claim: Claim, gates: Sequence[str]) -> str:
-    fitting = "security" if claim.category is Category.SECURITY else "predict"
-    return fitting if fitting in gates else gates[0]
-
-
 def place_claim(
     target: ReviewTarget, claim: Claim, gates: Sequence[str], shown: Sequence[str] = ()
 ) -> Finding:
@@ -38,7 +33,7 @@ def place_claim(
     usable = exact and replacement.strip() and len(replacement) <= _LONGEST_REPLACEMENT and not cut_short
     return Finding(
         fingerprint=fingerprint(target.origin(place.path), place, claim.category, occurrence),
-        gate=_gate(claim, gates),
+        gate=claim.category.gate_among(gates),
         place=place,
         gone=located is None or alike,
         title=one_line(redact_and_clip(claim.title, 160)),

@@ -98,7 +98,7 @@ def verify(batch: BatchReview, raised: Raised) -> CheckedBatch:
         answers = batch.ask([_question(target, id, waiting[id], others[id], tracked[id]) for id in wave])
         reports, named_by = {id: waiting.pop(id) for id in wave}, dict[str, str]()
         rulings = {id: a.ruling for id, a in zip(wave, answers, strict=True) if a and a.ruling}
-        debated = _debate(batch, reports, rulings) if raised.contests else {}
+        debated = _debate(batch, reports, rulings) if batch.plan.by_lead else {}
         verifiers, debates = verifiers + len(rulings), debates + sum(map(bool, debated.values()))
         for id, check in (rulings | debated).items():
             if not check:
