@@ -9,6 +9,7 @@ from autoresearch.review.options import ReviewOptions
 from autoresearch.review.reviewers.choice import plan_review, reviewers_for, why_a_panel
 from autoresearch.review.scope.budget import cost_of_calls, cost_of_reading
 from autoresearch.review.scope.plan import BatchPlan
+from autoresearch.review.scope.risk import call_for_specialist
 from autoresearch.review.tracking.earlier import awaits_verifier, follow
 from autoresearch.review.tracking.hits import add_hits
 from autoresearch.review.tracking.status import carry_over
@@ -32,10 +33,9 @@ class Estimate:
     notes: tuple[str, ...] = ()
 
 
-def _lead_and_specialists(plan: BatchPlan) -> list[str]:
-    called = {each.risks[0].calls_for: each.risks[0] for each in reversed(plan.accepted) if each.risks}
-    specialists = (f"a specialist in {speciality}, because {risk}" for speciality, risk in called.items())
-    return ["a lead reviewer", *map(redact, specialists)]
+def _lead_and_specialist(plan: BatchPlan) -> list[str]:
+    risk = call_for_specialist(risk for each in plan.accepted for risk in each.risks)
+    return ["a lead reviewer", *([redact(f"a specialist in {risk.field}, because {risk}")] if risk else [])]
 
 
 def estimate(
@@ -69,7 +69,7 @@ def estimate(
         if not prompts
         else (f"the full panel, because {why}",)
         if why
-        else tuple(_lead_and_specialists(plans[0])),
+        else tuple(_lead_and_specialist(plans[0])),
         model=target.settings.model.name,
         notes=tuple(filter(None, [model.price_note])),
     )

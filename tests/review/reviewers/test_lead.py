@@ -1,5 +1,7 @@
 """The default depth, seen in the requests that are really sent."""
 
+import re
+
 import pytest
 
 from tests.fakes.model import HttpError
@@ -95,42 +97,47 @@ def test_a_reading_for_one_gate_does_not_stand_for_the_other(cli, repo, model):
 
 
 @pytest.mark.parametrize(
-    ("files", "who", "why"),
+    ("files", "mark", "specialist"),
     [
-        (
-            {"shop/auth.py": "def allowed(user):\n    return True\n"},
-            "Security Analyst",
-            "handles access control",
-        ),
+        ({"shop/auth.py": "def allowed(user):\n    return True\n"}, "handles access control", True),
         (
             {"shop/run.py": "import os\n\ndef run(x):\n    os.system('ls ' + x)\n"},
-            "Security Analyst",
-            "scanner's hit",
+            "has a scanner's hit",
+            True,
         ),
-        ({"Dockerfile": "FROM python:3.12\n"}, "Supply Chain Analyst", "builds or releases"),
-        (
-            {"migrations/002.sql": "ALTER TABLE a DROP b;\n"},
-            "Data and Concurrency Reviewer",
-            "is a migration",
-        ),
+        ({"Dockerfile": "FROM python:3.12\n"}, "builds or releases the project", False),
+        ({"migrations/002.sql": "ALTER TABLE a DROP b;\n"}, "is a migration", False),
         (
             {"shop/stock.py": "import threading\nguard = threading.Lock()\n"},
-            "Data and Concurrency Reviewer",
-            "locking",
+            "changes locking or threads",
+            False,
         ),
         (
             {"shop/tax.py": TAX.replace("(amount)", "(amount, rate)")},
-            "Architecture Reviewer",
-            "changes `tax_on`",
+            "changes `tax_on`, which other files use",
+            False,
         ),
-        ({"shop/tax.py": TAX.replace("5", "4")}, None, "nothing called for"),
-        ({"tests/test_auth.py": "def test_login():\n    assert Lock()\n"}, None, "nothing called for"),
+        ({"shop/tax.py": TAX.replace("5", "4")}, "", False),
+        ({"tests/test_auth.py": "def test_login():\n    assert Lock()\n"}, "", False),
     ],
 )
-def test_triage_calls_a_specialist_only_for_risk(cli, repo, model, files, who, why):
+def test_triage_tells_the_lead_of_risk_and_calls_a_specialist_for_security(
+    cli, repo, model, files, mark, specialist
+):
     repo.commit(files)
-    run = cli("review", "--gates", "predict,security")
-    assert (specialists(model), why in run.json["effort"]) == ([who] if who else [], True)
+    effort = cli("review", "--gates", "predict,security").json["effort"]
+    lead = next(request.question for request in model.requests if task(request) == "lead")
+    assert re.findall(r"(?m)^- `.+?` (.+)", lead) == [mark] * bool(mark)
+    assert specialists(model) == ["Security Analyst"] * specialist
+    assert (mark if specialist else "nothing called for a specialist") in effort
+
+
+@pytest.mark.parametrize(("confidence", "posted"), [("HIGH", True), ("MEDIUM", False)])
+def test_a_sure_weakness_gets_a_verifier_however_minor(workflow, repo, panel, confidence, posted):
+    repo.commit(AFTER)
+    panel.claims = [INJECTION | {"severity": "LOW", "confidence": confidence}]
+    panel.ruling = lambda _: {"worth_fixing": True}
+    assert (workflow.run().status, bool(workflow.places)) == (0, posted)
 
 
 @pytest.mark.parametrize(

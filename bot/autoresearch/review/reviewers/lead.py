@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
+from autoresearch.domain.findings import Category, Confidence, Finding
 from autoresearch.model.prompts import Question
 from autoresearch.progress import say
 from autoresearch.review.answers import ReviewAnswer, Speciality
@@ -12,7 +13,7 @@ from autoresearch.review.reviewers.batch import BatchReview, Reviewer, backed_by
 from autoresearch.review.reviewers.debate import Debate
 from autoresearch.review.reviewers.panel import PROMPTS, Panel, Persona, persona_named
 from autoresearch.review.reviewers.predict import PanelReview
-from autoresearch.review.scope.risk import SECURITY_SPECIALITIES
+from autoresearch.review.scope.risk import SECURITY_SPECIALITIES, call_for_specialist
 from autoresearch.review.tracking.duplicates import Candidate
 from autoresearch.settings.schema import Settings
 from autoresearch.settings.severity import Severity
@@ -47,8 +48,9 @@ def _goal(batch: BatchReview) -> str:
 
 
 def _called_for(batch: BatchReview, answer: ReviewAnswer) -> dict[Speciality, str]:
-    """At most two: triage's first choice, and the lead's. Tests and docs alone get none."""
-    called = {risk.calls_for: str(risk) for risk in batch.prompt.risks[:1]}
+    """At most two: triage's, and the lead's. Tests and docs alone get none."""
+    risk = call_for_specialist(batch.prompt.risks)
+    called = {risk.field: str(risk)} if risk else {}
     may_call = Speciality if "predict" in batch.plan.gates else SECURITY_SPECIALITIES
     if (
         answer.specialist in list(may_call)
@@ -76,14 +78,16 @@ def _consult(batch: BatchReview, specialists: Sequence[Persona]) -> dict[str, in
     return {name: len(found) for name, (_, found) in answers.items()}
 
 
+def _may_be_posted(finding: Finding) -> bool:
+    """A sure leak is often rated LOW, and authors fix it all the same."""
+    sure_weakness = finding.category is Category.SECURITY and finding.confidence is Confidence.HIGH
+    return (finding.could_block(Severity.MEDIUM) or sure_weakness) and not finding.late
+
+
 def _to_verify(candidates: Sequence[Candidate], most: int) -> set[str]:
     """All that is HIGH, and as many others as could be posted inline."""
     serious = {item.id for item in candidates if item.finding.could_block(Severity.HIGH)}
-    others = [
-        item.id
-        for item in candidates
-        if item.id not in serious and item.finding.could_block(Severity.MEDIUM) and not item.finding.late
-    ]
+    others = [item.id for item in candidates if item.id not in serious and _may_be_posted(item.finding)]
     return serious.union(others[:most])
 
 

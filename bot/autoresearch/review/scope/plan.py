@@ -18,7 +18,13 @@ from autoresearch.review.context.related import RelatedCode
 from autoresearch.review.scope import budget
 from autoresearch.review.scope.batches import Batch, excerpt_start, pack, widened
 from autoresearch.review.scope.files import ReviewScope
-from autoresearch.review.scope.risk import SECURITY_SPECIALITIES, Risk, is_pure_rename, risks_of
+from autoresearch.review.scope.risk import (
+    SECURITY_SPECIALITIES,
+    Risk,
+    call_for_specialist,
+    is_pure_rename,
+    risks_of,
+)
 from autoresearch.text.plaintext import count
 
 _LEAST_ROOM = 1_200
@@ -132,7 +138,7 @@ def plan_for_lead(
     work = {path: each for path, each in scope.work.items() if path not in renamed}
     risks = risks_of(target, work.values(), findings, callers)
     if "predict" not in gates:
-        risks = [risk for risk in risks if risk.calls_for in SECURITY_SPECIALITIES]
+        risks = [risk for risk in risks if risk.field in SECURITY_SPECIALITIES]
     marked = {risk.path for risk in risks}
 
     def urgency(path: str) -> int:
@@ -147,6 +153,6 @@ def plan_for_lead(
         facts = knowledge.digest(paths, _room(code, budget.FACTS_SHARE))
         text = prompt.context(target, paths, code=code, related=others, facts=facts)
         tokens, own = estimate_tokens(text), [risk for risk in risks if risk.path in paths]
-        sizes = [budget.PanelSize(seats, 0) for seats in (1 + bool(own), 1)]
+        sizes = [budget.PanelSize(seats, 0) for seats in (1 + bool(call_for_specialist(own)), 1)]
         prompts.append(BatchPrompt(batch, prompt.prefix(target, text), tokens, tokens, sizes, own))
     return BatchPlan(gates, target, scope, knowledge, prompts, by_lead=True, only_renamed=renamed)

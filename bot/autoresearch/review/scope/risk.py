@@ -1,4 +1,4 @@
-"""Triage, without a model: which files need no reading, and which call for a specialist."""
+"""Triage, without a model: which files need no reading, and which are risky."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,7 +30,7 @@ _LOCKING = re.compile(
 
 class Risk(NamedTuple):
     path: str
-    calls_for: Speciality
+    field: Speciality
     reason: str
     """Follows the file's name in a sentence."""
 
@@ -60,7 +60,12 @@ def _broken_for_others(target: ReviewTarget, file: FileChange, callers: Callers)
     if not (used and file.old_blob):
         return ""
     now = {(one.qualified, one.signature) for one in target.outline(file.path).definitions}
-    before = target.outline(file.path, Side.OLD).definitions
+    # A function within another is nobody else's, whatever its name.
+    before = (
+        d
+        for d in target.outline(file.path, Side.OLD).definitions
+        if d.kind != "function" or d.name == d.qualified
+    )
     return next(
         (one.name for one in before if one.name in used and (one.qualified, one.signature) not in now), ""
     )
@@ -95,4 +100,9 @@ def risks_of(
         path = each.file.path
         risks += [Risk(path, *risk) for risk in dict.fromkeys(_risks(target, each, callers))]
         risks += [Risk(path, Speciality.SECURITY, "has a scanner's hit")] * (path in hit)
-    return sorted(risks, key=lambda risk: list(Speciality).index(risk.calls_for))
+    return sorted(risks, key=lambda risk: list(Speciality).index(risk.field))
+
+
+def call_for_specialist(risks: Iterable[Risk]) -> Risk | None:
+    """For other risks the lead decides: a specialist that was called for them found no more known faults."""
+    return next((risk for risk in risks if risk.field is Speciality.SECURITY), None)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
-from autoresearch.domain.findings import Finding, Status
+from autoresearch.domain.findings import Category, Finding, Status
 from autoresearch.model.client import Model
 from autoresearch.model.prompts import Question
 from autoresearch.parallel import in_parallel
@@ -64,7 +64,13 @@ def _due(batch: BatchReview, raised: Raised, groups: Mapping[str, str]) -> set[s
         for id, finding in raised.reports.items()
         if finding.could_block(batch.plan.target.settings.fail_on.severity)
         or finding.gone
-        or (groups[id] in raised.to_verify and finding.could_block(Severity.MEDIUM))
+        or (
+            groups[id] in raised.to_verify
+            and (
+                finding.could_block(Severity.MEDIUM)
+                or (batch.plan.by_lead and finding.category is Category.SECURITY)
+            )
+        )
     }
 
 
