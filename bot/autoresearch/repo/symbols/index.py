@@ -5,6 +5,7 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Callable
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from pydantic import ValidationError
 
@@ -27,6 +28,8 @@ class SymbolIndex:
         self._folder = folder
         self._recent: OrderedDict[str, Outline] = OrderedDict()
         self._held = 0
+        # One that a caller still holds costs nothing to keep.
+        self._in_use: WeakValueDictionary[str, Outline] = WeakValueDictionary()
         self._lock = threading.Lock()
 
     def outline(self, path: str, blob: str, read: Callable[[], str]) -> Outline:
@@ -39,6 +42,8 @@ class SymbolIndex:
             if key in self._recent:
                 self._recent.move_to_end(key)
                 return self._recent[key]
+            if held := self._in_use.get(key):
+                return held
         file = self._folder / key[:2] / key[2:] if self._folder else None
         stored = _load(file) if file else None
         outline = stored or outline_of(path, read())
@@ -50,7 +55,7 @@ class SymbolIndex:
 
     def _remember(self, key: str, outline: Outline) -> None:
         if key not in self._recent:
-            self._recent[key] = outline
+            self._recent[key] = self._in_use[key] = outline
             self._held += _weight(outline)
         while self._held > MOST_IN_MEMORY and len(self._recent) > 1:
             self._held -= _weight(self._recent.popitem(last=False)[1])

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
@@ -39,6 +39,13 @@ def _around(path: str, line: int, inside: Definition | None) -> Lines:
 def _in_turn(lists: Iterable[Iterable[Lines]]) -> Iterator[Lines]:
     """One from each, then a second from each, so that the first cannot use up the room."""
     return filter(None, chain.from_iterable(zip_longest(*lists)))
+
+
+def _listing(path: str, text: Sequence[str], numbers: set[int]) -> str:
+    lines = [f"## {one_line(path)}"]
+    for number in sorted(numbers):
+        lines += ["..."] * (number > 1 and number - 1 not in numbers) + [numbered(number, text[number - 1])]
+    return "\n".join(lines)
 
 
 class RelatedCode:
@@ -79,12 +86,12 @@ class RelatedCode:
         """Further lines of these files, and the listing of the other files' lines."""
         shown = {path: self._shown(path) for path in paths}
         chosen: dict[str, set[int]] = defaultdict(set)
-        used = 0
+        used, text_of = 0, cache(self._text)
 
         def take(wanted: Iterable[Lines], share: float) -> None:
             nonlocal used
             for path, numbers in islice(wanted, _MOST_TRIES):
-                text, seen = [] if self._is_ignored(path) else self._text(path), shown.get(path, ())
+                text, seen = [] if self._is_ignored(path) else text_of(path), shown.get(path, ())
                 new = [n for n in numbers if n <= len(text) and n not in seen and n not in chosen[path]]
                 size = sum(len(text[number - 1]) + _GUTTER for number in new)
                 if used + size <= 4 * tokens * share:
@@ -94,17 +101,11 @@ class RelatedCode:
         shipped = [path for path in paths if not is_auxiliary(path)]
         take(_in_turn(map(self._called, shipped or paths)), _AFTER_CALLEES)
         take(_in_turn(map(self._calling, shipped)), _AFTER_CALLERS)
-        files = sorted(
-            (len(self._text(path)), path) for path in shipped or paths if self._work[path].file.hunks
-        )
+        files = sorted((len(text_of(path)), path) for path in shipped or paths if self._work[path].file.hunks)
         take((Lines(path, range(1, length + 1)) for length, path in files if length < tokens), 1)
-        others = (self._listing(path, lines) for path, lines in chosen.items() if lines and path not in shown)
+        others = (
+            _listing(path, text_of(path), lines)
+            for path, lines in chosen.items()
+            if lines and path not in shown
+        )
         return chosen, "\n\n".join(others)
-
-    def _listing(self, path: str, numbers: set[int]) -> str:
-        text, lines = self._text(path), [f"## {one_line(path)}"]
-        for number in sorted(numbers):
-            lines += ["..."] * (number > 1 and number - 1 not in numbers) + [
-                numbered(number, text[number - 1])
-            ]
-        return "\n".join(lines)

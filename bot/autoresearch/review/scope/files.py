@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 from autoresearch.domain.places import Place, Side
 from autoresearch.model.prompts import schema_of
 from autoresearch.repo.diff import FileChange
+from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import ReviewAnswer
 from autoresearch.review.context.callers import language_family
@@ -45,6 +46,8 @@ class ReviewScope:
     """For every reviewable file, as they will stand once all the work is done."""
     moves: dict[str, str]
     """From a path in the last review to that file's path now."""
+    outlines: dict[str, Outline]
+    """Of every reviewable file. While they are held here, none is parsed again."""
 
     def is_late(self, place: Place) -> bool:
         """Whether an earlier review passed this code, and nothing since has a bearing on it."""
@@ -161,8 +164,9 @@ def find_scope(
     )
     method = digest(method, shared)
     files = [file for file in target.change.files if file.reviewable]
-    regions, records = {}, {}
+    outlines, regions, records = {}, {}, {}
     for file in files:
+        outlines[file.path] = target.outline(file.path)
         identity, old = _identity(target, file, method), before.get(file.path)
         if old and old.identity == identity:
             records[file.path] = old
@@ -185,7 +189,7 @@ def find_scope(
             work[file.path] = _work(
                 target, file, own, earlier.get(file.path), records[file.path].identity, uses
             )
-    return ReviewScope(work, records, moves)
+    return ReviewScope(work, records, moves, outlines)
 
 
 def _work(

@@ -83,7 +83,7 @@ class BatchPlan:
 
 
 def _index(gates: Sequence[str], target: ReviewTarget, scope: ReviewScope) -> tuple[Callers, Knowledge]:
-    outlines = {file.path: target.outline(file.path) for file in target.change.files if file.reviewable}
+    outlines = scope.outlines
     callers = Callers(target, {path: work.touched for path, work in scope.work.items()})
     knowledge = Knowledge(outlines, {p: o for p, o in callers.outlines.items() if p not in outlines})
     say(

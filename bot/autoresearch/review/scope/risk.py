@@ -57,7 +57,7 @@ def _broken_for_others(target: ReviewTarget, file: FileChange, callers: Callers)
     """A definition that is gone or has a new signature, and that a file outside the change uses."""
     outside = (site for sites in callers.of(file.path) for site in sites)
     used = {site.name for site in outside if site.path not in target.change.by_path}
-    if not (used and file.old_blob):
+    if not any(name in line.text for line in file.lines("-") for name in used):
         return ""
     now = {(one.qualified, one.signature) for one in target.outline(file.path).definitions}
     # A function within another is nobody else's, whatever its name.
