@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support.panel import claim, shown, task
-from tests.support.shop import AFTER, DIVISION
+from tests.support.shop import AFTER, DIVISION, PAGING
 
 
 def module(name, lines=220):
@@ -99,3 +99,17 @@ def test_the_part_of_a_file_that_only_security_read_is_read_for_predict(cli, rep
     model.requests.clear()
     cli("review")
     assert any("+|m_0 = " in request.context for request in model.requests)
+
+
+def test_a_debate_that_the_cap_cuts_off_is_incomplete_and_a_rerun_verifies(
+    workflow, repo, panel, model, tmp_path
+):
+    repo.configure("depth: shallow\ngates: [predict]\nmax_cost: 0.22")
+    repo.commit(AFTER)
+    model.output_tokens, panel.claims = 6_000, [PAGING]
+    panel.raises = lambda name, _: "Devil" in name
+    run = workflow.run(AUTORESEARCH_CACHE_DIR=tmp_path / "lost")
+    assert (run.status, "`max_cost`" in run.reason) == (3, True)
+    model.requests.clear()
+    assert (workflow.run().status, list(map(task, model.requests))) == (0, ["verify"])
+    assert workflow.places == [("shop/orders.py", 7)]

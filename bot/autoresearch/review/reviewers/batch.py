@@ -1,7 +1,6 @@
 """One batch's questions to the model."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -34,6 +33,8 @@ class BatchReview:
     claims: list[Finding] = field(default_factory=list)
     dropped: list[Trace] = field(default_factory=list)
     error: ModelError | None = None
+    only_debate_unfinished: bool = False
+    """Then the next run verifies the claims, and does not read the files again."""
 
     @property
     def setting(self) -> dict[str, object]:
@@ -50,13 +51,9 @@ class BatchReview:
         self.error = self.error or next((a for a in answers if isinstance(a, ModelError)), None)
         return [None if isinstance(answer, ModelError) else answer for answer in answers]
 
-    @contextmanager
-    def unless_the_money_runs_out(self) -> Iterator[None]:
-        """For work that a reading can do without. Not if it stopped with more findings to give."""
-        earlier, claims = self.error, len(self.claims)
-        yield
-        if self.error and self.error.cause is Cause.BUDGET and len(self.claims) == claims:
-            self.error = earlier
+    @property
+    def out_of_money(self) -> bool:
+        return bool(self.error and self.error.cause is Cause.BUDGET)
 
     def collect(
         self, questions: Mapping[str, Question[ReviewAnswer]], limit: int

@@ -58,8 +58,9 @@ def _examine(batch: BatchReview, panel: Panel) -> PanelReview:
     debate = Debate(panel, docket)
     if docket:
         say(f"Debating {count(len(docket), 'finding')}")
-        with batch.unless_the_money_runs_out():
-            debate.hold([persona for persona in panel.personas if persona.name in raised], batch.ask)
+        analysed = not batch.error
+        debate.hold([persona for persona in panel.personas if persona.name in raised], batch.ask)
+        batch.only_debate_unfinished = analysed and batch.out_of_money
     tallied = [debate.tallied(item) for item in debate.items]
     to_verify = _to_verify(batch.plan.target.settings, tallied)
     return PanelReview(

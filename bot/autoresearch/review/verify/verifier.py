@@ -96,7 +96,7 @@ def verify(batch: BatchReview, raised: Raised) -> CheckedBatch:
     due = _due(batch, raised, groups)
     checks: dict[str, Verification] = {}
     compared: set[frozenset[str]] = set()
-    read, verifiers, debates = not batch.error, 0, 0
+    read, verifiers, debates = not batch.error or batch.only_debate_unfinished, 0, 0
     while wave := next_to_verify(waiting, due, groups, batch.known.entries.values()):
         say(f"Verifying {count(len(wave), 'finding')}")
         tracked = {id: likeliest_twins(waiting[id], standing, _MOST_TRACKED) for id in wave}
