@@ -84,6 +84,7 @@ improve:
 regression:
   # setup: pip install -e .
   # test: python -m pytest --junitxml={report}
+  # suites: [{ folder: backend, setup: uv sync, test: "pytest --junitxml={report}" }] # in place of `test`
   # e2e: npx playwright test --reporter=junit > {report}
   allow_not_run: [] # test files that need not run, such as tests/gpu/
   reruns: 5

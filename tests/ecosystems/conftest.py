@@ -6,14 +6,15 @@ from pathlib import Path
 
 import pytest
 
+from autoresearch.ecosystems.detection import detect
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.reading import read_results
-from autoresearch.ecosystems.registry import detect
 from autoresearch.sandbox.commands import Completed, Ending
 
 OFFLINE = {"GOPROXY": "off", "GOTOOLCHAIN": "local", "CARGO_NET_OFFLINE": "true"}
 
 
-class Project:
+class Sample:
     def __init__(self, room):
         self.tree, self.report = room / "the tree", room / "report"
         self.tree.mkdir()
@@ -26,7 +27,7 @@ class Project:
             (self.tree / name).write_text(text)
 
     def detected(self):
-        [found] = detect(self.files, self.files.__getitem__, os.environ)
+        [found] = detect(Project.root(self.files, self.files.__getitem__))
         return found.test
 
     def run(self, template):
@@ -57,4 +58,4 @@ class Project:
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path)
+    return Sample(tmp_path)

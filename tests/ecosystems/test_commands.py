@@ -3,7 +3,9 @@ import shlex
 
 import pytest
 
-from autoresearch.ecosystems.registry import detect, is_test_file, only
+from autoresearch.ecosystems.detection import detect
+from autoresearch.ecosystems.project import Project
+from autoresearch.ecosystems.registry import is_test_file, only
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 
 JEST = "--ci --json --outputFile={report}"
@@ -12,7 +14,7 @@ CASE = CaseResult(id="a.test.js::a (1)::b", outcome=CaseOutcome.FAIL, file="a.te
 
 
 def detected(files):
-    return detect(files, files.__getitem__, {})
+    return detect(Project.root(files, files.__getitem__))
 
 
 @pytest.mark.parametrize(
@@ -59,7 +61,7 @@ def test_package_scripts(scripts, test):
 )
 def test_python_setup(files, installed):
     [found] = detected({"tests/test_a.py": "", **files})
-    assert found.setup == f"python -m pip install -q {installed}pytest"
+    assert found.setup.endswith(f"python -m pip install -q {installed}pytest")
 
 
 def test_only_ecosystems_with_tests_are_detected():

@@ -23,6 +23,7 @@ JAVASCRIPT = {
     "test/a.test.js": NODE,
 }
 WEB = {"web/package.json": '{"scripts": {"test": "mocha"}}', "web/test/a.test.js": "it('adds', () => {})"}
+PHP = {"web/composer.json": "{}", "web/tests/SumTest.php": "<?php class SumTest {}"}
 
 
 def test_a_detected_test_blocks_a_pull_request(workflow, repo, broken):
@@ -66,13 +67,9 @@ def test_the_app_waits_for_a_regression_job_or_says_that_no_tests_ran(app, repo,
 @pytest.mark.parametrize(
     ("files", "named"),
     [
-        (WEB, "web/test/a.test.js"),
-        (WEB | CALCULATOR, "web/test/a.test.js"),
-        (
-            {"pom.xml": "<project/>", "src/test/java/SumTest.java": "class SumTest {}"} | CALCULATOR,
-            "src/test/java/SumTest.java",
-        ),
-        ({"spec/sum_spec.rb": "it 'adds' do end"}, "spec/sum_spec.rb"),
+        (PHP, "web/tests/SumTest.php"),
+        (PHP | CALCULATOR, "web/tests/SumTest.php"),
+        ({"test/sum_test.exs": "test 'adds' do end"}, "test/sum_test.exs"),
     ],
 )
 def test_a_suite_that_is_seen_and_not_run_is_named(cli, bare, files, named):

@@ -10,8 +10,8 @@ import yaml
 
 from autoresearch.cli.workflow_file import REQUIRED_CHECK, TEMPLATES, TRUST, filled, template
 from autoresearch.domain.results import EXIT_PASS
-from autoresearch.ecosystems.interface import Detected
-from autoresearch.ecosystems.registry import detect
+from autoresearch.ecosystems.detection import detect
+from autoresearch.ecosystems.interface import SuiteCommands
 from autoresearch.errors import UsageError
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.user_repository import UserRepository
@@ -19,6 +19,7 @@ from autoresearch.repo.worktree import snapshot
 from autoresearch.sandbox.screen import screen
 from autoresearch.settings.file import SETTINGS_PATHS
 from autoresearch.text.plaintext import loggable
+from autoresearch.workspace.plan import project_of
 
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)", re.ASCII)
 _GITHUB_URL = re.compile(r"[\w+]+://(?:[^/]*@)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
@@ -26,7 +27,7 @@ _HEADER = """\
 # Settings for Autoresearch. Every key is optional.
 # They are read from the base branch, so a pull request's edits to them apply once merged.
 """
-_EXAMPLE = Detected("", "pip install -e . pytest", "python -m pytest --junitxml={report}")
+_EXAMPLE = SuiteCommands("", "pip install -e . pytest", "python -m pytest --junitxml={report}")
 
 
 def _source(action: str | None) -> tuple[str, str] | None:
@@ -44,18 +45,18 @@ def _source(action: str | None) -> tuple[str, str] | None:
     return (found[1], commit) if found and commit else None
 
 
-def _runners(tree: Tree) -> list[Detected]:
+def _runners(tree: Tree) -> list[SuiteCommands]:
     # The commands are for a bare runner, whatever is installed here.
-    found = detect(tree.blobs, tree.text, env={})
+    found = detect(project_of(tree))
     return [runner for runner in found if not (screen(runner.setup) or screen(runner.test))]
 
 
-def _section(runner: Detected) -> str:
+def _section(runner: SuiteCommands) -> str:
     commands = {"setup": runner.setup, "test": runner.test} if runner.setup else {"test": runner.test}
     return yaml.safe_dump({"regression": commands}, width=10_000)
 
 
-def _settings(runners: list[Detected]) -> str:
+def _settings(runners: list[SuiteCommands]) -> str:
     if not runners:
         example = textwrap.indent(_section(_EXAMPLE), "# ")
         return f"{_HEADER}\n# No tests were detected. For example:\n{example}"
@@ -86,7 +87,7 @@ def _workflow_steps(source: tuple[str, str] | None) -> list[str]:
     return [] if pinned else [f"`{source[1]}` can be moved. A full commit SHA in each `uses:` is safer."]
 
 
-def _settings_step(runners: list[Detected], name: str) -> str:
+def _settings_step(runners: list[SuiteCommands], name: str) -> str:
     if not runners:
         return f"No tests were detected. Set `regression.test` in {name}, so that regressions block."
     return (

@@ -1,22 +1,39 @@
 """Editing a simple shell command without changing the meaning of the words that stay."""
 
+import posixpath
 import re
 import shlex
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
-from urllib.parse import unquote
 
 from autoresearch.ecosystems.interface import TestRunner
 from autoresearch.ecosystems.results import REPORT, CaseResult
+from autoresearch.ecosystems.scripts import ASSIGNMENT
 from autoresearch.ecosystems.tested_tree import TestedTree
-from autoresearch.sandbox.shell_syntax import simple_command
+from autoresearch.sandbox.shell_syntax import simple_command, unquote
 
-ASSIGNMENT = re.compile(r"\w+=")
 # After any other word, a runner's name could be a mere argument, as in `make pytest`.
 LAUNCHER = re.compile(
     r"-m|--|--no-install|--experimental-vm-modules|bunx|cross-env|env|exec|node|npx|pnpm|run|yarn|\w+=.*"
 )
+
+
+_CHANGES_FOLDER = re.compile(r"""\s*+cd ((?:[\w./@+-]|'[^']*+'|"[^"$`\\]*+")++) *+(?:&&|\n)\s*+""")
+
+
+def in_folder(folder: str, script: str) -> str:
+    if folder == "." or not script:
+        return script
+    return (
+        f"cd {quote('./' * folder.startswith('-') + folder)}" + ("\n" if "\n" in script else " && ") + script
+    )
+
+
+def split_folder(script: str) -> tuple[str, str]:
+    """The folder to which the script first changes, or ".", and the rest of it."""
+    found = _CHANGES_FOLDER.match(script)
+    return (posixpath.normpath(unquote(found[1])), script[found.end() :]) if found else (".", script)
 
 
 @dataclass(frozen=True)
@@ -89,7 +106,7 @@ def unless_reporting(words: Sequence[str], *more: str) -> tuple[str, ...]:
 def files_of(cases: Sequence[CaseResult], checkout: TestedTree) -> list[str]:
     """Those that this tree has, or none if any test's file is unknown."""
     files = unique(case.file for case in cases)
-    return list(filter(checkout.has, files)) if all(files) else []
+    return list(filter(checkout.locate, files)) if all(files) else []
 
 
 def unique(texts: Iterable[str]) -> list[str]:

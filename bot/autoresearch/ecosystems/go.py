@@ -11,13 +11,13 @@ from autoresearch.ecosystems.command_line import escape_pattern, flags, quote, u
 from autoresearch.ecosystems.formats.go_test import WORKSPACE_MEMBER, read_go
 from autoresearch.ecosystems.interface import (
     TRIPWIRE,
-    Detected,
     Ecosystem,
     OutputFormat,
-    Project,
+    SuiteCommands,
     TestRunner,
     insert,
 )
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
 
@@ -26,7 +26,7 @@ GO_VALUED = (
 )
 
 
-def _detect(project: Project) -> Detected | None:
+def _detect(project: Project) -> SuiteCommands | None:
     members = re.findall(WORKSPACE_MEMBER, project.read("go.work")) if "go.work" in project.paths else ["."]
     roots = sorted({posixpath.normpath(member) for member in members})
     roots = [root for root in roots if posixpath.normpath(f"{root}/go.mod") in project.paths]
@@ -34,7 +34,7 @@ def _detect(project: Project) -> Detected | None:
         return None
     # `./...` stops at the edge of a module, so each of a workspace's modules is named.
     packages = " ".join(quote("./..." if root == "." else f"./{root}/...") for root in roots)
-    return Detected("go", "go mod download", f"go test -json -count=1 {packages}")
+    return SuiteCommands("go", "go mod download", f"go test -json -count=1 {packages}")
 
 
 def _select(words: list[str], cases: Sequence[CaseResult], _: TestedTree) -> list[str] | None:
@@ -76,7 +76,7 @@ GO = Ecosystem(
     suffixes=(".go",),
     test_modules=r"_test\.go$",
     detect=_detect,
-    reaches=lambda read, _: bool(read("go.work")),
+    reaches=lambda project, _: "go.work" in project.paths,
     manifests=("go.mod",),
     runners=(TestRunner("go", "go", _select, _select_file, subcommand="test"),),
     outputs=(_EVENTS,),

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
 
 from tree_sitter import Node
 
+from autoresearch.ecosystems.project import Project, TestJob
 from autoresearch.ecosystems.results import CaseResult, Tally
 from autoresearch.ecosystems.tested_tree import TestedTree
 
@@ -17,25 +18,28 @@ TEST_FOLDER = re.compile(
     re.VERBOSE,
 )
 TRIPWIRE = "autoresearch tripwire"
+# The variables that tell a command where its checkout keeps package managers, and where reporters/ is.
+TOOLS, REPORTERS = "AUTORESEARCH_TOOLS", "AUTORESEARCH_REPORTERS"
+REPORTERS_FOLDER = Path(__file__).with_name("reporters")
 
 
 @dataclass(frozen=True)
-class Project:
-    paths: set[str]
-    read: Callable[[str], str]
-    env: Mapping[str, str]
-    """Where its commands would run. What is on this PATH need not be installed."""
+class SuiteCommands:
+    """How one suite is set up and run, as detected or as the settings have it."""
 
-
-@dataclass(frozen=True)
-class Detected:
     runner: str
+    """Empty if it was not detected."""
     setup: str
     """Installs dependencies into a fresh checkout. Empty if there is nothing to do."""
     test: str
     """May hold `{report}`."""
+    setup_folder: str = ""
+    """From the root, where that is not `folder`: a workspace is installed as a whole."""
+    job: TestJob | None = field(default=None, compare=False)
+    """Where the project's own workflows run it."""
+    folder: str = "."
+    """Where the commands run. The registry fills in this and the language."""
     language: str = ""
-    """The name of its ecosystem, if it has one."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +51,7 @@ class TestRunner:
     """A pattern for the name of the program."""
     select: Callable[[list[str], Sequence[CaseResult], TestedTree], list[str] | None]
     """To run these tests, or a few more. None if that cannot be done."""
-    select_file: Callable[[list[str], PurePosixPath, str], list[str]]
+    select_file: Callable[[list[str], PurePosixPath, str], list[str]] | None = None
     """To run one file, given with its source, and report on each test in it."""
     subcommand: str = ""
     flag: str = ""
@@ -66,17 +70,20 @@ class OutputFormat:
     """Commands whose output looks like it, and names no tests."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ecosystem:
     name: str
     suffixes: tuple[str, ...]
     test_modules: str
     """A pattern for the paths of files that hold tests."""
-    detect: Callable[[Project], Detected | None]
+    detect: Callable[[Project], SuiteCommands | None]
+    """The suite of the project in that folder. It goes by the files, and never by what is installed."""
     manifests: tuple[str, ...] = ()
     """Names of the files that mark the root of a project."""
-    reaches: Callable[[Callable[[str], str], str], bool] = lambda _read, _folder: True
-    """Whether the command at the root answers for the project in that folder, given a way to read files."""
+    reaches: Callable[[Project, str], bool] = lambda _project, _folder: True
+    """Whether a project's command answers for the project in that folder below it."""
+    programs: Mapping[str, Callable[[Project], str]] = field(default_factory=dict)
+    """For package managers that a machine may lack: a step that puts one in TOOLS/bin, if it is needed."""
     inline_tests: str = ""
     """A pattern for where the tests start in a source file that ends with its own."""
     with_old_tests: Callable[[str, str], str] = lambda _old, new: new

@@ -9,7 +9,6 @@ from pydantic import Field, ValidationError
 from tree_sitter import Node
 
 from autoresearch.ecosystems.command_line import (
-    ASSIGNMENT,
     RunnerCommand,
     escape_pattern,
     files_of,
@@ -24,13 +23,14 @@ from autoresearch.ecosystems.command_line import (
 from autoresearch.ecosystems.interface import (
     TEST_FOLDER,
     TRIPWIRE,
-    Detected,
     Ecosystem,
-    Project,
+    SuiteCommands,
     TestRunner,
     insert,
 )
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import MAX_GROUP_NAME, REPORT, CaseResult
+from autoresearch.ecosystems.scripts import ASSIGNMENT
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.values import Value
 
@@ -67,7 +67,7 @@ def script_of(package_json: str) -> str:
     return "" if "no test specified" in script else script
 
 
-def _detect(project: Project) -> Detected | None:
+def _detect(project: Project) -> SuiteCommands | None:
     paths, read = project.paths, project.read
     sources = (path for path in sorted(paths) if path.endswith(JAVASCRIPT.suffixes))
     tests = [path for path in sources if TEST_FOLDER.search(path) or re.search(JAVASCRIPT.test_modules, path)]
@@ -85,20 +85,22 @@ def _detect(project: Project) -> Detected | None:
         setup = ""
     call = invocation(script, JAVASCRIPT.runners)
     if call and "pretest" not in manifest.scripts and (test := _direct(call, ".yarnrc.yml" in paths)):
-        return Detected(call.runner.name, setup, test)
+        return SuiteCommands(call.runner.name, setup, test)
     # The script's other steps may build what the tests need, so it has to run whole.
     last = invocation(script.rpartition("&&")[2], JAVASCRIPT.runners)
     if last and last.runner.name in REPORTING:
         separator = " --" if manager == "npm" else ""
-        return Detected(last.runner.name, setup, f"{manager} test{separator} {REPORTING[last.runner.name]}")
-    return Detected(manager, setup, f"{manager} test")
+        return SuiteCommands(
+            last.runner.name, setup, f"{manager} test{separator} {REPORTING[last.runner.name]}"
+        )
+    return SuiteCommands(manager, setup, f"{manager} test")
 
 
-def _reaches(read: Callable[[str], str], folder: str) -> bool:
+def _reaches(project: Project, folder: str) -> bool:
     """A package with a test script of its own is a suite of its own, unless the root's script calls it."""
-    root = script_of(read("package.json"))
+    root = script_of(project.read("package.json"))
     return (
-        not script_of(read(f"{folder}/package.json"))
+        not script_of(project.read(f"{folder}/package.json"))
         or names_folder(root, folder)
         or bool(RUNS_MEMBERS.search(root))
     )

@@ -13,13 +13,12 @@ from autoresearch.ecosystems.command_line import files_of, flags, options, quote
 from autoresearch.ecosystems.interface import (
     TEST_FOLDER,
     TRIPWIRE,
-    Detected,
     Ecosystem,
-    Project,
+    SuiteCommands,
     TestRunner,
     insert,
 )
-from autoresearch.ecosystems.python_environment import has_pytest
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import REPORT, CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.sandbox.shell_syntax import unquote
@@ -50,7 +49,7 @@ _SKIPPED_EXAMPLE = re.compile(r"# *doctest: *\+SKIP\b.*")
 _HAS_TESTS = re.compile(r"def test|pytest|unittest|TestCase|import \*|\bTest\w|>>> |\A\s*+\Z")
 
 
-def _detect(project: Project) -> Detected | None:
+def _detect(project: Project) -> SuiteCommands | None:
     paths = project.paths
     tests = [path for path in paths if re.search(PYTHON.test_modules, path)]
     if paths.isdisjoint(PYTHON_ROOTS) and not paths.isdisjoint(OTHER_ROOTS):
@@ -65,7 +64,7 @@ def _detect(project: Project) -> Detected | None:
     if not (named or plain):
         return None
     test = PYTEST if named else f"{PYTEST} -o 'python_files=test.py tests.py'"
-    return Detected("pytest", "" if has_pytest(project.env) else _pip_install(paths, project.read), test)
+    return SuiteCommands("pytest", _pip_install(paths, project.read), test)
 
 
 def _with_old_tests(old: str, new: str) -> str:
@@ -87,7 +86,8 @@ def _pip_install(paths: set[str], read: Callable[[str], str]) -> str:
         words += ["-e", f".[{extra}]" if extra else "."]
     for path in sorted(filter(REQUIREMENTS.fullmatch, paths)):
         words += ["-r", path]
-    return shlex.join([*words, *_group(_table(manifest, "dependency-groups")), "pytest"])
+    script = shlex.join([*words, *_group(_table(manifest, "dependency-groups")), "pytest"])
+    return f"python -m pytest --version || {script}" if script.endswith("-q pytest") else script
 
 
 def _group(groups: dict[str, object]) -> list[str]:

@@ -15,7 +15,6 @@ from collections.abc import Callable, Collection, Mapping
 from pathlib import Path, PurePosixPath
 
 _HELPER = Path(__file__).with_name("inside_python.py")
-_FINDS_PYTEST = "import importlib.util as u, sys; sys.exit(not u.find_spec('pytest'))"
 _USUAL_ROOTS = (".", "src", "lib")
 _INTERPRETER = re.compile(r"(?<![^\s;&|(])(/[\w./+-]*/bin)/(python[\d.]*|pytest)(?!\S)")
 
@@ -33,10 +32,11 @@ def import_roots(paths: Collection[str]) -> dict[str, set[str]]:
 
 
 def _python_path(
-    roots: Mapping[str, set[str]], found: Mapping[str, list[str]], room: Path, tree: Path
+    roots: Mapping[str, set[str]], found: Mapping[str, list[str]], tree: Path, folders: Collection[str]
 ) -> list[Path]:
     """The roots to put on PYTHONPATH, given where each name was `found` without them."""
-    chosen = []
+    chosen, room = [], tree.parent
+    usual = {str(PurePosixPath(folder, root)) for folder in folders for root in _USUAL_ROOTS}
     for root, names in sorted(roots.items()):
         places = [
             (name, Path(place)) for name in names - sys.stdlib_module_names for place in found.get(name, ())
@@ -48,7 +48,7 @@ def _python_path(
         # What `setup` built and installed for this side may have compiled parts that the sources lack.
         built_here = any(p.is_relative_to(room) and not p.is_relative_to(tree) for _, p in places)
         hides_the_library = not sys.stdlib_module_names.isdisjoint(names) and not from_a_checkout
-        if (root in _USUAL_ROOTS or from_a_checkout) and not built_here and not hides_the_library:
+        if (root in usual or from_a_checkout) and not built_here and not hides_the_library:
             chosen.append(tree / root)
     return chosen
 
@@ -56,12 +56,6 @@ def _python_path(
 def _users_python(env: Mapping[str, str]) -> str | None:
     path = env.get("PATH", "")
     return shutil.which("python", path=path) or shutil.which("python3", path=path)
-
-
-def has_pytest(env: Mapping[str, str]) -> bool:
-    python = _users_python(env)
-    done = python and subprocess.run([python, "-I", "-c", _FINDS_PYTEST], env=env, capture_output=True)
-    return bool(done and not done.returncode)
 
 
 def create_environment(room: Path, env: Mapping[str, str], *, pip: bool) -> None:
@@ -72,8 +66,10 @@ def create_environment(room: Path, env: Mapping[str, str], *, pip: bool) -> None
         subprocess.run(command, cwd=room, env=env, capture_output=True)
 
 
-def own_code(roots: Mapping[str, set[str]], test: str, tree: Path, run: Callable[[str], str]) -> list[Path]:
-    """What to put on PYTHONPATH for the command `test`. `run` gives a script's output in the checkout."""
+def own_code(
+    roots: Mapping[str, set[str]], test: str, tree: Path, folders: Collection[str], run: Callable[[str], str]
+) -> list[Path]:
+    """What to put on PYTHONPATH for `test`, which runs in `folders`. `run` gives a script's output."""
     # No environment of ours can replace a Python that the command names by its full path.
     named = _INTERPRETER.search(test)
     python = f"{named[1]}/{named[2].replace('pytest', 'python')}" if named else "python"
@@ -84,4 +80,4 @@ def own_code(roots: Mapping[str, set[str]], test: str, tree: Path, run: Callable
         found = json.loads(output.strip().rpartition("\n")[2])
     except ValueError:
         found = {}
-    return _python_path(roots, found, tree.parent, tree)
+    return _python_path(roots, found, tree, folders)

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+from autoresearch.ecosystems.command_line import split_folder
 from autoresearch.ecosystems.files import Unreadable, report_texts
 from autoresearch.ecosystems.formats.jest import read_jest
 from autoresearch.ecosystems.formats.junit import OtherXmlError, read_junit
@@ -27,7 +28,7 @@ NODE = re.compile(r"\bnode\b.* --test(?!\S)")
 
 def read_results(template: str, done: Completed, report: Path, tree: Path) -> Results:
     """The results of running `template`: from `report` if it names one, otherwise from its output."""
-    tally, checkout = Tally(), TestedTree(tree)
+    tally, checkout = Tally(), TestedTree(tree, split_folder(template)[0])
     if REPORT in template:
         format = _read_report(template, report, checkout, tally, done.ok)
     else:

@@ -1,14 +1,14 @@
 """The languages that we support, and the questions that other code asks of them."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from autoresearch.ecosystems.command_line import invocation
+from autoresearch.ecosystems.command_line import RunnerCommand, in_folder, invocation, split_folder
 from autoresearch.ecosystems.go import GO
-from autoresearch.ecosystems.interface import TEST_FOLDER, Detected, Ecosystem, Project
+from autoresearch.ecosystems.interface import TEST_FOLDER, Ecosystem
 from autoresearch.ecosystems.javascript import JAVASCRIPT
+from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.python import PYTHON
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.rust import RUST
@@ -25,8 +25,6 @@ OTHER_TEST = re.compile(
       |\.bats|(?:^|/)x?t/.*\.t)$""",
     re.VERBOSE,
 )
-MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
-_MAKE_TEST = re.compile(r"^(?:[\w./-]++ ++)*?test(?: ++[\w./-]++)*+ *+:(?!=)", re.MULTILINE)
 # Linux allows 128 kB for one argument, which is how a shell is given its script.
 _LONGEST_COMMAND = 100_000
 
@@ -40,33 +38,46 @@ def is_test_file(path: str) -> bool:
     return any(pattern.search(path) for pattern in (TEST_FOLDER, TEST_MODULE, _TEST_SUPPORT, OTHER_TEST))
 
 
-def own_paths(paths: Collection[str]) -> set[str]:
-    return {path for path in paths if not re.search(r"(?:^|/)(?:node_modules|vendor|testdata)/", path)}
-
-
-def detect(paths: Collection[str], read: Callable[[str], str], env: Mapping[str, str]) -> list[Detected]:
-    """One entry for each language that has tests at the root of a tree. Failing that, `make test`."""
-    project = Project(own_paths(paths), read, env)
-    found = [
-        replace(each, language=language.name) for language in ECOSYSTEMS if (each := language.detect(project))
-    ]
-    if not found and any(_MAKE_TEST.search(read(name)) for name in MAKEFILES if name in paths):
-        return [Detected("make", "", "make test")]
-    return found
+def _relative(path: str, folder: str) -> str:
+    """Empty for a file that is not in the folder."""
+    return path.removeprefix(f"{folder}/") if is_within(path, folder) else ""
 
 
 def only(template: str, cases: Sequence[CaseResult], tree: Path) -> str | None:
     """The template, narrowed to these tests or a few more. None if that cannot be done."""
-    call = invocation(template, RUNNERS)
-    if not (call and cases and (arguments := call.runner.select(call.arguments, cases, TestedTree(tree)))):
+    folder, script = split_folder(template)
+    call = invocation(script, RUNNERS)
+    cases = [case.but(file=_relative(case.file, folder)) for case in cases]
+    if not (
+        call and cases and (arguments := call.runner.select(call.arguments, cases, TestedTree(tree, folder)))
+    ):
         return None
-    command = " ".join([*call.head, *arguments])
+    command = in_folder(folder, " ".join([*call.head, *arguments]))
     return command if len(command.encode()) <= _LONGEST_COMMAND and "\0" not in command else None
 
 
-def only_file(template: str, path: str, source: str) -> str | None:
-    """The template, made to run one new file. None unless it starts a runner for that file's language."""
+def only_file(templates: Sequence[str], path: str, source: str) -> str | None:
+    """The nearest template that starts a runner for a new file's language, made to run only that file."""
     language = ecosystem_of(path)
-    if not (language and (call := invocation(template, language.runners))):
-        return None
-    return " ".join([*call.head, *call.runner.select_file(call.arguments, PurePosixPath(path), source)])
+    for folder, script in sorted(map(split_folder, templates), key=lambda each: -len(each[0].strip("."))):
+        call = invocation(script, language.runners) if language and is_within(path, folder) else None
+        if call and call.runner.select_file:
+            file = PurePosixPath(_relative(path, folder))
+            return in_folder(
+                folder, " ".join([*call.head, *call.runner.select_file(call.arguments, file, source)])
+            )
+    return None
+
+
+def runner_of(template: str) -> RunnerCommand | None:
+    return invocation(split_folder(template)[1], RUNNERS)
+
+
+def install_programs(script: str, project: Project) -> list[str]:
+    """Steps that provide the package managers which the script calls."""
+    return [
+        install(project)
+        for language in ECOSYSTEMS
+        for name, install in language.programs.items()
+        if re.search(rf"(?<![^\s;&|(]){name}(?![^\s;&|)])", script)
+    ]

@@ -11,13 +11,13 @@ from autoresearch.ecosystems.command_line import flags, options, quote, unique
 from autoresearch.ecosystems.formats.cargo_test import read_cargo
 from autoresearch.ecosystems.interface import (
     TRIPWIRE,
-    Detected,
     Ecosystem,
     OutputFormat,
-    Project,
+    SuiteCommands,
     TestRunner,
     insert,
 )
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
 
@@ -42,10 +42,10 @@ def _with_old_tests(old: str, new: str) -> str:
     return code + old[start.start() :]
 
 
-def _detect(project: Project) -> Detected | None:
+def _detect(project: Project) -> SuiteCommands | None:
     sources = (project.read(path) for path in sorted(project.paths) if path.endswith(".rs"))
     if "Cargo.toml" in project.paths and any(re.search(r"#\[(?:\w+::)?\w*test\b|```", s) for s in sources):
-        return Detected("cargo", "cargo fetch", CARGO)
+        return SuiteCommands("cargo", "cargo fetch", CARGO)
     return None
 
 
@@ -80,7 +80,7 @@ RUST = Ecosystem(
     test_modules=r"(?:^|/)tests/[^/]+\.rs$",
     test_support=r"(?:^|/)tests\.rs$",
     detect=_detect,
-    reaches=lambda read, _: "[workspace]" in read("Cargo.toml"),
+    reaches=lambda project, _: "[workspace]" in project.read("Cargo.toml"),
     manifests=("Cargo.toml",),
     inline_tests=_TEST_MODULE.pattern,
     with_old_tests=_with_old_tests,

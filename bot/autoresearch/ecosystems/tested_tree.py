@@ -27,8 +27,9 @@ _SET_UP = re.compile(r"(?:^[> ]*+def |: in )(?:async)?[sS]etUp(?:Class)?\b|_call
 class TestedTree:
     """Links are never followed, so nothing outside the tree can be seen through it."""
 
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, folder: str = ".") -> None:
+        """`folder` is where the command ran."""
+        self._root, self.folder = root, folder
         spellings = {spell(str(path)) for path in (root.absolute(), root.resolve()) for spell in (str, quote)}
         choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
         self._prefix = re.compile(rf"(?:file://)?(?:{choices})(/|(?![\w.-]))")
@@ -50,7 +51,7 @@ class TestedTree:
     def entries(self, folder: str) -> dict[str, bool]:
         """Each name in a folder ("" is the root), and whether it is a folder itself."""
         reached = ""
-        for part in folder.split("/") if folder else ():
+        for part in folder.split("/") if folder not in ("", ".") else ():
             if not self._listing(reached).get(part):
                 return {}
             reached = posixpath.join(reached, part)
@@ -59,6 +60,13 @@ class TestedTree:
     def has(self, path: str) -> bool:
         folder, name = posixpath.split(path)
         return self.entries(folder).get(name) is False
+
+    def from_root(self, path: str) -> str:
+        return posixpath.normpath(posixpath.join(self.folder, path))
+
+    def locate(self, path: str) -> str:
+        """The file that a runner means by that path, from the root. Empty if there is none."""
+        return next(filter(self.has, (self.from_root(path), path)), "")
 
     def _read(self, path: str) -> str:
         try:
@@ -91,7 +99,9 @@ class TestedTree:
 
     def _frames(self, trace: str, folder: str) -> Iterator[tuple[str, int]]:
         for written, line in FRAME.findall(trace):
-            paths = (posixpath.normpath(posixpath.join(base, written)) for base in (folder, ""))
+            paths = (
+                posixpath.normpath(posixpath.join(base, written)) for base in (folder or self.folder, "")
+            )
             path = next(filter(self.has, paths), "")
             if path and "node_modules/" not in path and "site-packages/" not in path:
                 yield path, int(line)

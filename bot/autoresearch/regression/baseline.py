@@ -20,7 +20,6 @@ from autoresearch.text.plaintext import clipped
 from autoresearch.text.redaction import redact
 from autoresearch.values import digest
 from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun
-from autoresearch.workspace.workspace import Workspace
 
 # Installed packages change without our knowing, so an entry is not believed for ever.
 _BELIEVED_FOR_SECONDS = 7 * 24 * 3600
@@ -35,11 +34,12 @@ _CAUSE = re.compile(r"(?:Error|Exception)\b[^:]{0,40}: |Cannot find |undefined: 
 class BaseCache:
     """Remembers the base's results by commit, command and environment."""
 
-    def __init__(self, folder: Path | None, commit: str, template: str, workspace: Workspace) -> None:
+    def __init__(self, folder: Path | None, suite: Suite) -> None:
         """With no folder, nothing is remembered."""
+        checkout, workspace = suite.checkout, suite.checkout.workspace
         env = {name: value for name, value in workspace.env.items() if not _SHELL_ONLY.match(name)}
         machine = [platform.system(), platform.machine(), type(workspace.executor).__name__, env]
-        key = digest(RULES_VERSION, commit, template, workspace.plan.settings.setup, machine)
+        key = digest(RULES_VERSION, checkout.commit, suite.template, checkout.plan.setup, machine)
         self._file = folder and folder / f"{key}.json"
 
     def recall(self) -> SuiteRun | None:
@@ -86,6 +86,13 @@ def last_words(run: SuiteRun) -> str:
     failures = [*run.errors, *(run.cases[test] for test in run.failing if test != WHOLE)]
     said = gist_of(failures[0]) if failures else clipped(redact(run.output.strip().rpartition("\n")[2]), 200)
     return said and f" {'The runner says' if failures else 'Its output ends'}: {said.rstrip('.')}."
+
+
+def why_unusable(run: SuiteRun) -> str:
+    """Empty if the run shows that its command works."""
+    if run.passing and not run.broken:
+        return ""
+    return (run.broken or ("No test passed." if run.itemised else "It failed.")) + last_words(run)
 
 
 def gist_of(failure: CaseResult) -> str:

@@ -1,6 +1,6 @@
 """regression as a gate. No model has a say in it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from importlib import import_module
 from itertools import islice
@@ -15,7 +15,7 @@ from autoresearch.domain.stability import (
     TestChange,
     TestCounts,
 )
-from autoresearch.ecosystems.registry import ecosystem_of
+from autoresearch.ecosystems.project import is_within
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import progress_to, say
 from autoresearch.regression.baseline import BaseCache, Baseline
@@ -25,6 +25,7 @@ from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.not_run import broken_set_up, unrun_suites
 from autoresearch.regression.reruns import blind_spot
 from autoresearch.regression.score import STABLE_FROM, flakiness_score, verdict, weighted_score
+from autoresearch.regression.suites import Suites
 from autoresearch.repo.commits import commit_of
 from autoresearch.repo.diff import Change
 from autoresearch.repo.targets import between
@@ -80,28 +81,12 @@ def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: b
         yield from (f"{why} {_FETCH_IT}" for why in islice(workspace.supply.missing.values(), 1))
 
 
-def _check_supply(workspace: Workspace) -> None:
+def _check_supply(checkout: Checkout) -> None:
     """Without a submodule or large file that the change touches, the tests would not be run on the change."""
-    _ = workspace.checkout.room
+    workspace, _ = checkout.workspace, checkout.room
     for path, why in workspace.supply.missing.items():
         if path in workspace.target.change.by_path:
             raise UnavailableError(why, _FETCH_IT)
-
-
-def _deleted_suites(workspace: Workspace, edits: TestEdits) -> dict[str, list[str]]:
-    """For each language whose tests the change deletes whole while others stay, those files."""
-    before, after = workspace.plan.by_language, workspace.head_plan.by_language
-    suites = {
-        language: [
-            path for path in edits.base.modules if (found := ecosystem_of(path)) and found.name == language
-        ]
-        for language in (before.keys() - after.keys() if after else ())
-    }
-    return {
-        language: paths
-        for language, paths in suites.items()
-        if paths and not any(edits.moved(path) in edits.head.tree.blobs for path in paths)
-    }
 
 
 def _flakiness(results: Sequence[SuiteDiff]) -> Dimension:
@@ -147,44 +132,39 @@ def measure_stability(
 
     Unless `strict`, tests that run on neither side leave the verdict alone.
     """
-    target, plan, candidate = workspace.target, workspace.head_plan, workspace.checkout
+    target, edits = workspace.target, TestEdits(workspace.target.base, workspace.target.head)
+    suites = Suites(workspace, edits)
+    plan = workspace.head_plan.of(s for s in workspace.head_plan.suites if s.folder not in suites.spared)
     for name, command in plan.commands.items() if plan.detected else ():
         say(f"Detected {plan.detected}; {name}: {command}")
-    base = Checkout(workspace, "the base", target.change.base, target.base)
-    edits = TestEdits(target.base, target.head)
+    several = len(workspace.head_plan.suites) + bool(plan.settings.e2e) > 1
 
-    several = len(plan.tests) + bool(plan.settings.e2e) > 1
-
-    def compare(commands: Iterable[tuple[str, str]]) -> tuple[list[SuiteDiff], list[str]]:
+    def compare(pairs: Iterable[tuple[Suite, Suite]]) -> tuple[list[SuiteDiff], list[str]]:
         compared, problems = list[SuiteDiff](), list[str]()
-        for before, after in commands:
+        for before, after in pairs:
             try:
-                _check_supply(workspace)
-                baseline = Baseline(
-                    Suite(base, before), BaseCache(cache, target.change.base, before, workspace)
-                )
-                compared.append(Comparison(baseline, Suite(candidate, after, baseline.run), edits).compare())
+                _check_supply(after.checkout)
+                baseline = Baseline(before, BaseCache(cache, before))
+                candidate = Suite(after.checkout, after.template, baseline.run)
+                compared.append(Comparison(baseline, candidate, edits).compare())
                 problems += _doubts(workspace, edits, compared[-1], strict)
             except UnavailableError as error:
                 missing = [why for why in workspace.supply.missing.values() if why not in str(error)]
-                problems += [f"For {command_name(after)}: {error}" if several else str(error), *missing[:1]]
+                cause = f"For {command_name(after.template)}: {error}" if several else str(error)
+                problems += [cause, *missing[:1]]
         return compared, problems
 
-    deleted, earlier = _deleted_suites(workspace, edits), workspace.plan.by_language
     removed = [
-        ChangedTest(id=redact(p), shift=TestChange.REMOVED, evidence="deleted")
-        for ps in deleted.values()
-        for p in ps
+        ChangedTest(id=redact(p), shift=TestChange.REMOVED, evidence="deleted") for p in suites.deleted
     ]
-    commands = (earlier | plan.by_language).items()
-    functional, problems = compare(
-        (earlier.get(name, now), now) for name, now in commands if name not in deleted
-    )
-    e2e = compare([(plan.settings.e2e,) * 2] if plan.settings.e2e else [])
+    functional, problems = compare(map(suites.sides, suites.pairs))
+    base, candidate, script = suites.base_checkout(), workspace.checkout, plan.settings.e2e
+    e2e = compare([(Suite(base, script), Suite(candidate, script))] if script else [])
     results = [*functional, *e2e[0]]
     silent = edits.head.silent_in([result.run for result in results])
+    silent = [path for path in silent if not any(is_within(path, folder) for folder in suites.spared)]
     if strict and not (problems or target.settings.regression.test):
-        problems += filter(None, [unrun_suites(target, plan, edits.head, silent)])
+        problems += filter(None, [unrun_suites(target, workspace.head_plan, edits.head, silent)])
     dimensions = [_by_tests("functional", functional, problems), _by_tests("integration-e2e", *e2e)]
     dimensions += [_flakiness(results), *_others(plan, base, candidate)]
     score, arithmetic = weighted_score(dimensions)
@@ -200,7 +180,7 @@ def measure_stability(
         tests=(*(test for result in results for test in result.tests), *removed),
         turns_red=any(result.turns_red for result in results),
         left_out=tuple(map(redact, silent)) if itemised else (),
-        notes=tuple(_notes(workspace)),
+        notes=tuple(_notes(workspace, suites.spared)),
         dimensions=tuple(dimensions),
         score=score,
         arithmetic=arithmetic,
@@ -209,11 +189,16 @@ def measure_stability(
     )
 
 
-def _notes(workspace: Workspace) -> Iterator[str]:
+def _notes(workspace: Workspace, spared: Collection[str]) -> Iterator[str]:
     target = workspace.target
     if target.base_branch:
         result = "the queue's group" if target.base_branch.queued else "the result of merging"
         yield redact(f"Compared `{target.base_branch.name}` at {target.change.base[:7]} with {result}.")
+    if spared:
+        folders = listed([f"`{folder}`" for folder in sorted(spared)], _MOST_NAMED)
+        yield redact(
+            f"The tests in {folders} were not run: no file there has changed, or names a project that has."
+        )
     yield from islice(workspace.supply.missing.values(), _MOST_NAMED)
 
 
@@ -234,6 +219,6 @@ def compare_trees(workspace: Workspace, before: Tree, after: Tree) -> StabilityR
     """The gate between any two trees, in checkouts of its own, with no progress lines."""
     base = commit_of(before, workspace.target.change.head)
     target = between(workspace.target, Change(base, commit_of(after, base), ()), before, after)
-    plan = replace(workspace.plan, settings=workspace.settings.but(bisect=False), detected="")
+    plan = replace(workspace.plan, settings=workspace.settings.but(bisect=False))
     with Workspace(target, workspace.executors, plan=plan, limited=True) as own, progress_to(None):
         return measure_stability(own, strict=False)

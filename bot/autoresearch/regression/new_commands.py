@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from autoresearch.errors import UsageError
 from autoresearch.progress import say
-from autoresearch.regression.baseline import last_words
+from autoresearch.regression.baseline import why_unusable
 from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.sandbox.executors import Executors
 from autoresearch.settings.file import SETTINGS_PATHS
 from autoresearch.settings.schema import Settings
+from autoresearch.workspace.checkout import Checkout
+from autoresearch.workspace.plan import command_of
 from autoresearch.workspace.scripts import failure
 from autoresearch.workspace.suite import Suite
 from autoresearch.workspace.workspace import Workspace
@@ -32,6 +34,9 @@ def _commands(settings: Settings) -> set[tuple[str, str]]:
             (f"regression.{name}.command", each.command) for name, each in sections if each and each.command
         }
         commands |= {(f"regression.{name}", getattr(regression, name)) for name in ("setup", "test", "e2e")}
+        commands |= {
+            ("regression.suites", f"{each.folder}\n{each.setup}\n{each.test}") for each in regression.suites
+        }
     return commands
 
 
@@ -48,20 +53,25 @@ def new_commands(target: ReviewTarget) -> dict[str, list[str]]:
     return new
 
 
-def _problems(workspace: Workspace, new: dict[str, list[str]]) -> Iterator[str]:
-    checkout, plan = workspace.checkout, workspace.head_plan
+def _suite_problems(checkout: Checkout, name: str, template: str) -> Iterator[str]:
     if done := checkout.set_up():
         yield f"The new settings do not work. {failure('`regression.setup`', done)}"
-    suites = {"regression.test": plan.tests, "regression.e2e": tuple(filter(None, [plan.settings.e2e]))}
-    for name, templates in suites.items():
-        for template in templates if new.keys() & {name, "regression.setup"} else ():
-            run = Suite(checkout, template).run()
-            if run.broken or not run.passing:
-                cause = run.broken or ("No test passed." if run.itemised else "It failed.")
-                yield f"With the new settings, `{name}` does not work. {cause}{last_words(run)}"
+    elif cause := why_unusable(Suite(checkout, template).run()):
+        yield f"With the new settings, `{name}` does not work. {cause}"
+
+
+def _problems(workspace: Workspace, new: dict[str, list[str]]) -> Iterator[str]:
+    plan, of_tests = workspace.head_plan, {f"regression.{name}" for name in ("setup", "test", "suites")}
+    name = "regression.suites" if plan.settings.suites else "regression.test"
+    for suite in plan.suites if new.keys() & of_tests else ():
+        yield from _suite_problems(workspace.checkout_for(suite), name, command_of(suite))
+    if plan.settings.e2e and new.keys() & {"regression.e2e", "regression.setup"}:
+        yield from _suite_problems(workspace.checkout, "regression.e2e", plan.settings.e2e)
+    if "regression.setup" in new and not plan.suites and (done := workspace.checkout.set_up()):
+        yield f"The new settings do not work. {failure('`regression.setup`', done)}"
     for name, scripts in new.items():
-        for script in () if name in (*suites, "regression.setup") else scripts:
-            if not (done := checkout.run(script)).ok:
+        for script in () if name in (*of_tests, "regression.e2e") else scripts:
+            if not (done := workspace.checkout.run(script)).ok:
                 yield f"With the new settings, `{name}` does not work. {failure('It', done)}"
 
 

@@ -8,10 +8,11 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from autoresearch.domain.stability import TestChange
-from autoresearch.ecosystems.command_line import names_folder
-from autoresearch.ecosystems.interface import TEST_FOLDER
-from autoresearch.ecosystems.registry import MAKEFILES, ecosystem_of
+from autoresearch.ecosystems.detection import is_made, is_reached, is_sample
+from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.regression.account import Entry
+from autoresearch.regression.affected import unaffected
 from autoresearch.regression.baseline import gist_of
 from autoresearch.regression.sources import TestSources
 from autoresearch.repo.symbols.imports import Resolver, imported_as
@@ -21,7 +22,7 @@ from autoresearch.repo.tree import Tree
 from autoresearch.text import globs
 from autoresearch.text.plaintext import count, listed
 from autoresearch.text.redaction import redact
-from autoresearch.workspace.plan import TestPlan
+from autoresearch.workspace.plan import TestPlan, project_of
 
 # Most projects have a test or two that needs something which only one machine has.
 FEW = 5
@@ -39,9 +40,6 @@ _OTHER_MANIFESTS = {
     (".swift",): r"Package\.swift",
     (".R",): r"DESCRIPTION",
 }
-# A Makefile that finds its projects by itself names none of them.
-_FINDS_FOLDERS = re.compile(r"\$\((?:wildcard|foreach|shell find)|\bfind \.|\bfor \w+ in ")
-_SAMPLES = re.compile(r"(?:^|/)(?:_[^/]*|examples?|samples?|templates?|docs?|benchmarks?)/")
 
 
 def _is_allowed(target: ReviewTarget, names: Iterable[str]) -> bool:
@@ -116,17 +114,17 @@ def _projects(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _is_covered(path: str, folder: str, tree: Tree, plan: TestPlan) -> bool:
-    """Whether a detected command answers for that project. Then its own settings leave the file out."""
-    if "" in plan.by_language:
-        recipes = "\n".join(map(tree.text, MAKEFILES))
-        return folder == "." or names_folder(recipes, folder) or bool(_FINDS_FOLDERS.search(recipes))
+def _is_covered(path: str, folder: str, root: Project, plan: TestPlan) -> bool:
+    """Whether a command answers for that project. Then its own settings leave the file out."""
     language = ecosystem_of(path)
-    return bool(
-        language
-        and language.name in plan.by_language
-        and (folder == "." or language.reaches(tree.text, folder))
-    )
+    if not plan.detected:
+        return any(
+            suite.folder == folder or (suite.folder != "." and is_within(folder, suite.folder))
+            for suite in plan.suites
+        )
+    if any(suite.runner == "make" for suite in plan.suites) and is_made(root, folder):
+        return True
+    return bool(language and is_reached(root, folder, language, plan.suites))
 
 
 def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, silent: Collection[str]) -> str:
@@ -136,22 +134,28 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
         # With no manifest it is a stray script, unless it is all that the repository has.
         if folder := root or (None if plan.tests else "."):
             projects[folder].append(path)
-    silent, unrun = {*silent, *sources.with_inline_tests}, []
+    silent, unrun = {*silent, *sources.with_inline_tests}, dict[str, list[str]]()
+    project = project_of(tree)
     for folder, paths in sorted(projects.items()):
         heard = {ecosystem_of(path) for path in paths if path not in silent and sources.declared_in(path)}
-        is_sample = TEST_FOLDER.search(f"{posixpath.dirname(folder)}/") or _SAMPLES.search(f"{folder}/")
-        unrun += [
+        unrun[folder] = [
             path
             for path in paths
             if path in silent
             and ecosystem_of(path) not in heard
-            and not _is_covered(path, folder, tree, plan)
-            if not (is_sample and not any(p.startswith(f"{folder}/") for p in target.change.by_path))
+            and not _is_covered(path, folder, project, plan)
+            if not (is_sample(folder) and not any(p.startswith(f"{folder}/") for p in target.change.by_path))
             if not (_is_allowed(target, [path]) or globs.matches(target.settings.paths.ignore, path))
         ]
-    if not unrun:
+    spared = unaffected(target.base, target.head, [folder for folder, paths in unrun.items() if paths])
+    if not (files := [path for folder, paths in unrun.items() if folder not in spared for path in paths]):
         return ""
+    cause, remedy = (
+        ("No suite of the settings", "Add to `regression.suites`")
+        if plan.settings.suites
+        else ("No detected command", "Set `regression.test`")
+    )
     return redact(
-        f"No detected command runs the tests in {listed(unrun, _MOST_NAMED)}. Set `regression.test` to "
+        f"{cause} runs the tests in {listed(files, _MOST_NAMED)}. {remedy} to "
         "run them, list them in `regression.allow_not_run`, or take `regression` out of `gates`."
     )

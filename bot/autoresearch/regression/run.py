@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults
-from autoresearch.ecosystems.registry import detect
 from autoresearch.errors import UnavailableError
 from autoresearch.regression.gate import gate_result, measure_stability
 from autoresearch.regression.new_commands import new_commands, try_new_commands
@@ -14,7 +13,7 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.sandbox.executors import Executors
 from autoresearch.text.plaintext import clipped
 from autoresearch.text.redaction import redact
-from autoresearch.workspace.plan import TestPlan, is_configured
+from autoresearch.workspace.plan import TestPlan, detected_suites, is_configured
 from autoresearch.workspace.scripts import command_name
 from autoresearch.workspace.workspace import Workspace
 
@@ -33,7 +32,7 @@ def has_tests(target: ReviewTarget) -> bool:
     settings = target.settings
     if is_configured(settings.regression):
         return True
-    if any(detect(tree.blobs, tree.text, {}) for tree in (target.base, target.head)):
+    if any(detected_suites(settings, tree, target.change.by_path) for tree in (target.base, target.head)):
         return True
     sources = TestSources(target.head)
     return bool(unrun_suites(target, TestPlan(settings.regression, ()), sources, sources.silent_in([])))

@@ -8,7 +8,8 @@ from functools import cache, cached_property
 from pathlib import PurePosixPath
 
 from autoresearch.ecosystems.javascript import JAVASCRIPT
-from autoresearch.ecosystems.registry import OTHER_TEST, TEST_MODULE, ecosystem_of, own_paths
+from autoresearch.ecosystems.project import own_paths
+from autoresearch.ecosystems.registry import OTHER_TEST, TEST_MODULE, ecosystem_of
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.regression.definitions import ESCAPE, TestDefinition, TestFile, read_test_file, words_of
 from autoresearch.repo.tree import Tree

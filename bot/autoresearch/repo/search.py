@@ -47,3 +47,11 @@ def values_in(tree: Tree, values: Collection[str], *, whole_word: bool = True) -
     arguments = (*_GREP, "-FIhow" if whole_word else "-FIho", "--no-line-number", "-f", "-")
     found = tree.git.run(*arguments, tree.oid, "--", stdin="\n".join(values).encode(), ok=(0, 1))
     return set(found.decode(errors="replace").split("\n"))
+
+
+def files_mentioning(tree: Tree, names: Collection[str]) -> set[str]:
+    """Those that have any of these as a whole word."""
+    patterns = (arg for name in sorted(names) for arg in ("-e", name))
+    options = ("--no-recurse-submodules", "--full-name", "--text", "-z", "-l", "-F", "-w")
+    found = tree.git.run(*_GREP, *options, *patterns, tree.oid, "--", ok=(0, 1))
+    return {path_from(name[len(tree.oid) + 1 :]) for name in found.split(b"\0")[:-1]}

@@ -1,6 +1,7 @@
 """The files of one commit, read from objects and never from the work tree."""
 
 import codecs
+import posixpath
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -115,15 +116,26 @@ class Tree:
         return self.left_out.added_to(self.oid)
 
     @cached_property
+    def _entries(self) -> list[tuple[str, str, str]]:
+        """Each path with its mode and its object."""
+        listed = self.git.run("ls-tree", "-r", "-z", "--full-tree", self.oid).split(b"\0")[:-1]
+        parts = (entry.partition(b"\t") for entry in listed)
+        return [(path_from(path), about[:6].decode(), about.split()[2].decode()) for about, _, path in parts]
+
+    @cached_property
     def blobs(self) -> dict[str, str]:
         """The regular files. Links are left out, so nothing is ever read through one."""
-        found = {}
-        for entry in self.git.run("ls-tree", "-r", "-z", "--full-tree", self.oid).split(b"\0")[:-1]:
-            about, _, path = entry.partition(b"\t")
-            mode, _, oid = about.decode().split()
-            if mode in REGULAR_MODES:
-                found[path_from(path)] = oid
-        return found
+        return {path: oid for path, mode, oid in self._entries if mode in REGULAR_MODES}
+
+    @cached_property
+    def links(self) -> dict[str, str]:
+        """Where each symbolic link leads, from the root."""
+        links = ((path, self.git.blob(oid, 4096)[1]) for path, mode, oid in self._entries if mode == "120000")
+        return {p: posixpath.normpath(posixpath.join(posixpath.dirname(p), path_from(to))) for p, to in links}
+
+    def differences(self, other: "Tree") -> set[str]:
+        """As `changed_paths`, with links, submodules and changes of mode."""
+        return {path for path, _, _ in set(self._entries) ^ set(other._entries)}
 
     def changed_paths(self, other: "Tree") -> list[str]:
         return sorted({path for path, _ in self.blobs.items() ^ other.blobs.items()})

@@ -37,6 +37,7 @@ _LOOSER: dict[str, Comparison] = {
     "ship.required": _loses,
     "ship.commands": _loses,
     "regression.test": lambda old, new: bool(new) and old != new,
+    "regression.suites": lambda old, new: bool(new) and (not old or _loses(old, new)),
     "regression.allow_not_run": _gains,
     "regression.e2e": _replaced,
     "regression.api_contract": _replaced,

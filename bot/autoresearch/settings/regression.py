@@ -1,8 +1,18 @@
 """The `regression` section of the settings. Commands run in a shell, in the root of each side's checkout."""
 
-from pydantic import Field
+import posixpath
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, Field, model_validator
 
 from autoresearch.settings.sections import Globs, Names, Section
+
+
+def _inside(folder: str) -> str:
+    folder = posixpath.normpath(folder.replace("\\", "/"))
+    if folder.partition("/")[0] in ("", ".."):
+        raise ValueError("must be a folder in the repository, such as backend")
+    return folder
 
 
 class ApiContract(Section):
@@ -48,11 +58,20 @@ class VisualUi(Section):
     """Where it writes them."""
 
 
+class SuiteSettings(Section):
+    folder: Annotated[str, AfterValidator(_inside)] = "."
+    """Where its commands run."""
+    setup: str = ""
+    test: str = Field(min_length=1)
+
+
 class RegressionSettings(Section):
     setup: str = ""
     """Prepares a fresh checkout. Default: detected, if `test` is too."""
     test: str = ""
     """Runs the tests, writing JUnit XML to {report}. Default: detected."""
+    suites: tuple[SuiteSettings, ...] = ()
+    """In place of `test`, for several projects. Each runs only if the change can affect it."""
     e2e: str = ""
     """Runs integration or end-to-end tests, in the same way."""
     allow_not_run: Globs = ()
@@ -72,3 +91,9 @@ class RegressionSettings(Section):
     performance: Performance | None = None
     resource: Resource | None = None
     visual_ui: VisualUi | None = None
+
+    @model_validator(mode="after")
+    def _one_way_to_name_tests(self) -> Self:
+        if self.test and self.suites:
+            raise ValueError("takes `test` or `suites`, and not both. Make `test` one of the suites")
+        return self

@@ -9,6 +9,8 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
 
+from autoresearch.ecosystems.command_line import split_folder
+from autoresearch.ecosystems.interface import REPORTERS, REPORTERS_FOLDER, TOOLS
 from autoresearch.ecosystems.python_environment import create_environment, import_roots, own_code
 from autoresearch.errors import UnavailableError
 from autoresearch.folders import scratch_folder
@@ -59,7 +61,7 @@ class Checkout:
         self.workspace = workspace
         self.name = name
         self.files = files
-        self.commit, self.plan = commit, plan
+        self.commit, self._plan = commit, plan
         self._clean: list[CleanState] = []
         """Of the tree, and of its virtual environment. There are none until it is set up."""
         self._used = False
@@ -70,8 +72,12 @@ class Checkout:
         self._env: dict[str, str] = {}
 
     @property
+    def plan(self) -> TestPlan:
+        return self._plan or self.workspace.plan
+
+    @cached_property
     def _setup(self) -> str:
-        return (self.plan or self.workspace.plan).settings.setup
+        return "\n".join(filter(None, [*self.plan.program_steps(self.files), self.plan.setup]))
 
     def _write(self, folder: Path) -> None:
         self.workspace.supply.write(self.commit, self.files, folder)
@@ -101,16 +107,21 @@ class Checkout:
     def _execute(
         self, script: str, env: Mapping[str, str], *, network: bool = False, seconds: float | None = None
     ) -> Completed:
-        settings, venv = self.workspace.settings, self._venv
+        settings, venv, tools = self.workspace.settings, self._venv, self.room / "tools"
         longest = 60 * settings.timeout_minutes
         command = Command(
             script=script,
             cwd=self.tree,
             room=self.room,
             limits=Limits(seconds=min(seconds or longest, longest), memory_mb=settings.memory_mb),
-            env={"VIRTUAL_ENV": str(venv), **env} if venv else env,
-            path=(venv / "bin",) if venv else (),
-            readable=(*self.files.git.object_folders, *self.workspace.supply.object_folders),
+            env={TOOLS: str(tools), REPORTERS: str(REPORTERS_FOLDER), **env}
+            | ({"VIRTUAL_ENV": str(venv)} if venv else {}),
+            path=(venv / "bin", tools / "bin") if venv else (tools / "bin",),
+            readable=(
+                REPORTERS_FOLDER,
+                *self.files.git.object_folders,
+                *self.workspace.supply.object_folders,
+            ),
             network=network,
         )
         done = self.workspace.executor.run(command)
@@ -121,8 +132,11 @@ class Checkout:
     def _own_code(self) -> dict[str, str]:
         if not self._roots:
             return {}
-        test, inherited = self.workspace.settings.test, self.workspace.env.get("PYTHONPATH")
-        ours = own_code(self._roots, test, self.tree, lambda script: self._execute(script, {}).stdout)
+        test, inherited = "\n".join(self.plan.tests), self.workspace.env.get("PYTHONPATH")
+        folders = [split_folder(each)[0] for each in self.plan.tests] or ["."]
+        ours = own_code(
+            self._roots, test, self.tree, folders, lambda script: self._execute(script, {}).stdout
+        )
         return {"PYTHONPATH": os.pathsep.join(filter(None, [*map(str, ours), inherited]))}
 
     def set_up(self) -> Completed | None:

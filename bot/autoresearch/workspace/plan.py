@@ -1,54 +1,111 @@
 """Works out which commands the gate will run on a tree: those of the settings, or else detected ones."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 
-from autoresearch.ecosystems.registry import detect
+from autoresearch.ecosystems.command_line import in_folder
+from autoresearch.ecosystems.detection import detect, files_of_suite
+from autoresearch.ecosystems.interface import SuiteCommands
+from autoresearch.ecosystems.project import Project
+from autoresearch.ecosystems.registry import install_programs
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.screen import screen
 from autoresearch.settings.regression import RegressionSettings
+from autoresearch.settings.schema import Settings
 
 OTHER_DIMENSIONS = ("api_contract", "data_migration", "performance", "resource", "visual_ui")
+
+
+def project_of(tree: Tree) -> Project:
+    return Project.root(tree.blobs, tree.text)
+
+
+def command_of(suite: SuiteCommands) -> str:
+    return in_folder(suite.folder, suite.test)
+
+
+def _setup_of(suite: SuiteCommands) -> str:
+    folder = suite.setup_folder or suite.folder
+    return f"({in_folder(folder, suite.setup)}\n)" if folder != "." and suite.setup else suite.setup
 
 
 @dataclass(frozen=True)
 class TestPlan:
     settings: RegressionSettings
-    tests: tuple[str, ...]
-    detected: str = ""
-    """The runners that were inferred, if `test` is not set."""
-    languages: tuple[str, ...] = ("",)
-    """For each of `tests`, the ecosystem for which it was detected, if any."""
+    suites: tuple[SuiteCommands, ...]
 
     @property
-    def by_language(self) -> dict[str, str]:
-        return dict(zip(self.languages, self.tests, strict=False))
+    def tests(self) -> tuple[str, ...]:
+        return tuple(map(command_of, self.suites))
+
+    @property
+    def setup(self) -> str:
+        """`regression.setup` replaces what was detected, and goes before the suites of the settings."""
+        own = (_setup_of(suite) for suite in self.suites if not (suite.runner and self.settings.setup))
+        return "\n".join(filter(None, dict.fromkeys([self.settings.setup, *own])))
+
+    @property
+    def detected(self) -> str:
+        """The runners that were inferred, if the settings name no tests."""
+        return ", ".join(dict.fromkeys(suite.runner for suite in self.suites if suite.runner))
 
     @property
     def commands(self) -> dict[str, str]:
-        listed = {"setup": self.settings.setup, "test": "\n".join(self.tests), "e2e": self.settings.e2e}
+        listed = {"setup": self.setup, "test": "\n".join(self.tests), "e2e": self.settings.e2e}
         return {name: command for name, command in listed.items() if command}
+
+    def of(self, suites: Iterable[SuiteCommands]) -> "TestPlan":
+        return replace(self, suites=tuple(suites))
+
+    def sharing_with(self, suite: SuiteCommands) -> "TestPlan":
+        """The suites that one checkout serves: those that are set up by the same commands as this one."""
+        setup = self.of([suite]).setup
+        return self.of([s for s in self.suites if setup and self.of([s]).setup == setup] or [suite])
+
+    def program_steps(self, tree: Tree) -> list[str]:
+        """Those that provide the package managers which its commands call."""
+        root = project_of(tree)
+        scripts = [(f"{self.of([suite]).setup}\n{suite.test}", suite.folder) for suite in self.suites]
+        steps = (step for script, folder in scripts for step in install_programs(script, root.at(folder)))
+        return list(dict.fromkeys(steps))
+
+
+def names_tests(settings: RegressionSettings) -> bool:
+    return bool(settings.test or settings.suites)
 
 
 def is_configured(settings: RegressionSettings) -> bool:
-    return any(getattr(settings, name) for name in ("test", "e2e", *OTHER_DIMENSIONS))
+    return names_tests(settings) or any(getattr(settings, name) for name in ("e2e", *OTHER_DIMENSIONS))
 
 
-def make_plan(settings: RegressionSettings, tree: Tree, env: Mapping[str, str]) -> TestPlan:
+def _is_left_out(suite: SuiteCommands, root: Project, settings: Settings) -> bool:
+    """Whether the settings ignore its whole project, or let all its tests go unrun."""
+    below, tests = root.at(suite.folder), files_of_suite(suite, root.paths)
+    if suite.folder != "." and all(
+        globs.matches(settings.paths.ignore, below.from_root(p)) for p in below.paths
+    ):
+        return True
+    return bool(tests) and all(globs.matches(settings.regression.allow_not_run, path) for path in tests)
+
+
+def detected_suites(settings: Settings, tree: Tree, changed: Collection[str] = ()) -> list[SuiteCommands]:
+    root = project_of(tree)
+    return [suite for suite in detect(root, changed) if not _is_left_out(suite, root, settings)]
+
+
+def make_plan(all_settings: Settings, tree: Tree, changed: Collection[str] = ()) -> TestPlan:
+    settings = all_settings.regression
     if settings.test:
-        return TestPlan(settings, (settings.test,))
-    found = detect(tree.blobs, tree.text, env)
+        return TestPlan(settings, (SuiteCommands("", "", settings.test),))
+    if settings.suites:
+        given = (SuiteCommands("", each.setup, each.test, folder=each.folder) for each in settings.suites)
+        return TestPlan(settings, tuple(given))
+    found = detected_suites(all_settings, tree, changed)
     # Nobody wrote these commands down for us, and parts of them come from a package's own scripts.
-    for runner in found:
-        if refusal := screen(runner.setup) or screen(runner.test):
+    for suite in found:
+        if refusal := screen(suite.setup) or screen(suite.test):
             raise UnavailableError(
-                f"The command detected for {runner.runner} {refusal}.", "Set `regression.test`."
+                f"The command detected for {suite.runner} {refusal}.", "Set `regression.test`."
             )
-    setup = settings.setup or "\n".join(runner.setup for runner in found if runner.setup)
-    return TestPlan(
-        settings.but(setup=setup),
-        tuple(runner.test for runner in found),
-        ", ".join(runner.runner for runner in found),
-        tuple(runner.language for runner in found),
-    )
+    return TestPlan(settings, tuple(found))

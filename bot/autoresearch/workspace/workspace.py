@@ -1,10 +1,12 @@
 """One run's means of running the project's code. Nothing is started until it is needed."""
 
+from collections.abc import Collection
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from autoresearch.ecosystems.interface import SuiteCommands
 from autoresearch.folders import scratch_folder
 from autoresearch.repo.commits import commit_of
 from autoresearch.repo.target import ReviewTarget
@@ -12,7 +14,7 @@ from autoresearch.sandbox.commands import Executor
 from autoresearch.sandbox.executors import Executors, Unconfined
 from autoresearch.settings.regression import RegressionSettings
 from autoresearch.workspace.checkout import Checkout, StoppedError
-from autoresearch.workspace.plan import TestPlan, make_plan
+from autoresearch.workspace.plan import TestPlan, make_plan, names_tests
 from autoresearch.workspace.supply import Supply
 
 
@@ -32,6 +34,7 @@ class Workspace:
         self.target, self.executors, self.env, self.runs = target, executors, executors.env, 0
         self._sandbox = not executors.unconfined if sandbox is None else sandbox
         self._plan, self._limited, self._cleanup = plan, limited, ExitStack()
+        self._checkouts: dict[tuple[SuiteCommands, ...], Checkout] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -43,18 +46,22 @@ class Workspace:
     def executor(self) -> Executor:
         return self.executors.choose(sandbox=self._sandbox, foreign=self.target.foreign)
 
+    @property
+    def _changed(self) -> Collection[str]:
+        return () if self.target.change.scope else self.target.change.by_path
+
     @cached_property
     def plan(self) -> TestPlan:
         """The project's set-up and test commands. `tests` is empty if it has none."""
         tree = self.target.head if self.target.change.scope else self.target.base
-        return self._plan or make_plan(self.target.settings.regression, tree, self.env)
+        return self._plan or make_plan(self.target.settings, tree, self._changed)
 
     @cached_property
     def head_plan(self) -> TestPlan:
         """Detected commands follow the tree, so that a change may switch its runner or package manager."""
-        if self._plan or self.target.settings.regression.test:
+        if self._plan or names_tests(self.target.settings.regression):
             return self.plan
-        return make_plan(self.target.settings.regression, self.target.head, self.env)
+        return make_plan(self.target.settings, self.target.head, self._changed)
 
     @property
     def settings(self) -> RegressionSettings:
@@ -69,14 +76,22 @@ class Workspace:
         confined = not isinstance(self.executor, Unconfined)
         return Supply(self.target, self.folder / "store", self._cleanup, confined=confined)
 
-    @cached_property
+    def _checkout(self, plan: TestPlan) -> Checkout:
+        if plan.suites not in self._checkouts:
+            head = self.target.head
+            # A branch may have no commits yet.
+            commit = self.target.change.head or commit_of(head, "")
+            self._checkouts[plan.suites] = Checkout(self, "the change", commit, head, plan)
+        return self._checkouts[plan.suites]
+
+    @property
     def checkout(self) -> Checkout:
-        """Of the head."""
-        head = self.target.head
-        # A branch may have no commits yet.
-        return Checkout(
-            self, "the change", self.target.change.head or commit_of(head, ""), head, self.head_plan
-        )
+        """Of the head, set up for all the suites."""
+        return self._checkout(self.head_plan)
+
+    def checkout_for(self, suite: SuiteCommands) -> Checkout:
+        """Of the head. Projects are kept apart, so that one's packages or failure cannot reach another."""
+        return self._checkout(self.head_plan.sharing_with(suite))
 
     def count_run(self) -> None:
         if self._limited and self.runs >= self.settings.max_runs:

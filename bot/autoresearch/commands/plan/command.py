@@ -30,7 +30,7 @@ class Planner:
             "The scope, which the user has fixed": "\n".join(arguments.scope),
             "Background": arguments.text("context"),
             "The discussion so far": context.thread,
-            "The set-up, which has already run": workspace.plan.settings.setup,
+            "The set-up, which has already run": workspace.plan.setup,
             "The project's test commands": "\n".join(workspace.plan.tests),
             "The project's named commands": "\n".join(f"{name}: {s}" for name, s in self._named.items()),
             "The repository's files": file_names(tree.blobs),

@@ -64,7 +64,7 @@ def read_cargo(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> 
 
 def _custom_targets(checkout: TestedTree) -> set[str]:
     """Those with `harness = false`, which print no list of tests."""
-    tables = re.split(r"(?m)^\[", checkout.read("Cargo.toml"))
+    tables = re.split(r"(?m)^\[", checkout.read(checkout.from_root("Cargo.toml")))
     custom = (table for table in tables if re.search(r"(?m)^harness *= *false", table))
     return {name.replace("-", "_") for table in custom for name in re.findall(r'(?m)^name *= *"(.+)"', table)}
 
@@ -75,7 +75,7 @@ def _programs(output: str, binaries: list[_Binary], checkout: TestedTree) -> Ite
     _, *pieces = HEADER.split(output)
     for root, crate, said in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         if root and (root, crate) not in listed:
-            file = root if checkout.has(root) else ""
+            file = checkout.locate(root)
             case = CaseResult(id=f"{crate}/{root}", outcome=CaseOutcome.PASS, file=file)
             yield checkout.failed(case, said) if "error: test failed" in said else case
 
@@ -113,11 +113,11 @@ def _case(name: str, binary: _Binary, checkout: TestedTree) -> CaseResult:
     if doctest := DOCTEST.match(name):
         # The line number is left out, since it moves with every edit above it.
         path, item = posixpath.normpath(doctest[1]), doctest[2].strip()
-        file = path if checkout.has(path) else ""
+        file = checkout.locate(path)
         return CaseResult(id=f"{path}::{item} (doc)", outcome=CaseOutcome.PASS, file=file)
     names = tuple(name.split("::", MAX_DEPTH))
     suite = f"{binary.crate}/{binary.root}::" if binary.root else ""
-    sources = list(filter(checkout.has, _sources(names, binary, checkout)))
+    sources = list(filter(None, map(checkout.locate, _sources(names, binary, checkout))))
     defining = [path for path in sources if names[-1] in checkout.find(r"\bfn (\w+)", path)]
     # A macro can make a test of which no file has the name.
     file = next(iter(defining or sources), "")
@@ -128,11 +128,15 @@ def _sources(names: tuple[str, ...], binary: _Binary, checkout: TestedTree) -> I
     """Where a test could be. cargo gives paths within a package, and not where the package is."""
     members = dict.fromkeys([binary.crate, binary.crate.replace("_", "-")])
     # An integration test's binary is named after its file, and not after its package.
-    others = (posixpath.join(top, name) for top in ("", "crates") for name in checkout.entries(top))
+    others = (
+        posixpath.join(top, name)
+        for top in ("", "crates")
+        for name in checkout.entries(checkout.from_root(top))
+    )
     others = (
         folder
         for folder in others
-        if binary.root.startswith("tests/") and checkout.has(f"{folder}/Cargo.toml")
+        if binary.root.startswith("tests/") and checkout.locate(f"{folder}/Cargo.toml")
     )
     for package in (*members, *(f"crates/{member}" for member in members), "", *others):
         root = posixpath.join(package, binary.root)

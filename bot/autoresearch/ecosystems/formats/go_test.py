@@ -149,7 +149,7 @@ def _cases(package: str, tests: dict[str, list[_GoRun]], checkout: TestedTree) -
 
 def _folder(package: str, checkout: TestedTree) -> str:
     """A package outside the tree's modules keeps its import path, which names no folder."""
-    roots = {".", *checkout.find(WORKSPACE_MEMBER, "go.work")}
+    roots = map(checkout.from_root, {".", *checkout.find(WORKSPACE_MEMBER, checkout.from_root("go.work"))})
     modules = [
         (module, root)
         for root in roots

@@ -68,7 +68,7 @@ def _plain_case(element: Element, suites: list[str], checkout: TestedTree) -> Ca
     name, classname, file = (checkout.strip(element.get(key, "")) for key in ("name", "classname", "file"))
     # node calls every class "test", and nests suites instead.
     group = classname if classname not in ("", "test") else checkout.strip("::".join(suites))[:MAX_GROUP_NAME]
-    file = next(filter(checkout.has, (file, classname, *map(checkout.strip, suites))), "")
+    file = next(filter(None, map(checkout.locate, (file, classname, *map(checkout.strip, suites)))), "")
     name = name or "(unnamed)"
     return CaseResult(
         id=f"{group}::{name}" if group else name,

@@ -16,8 +16,9 @@ class NodeIds:
         self._checkout = checkout
         # Names are relative to pytest's rootdir, which can be any folder above a path in the command.
         paths = map(PurePosixPath, re.findall(r"[\w./-]+", template))
-        folders = {str(folder) for path in paths for folder in (path, *path.parents)}
-        self._roots = ["", *sorted(filter(checkout.entries, folders))]
+        folders = {checkout.from_root(str(folder)) for path in paths for folder in (path, *path.parents)}
+        above = [str(folder) for folder in PurePosixPath(checkout.folder, "_").parents][:-1]
+        self._roots = [*above, "", *sorted(filter(checkout.entries, folders))]
         self._locate = cache(self._search)
 
     def case(self, classname: str, name: str) -> CaseResult | None:

@@ -113,16 +113,17 @@ def _details(lines: list[str]) -> dict[str, list[str]]:
 
 
 def read_tap(stdout: str, _: str, checkout: TestedTree, tally: Tally) -> None:
-    headings = [found for found in PROVE_HEADING.finditer(stdout) if checkout.has(found[1])]
+    headings = [found for found in PROVE_HEADING.finditer(stdout) if checkout.locate(found[1])]
     if not headings:
         for point in _TapParser(tally).parse(stdout):
             _record(point, (), checkout, tally)
     ends = [*(heading.start() for heading in headings[1:]), len(stdout)]
     for heading, end in zip(headings, ends, strict=False):
+        file = checkout.locate(heading[1])
         if heading[2].startswith("skipped"):
-            tally.cases.append(CaseResult(id=heading[1], outcome=CaseOutcome.SKIP, file=heading[1]))
+            tally.cases.append(CaseResult(id=file, outcome=CaseOutcome.SKIP, file=file))
         else:
-            _read_program(heading[1], stdout[heading.end() : end], checkout, tally)
+            _read_program(file, stdout[heading.end() : end], checkout, tally)
 
 
 def _read_program(file: str, text: str, checkout: TestedTree, tally: Tally) -> None:
@@ -142,12 +143,13 @@ def _record(point: _Point, groups: tuple[str, ...], checkout: TestedTree, tally:
     for child in point.children:
         _record(child, (*groups, name[:MAX_GROUP_NAME]), checkout, tally)
     # node reports a file as one test if it failed outside its tests, or reported none.
-    whole_file = not groups and checkout.has(name)
+    whole_file = not groups and checkout.locate(name)
+    name = whole_file or name
     file = name if whole_file else point.detail("location").partition(":")[0]
     case = CaseResult(
         id=f"{'::'.join(groups)[:MAX_GROUP_NAME]}::{name}" if groups else name,
         outcome=point.outcome,
-        file=file if checkout.has(file) else "",
+        file=file if checkout.has(file) else checkout.locate(file),
         names=() if whole_file else (*groups, name),
     )
     if case.outcome is CaseOutcome.FAIL:

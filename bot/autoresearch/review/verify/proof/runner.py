@@ -5,8 +5,7 @@ import uuid
 from dataclasses import replace
 
 from autoresearch.domain.proofs import Edit
-from autoresearch.ecosystems.command_line import invocation
-from autoresearch.ecosystems.registry import RUNNERS, is_test_file, only_file
+from autoresearch.ecosystems.registry import is_test_file, only_file, runner_of
 from autoresearch.errors import UnavailableError
 from autoresearch.model.errors import setting
 from autoresearch.repo.checkout import tree_with
@@ -60,10 +59,15 @@ class ExperimentRunner:
         if path in workspace.target.head.blobs or path in workspace.target.base.blobs:
             raise EditError("The test must be a new file.")
         self._candidate = apply_edits(workspace.target.head, [self._test])
-        alone = next(filter(None, (only_file(test, path, source) for test in workspace.plan.tests)), "")
+        alone = only_file(workspace.plan.tests, path, source)
         self._alone = bool(alone)
         self._command = alone or next(
-            (test for test in workspace.plan.tests if not invocation(test, RUNNERS)), ""
+            (
+                test
+                for test in workspace.plan.tests
+                if not ((call := runner_of(test)) and call.runner.select_file)
+            ),
+            "",
         )
         if not self._command:
             raise EditError("The project's test command does not run tests in that language.")

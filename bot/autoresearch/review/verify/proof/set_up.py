@@ -27,7 +27,8 @@ def is_set_up(path: str) -> bool:
 
 def changed_set_up(target: ReviewTarget, test_source: str) -> list[str]:
     """The files of the change that could have made this test pass, apart from the code under test."""
-    commands = f"{target.settings.regression.setup} {target.settings.regression.test}"
+    settings = target.settings.regression
+    commands = " ".join([settings.setup, settings.test, *(f"{s.setup} {s.test}" for s in settings.suites)])
     named = {word.removeprefix("./") for word in re.findall(r"[\w./-]+", commands)}
     words = set(re.findall(r"[\w-]+", test_source))
 

@@ -1,0 +1,76 @@
+"""Pairs each of the base's suites with the change's, and gives each side its checkout."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from autoresearch.ecosystems.detection import files_of_suite
+from autoresearch.ecosystems.interface import SuiteCommands
+from autoresearch.ecosystems.project import is_within
+from autoresearch.regression.affected import unaffected
+from autoresearch.regression.edits import TestEdits
+from autoresearch.workspace.checkout import Checkout
+from autoresearch.workspace.plan import command_of
+from autoresearch.workspace.suite import Suite
+from autoresearch.workspace.workspace import Workspace
+
+
+def _successor(
+    suite: SuiteCommands, later: tuple[SuiteCommands, ...], edits: TestEdits
+) -> SuiteCommands | None:
+    """The one in the same place, or else the one that its tests have moved to."""
+    kin = sorted(
+        (each for each in later if each.language == suite.language), key=lambda each: -len(each.folder)
+    )
+    if same := next((e for e in (suite, *kin) if e in later and e.folder == suite.folder), None):
+        return same
+    moved = (
+        path
+        for path in map(edits.moved, files_of_suite(suite, edits.base.modules))
+        if path in edits.head.tree.blobs
+    )
+    homes = Counter(next((each for each in kin if is_within(path, each.folder)), None) for path in moved)
+    return next((home for home, _ in homes.most_common() if home), None)
+
+
+@dataclass(frozen=True)
+class SuitePair:
+    before: SuiteCommands
+    after: SuiteCommands
+
+
+class Suites:
+    def __init__(self, workspace: Workspace, edits: TestEdits) -> None:
+        self._workspace, self._checkouts = workspace, dict[tuple[SuiteCommands, ...], Checkout]()
+        earlier, later = workspace.plan.suites, workspace.head_plan.suites
+        self.spared = unaffected(edits.base.tree, edits.head.tree, {each.folder for each in later})
+        """The folders of those that the change cannot affect."""
+        self.deleted: list[str] = []
+        """The files of those whose tests the change deletes whole, while others stay."""
+        pairs = []
+        for suite in earlier:
+            after = _successor(suite, later, edits)
+            may_be_gone = after is None if suite.runner else suite.folder != "."
+            files = files_of_suite(suite, edits.base.modules) if may_be_gone and set(later) - {suite} else []
+            if files and not any(edits.moved(path) in edits.head.tree.blobs for path in files):
+                self.deleted += files
+            else:
+                pairs.append(SuitePair(suite, after or suite))
+        taken = {pair.after for pair in pairs}
+        pairs += [SuitePair(suite, suite) for suite in later if suite not in taken and suite not in earlier]
+        self.pairs = [pair for pair in pairs if pair.after.folder not in self.spared]
+
+    def base_checkout(self, suite: SuiteCommands | None = None) -> Checkout:
+        """Set up for that suite, or else for them all."""
+        plan, target = self._workspace.plan, self._workspace.target
+        plan = plan.sharing_with(suite) if suite else plan
+        if plan.suites not in self._checkouts:
+            self._checkouts[plan.suites] = Checkout(
+                self._workspace, "the base", target.change.base, target.base, plan
+            )
+        return self._checkouts[plan.suites]
+
+    def sides(self, pair: SuitePair) -> tuple[Suite, Suite]:
+        return (
+            Suite(self.base_checkout(pair.before), command_of(pair.before)),
+            Suite(self._workspace.checkout_for(pair.after), command_of(pair.after)),
+        )
