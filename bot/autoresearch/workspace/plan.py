@@ -13,6 +13,7 @@ from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.screen import screen
 from autoresearch.settings.regression import RegressionSettings
 from autoresearch.settings.schema import Settings
+from autoresearch.text import globs
 
 OTHER_DIMENSIONS = ("api_contract", "data_migration", "performance", "resource", "visual_ui")
 
