@@ -92,6 +92,7 @@ regression:
   bisect: true
   timeout_minutes: 20 # for one command
   memory_mb: 8192
+  # reports: { workflow: ci.yml, artifacts: junit-*, paths: "*.xml", jobs: test* } # compare your own CI's reports
   # api_contract: { python: src/shop, openapi: api/*.yaml }
   # data_migration: { command: alembic upgrade head, database_url: "postgresql://localhost/shop_test" }
   # performance: { command: python bench.py, samples: 7 }

@@ -1,21 +1,16 @@
 """The real action.yml and workflow template, under the tools that run and lint them."""
 
-import shutil
 import subprocess
 
 import pytest
 
 from autoresearch.cli.workflow_file import TEMPLATES, template
 from tests.fakes.github import events
-from tests.support.act import ROOT, TEMPLATE, run_template
+from tests.support.act import ROOT, TEMPLATE, needs, run_template
 from tests.support.harness import reply_to
 from tests.support.shop import AFTER, DIVISION
 
 OWN_WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.yml"))
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
 @needs("act")

@@ -18,6 +18,7 @@ from tests.support import calculator, shop
 from tests.support.debuggers import BREAK_HALF, ScriptedDebuggers, experiment, idea
 from tests.support.editors import ScriptedEditors, needs_sandbox, revision, setup
 from tests.support.explorers import ScriptedExplorers
+from tests.support.junit import junit
 from tests.support.panel import claim
 from tests.support.reasoners import ScriptedReasoners
 from tests.support.writers import CART, ScriptedWriters
@@ -113,6 +114,9 @@ class Scenes:
         self.repo.edit(*BREAK_HALF)
         self.model.script = ScriptedDebuggers({"Half": [experiment()]}, [idea("Half rounds down")])
 
+    def reports(self):
+        self.repo.write({"../reports/base/a.xml": junit("a1 a2"), "../reports/head/a.xml": junit("a1! a2")})
+
     def reasoners(self):
         self.model.script = ScriptedReasoners("Use a queue.")
 
@@ -169,6 +173,7 @@ RUN = {
     "security --no-model": (Scenes.change, 0, "SQL query built from a variable"),
     "security --sarif": (Scenes.sarif, 0, "Semgrep objects"),
     "regression": (Scenes.red, 1, "UNSTABLE"),
+    "regression --base-reports": (Scenes.reports, 1, "UNSTABLE"),
     "regression --fix": (Scenes.stuck, 1, "1 before, 1 after"),
     "ship --deploy": (Scenes.release, 0, "Shipped and verified"),
     "debug": (Scenes.calculator, 1, "assert half(5) == 2.5"),

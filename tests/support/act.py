@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
@@ -26,6 +27,10 @@ os.symlink({shared!r} + "/bin", folder + "/bin")
 """
 
 
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
 def copy_project(folder, names):
     folder.mkdir(parents=True)
     for name in names:
@@ -36,16 +41,27 @@ def copy_project(folder, names):
     return folder
 
 
-def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True, event=None):
-    """With `install`, the jobs share one real installation. Without, they use the one that runs the tests."""
-    template = TEMPLATE.with_name("autoresearch-comments.yml") if event else TEMPLATE
-    workflow, event = yaml.safe_load(template.read_text()), event or pull.event()
+def load(text):
+    workflow = yaml.safe_load(text)
     workflow["on"] = workflow.pop(True)  # YAML reads a bare `on` as true
+    return workflow
+
+
+def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True, event=None, name=None):
+    """With `install`, the jobs share one real installation. Without, they use the one that runs the tests."""
+    template = TEMPLATE.with_name(name or ("autoresearch-comments.yml" if event else TEMPLATE.name))
+    workflow = load(template.read_text())
     for job in workflow["jobs"].values():
         job.pop("concurrency", None)  # act does not know `queue`
         job["steps"] = [step for step in job["steps"] if not step.get("uses", "").startswith("actions/")]
     if crash:
         workflow["jobs"]["regression"]["steps"].insert(0, {"run": "exit 1"})
+    options = ("-s", f"ANTHROPIC_API_KEY={key}", "--env", f"ANTHROPIC_BASE_URL={model_url}")
+    return run_workflow(folder, hub, workflow, event or pull.event(), options, install=install)
+
+
+def run_workflow(folder, hub, workflow, event, options=(), *, install=False, work=None):
+    """`work` is what actions/checkout gives."""
     project = copy_project(folder / "action", ACTION_FILES)
     if install:
         bootstrap = copy_project(folder / "source", SOURCE_FILES) / "bootstrap.py"
@@ -59,15 +75,14 @@ def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True
     variables = {
         "GITHUB_API_URL": hub.url,
         "GITHUB_GRAPHQL_URL": hub.graphql_url,
-        "GITHUB_REPOSITORY": pull.event()["repository"]["full_name"],
-        "ANTHROPIC_BASE_URL": model_url,
+        "GITHUB_REPOSITORY": hub.repository.full_name,
     }
     command = [
         *("act", event.name, "-W", folder / "workflow.yml", "-e", folder / "event.json"),
         *("-P", "ubuntu-latest=-self-hosted", "--action-offline-mode", "--no-cache-server"),
         *("--cache-server-addr", "127.0.0.1", "--artifact-server-addr", "127.0.0.1"),
         *("--local-repository", f"OWNER/autoresearch@COMMIT={project}"),
-        *("-s", f"GITHUB_TOKEN={hub.token}", "-s", f"ANTHROPIC_API_KEY={key}"),
+        *("-s", f"GITHUB_TOKEN={hub.token}", *options),
         *(part for name, value in variables.items() for part in ("--env", f"{name}={value}")),
     ]
     environment = {name: value for name, value in os.environ.items() if not name.startswith("ANTHROPIC_")}
@@ -76,4 +91,6 @@ def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True
         "XDG_CACHE_HOME": str(folder),
         "XDG_CONFIG_HOME": str(folder),
     }
-    return subprocess.run(command, cwd=folder / "work", env=environment, capture_output=True, text=True)
+    return subprocess.run(
+        command, cwd=work or folder / "work", env=environment, capture_output=True, text=True
+    )

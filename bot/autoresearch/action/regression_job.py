@@ -1,5 +1,6 @@
 """The job that runs the tests. It has no secrets, posts nothing, and its own status is the check."""
 
+from autoresearch.action.ci_reports import from_reports
 from autoresearch.action.event import read_event
 from autoresearch.action.jobs import clients, connect, handover, repository, show
 from autoresearch.action.runner import Runner
@@ -17,7 +18,9 @@ def run_regression(runner: Runner) -> int:
     # If the workflow gave this job a key after all, the tests could read it from our process.
     options = ReviewOptions(gates=("regression",), sandbox=bool(models.access.secret), for_ship=True)
     with repository(runner, pull) as git:
-        run = run_gates(fetch_target(git, pull, api.token, None), ReviewState(), options, models, executors)
+        target = fetch_target(git, pull, api.token, None)
+        tests = from_reports(runner, api, pull, target, executors, options.sandbox)
+        run = run_gates(target, ReviewState(), options, models, executors, tests=tests)
     review = run.review
     show(runner, pull, review, annotate=True)
     folder = write_run_folder(runner.scratch / "reports", "regression", f"pr {pull.address.number}", run)

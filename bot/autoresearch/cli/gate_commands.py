@@ -1,5 +1,6 @@
 """review, regression and ship. Each imports its work late, so that `--help` starts at once."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -94,6 +95,13 @@ def regression(
     full: Annotated[
         bool, typer.Option("--full", help="Run the base even if its results are cached.")
     ] = False,
+    base_reports: Annotated[
+        Path | None, valued("Run no suite: take the base's JUnit reports from here.", "DIR")
+    ] = None,
+    head_reports: Annotated[Path | None, valued("And the change's from here.", "DIR")] = None,
+    rerun: Annotated[
+        str | None, valued("With reports: reruns new failures, writing to {report}.", "COMMAND")
+    ] = None,
     sandbox: Sandboxed = False,
     chain: ChainTo = None,
     no_sandbox: NoSandbox = False,
@@ -117,6 +125,11 @@ def regression(
     )
     options = review_options("regression", "regression", full=full, sandbox=sandbox)
     session = Session(format, output_dir, unconfined=no_sandbox)
+    if base_reports or head_reports or rerun:
+        from autoresearch.cli.ci_reports import compare_folders
+
+        folders = (base_reports, head_reports)
+        raise typer.Exit(compare_folders(session, arguments, (base, head), folders, rerun, options))
     raise typer.Exit(review_locally(session, arguments, base, head, options))
 
 

@@ -35,6 +35,8 @@ class CaseResult(Value):
     """The failing line."""
     ran: bool = True
     """False for a failure that came before the test could check anything, such as a fixture's."""
+    retried: bool = False
+    """Whether it failed at first, and the runner itself tried it again."""
 
 
 class Results(Value):

@@ -1,14 +1,13 @@
 """Reads what the regression job has uploaded."""
 
-import io
-import zipfile
-import zlib
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 from typing import Any
 
 from autoresearch.github.api import Api
+from autoresearch.github.artifacts import UnreadableArtifactError, artifacts_of, read_artifact
 from autoresearch.github.pulls import Pull
 from autoresearch.github.workflows import REGRESSION_JOB, job_in, runs_of
 
@@ -57,10 +56,7 @@ def _pending(run: Any) -> Upload:
 
 
 def _artifact(api: Api, pull: Pull, run: Any) -> Any:
-    artifacts = api.each(
-        f"{pull.address.root}/actions/runs/{run['id']}/artifacts", "artifacts", name=_ARTIFACT
-    )
-    return max(artifacts, key=lambda artifact: artifact["id"], default=None)
+    return next(iter(artifacts_of(api, pull.address.root, run, name=_ARTIFACT)), None)
 
 
 def _upload_of(api: Api, pull: Pull, run: Any, job: Any, artifact: Any) -> Upload:
@@ -74,25 +70,8 @@ def _upload_of(api: Api, pull: Pull, run: Any, job: Any, artifact: Any) -> Uploa
         return Upload(UploadState.MISSING, url, problem=problem)
     if artifact["expired"]:
         return Upload(UploadState.MISSING, url, problem=f"The artifact `{_ARTIFACT}` has expired.")
-    archive = api.download(f"{pull.address.root}/actions/artifacts/{artifact['id']}/zip", _MOST_BYTES)
-    content = _unzipped(archive) if archive else None
-    if content is None:
-        problem = (
-            f"The artifact `{_ARTIFACT}` holds no readable {_VERDICT_FILE} within {_MOST_BYTES >> 20} MiB."
-        )
-        return Upload(UploadState.MISSING, url, problem=problem)
-    return Upload(UploadState.FOUND, url, content)
-
-
-def _unzipped(archive: bytes) -> bytes | None:
-    try:
-        with zipfile.ZipFile(io.BytesIO(archive)) as files:
-            member = files.getinfo(_VERDICT_FILE)
-            # With the other methods, zipfile expands a whole block however little is asked for.
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                return None
-            with files.open(member) as file:
-                content = file.read(_MOST_BYTES + 1)
-    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, OverflowError, RuntimeError, ValueError):
-        return None
-    return content if len(content) <= _MOST_BYTES else None
+    with suppress(UnreadableArtifactError, KeyError):
+        files = read_artifact(api, pull.address.root, artifact, _VERDICT_FILE.__eq__, _MOST_BYTES)
+        return Upload(UploadState.FOUND, url, files[_VERDICT_FILE])
+    problem = f"The artifact `{_ARTIFACT}` holds no readable {_VERDICT_FILE} within {_MOST_BYTES >> 20} MiB."
+    return Upload(UploadState.MISSING, url, problem=problem)

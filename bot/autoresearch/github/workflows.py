@@ -31,3 +31,7 @@ def job_in(api: Api, pull: Pull, run: Any, name: str) -> Any:
 def has_regression_job(api: Api, repository: str, run: int) -> bool:
     jobs = api.each(f"/repos/{repository}/actions/runs/{run}/jobs", "jobs")
     return any(job["name"] == REGRESSION_JOB for job in jobs)
+
+
+def has_artifacts(api: Api, repository: str, run: int) -> bool:
+    return bool(api.get(f"/repos/{repository}/actions/runs/{run}/artifacts", per_page=1)["total_count"])

@@ -115,7 +115,7 @@ def _expected(target: ReviewTarget) -> dict[str, str]:
     expected = {gate: add.format("review") for gate in MODEL_GATES if gate in settings.gates}
     if settings.ship.commands:
         expected["regression"] = add.format("regression")
-    elif "regression" in settings.gates and has_tests(target):
+    elif "regression" in settings.gates and (settings.regression.reports or has_tests(target)):
         expected["regression"] = f"{add.format('regression')} Or take `regression` out of `gates`."
     return expected
 

@@ -43,6 +43,8 @@ class Entry:
     candidate_only: bool = False
     size: int = 1
     """How many tests it stands for. A file that cannot be loaded has several."""
+    failed: bool = False
+    """Whether the run itself shows that it fails, or that its file does not load."""
 
     @property
     def key(self) -> str:
@@ -129,7 +131,7 @@ class _Evidence:
             return Entry(before, TestChange.REMOVED, "deleted", before)
         if not is_whole:
             lost = self.run.but(errors=(error,) if error else tuple(self.new_errors)).why_not(before)
-            return Entry(lost, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST)
+            return Entry(lost, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST, failed=bool(error))
         if generated.has_survivors(before) and not (old and old.ran):
             return Entry(
                 before, TestChange.UNEXPLAINED, "no longer generated, and no edit deletes its case", before
@@ -173,7 +175,7 @@ class _Evidence:
         if after and _fails(after):
             if _passes(old) and self._generated.is_another_case(before, after):
                 return None
-            return Entry(after, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST)
+            return Entry(after, TestChange.UNEXPLAINED, before=before, rerun=Rerun.TEST, failed=True)
         # An id that came back with the old test files does not vary, so a skipped case of another id is new.
         is_replaced = (
             after

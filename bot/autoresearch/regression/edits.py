@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property
+from operator import gt
 from pathlib import PurePosixPath
 
 from autoresearch.ecosystems.interface import TEST_FOLDER
@@ -127,19 +128,26 @@ class TestEdits:
             if name
         )
 
-    def is_turned_off(self, test: CaseResult) -> bool:
-        """By an edit to its definition, or to its class or file as a whole. A fixture is neither."""
+    def gains_a_switch(self, test: CaseResult) -> bool:
+        """Whether a skip or a mark is added to its definition, or to its class or file as a whole."""
 
-        def switches(sources: TestSources, path: str, whole: bool) -> int:
-            return len(_DISABLES.findall(sources.tree.text(path) if whole else sources.read(path).rest))
+        def switches(sources: TestSources, path: str, name: str) -> list[int]:
+            file = sources.read(path)
+            own = " ".join(each.text for each in file.by_name.get(name, ()))
+            return [
+                len(_DISABLES.findall(text)) for text in (own, file.rest if name else sources.tree.text(path))
+            ]
 
         for path in self.edited_files_of(test):
-            whole = not self.base.name_in(path, test)
-            if self.moved(path) != path or switches(self.head, path, whole) > switches(
-                self.base, path, whole
-            ):
+            name = self.base.name_in(path, test)
+            if any(map(gt, switches(self.head, self.moved(path), name), switches(self.base, path, name))):
                 return True
-        return self.is_rewritten(test) or self.is_gone(test)
+        return False
+
+    def is_turned_off(self, test: CaseResult) -> bool:
+        """By an edit to its definition, or to its class or file as a whole. A fixture is neither."""
+        is_moved = any(self.moved(path) != path for path in self.edited_files_of(test))
+        return is_moved or self.gains_a_switch(test) or self.is_rewritten(test) or self.is_gone(test)
 
     def deletes_file_named_in(self, text: str, stems: Collection[str] = ()) -> bool:
         """By its whole name in the text, or by its stem among `stems`. Moving a file does not delete it."""

@@ -28,6 +28,13 @@ class Remote:
     def has(self, git: Git, ref: str) -> bool:
         return bool(git.text("ls-remote", "--end-of-options", self.url, ref, env=self.credentials()))
 
+    def tagged(self, git: Git, name: str) -> list[str]:
+        """The ids of that tag and of its commit, if there is such a tag."""
+        refs = (f"refs/tags/{name}", f"refs/tags/{name}^{{}}")
+        return git.text(
+            "ls-remote", "--tags", "--end-of-options", self.url, *refs, env=self.credentials()
+        ).split()[::2]
+
     def push(self, git: Git, commit: str, ref: str) -> None:
         options = ("--quiet", "--no-verify", "--end-of-options")
         git.run("push", *options, self.url, f"{commit}:{ref}", env=self.credentials())

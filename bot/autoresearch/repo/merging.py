@@ -51,12 +51,12 @@ def _queue_start(git: Git, branch: BaseBranch, group: str) -> str:
         return merge_base(git, required_commit(git, ref), group, branch.remote)
 
 
-def as_merged(target: ReviewTarget) -> ReviewTarget:
-    """A local change stays as it is: its merge base against its own tree."""
+def as_merged(target: ReviewTarget, onto: str = "") -> ReviewTarget:
+    """`onto` stands in for the base branch's tip. A local change stays as it is."""
     git, branch, change = target.head.git, target.base_branch, target.change
     if branch is None or not (change.files or branch.queued):
         return target
-    base = _queue_start(git, branch, change.head) if branch.queued else target.rules.oid
+    base = _queue_start(git, branch, change.head) if branch.queued else onto or target.rules.oid
     # A group that has been merged meanwhile keeps the base that it had.
     if base in (change.base, change.head):
         return target

@@ -4,29 +4,33 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from autoresearch.commands.chains.chain import Chain
-from autoresearch.domain.results import Review
+from autoresearch.domain.results import Review, TestResults
 from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
+from autoresearch.github.ci_reports import is_run_of
 from autoresearch.github.pulls import Pull, PullAddress, queued_pull, read_pull
-from autoresearch.github.workflows import has_regression_job, pulls_at
+from autoresearch.github.workflows import has_artifacts, has_regression_job, pulls_at
 from autoresearch.model.factory import ModelFactory
 from autoresearch.model.store import PrefixedCache
 from autoresearch.pull_request.comments.command import SlashCommand
 from autoresearch.pull_request.comments.pending import PendingCommand, acknowledge, carry_out, open_pull
 from autoresearch.pull_request.comments.standalone import answer
-from autoresearch.pull_request.fetching import cached_clone
+from autoresearch.pull_request.fetching import cached_clone, fetch_target
 from autoresearch.pull_request.load import load_pull
 from autoresearch.pull_request.publish import SupersededError, publish
 from autoresearch.pull_request.review import review_pull
 from autoresearch.pull_request.status import announce, report_breakdown
+from autoresearch.repo.target import ReviewTarget
 from autoresearch.reports import replies
 from autoresearch.review.options import ReviewOptions
 from autoresearch.sandbox.executors import Executors
 from autoresearch.server.jobs import FollowUpJob, Job, Task
-from autoresearch.server.regression import keep_results, known_results, uploaded_results
+from autoresearch.server.regression import keep_results, known_results, uploaded_results, workflow_results
+from autoresearch.settings.regression import ReportSource
 from autoresearch.text.redaction import redact
 
 _LAG_SECONDS = 30
+_POLL_SECONDS = 300
 
 
 _UNAPPROVED = ("A fork's code runs only when asked.", "A maintainer can comment `/autoresearch review`.")
@@ -55,6 +59,10 @@ def _pull(job: Job, api: Api) -> Pull:
     return read_pull(api, PullAddress(job.repository, job.number))
 
 
+def _report_source(target: ReviewTarget) -> ReportSource | None:
+    return target.settings.regression.reports if "regression" in target.settings.gates else None
+
+
 def _review_and_publish(
     job: Job, context: JobContext, pull: Pull, command: SlashCommand | None = None
 ) -> tuple[Review, list[FollowUpJob]]:
@@ -68,13 +76,16 @@ def _review_and_publish(
             announce(api, loaded)
         # Only a maintainer can put a pull request in the queue.
         unapproved = pull.from_fork and not pull.queued and loaded.state.approved != pull.head
-        if context.runs_code:
+        overdue = job.head == pull.head and job.waited >= context.patience
+        if source := _report_source(loaded.target):
+            tests: TestResults | None = workflow_results(api, pull, loaded.target, source, overdue=overdue)
+        elif context.runs_code:
             afresh = job.rewrite or bool(command and command.name == "regression")
             tests = known_results(loaded.target, None if afresh else store, unapproved=unapproved)
-            executors = replace(executors, no_code=_UNAPPROVED) if unapproved else executors
         else:
-            overdue = job.head == pull.head and job.waited >= context.patience
             tests = uploaded_results(api, pull, loaded.target, context.patience, overdue=overdue)
+        if context.runs_code and unapproved:
+            executors = replace(executors, no_code=_UNAPPROVED)
         run = review_pull(api, loaded, ReviewOptions(), models, executors, context.cache, tests)
         if store and run.tests and not tests:
             keep_results(loaded.target, store, run.tests)
@@ -82,8 +93,11 @@ def _review_and_publish(
     for failure in published.failures.values():
         raise failure
     task = Task.GROUP if pull.queued else Task.REVIEW
-    deadline = job.but(task=task, head=pull.head, waited=context.patience, rewrite=False, comment=None)
-    return run.review, [FollowUpJob(job=deadline, delay=context.patience)] if run.review.awaited else []
+    # The end of a run on the base branch names no pull request, so for reports we look again now and then.
+    delay = min(context.patience, _POLL_SECONDS) if source else context.patience
+    waited = delay + (job.waited if source and job.head == pull.head else 0)
+    later = job.but(task=task, head=pull.head, waited=waited, rewrite=False, comment=None)
+    return run.review, [FollowUpJob(job=later, delay=delay)] if run.review.awaited else []
 
 
 def _review(job: Job, context: JobContext) -> list[FollowUpJob]:
@@ -109,16 +123,24 @@ def _review(job: Job, context: JobContext) -> list[FollowUpJob]:
 
 def _route(job: Job, context: JobContext) -> list[FollowUpJob]:
     """These events name a commit, and for a fork no pull request."""
-    if job.task is Task.VERDICT and (
-        context.runs_code or not has_regression_job(context.api, job.repository, job.run)
-    ):
+    api, rewrite = context.api, job.task is Task.RERUN
+    concerns_all = rewrite or (not context.runs_code and has_regression_job(api, job.repository, job.run))
+    if not (concerns_all or has_artifacts(api, job.repository, job.run)):
         return []
     if job.ref:
-        return [FollowUpJob(job=job.but(task=Task.GROUP))]
-    numbers = [job.number] if job.number else pulls_at(context.api, job.repository, job.head)
-    return [
-        FollowUpJob(job=job.but(task=Task.REVIEW, number=n, rewrite=job.task is Task.RERUN)) for n in numbers
-    ]
+        jobs = [job.but(task=Task.GROUP)]
+    else:
+        numbers = [job.number] if job.number else pulls_at(api, job.repository, job.head)
+        jobs = [job.but(task=Task.REVIEW, number=number, rewrite=rewrite) for number in numbers]
+    return [FollowUpJob(job=each) for each in jobs if concerns_all or _takes_reports(each, context)]
+
+
+def _takes_reports(job: Job, context: JobContext) -> bool:
+    """Whether the settings take the pull request's reports from the workflow whose run has ended."""
+    api, pull = context.api, _pull(job, context.api)
+    with cached_clone(context.cache, pull.clone_url) as git:
+        source = _report_source(fetch_target(git, pull, api.token, context.cache, lenient=True))
+    return bool(source and is_run_of(api.get(f"{pull.address.root}/actions/runs/{job.run}"), source.workflow))
 
 
 def _pending(job: Job, api: Api) -> PendingCommand | None:

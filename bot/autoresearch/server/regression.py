@@ -8,15 +8,18 @@ from pydantic import ValidationError
 from autoresearch.domain.results import NO_TESTS_RAN, GateResult, Result, TestResults
 from autoresearch.domain.stability import RULES_VERSION
 from autoresearch.errors import UnavailableError
-from autoresearch.github.api import Api, ForbiddenError
+from autoresearch.github.api import Api, ForbiddenError, GitHubError
 from autoresearch.github.pulls import Pull
 from autoresearch.github.uploads import Upload, UploadState, regression_file
 from autoresearch.github.workflows import REGRESSION_JOB
 from autoresearch.model.store import AnswerCache
+from autoresearch.pull_request.ci_reports import RunUnderWayError, WorkflowReports
 from autoresearch.regression.run import NO_CODE, has_tests, runs_nothing, untested
 from autoresearch.repo.manifests import is_workflow
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.server.verdict_file import read_verdict_file
+from autoresearch.settings.regression import ReportSource
+from autoresearch.text.redaction import redact
 from autoresearch.values import digest
 from autoresearch.workspace.plan import is_configured
 
@@ -57,6 +60,26 @@ def known_results(target: ReviewTarget, store: AnswerCache | None, *, unapproved
 def keep_results(target: ReviewTarget, store: AnswerCache, tests: TestResults) -> None:
     if tests.finished:
         store.put(_key(target), tests.model_dump_json())
+
+
+def workflow_results(
+    api: Api, pull: Pull, target: ReviewTarget, source: ReportSource, *, overdue: bool
+) -> TestResults:
+    """From the JUnit reports of a workflow that has no step of ours."""
+    if runs_nothing(target) or target.settings_only:
+        return TestResults(gate=NO_CODE)
+    try:
+        results = WorkflowReports(api, pull, target, source).compare()
+    except GitHubError:
+        raise  # so that the job is tried again
+    except UnavailableError as error:
+        awaited = isinstance(error, RunUnderWayError) and not overdue
+        why = f"Waiting for the tests. {error.problem}" if awaited else str(error)
+        results = TestResults(gate=GateResult(Result.INCOMPLETE, redact(why)), awaited=awaited)
+    unrun = GateResult(
+        Result.INCOMPLETE, "With `regression.reports` the App runs no commands. Run it in your CI."
+    )
+    return results.but(checks=untested(target, unrun).checks)
 
 
 def uploaded_results(

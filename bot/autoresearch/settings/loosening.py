@@ -39,6 +39,7 @@ _LOOSER: dict[str, Comparison] = {
     "regression.test": lambda old, new: bool(new) and old != new,
     "regression.suites": lambda old, new: bool(new) and (not old or _loses(old, new)),
     "regression.allow_not_run": _gains,
+    "regression.reports": lambda old, new: old != new,
     "regression.e2e": _replaced,
     "regression.api_contract": _replaced,
     "regression.data_migration": _replaced,

@@ -65,6 +65,17 @@ class SuiteSettings(Section):
     test: str = Field(min_length=1)
 
 
+class ReportSource(Section):
+    workflow: str = Field(min_length=1)
+    """The workflow that runs the tests on pull requests and on pushes, such as ci.yml."""
+    artifacts: Names = Field(min_length=1)
+    """The names of its artifacts that hold JUnit XML, such as junit-*."""
+    paths: Globs = ("*.xml",)
+    """The reports within those artifacts."""
+    jobs: Names = ()
+    """The names of its jobs that run tests, such as test*. Default: all."""
+
+
 class RegressionSettings(Section):
     setup: str = ""
     """Prepares a fresh checkout. Default: detected, if `test` is too."""
@@ -86,6 +97,8 @@ class RegressionSettings(Section):
     """The limit on one command."""
     memory_mb: int = Field(8192, ge=32)
     """The limit on one command and all that it starts."""
+    reports: ReportSource | None = None
+    """On pull requests, compare the reports of your own workflow, and run no tests."""
     api_contract: ApiContract | None = None
     data_migration: DataMigration | None = None
     performance: Performance | None = None

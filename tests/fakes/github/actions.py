@@ -1,9 +1,10 @@
-"""Routes for workflow runs, their jobs and their artifacts."""
+"""Routes for workflow runs, their jobs and artifacts, and the pushes that start them."""
 
 import uuid
 
 from .payloads import workflow_run_payload
 from .rest import Route, found, page_of
+from .values import now
 from .wire import Refusal, Response, json_response
 
 # Stands for the storage service, which is not GitHub and must never see a token.
@@ -38,6 +39,8 @@ def list_jobs(hub, request, run_id):
             "head_sha": run.head_sha,
             "status": job.status,
             "conclusion": job.state if job.status == "completed" else None,
+            "started_at": job.started_at,
+            "completed_at": job.completed_at or now() if job.status == "completed" else None,
         }
         for job in list(run.jobs.values())
     ]
@@ -55,7 +58,13 @@ def rerun_job(hub, request, job_id):
 
 def list_artifacts(hub, request, run_id):
     artifacts = [
-        {"id": item.id, "name": item.name, "size_in_bytes": len(item.archive), "expired": item.expired}
+        {
+            "id": item.id,
+            "name": item.name,
+            "size_in_bytes": len(item.archive),
+            "expired": item.expired,
+            "created_at": item.created_at,
+        }
         for item in _find_run(request, run_id).artifacts
         if request.query.get("name", item.name) == item.name
     ]
@@ -79,11 +88,16 @@ def download(hub, request):
     return Response(200, artifact.archive, {"Content-Type": "application/zip"})
 
 
+def list_activity(hub, request):
+    return page_of(hub, request, request.repository.pushes(request.query["ref"]))
+
+
 def _find_run(request, run_id):
     return found(run for run in request.repository.workflow_runs if run.id == int(run_id))
 
 
 ROUTES = [
+    Route("GET", "/activity", list_activity, reads=("contents",)),
     Route("GET", "/actions/runs", list_runs, reads=ACTIONS),
     Route("GET", r"/actions/runs/(\d+)", get_run, reads=ACTIONS),
     Route("GET", r"/actions/runs/(\d+)/jobs", list_jobs, reads=ACTIONS),

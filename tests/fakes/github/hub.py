@@ -14,7 +14,7 @@ from .request import Request
 from .state import ACTIONS_BOT, Issue, Pull, Token
 from .values import next_id
 from .wire import Refusal, Server, Violation, json_response
-from .workflow_runs import WorkflowRun
+from .workflow_runs import Push, WorkflowRun
 
 ROUTES = [
     route
@@ -129,6 +129,10 @@ class FakeGitHub:
         run.update(jobs)
         run.pull.repository.workflow_runs.append(run)
         return run
+
+    def add_push_run(self, jobs, name, ref="main", commit=None):
+        """A run for the push of a branch or tag. By default it is of the branch's present tip."""
+        return self.add_run(Push(self.repository, ref, commit or self.repository.tip(ref)), jobs, name)
 
     def before(self, method, path_regex, callback, times=1):
         """Call `callback()` before handling a matching request."""

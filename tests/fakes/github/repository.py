@@ -35,6 +35,7 @@ class Repository:
         self.git("init", "--bare", "--template=", f"--initial-branch={DEFAULT_BRANCH}")
         # A branch's file tells when it was pushed, so refs are never packed.
         with (self.git_dir / "config").open("a") as config:
+            config.write("[core]\nlogAllRefUpdates = true\n")
             config.write("[receive]\nautogc = false\n[user]\nname = GitHub\nemail = noreply@example.com\n")
         self._branches = self.git_dir / "refs" / "heads"
 
@@ -74,6 +75,15 @@ class Repository:
         own = (file for file in self._branch_files() if file not in forks)
         files = [self._branches / fork_branch] if fork_branch else own
         return timestamp(max((file.stat().st_mtime for file in files), default=self._created))
+
+    def pushes(self, ref):
+        """Newest first."""
+        entries = (
+            line.partition("\t")[0].split() for line in (self.git_dir / "logs" / ref).read_text().splitlines()
+        )
+        return [
+            {"ref": ref, "before": e[0], "after": e[1], "timestamp": timestamp(int(e[-2]))} for e in entries
+        ][::-1]
 
     def backdate(self, seconds):
         """Moves every push so far into the past, since GitHub's times go only to the second."""

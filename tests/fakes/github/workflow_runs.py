@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .state import MergeGroup
 from .values import next_id, now
@@ -16,6 +16,9 @@ class Job:
     state: str
     """Its status, or its conclusion once it has one."""
     id: int = field(default_factory=next_id)
+    started_at: str = field(default_factory=now)
+    completed_at: str | None = None
+    """If it is not set, a job that has ended did so just now."""
 
     @property
     def status(self):
@@ -28,6 +31,17 @@ class Artifact:
     archive: bytes
     expired: bool = False
     id: int = field(default_factory=next_id)
+    created_at: str = field(default_factory=now)
+
+
+@dataclass(frozen=True)
+class Push:
+    """Of a branch or a tag. A run names both in the same way."""
+
+    repository: object
+    head: str
+    head_sha: str
+    fork = False
 
 
 class WorkflowRun:
@@ -37,7 +51,7 @@ class WorkflowRun:
         queued = isinstance(target, MergeGroup)
         self.id, self.name, self.created_at, self.attempt = next_id(), name, now(), 1
         self.pull = target.pull if queued else target
-        self.event = "merge_group" if queued else "pull_request"
+        self.event = "merge_group" if queued else "push" if isinstance(target, Push) else "pull_request"
         self.head_sha = target.head_sha
         self.head_branch = target.ref.removeprefix("refs/heads/") if queued else target.head
         self.from_fork = self.pull.fork and not queued
@@ -70,10 +84,13 @@ class WorkflowRun:
         return artifact
 
     def rerun(self, name):
-        """In the new attempt every job has a new id."""
+        """In the new attempt every job has a new id. Those that do not run again keep their times."""
         self.attempt += 1
         self.reruns.append(name)
-        self.jobs = {key: Job(key, "queued" if key == name else job.state) for key, job in self.jobs.items()}
+        self.jobs = {
+            key: Job(key, "queued") if key == name else replace(job, id=next_id())
+            for key, job in self.jobs.items()
+        }
 
 
 def _zipped(files):

@@ -15,6 +15,7 @@ FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _REFERENCE = re.compile(r"&#(?:x0*+([0-9a-fA-F]{1,4})|0*+(\d{0,5}));")
 _ROOTS = ("testsuites", "testsuite")
+_RETRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
 _NOT_RUN = ("notrun", "disabled", "skipped")
 
 
@@ -43,10 +44,20 @@ def read_junit(text: str, template: str, checkout: TestedTree, tally: Tally, *, 
         name, classname = checkout.strip(element.attrib["name"]), element.get("classname", "")
         case = (name and node_ids.case(classname, name)) or _plain_case(element, suites, checkout)
         fault, skipped = _fault(element), _is_skipped(element)
+        case = _with_retries(case, element, suites, tally)
         if fault is None or (skipped and explained) or element.find("skipped[@type='todo']") is not None:
             tally.cases.append(case.but(outcome=CaseOutcome.SKIP) if skipped else case)
         else:
             _record_fault(case, fault, checkout, tally)
+
+
+def _with_retries(case: CaseResult, element: Element, suites: list[str], tally: Tally) -> CaseResult:
+    """pytest-rerunfailures lists each failed try as if it had passed, so the last one replaces those."""
+    is_pytest = case.file.endswith(".py") or suites == ["pytest"]
+    if is_pytest and tally.cases and tally.cases[-1].but(retried=False) == case:
+        tally.cases.pop()
+        return case.but(retried=True)
+    return case.but(retried=True) if any(child.tag in _RETRIES for child in element) else case
 
 
 def _record_fault(case: CaseResult, fault: Element, checkout: TestedTree, tally: Tally) -> None:

@@ -1,0 +1,42 @@
+"""Finds the workflow runs whose artifacts may stand for a base commit. No pull request can start one."""
+
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from autoresearch.github.api import Api
+from autoresearch.github.pulls import Pull
+
+_MOST_PUSHES = 2_000
+
+
+def base_runs(api: Api, pull: Pull, commit: str) -> list[Any]:
+    """Those for the push of that commit to the base branch, newest first.
+
+    Those for a tag with the name of the branch look the same, and are for the caller to rule out.
+    """
+    runs = api.each(f"{pull.address.root}/actions/runs", "workflow_runs", head_sha=commit, event="push")
+    trusted = (
+        run
+        for run in runs
+        if (run["event"], run["head_branch"], run["head_sha"]) == ("push", pull.base_ref, commit)
+        and is_from_repository(run)
+    )
+    return sorted(trusted, key=lambda run: run["id"], reverse=True)
+
+
+def is_from_repository(run: Any) -> bool:
+    """Not from a fork. One that has been deleted has no repository."""
+    return bool((run["head_repository"] or {}).get("id") == run["repository"]["id"])
+
+
+def base_when_started(api: Api, pull: Pull, run: Any) -> str:
+    """Where the base branch stood when a pull request's run was made. Empty if GitHub no longer says.
+
+    Such a run tests a merge with that commit, in every attempt, and names only the head.
+    """
+    made = datetime.fromisoformat(run["created_at"])
+    pushes = islice(
+        api.each(f"{pull.address.root}/activity", ref=f"refs/heads/{pull.base_ref}"), _MOST_PUSHES
+    )
+    return next((push["after"] for push in pushes if datetime.fromisoformat(push["timestamp"]) <= made), "")

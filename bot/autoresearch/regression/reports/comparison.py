@@ -1,0 +1,247 @@
+"""Compares two sets of reports, with the change's diff as the only other evidence. It runs nothing."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from autoresearch.domain.ci_reports import CiReports
+from autoresearch.domain.stability import Dimension, StabilityReport, TestChange
+from autoresearch.ecosystems.results import CaseOutcome, CaseResult
+from autoresearch.regression.account import Account, Entry, account
+from autoresearch.regression.edits import TestEdits
+from autoresearch.regression.identity import pair
+from autoresearch.regression.not_run import broken_set_up
+from autoresearch.regression.reports import fates, gaps
+from autoresearch.regression.reports.ci_edits import CiEdits
+from autoresearch.regression.reports.legs import Leg, find_legs, words_in
+from autoresearch.regression.reports.reading import Tallies, fold_retries, read_reports
+from autoresearch.regression.reruns import Suspect
+from autoresearch.regression.score import verdict
+from autoresearch.repo.target import ReviewTarget
+from autoresearch.text.plaintext import clipped, count, listed, one_line
+from autoresearch.text.redaction import redact
+from autoresearch.workspace.plan import OTHER_DIMENSIONS
+from autoresearch.workspace.suite import SuiteRun, changed_test
+
+_MOST_NAMED = 3
+_MOST_PROBLEMS = 5
+
+
+def _named(names: list[str]) -> str:
+    return listed([f"`{clipped(name, 200)}`" for name in dict.fromkeys(names)], _MOST_NAMED)
+
+
+def _homes(shards: Tallies) -> dict[str, str]:
+    return {case.id: name for name, tally in shards.items() for case in (*tally.errors, *tally.cases)}
+
+
+def _home(case: CaseResult, homes: dict[str, str]) -> str:
+    """A namesake has a number that its report did not give it."""
+    return homes.get(case.id) or homes.get(case.id.rpartition(" #")[0], "")
+
+
+def _together(runs: list[SuiteRun]) -> SuiteRun:
+    """Each test of any of the runs. It passes if it does in any."""
+    cases = [case for run in runs for case in run.cases.values()]
+    return SuiteRun(
+        cases={case.id: case for case in sorted(cases, key=lambda case: case.outcome is CaseOutcome.PASS)}
+    )
+
+
+@dataclass(frozen=True)
+class _LegAccount:
+    leg: Leg
+    entries: list[tuple[Entry, str]]
+    """Each with the name of its shard."""
+    passed: int
+    problems: list[str]
+    dropped: list[str]
+    """The shards that the change takes out of its CI."""
+    pairs: dict[str, CaseResult]
+
+
+class ReportComparison:
+    def __init__(self, target: ReviewTarget, base: CiReports, head: CiReports) -> None:
+        self.target, self.edits = target, TestEdits(target.base, target.head)
+        before, after = read_reports(base, self.edits.base), read_reports(head, self.edits.head)
+        fold_retries(after, self.edits.head, before.values())
+        fold_retries(before, self.edits.base, after.values())
+        self._ci, self._legs = CiEdits(self.edits), find_legs(before, after)
+        self._missing = [
+            f"There is no JUnit report for the {side}, so nothing was compared. See that its tests write one."
+            for side, tallies in (("change", after), ("base", before))
+            if not tallies
+        ]
+        self._gaps = [*head.problems, *base.problems, *self._missing, *gaps.unreadable(self._legs)]
+        self._jobs = list(gaps.unexplained_jobs(base, before, head, after))
+
+    @cached_property
+    def base(self) -> SuiteRun:
+        return _together([leg.before for leg in self._legs])
+
+    @cached_property
+    def head(self) -> SuiteRun:
+        return _together([leg.after for leg in self._legs])
+
+    @cached_property
+    def _passing_in_any_leg(self) -> set[str]:
+        """By the base's ids."""
+        pairs = pair(self.base.cases.values(), self.head.cases.values(), self.edits)
+        return {test for test, after in pairs.items() if after.outcome is CaseOutcome.PASS}
+
+    @cached_property
+    def _accounts(self) -> list[_LegAccount]:
+        return [] if self._missing else list(map(self._account, self._legs))
+
+    @cached_property
+    def _names(self) -> list[set[str]]:
+        return [words_in(name) for leg in self._legs for name in (*leg.base, *leg.head)]
+
+    def _account(self, leg: Leg) -> _LegAccount:
+        base, run, edits = leg.before, leg.after, self.edits
+        pairs, found = pair(base.cases.values(), run.cases.values(), edits), account(base, run, edits, {}, {})
+        was_in, is_in, gone = _homes(leg.base), _homes(leg.head), sorted(leg.base.keys() - leg.head.keys())
+        dropped = [name for name in gone if self._ci.mention(name, self._names)]
+        entries, lost = [], Counter[str]()
+        for unsettled in found.entries:
+            after = pairs.get(unsettled.key) if unsettled.before else unsettled.case
+            entry = fates.by_edits(unsettled, after, base, edits)
+            origin = _home(entry.before, was_in) if entry.before else ""
+            if entry.change is TestChange.UNEXPLAINED:
+                if origin in dropped and entry.key in self._passing_in_any_leg:
+                    continue
+                lost[origin] += after is None
+            entries.append((entry, _home(after or entry.case, is_in) or origin))
+        earlier = {after.id: base.cases[test] for test, after in pairs.items()}
+        flaky = list(filter(None, (fates.retried(earlier.get(case.id), case) for case in run.cases.values())))
+        entries += [(entry, _home(entry.case, is_in)) for entry in flaky]
+        problems = [
+            f"The change has no report `{name}`, which the base has. {gaps.RUN_AGAIN}"
+            for name in gone
+            if name not in dropped and (lost[name] or not leg.head)
+            if lost[name] or not all(map(edits.is_deleted, leg.base[name].cases))
+        ]
+        problems += self._without_baseline(
+            leg, [case for case in run.cases.values() if case.id not in earlier]
+        )
+        passed = found.passed - sum(
+            entry.case.id in earlier and base.passed(earlier[entry.case.id].id) for entry in flaky
+        )
+        return _LegAccount(leg, entries, passed, problems, dropped, pairs)
+
+    def _without_baseline(self, leg: Leg, unpaired: list[CaseResult]) -> Iterator[str]:
+        """A test that the base did not report is new only if the change adds it, or its leg."""
+        edits, homes, old = self.edits, _homes(leg.head), defaultdict(list)
+        touched = edits.edited | edits.added
+        families = {case.family for case in leg.before.cases.values()} - {""}
+        tests_are_edited = any(map(edits.serves_tests, touched))
+        for case in unpaired:
+            files = edits.head.files_of(case)
+            if not (case.family in families or (touched.intersection(files) if files else tests_are_edited)):
+                old[_home(case, homes)].append(case)
+        for name, cases in old.items():
+            failing = [case.id for case in cases if case.outcome is CaseOutcome.FAIL]
+            if name in leg.base and failing:
+                yield (
+                    f"The base's reports do not say whether {_named(failing)} passed there. "
+                    "See that its tests all run, and do not stop at the first failure."
+                )
+            elif name not in leg.base and not (
+                self._ci.mention(name, self._names) or (self._ci and not failing)
+            ):
+                yield f"The base has no report `{name}`, which the change has. {gaps.RUN_AGAIN}"
+
+    def to_rerun(self) -> tuple[dict[str, CaseResult], list[CaseResult]]:
+        """The regressions as the change calls them, by the base's ids; and the new tests that fail."""
+        broken, new = {}, {}
+        for each in self._accounts:
+            for entry, _ in each.entries:
+                if entry.change is TestChange.REGRESSION and entry.before:
+                    broken[entry.key] = each.pairs.get(entry.key, entry.before)
+                elif entry.change is TestChange.NEW_COVERAGE and entry.rerun:
+                    new[entry.key] = entry.case
+        return broken, list(new.values())
+
+    def _settled(self, reruns: Mapping[str, Suspect]) -> list[Entry]:
+        """One entry for each test and fate, which stands for all the legs that have it."""
+        same = defaultdict(list)
+        for each in self._accounts:
+            for entry, shard in each.entries:
+                same[entry.key, entry.change].append((entry, shard))
+        settled = []
+        for (key, change), found in same.items():
+            entry, where = found[0][0], _named([shard for _, shard in found])
+            entry = replace(entry, size=sum(each.size for each, _ in found))
+            if change in fates.FAILURES and not entry.evidence:
+                legs = sum(key in leg.before.cases or key in leg.after.cases for leg in self._legs)
+                settled.append(fates.by_reruns(entry, reruns.get(key), where, in_matrix=legs > 1))
+            else:
+                settled.append(replace(entry, evidence=f"{entry.evidence}; in {where}".removeprefix("; ")))
+        return settled
+
+    def _problems(self, result: Account) -> Iterator[str]:
+        yield from (
+            *self._gaps,
+            *(problem for each in self._accounts for problem in each.problems),
+            *self._jobs,
+        )
+        if unexplained := [entry.key for entry in result.fated(TestChange.UNEXPLAINED)]:
+            yield (
+                f"{count(len(unexplained), 'test')} passed on the base, and no report shows what became of "
+                f"{_named(unexplained)}. To turn a test off, skip or delete it in its own definition. "
+                "If the change is right as it is, a maintainer can override the check."
+            )
+        once = [replace(entry, size=1) if entry.key in self.head.cases else entry for entry in result.entries]
+        yield from filter(None, [broken_set_up(self.target, self.edits.head, once)])
+        if not (self._missing or self.head.passing or result.fated(*fates.FAILURES, TestChange.FLAKY)):
+            yield "No test passes on the change, so nothing was compared. See that the tests still run."
+
+    def _unmeasured(self) -> Iterator[Dimension]:
+        for key in ("e2e", *OTHER_DIMENSIONS):
+            if getattr(self.target.settings.regression, key):
+                why = f"Reports cannot show `regression.{key}`. Move it from the settings to your CI."
+                name = "integration-e2e" if key == "e2e" else key.replace("_", "-")
+                yield Dimension(name=name, summary=why, ran=False, unavailable=True)
+
+    def report(self, reruns: Mapping[str, Suspect]) -> StabilityReport:
+        """`reruns` is by the ids that `to_rerun` gives."""
+        result = Account(self._settled(reruns), sum(each.passed for each in self._accounts))
+        # A file that does not load can end the whole run. What that leaves unexplained is only counted.
+        if any(leg.after.errors for leg in self._legs):
+            result = result.with_regression_settled()
+        problems = list(dict.fromkeys(self._problems(result)))
+        more = len(problems[_MOST_PROBLEMS:])
+        problems[_MOST_PROBLEMS:] = [f"And {count(more, 'more problem')}."] if more else []
+        tests = [
+            changed_test(e.case, e.change, evidence=redact(e.evidence), candidate_only=e.candidate_only)
+            for e in result.entries
+        ]
+        functional = Dimension(
+            name="functional",
+            summary=" ".join(clipped(one_line(redact(problem)), 1000) for problem in problems)
+            or f"{count(result.passed, 'test')} passed on both sides.",
+            ran=not self._missing,
+            unavailable=bool(problems),
+            breaks=tuple(test.id for test in tests if test.shift is TestChange.REGRESSION),
+        )
+        dimensions, runs = (functional, *self._unmeasured()), [self.head]
+        return StabilityReport(
+            verdict=verdict(dimensions),
+            commands={},
+            counts=None if self._missing else result.counts,
+            tests=tuple(tests),
+            turns_red=bool(result.fated(TestChange.NEW_COVERAGE))
+            and not any(leg.before.failing or leg.before.errors for leg in self._legs),
+            left_out=tuple(map(redact, self.edits.head.silent_in(runs)))
+            if not problems and self.edits.head.can_place(runs)
+            else (),
+            notes=tuple(map(redact, self._notes())),
+            dimensions=dimensions,
+        )
+
+    def _notes(self) -> Iterator[str]:
+        if (legs := sum(bool(each.leg.head) for each in self._accounts)) > 1:
+            yield f"The reports are from {legs} legs of a matrix. A test counts once in each."
+        if dropped := [name for each in self._accounts for name in each.dropped]:
+            yield f"The change renames or drops {_named(dropped)}, so other legs answer for those tests."
