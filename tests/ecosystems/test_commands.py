@@ -1,4 +1,3 @@
-import json
 import shlex
 
 import pytest
@@ -8,39 +7,11 @@ from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.registry import is_test_file, only
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 
-JEST = "--ci --json --outputFile={report}"
-VITEST = "--run --reporter=json --outputFile={report}"
 CASE = CaseResult(id="a.test.js::a (1)::b", outcome=CaseOutcome.FAIL, file="a.test.js", names=("a (1)", "b"))
 
 
 def detected(files):
     return detect(Project.root(files, files.__getitem__))
-
-
-@pytest.mark.parametrize(
-    ("scripts", "test"),
-    [
-        ({}, f"node_modules/.bin/jest {JEST}"),
-        (
-            {"test": "cross-env TZ=UTC jest --watch -c j.js -u"},
-            f"TZ=UTC node_modules/.bin/jest -c j.js {JEST}",
-        ),
-        ({"test": "vitest run --reporter dot src"}, f"node_modules/.bin/vitest src {VITEST}"),
-        ({"test": "node --import tsx --test t/*.ts"}, "node --test-reporter=tap --import tsx --test t/*.ts"),
-        ({"test": "tsc && jest"}, f"npm test -- {JEST}"),
-        ({"test": "jest", "pretest": "tsc"}, f"npm test -- {JEST}"),
-        ({"test": "dotenv -- jest"}, f"npm test -- {JEST}"),
-        (
-            {"test": "node --experimental-vm-modules x/jest.js"},
-            f"node --experimental-vm-modules x/jest.js {JEST}",
-        ),
-        ({"test": "mocha"}, "npm test"),
-    ],
-)
-def test_package_scripts(scripts, test):
-    manifest = json.dumps({"scripts": scripts, "devDependencies": {"jest": "*"}})
-    [found] = detected({"package.json": manifest, "package-lock.json": "", "a.test.js": ""})
-    assert (found.setup, found.test) == ("npm ci --no-audit --no-fund", test)
 
 
 @pytest.mark.parametrize(

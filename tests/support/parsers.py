@@ -1,5 +1,6 @@
 """Every reader and escaper of untrusted text, with the pieces from which to build text that troubles it."""
 
+import json
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +22,9 @@ from autoresearch.commands.reason.arguments import ReasonArguments
 from autoresearch.commands.thread import Post
 from autoresearch.domain.comments import CommentEvent
 from autoresearch.domain.goals import Direction
+from autoresearch.ecosystems.detection import detect
 from autoresearch.ecosystems.formats.junit import read_junit
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.reading import read_results
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.results import Tally
@@ -99,6 +102,13 @@ def junit(text):
         succeeded=False,
     )
     return tally.results("junit")
+
+
+def package_script(text):
+    scripts = {"test": text, "a": "npm run a && npm test", "build": "tsc"}
+    files = {"package.json": json.dumps({"scripts": scripts, "main": text}), "a.test.js": text}
+    files["pnpm-workspace.yaml"] = f"packages: {text}"
+    return detect(Project.root(files, files.__getitem__))
 
 
 def objection(text):
@@ -198,6 +208,13 @@ PARSERS = {
     "TAP": Parser(
         lambda text: results("--tap", f"1..1\nnot ok 1 {text}"),
         ("\nok § a", "\n  ok § a", "\n# a", " #", "a/", "a:1 ", "\n  ---\n", "\x1b["),
+    ),
+    "tape": Parser(
+        lambda text: results("tape a", f"# a\nnot ok 1 {text}"), ("\n# a§", "\nok § a", "\nnot ok 1", " # ")
+    ),
+    "Package scripts": Parser(
+        package_script,
+        ("npm run a && ", "npm ", "tsc ", "nyc ", "npx ", "cd a && npm a && ", "'", '"', "| ", "../", "a=b "),
     ),
     "cargo test": Parser(
         lambda text: results("cargo test", f"running 1 test\ntest {text} ... FAILED\nfailures:\n---- {text}"),

@@ -16,6 +16,7 @@ from autoresearch.sandbox.shell_syntax import simple_command, unquote
 # After any other word, a runner's name could be a mere argument, as in `make pytest`.
 LAUNCHER = re.compile(
     r"-m|--|--no-install|--experimental-vm-modules|bunx|cross-env|env|exec|node|npx|pnpm|run|yarn|\w+=.*"
+    r"|c8|nyc|--check-coverage=false|--expose[-_]gc|--no-warnings|--max[-_]old[-_]space[-_]size=\d+"
 )
 
 

@@ -49,8 +49,9 @@ def _suites(root: Project, language: Ecosystem, changed: Collection[str]) -> Ite
             and not is_reached(root, folder, language, found)
             and (suite := language.detect(root.at(folder)))
         ):
-            found.append(replace(suite, folder=folder, language=language.name))
-            yield found[-1]
+            for each in (suite, *suite.others):
+                found.append(replace(each, others=(), folder=folder, language=language.name))
+                yield found[-1]
 
 
 def detect(root: Project, changed: Collection[str] = ()) -> list[SuiteCommands]:

@@ -19,6 +19,7 @@ from autoresearch.ecosystems.interface import (
 )
 from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import CaseResult
+from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
 
 GO_VALUED = (
@@ -26,15 +27,48 @@ GO_VALUED = (
 )
 
 
-def _detect(project: Project) -> SuiteCommands | None:
+def _modules(project: Project) -> list[str]:
+    """Those of its workspace, or else its own."""
     members = re.findall(WORKSPACE_MEMBER, project.read("go.work")) if "go.work" in project.paths else ["."]
     roots = sorted({posixpath.normpath(member) for member in members})
-    roots = [root for root in roots if posixpath.normpath(f"{root}/go.mod") in project.paths]
-    if not (roots and any(path.endswith("_test.go") for path in project.paths)):
+    return [root for root in roots if posixpath.normpath(f"{root}/go.mod") in project.paths]
+
+
+def _has_tests(module: Project) -> bool:
+    inner = tuple(f"{folder}/" for folder in module.folders_with(["go.mod"]))
+    return any(path.endswith("_test.go") and not path.startswith(inner) for path in module.paths)
+
+
+def _runs_tests(call: ScriptCall) -> bool:
+    return call.words[:2] == ("go", "test") or call.words[0] == "gotestsum"
+
+
+def _tags(call: ScriptCall) -> str:
+    found = re.search(
+        r"(?:^| )--?tags[= ]([\w.,]++)(?!\S)",
+        " ".join([*map(_as_list, call.words), call.env.get("GOFLAGS", "")]),
+    )
+    return f" -tags={found[1]}" if found else ""
+
+
+def _as_list(word: str) -> str:
+    """Tags may also be given with spaces between them."""
+    return word.replace(" ", ",")
+
+
+def _detect(project: Project) -> SuiteCommands | None:
+    roots = _modules(project)
+    if not any(_has_tests(project.at(root)) for root in roots):
         return None
+    job = project.test_job(_runs_tests)
+    # go refuses to work on a module that the workspace above it does not list.
+    outer = next((each for each in project.upwards() if "go.work" in each.paths), project)
+    is_apart = outer != project and posixpath.relpath(project.folder, outer.folder) not in _modules(outer)
+    go = "GOWORK=off go" if is_apart else "go"
     # `./...` stops at the edge of a module, so each of a workspace's modules is named.
     packages = " ".join(quote("./..." if root == "." else f"./{root}/...") for root in roots)
-    return SuiteCommands("go", "go mod download", f"go test -json -count=1 {packages}")
+    test = f"{go} test -json -count=1{_tags(job.test) if job else ''} {packages}"
+    return SuiteCommands("go", f"{go} mod download", test, job=job)
 
 
 def _select(words: list[str], cases: Sequence[CaseResult], _: TestedTree) -> list[str] | None:
@@ -76,7 +110,7 @@ GO = Ecosystem(
     suffixes=(".go",),
     test_modules=r"_test\.go$",
     detect=_detect,
-    reaches=lambda project, _: "go.work" in project.paths,
+    reaches=lambda project, folder: folder in _modules(project),
     manifests=("go.mod",),
     runners=(TestRunner("go", "go", _select, _select_file, subcommand="test"),),
     outputs=(_EVENTS,),

@@ -37,6 +37,8 @@ class SuiteCommands:
     """From the root, where that is not `folder`: a workspace is installed as a whole."""
     job: TestJob | None = field(default=None, compare=False)
     """Where the project's own workflows run it."""
+    others: tuple["SuiteCommands", ...] = ()
+    """Further suites of the same project, for a script that runs several. Detection lists them after it."""
     folder: str = "."
     """Where the commands run. The registry fills in this and the language."""
     language: str = ""
@@ -82,6 +84,8 @@ class Ecosystem:
     """Names of the files that mark the root of a project."""
     reaches: Callable[[Project, str], bool] = lambda _project, _folder: True
     """Whether a project's command answers for the project in that folder below it."""
+    is_end_to_end: Callable[[str], bool] = lambda _source: False
+    """Whether a test file drives the running application through a browser."""
     programs: Mapping[str, Callable[[Project], str]] = field(default_factory=dict)
     """For package managers that a machine may lack: a step that puts one in TOOLS/bin, if it is needed."""
     inline_tests: str = ""

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, takewhile
 from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
 from autoresearch.ecosystems.command_line import flags, options, quote, unique
-from autoresearch.ecosystems.formats.cargo_test import read_cargo
+from autoresearch.ecosystems.formats.cargo_test import read_cargo, workspace_list
 from autoresearch.ecosystems.interface import (
     TRIPWIRE,
     Ecosystem,
@@ -17,18 +17,19 @@ from autoresearch.ecosystems.interface import (
     TestRunner,
     insert,
 )
-from autoresearch.ecosystems.project import Project
+from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.results import CaseResult
+from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
 
-# With both streams in one, each binary's name comes just before its results.
-CARGO = "cargo test --workspace --no-fail-fast 2>&1"
 CARGO_VALUED = (
     r"-[pjFZ]|--(?:package|exclude|features|jobs|target|target-dir|manifest-path|profile|config|color"
     r"|message-format|test|bin|example|bench|test-threads|skip|format)"
 )
 _CARGO_TARGETS = re.compile(r"--(?:lib|bins?|tests?|doc|examples?|bench(?:es)?|all-targets|quiet)(?:=.*)?|-q")
 _TEST_MODULE = re.compile(r"#\[cfg\(test\)\]\s*+(?:#\[.*+\s*+){0,5}mod (\w++) \{")
+_WORKSPACE = re.compile(r"^\[workspace[.\]]", re.MULTILINE)
+_NIGHTLY = re.compile("nightly|unstable")
 _IGNORED_EXAMPLE = re.compile(r"```(?:rust,)?ignore")
 
 
@@ -42,11 +43,54 @@ def _with_old_tests(old: str, new: str) -> str:
     return code + old[start.start() :]
 
 
+def _reaches(project: Project, folder: str) -> bool:
+    """Any other crate below a workspace is a member of it, or cargo refuses to build it."""
+    manifest = project.read("Cargo.toml")
+    return (
+        bool(_WORKSPACE.search(manifest))
+        and not any(is_within(folder, left_out) for left_out in workspace_list(manifest, "exclude"))
+        and not any(
+            _WORKSPACE.search(project.read(f"{each}/Cargo.toml"))
+            for each in (folder, *PurePosixPath(folder).parents[:-1])
+        )
+    )
+
+
+def _runs_tests(call: ScriptCall) -> bool:
+    return call.words[:2] == ("cargo", "test") or call.words[:3] == ("cargo", "nextest", "run")
+
+
+def _features(call: ScriptCall) -> list[str]:
+    """The flags that turn features on, unless they are meant for one package or target."""
+    words = list(takewhile(lambda word: word != "--", call.words))
+    if {"-p", "--package", "--target", "--manifest-path"} & {word.partition("=")[0] for word in words}:
+        return []
+    if "--all-features" in words:
+        return ["--all-features"]
+    named = ["=".join(group).partition("=") for group in options(words, CARGO_VALUED)]
+    names = ",".join(value.replace(" ", ",") for flag, _, value in named if flag in ("--features", "-F"))
+    # Without the default ones it is a test of a smaller build, and not of a larger.
+    is_more = re.fullmatch(r"[\w,/-]++", names) and "--no-default-features" not in words
+    return [f"--features={names}"] if is_more and not _NIGHTLY.search(names) else []
+
+
 def _detect(project: Project) -> SuiteCommands | None:
-    sources = (project.read(path) for path in sorted(project.paths) if path.endswith(".rs"))
-    if "Cargo.toml" in project.paths and any(re.search(r"#\[(?:\w+::)?\w*test\b|```", s) for s in sources):
-        return SuiteCommands("cargo", "cargo fetch", CARGO)
-    return None
+    if "Cargo.toml" not in project.paths:
+        return None
+    apart = tuple(f"{f}/" for f in project.folders_with(["Cargo.toml"]) if not _reaches(project, f))
+    own = (path for path in sorted(project.paths) if path.endswith(".rs") and not path.startswith(apart))
+    if not any(re.search(r"#\[(?:\w+::)?\w*test\b|```", project.read(path)) for path in own):
+        return None
+    job = project.test_job(lambda call: _runs_tests(call) and _features(call))
+    # Its features may need a compiler that the machine does not have.
+    if job and any(
+        "nightly" in f"{step.uses} {step.inputs} {step.run} {step.condition}" for step in job.job.steps
+    ):
+        job = None
+    features = _features(job.test) if job else []
+    # With both streams in one, each binary's name comes just before its results.
+    test = " ".join(["cargo test --workspace", *features, "--no-fail-fast 2>&1"])
+    return SuiteCommands("cargo", "cargo fetch", test, job=job or project.test_job(_runs_tests))
 
 
 def _select(words: list[str], cases: Sequence[CaseResult], _: TestedTree) -> list[str] | None:
@@ -80,7 +124,7 @@ RUST = Ecosystem(
     test_modules=r"(?:^|/)tests/[^/]+\.rs$",
     test_support=r"(?:^|/)tests\.rs$",
     detect=_detect,
-    reaches=lambda project, _: "[workspace]" in project.read("Cargo.toml"),
+    reaches=_reaches,
     manifests=("Cargo.toml",),
     inline_tests=_TEST_MODULE.pattern,
     with_old_tests=_with_old_tests,

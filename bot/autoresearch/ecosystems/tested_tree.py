@@ -20,8 +20,11 @@ FOREIGN_FRAME = re.compile(r"node_modules/|[( ]node:|\(<anonymous>\)|^\s*+at /ru
 _MISSING_MODULE = re.compile(
     r"(?:ModuleNotFoundError: |ImportError: |(?:Error[^:\n]*+: )?Cannot find (?:module|package) )"
 )
-# A frame of unittest's or Jest's set-up, which fails before the test has started.
-_SET_UP = re.compile(r"(?:^[> ]*+def |: in )(?:async)?[sS]etUp(?:Class)?\b|_callCircusHook", re.MULTILINE)
+# A frame of unittest's or Jest's set-up, which fails before the test has started, or our word for mocha's.
+_SET_UP = re.compile(
+    r"(?:^[> ]*+def |: in )(?:async)?[sS]etUp(?:Class)?\b|_callCircusHook|^The test was never started\.$",
+    re.MULTILINE,
+)
 
 
 class TestedTree:

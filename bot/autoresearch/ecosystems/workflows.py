@@ -106,7 +106,12 @@ def _jobs(path: str, workflow: Any) -> Iterator[WorkflowJob]:
         yield found.but(steps=[step.but(folder=step.folder or folder) for step in steps])
 
 
+def _precedence(path: str) -> tuple[bool, bool, str]:
+    """`test.yml` runs the usual tests, where `test-old-versions.yml` runs them in some special way."""
+    return not re.search(r"/(?:tests?|ci)\.", path), not re.search(r"test|\bci\b", path), path
+
+
 def read_jobs(paths: Iterable[str], read: Callable[[str], str]) -> list[WorkflowJob]:
     """Those that run on a change. Workflows that are named for tests or CI come first."""
-    files = sorted(filter(_WORKFLOW.fullmatch, paths), key=lambda p: (not re.search(r"test|\bci\b", p), p))
+    files = sorted(filter(_WORKFLOW.fullmatch, paths), key=_precedence)
     return [job for path in files for job in _jobs(path, _load(read(path)))]

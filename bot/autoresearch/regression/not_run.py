@@ -127,6 +127,11 @@ def _is_covered(path: str, folder: str, root: Project, plan: TestPlan) -> bool:
     return bool(language and is_reached(root, folder, language, plan.suites))
 
 
+def _is_end_to_end(path: str, tree: Tree) -> bool:
+    language = ecosystem_of(path)
+    return bool(language and language.is_end_to_end(tree.text(path)))
+
+
 def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, silent: Collection[str]) -> str:
     """Names the suites that no detected command runs. `silent` are the files that gave no results."""
     tree, projects = sources.tree, defaultdict[str, list[str]](list)
@@ -147,6 +152,9 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
             if not (is_sample(folder) and not any(p.startswith(f"{folder}/") for p in target.change.by_path))
             if not (_is_allowed(target, [path]) or globs.matches(target.settings.paths.ignore, path))
         ]
+        # End-to-end tests are a dimension of their own, missed only where no others see the change.
+        is_touched = not plan.tests or any(is_within(path, folder) for path in target.change.by_path)
+        unrun[folder] = [path for path in unrun[folder] if is_touched or not _is_end_to_end(path, tree)]
     spared = unaffected(target.base, target.head, [folder for folder, paths in unrun.items() if paths])
     if not (files := [path for folder, paths in unrun.items() if folder not in spared for path in paths]):
         return ""
@@ -155,6 +163,10 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
         if plan.settings.suites
         else ("No detected command", "Set `regression.test`")
     )
+    if all(_is_end_to_end(path, tree) for path in files):
+        if plan.settings.e2e:
+            return ""
+        remedy = "They need a browser and the running application. Set `regression.e2e`"
     return redact(
         f"{cause} runs the tests in {listed(files, _MOST_NAMED)}. {remedy} to "
         "run them, list them in `regression.allow_not_run`, or take `regression` out of `gates`."

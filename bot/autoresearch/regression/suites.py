@@ -19,7 +19,8 @@ def _successor(
 ) -> SuiteCommands | None:
     """The one in the same place, or else the one that its tests have moved to."""
     kin = sorted(
-        (each for each in later if each.language == suite.language), key=lambda each: -len(each.folder)
+        (each for each in later if each.language == suite.language),
+        key=lambda each: (-len(each.folder), len({*each.test.split()} ^ {*suite.test.split()})),
     )
     if same := next((e for e in (suite, *kin) if e in later and e.folder == suite.folder), None):
         return same

@@ -33,7 +33,8 @@ _CERTIFICATES = re.compile(
 )
 _ROUTES = re.compile(
     r"""(HTTPS?|ALL|NO)_PROXY | (PIP|UV)_(EXTRA_)?INDEX_URL | UV_(DEFAULT_INDEX|NATIVE_TLS) | PIP_TRUSTED_HOST
-      | (NPM_CONFIG|COREPACK_NPM|YARN)_REGISTRY | GO(NO)?(PROXY|SUMDB) | GOPRIVATE""",
+      | (NPM_CONFIG|COREPACK_NPM|YARN)_REGISTRY | GO(NO)?(PROXY|SUMDB) | GOPRIVATE
+      | YARN_NPM_REGISTRY_SERVER""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A user, a query, or a segment that looks random: some registries take their token in the path.

@@ -1,7 +1,9 @@
 """The text that `cargo test` prints."""
 
+import fnmatch
 import posixpath
 import re
+import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -33,7 +35,8 @@ class _Binary:
 
 
 def read_cargo(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> None:
-    custom = _custom_targets(checkout)
+    packages = _packages(checkout)
+    custom = {name for folder in packages for name in _custom_targets(checkout, folder)}
     binaries = list(_binaries(stdout, [h for h in HEADER.findall(stderr) if h[1] not in custom]))
     for binary in binaries:
         if not binary.finished or len(binary.tests) != binary.planned:
@@ -42,7 +45,7 @@ def read_cargo(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> 
         outputs = dict(zip(pieces[::2], pieces[1::2], strict=True))
         listed = {line.strip() for line in binary.failures}
         for name, outcome in binary.tests.items():
-            case = _case(name, binary, checkout)
+            case = _case(name, binary, checkout, packages)
             # Uncaptured output can come between a test's name and its result.
             if outcome is None and binary.finished:
                 outcome = CaseOutcome.FAIL if name in listed else CaseOutcome.PASS
@@ -62,9 +65,9 @@ def read_cargo(stdout: str, stderr: str, checkout: TestedTree, tally: Tally) -> 
         tally.problems.append("cargo test reported no tests.")
 
 
-def _custom_targets(checkout: TestedTree) -> set[str]:
+def _custom_targets(checkout: TestedTree, package: str) -> set[str]:
     """Those with `harness = false`, which print no list of tests."""
-    tables = re.split(r"(?m)^\[", checkout.read(checkout.from_root("Cargo.toml")))
+    tables = re.split(r"(?m)^\[", checkout.read(checkout.from_root(posixpath.join(package, "Cargo.toml"))))
     custom = (table for table in tables if re.search(r"(?m)^harness *= *false", table))
     return {name.replace("-", "_") for table in custom for name in re.findall(r'(?m)^name *= *"(.+)"', table)}
 
@@ -109,7 +112,7 @@ def _read_line(line: str, binary: _Binary) -> None:
         binary.tests[MODE.sub("", test[1])] = RESULTS.get((test[2] or "").partition(",")[0])
 
 
-def _case(name: str, binary: _Binary, checkout: TestedTree) -> CaseResult:
+def _case(name: str, binary: _Binary, checkout: TestedTree, packages: dict[str, set[str]]) -> CaseResult:
     if doctest := DOCTEST.match(name):
         # The line number is left out, since it moves with every edit above it.
         path, item = posixpath.normpath(doctest[1]), doctest[2].strip()
@@ -117,28 +120,49 @@ def _case(name: str, binary: _Binary, checkout: TestedTree) -> CaseResult:
         return CaseResult(id=f"{path}::{item} (doc)", outcome=CaseOutcome.PASS, file=file)
     names = tuple(name.split("::", MAX_DEPTH))
     suite = f"{binary.crate}/{binary.root}::" if binary.root else ""
-    sources = list(filter(None, map(checkout.locate, _sources(names, binary, checkout))))
+    sources = list(filter(None, map(checkout.locate, _sources(names, binary, packages))))
     defining = [path for path in sources if names[-1] in checkout.find(r"\bfn (\w+)", path)]
     # A macro can make a test of which no file has the name.
     file = next(iter(defining or sources), "")
     return CaseResult(id=suite + name, outcome=CaseOutcome.PASS, file=file, names=names)
 
 
-def _sources(names: tuple[str, ...], binary: _Binary, checkout: TestedTree) -> Iterator[str]:
+def workspace_list(manifest: str, key: str) -> list[str]:
+    """The folders that a Cargo.toml gives as its workspace's `members` or `exclude`."""
+    try:
+        found = tomllib.loads(manifest)["workspace"][key]
+        return [posixpath.normpath(folder) for folder in found]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return []
+
+
+def _packages(checkout: TestedTree) -> dict[str, set[str]]:
+    """The folder of each package in the workspace, with the names of its targets."""
+    folders = [""]
+    for pattern in (
+        "*",
+        "crates/*",
+        *workspace_list(checkout.read(checkout.from_root("Cargo.toml")), "members"),
+    ):
+        found = [""]
+        for part in pattern.split("/")[:MAX_DEPTH]:
+            listed = ((top, sorted(checkout.entries(checkout.from_root(top)))) for top in found)
+            found = [
+                posixpath.join(top, name) for top, names in listed for name in fnmatch.filter(names, part)
+            ]
+        folders += found
+    manifests = {folder: checkout.from_root(posixpath.join(folder, "Cargo.toml")) for folder in folders}
+    return {
+        folder: {name.replace("-", "_") for name in checkout.find(r'(?m)^name *= *"(.+)"', manifest)}
+        for folder, manifest in manifests.items()
+        if not folder or checkout.has(manifest)
+    }
+
+
+def _sources(names: tuple[str, ...], binary: _Binary, packages: dict[str, set[str]]) -> Iterator[str]:
     """Where a test could be. cargo gives paths within a package, and not where the package is."""
-    members = dict.fromkeys([binary.crate, binary.crate.replace("_", "-")])
     # An integration test's binary is named after its file, and not after its package.
-    others = (
-        posixpath.join(top, name)
-        for top in ("", "crates")
-        for name in checkout.entries(checkout.from_root(top))
-    )
-    others = (
-        folder
-        for folder in others
-        if binary.root.startswith("tests/") and checkout.locate(f"{folder}/Cargo.toml")
-    )
-    for package in (*members, *(f"crates/{member}" for member in members), "", *others):
+    for package in [folder for folder, targets in packages.items() if binary.crate in targets] or packages:
         root = posixpath.join(package, binary.root)
         for depth in range(len(names) - 1, 0, -1):
             module = posixpath.join(posixpath.dirname(root), *names[:depth])

@@ -1,0 +1,36 @@
+"""JavaScript and TypeScript."""
+
+import json
+
+from tree_sitter import Node
+
+from autoresearch.ecosystems.formats.tape import read_tape
+from autoresearch.ecosystems.interface import TRIPWIRE, Ecosystem, OutputFormat, insert
+from autoresearch.ecosystems.javascript.managers import PROGRAMS
+from autoresearch.ecosystems.javascript.packages import SUFFIXES, TEST_MODULES
+from autoresearch.ecosystems.javascript.selection import RUNNERS
+from autoresearch.ecosystems.javascript.suites import detect, is_end_to_end, reaches
+
+
+def _tripwire(data: bytes, node: Node, marker: str) -> bytes:
+    # Within `eval` it is hidden from type checkers and bundlers, and serves both kinds of module.
+    files = '(typeof require === "function" ? require("fs") : process.getBuiltinModule("fs"))'
+    script = json.dumps(f'{files}.writeFileSync({marker}, ""); throw new Error("{TRIPWIRE}")')
+    is_expression = node.parent and node.parent.type == "arrow_function"
+    return insert(data, node.start_byte, f"eval({script})" + (' ? eval("") : ' if is_expression else "; "))
+
+
+JAVASCRIPT = Ecosystem(
+    "JavaScript, TypeScript",
+    suffixes=SUFFIXES,
+    test_modules=TEST_MODULES,
+    test_support=r"\.snap$",
+    detect=detect,
+    reaches=reaches,
+    is_end_to_end=is_end_to_end,
+    manifests=("package.json",),
+    programs=PROGRAMS,
+    runners=RUNNERS,
+    outputs=(OutputFormat("tape", command=r"(?<![^\s/])tape [^|>]*+$", content="(?!)", read=read_tape),),
+    tripwire=_tripwire,
+)
