@@ -39,7 +39,7 @@ _OTHER_RUNNERS = re.compile(
 )
 _COVERAGE_VALUED = re.compile(
     r"-[rxneo]|--(?:reporter|exclude|include|extension|lines|branches|functions|statements|src|config"
-    r"|reports?-dir|temp-dir(?:ectory)?|nycrc-path)"
+    r"|require|reports?-dir|temp-dir(?:ectory)?|nycrc-path)"
 )
 
 
