@@ -168,7 +168,13 @@ def quoted_text_neither_offends_nor_hides_what_follows(read, text):
     assert read(f"{harmless}; git push") == read("git push") is not None
 
 
-@property_of("TAP", "cargo test")
+@property_of("Package scripts")
+def the_tests_are_found_whatever_else_the_package_holds(read, text):
+    argument = shlex.quote(text[:200].replace("\0", ""))
+    assert [suite.runner for suite in read(f"jest {argument}")] == ["jest"]
+
+
+@property_of("TAP", "tape", "cargo test")
 def a_failure_is_reported_whatever_its_name(read, text):
     assert "fail" in [case.outcome for case in read(f"t{flat(text)}").cases.values()]
 

@@ -43,9 +43,12 @@ def detected(files):
         ("node --experimental-vm-modules x/jest.js", [f"node --experimental-vm-modules x/jest.js {JEST}"]),
         ("react-scripts test --env=jsdom", [f"{NPX} react-scripts test --env=jsdom --watchAll=false {JEST}"]),
         ("c8 -r lcov --100 mocha -R dot -b -r a test/", [f"{NPX} mocha -r a test/ {MOCHA}"]),
-        ("nyc --require a mocha", [f"{NPX} nyc --check-coverage=false --require a mocha {MOCHA}"]),
+        ("nyc --require a mocha", [f"{NPX} nyc --require a --check-coverage=false mocha {MOCHA}"]),
         ("tape test/*.js | tap-spec", [f"{NPX} tape test/*.js"]),
         ("xo && ava && node smoke.js", [f"{NPX} ava --tap", "node smoke.js"]),
+        ("jest && karma start", [f"{NPX} jest {JEST}"]),
+        ("echo a > b && jest", [f"npx -c 'echo a > b' && {NPX} jest {JEST}"]),
+        ("jest && npm ci --prefix a && node a", [f"{NPX} jest {JEST}", "npm ci --prefix a && node a"]),
         ("jest && playwright test", [f"{NPX} jest {JEST}"]),
         ("cypress run", [f"{NPX} jest {JEST}"]),
         ("node run.js", ["npm test"]),
@@ -159,6 +162,13 @@ def test_members_are_suites_where_the_root_only_fans_out(script):
     assert [(each.folder, each.runner) for each in found] == [("packages/a", "jest"), ("packages/b", "mocha")]
     setup = "pnpm install --frozen-lockfile\n(cd packages/a && pnpm run build)"
     assert {(each.setup_folder, each.setup) for each in found} == {(".", setup)}
+
+
+def test_the_root_prepares_for_its_members():
+    scripts = {"test": "node generate.js && npm test -ws", "build": "tsc -b"}
+    files = MEMBERS | {"package.json": package(scripts, workspaces=["packages/*"]), "package-lock.json": ""}
+    files["packages/a/package.json"] = package(name="a", main="dist/a.js")
+    assert {each.setup for each in detected(files)} == {f"npm ci {QUIET}\nnode generate.js\nnpm run build"}
 
 
 def test_a_package_that_the_workspace_does_not_list_is_installed_by_itself():

@@ -14,7 +14,7 @@ from autoresearch.ecosystems.workflows import WorkflowStep
 
 _BUILD_SCRIPT = re.compile(r"(?:build|compile|bundle)(?:[:-][\w:-]++)?")
 _OUTPUT = r"(?:dist|distribution|build|lib|out|esm|cjs)"
-_OUTPUT_PATH = re.compile(rf"""(?<![\w@.-])(?:\.\.?/)*+({_OUTPUT})(?=[/"'`])""")
+_OUTPUT_PATH = re.compile(rf"""(?<![\w@./-])(?:\.\.?/)*+({_OUTPUT})(?=[/"'`])""")
 _MENTIONED_OUTPUT = re.compile(rf"""["'`](?:(?:\.\.?/)++({_OUTPUT})[/"'`]|(dist|build)[/"'`])""")
 _PARENT = re.compile(r"""["'](?:\.\./?)++["']""")
 
@@ -72,9 +72,8 @@ def _is_imported_built(project: Project) -> bool:
     manifest = package_json(project)
     main = posixpath.normpath(str(manifest.main or ""))
     has_sources = not _is_missing(project, "src")
-    return "build" in manifest.scripts and (
-        any(has_sources or _is_missing(project, folder) for folder in _entry_folders(project))
-        or (main.endswith("js") and main not in project.paths)
+    return any(has_sources or _is_missing(project, folder) for folder in _entry_folders(project)) or (
+        main.endswith("js") and main not in project.paths
     )
 
 
@@ -101,9 +100,11 @@ def workspace_builds(manager: PackageManager) -> tuple[str, ...]:
         for folder, package in packages.items()
     }
     tested = [folder for folder in packages if needs[folder] and test_files(root.at(folder))]
+    imported = _in_order(needs, [each for folder in tested for each in needs[folder]])
+    built = [folder for folder in imported if _is_imported_built(root.at(folder))]
     step = f"{manager.name} run build"
-    return tuple(
-        step if folder == "." else f"({in_folder(folder, step)})"
-        for folder in _in_order(needs, [each for folder in tested for each in needs[folder]])
-        if _is_imported_built(root.at(folder))
-    )
+    own = [folder for folder in built if "build" in packages[folder].scripts]
+    # As with `tsc --build`, the root may build the members that have no script for it.
+    if own != built and "build" in packages["."].scripts:
+        return (step,)
+    return tuple(step if folder == "." else f"({in_folder(folder, step)})" for folder in own)

@@ -14,7 +14,8 @@ from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.scripts import ASSIGNMENT
 from autoresearch.sandbox.shell_syntax import simple_command, unquote
 
-_MOST_STEPS, _DEEPEST, _LONGEST_SCRIPT = 200, 12, 5_000
+LONGEST_PACKAGE_SCRIPT = 5_000
+_MOST_STEPS, _DEEPEST = 200, 12
 _PIECE = re.compile(r"""'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|&&|.""", re.DOTALL)
 _FORMATTED = re.compile(r"\| *+(?:tap-[\w-]++|faucet|tnyan|colortape) *+$")
 # After one of these, the steps that follow do not stand by themselves.
@@ -32,6 +33,7 @@ _CHECKS = re.compile(
     r"|(?:vue-)?tsc (?!.*test).*--noEmit"
 )
 _CHECK_SCRIPT = re.compile(r"lint|format|prettier|style|audit|spell|size|check|types$")
+_MAKES = re.compile(r"build|compile|gen|copy")
 _BROWSER = re.compile(r"(?:playwright|cypress|wdio|nightwatch|testcafe|protractor) ")
 _OTHER_RUNNERS = re.compile(
     r"(?:ava|tap|tape|uvu|jasmine|karma|borp|lab|qunit|tsd|tstyche|cucumber-js|wtr|web-test-runner"
@@ -84,14 +86,14 @@ def _plain(words: list[str]) -> str:
 
 def _kind(words: list[str], scripts: tuple[str, ...]) -> StepKind:
     text = _plain(words)
-    if _IN_MEMBERS.match(text):
+    if _IN_MEMBERS.match(text) and not {"install", "ci"} & {*words[1:4]}:
         is_check = _CHECK_SCRIPT.search(f"{text} {''.join(scripts[-1:])}") and "test" not in text
         return StepKind.CHECK if is_check else StepKind.MEMBERS
     if _OTHER_RUNNERS.match(text) or invocation(" ".join(words), RUNNERS):
         return StepKind.TEST
     if _BROWSER.match(text):
         return StepKind.BROWSER
-    is_named_so = any(_CHECK_SCRIPT.search(name) and "build" not in name for name in scripts[-1:])
+    is_named_so = any(_CHECK_SCRIPT.search(name) and not _MAKES.search(name) for name in scripts[-1:])
     runs_a_test_file = text.startswith(("node ", "tsx ", "ts-node ")) and re.search(r"test|spec\b", text)
     return StepKind.CHECK if _CHECKS.match(text) or (is_named_so and not runs_a_test_file) else StepKind.OTHER
 
@@ -104,7 +106,7 @@ class ScriptReader:
     def steps(
         self, script: str, env: tuple[str, ...] = (), scripts: tuple[str, ...] = ()
     ) -> list[ScriptStep]:
-        if len(script) > _LONGEST_SCRIPT or len(scripts) > _DEEPEST:
+        if len(script) > LONGEST_PACKAGE_SCRIPT or len(scripts) > _DEEPEST:
             raise TangledScriptError
         if _IN_FOLDER.fullmatch(script):
             return [ScriptStep(StepKind.MEMBERS, (script,), env, scripts)]
@@ -122,6 +124,7 @@ class ScriptReader:
                 kind = _kind(part.split(), scripts)
                 if kind is StepKind.TEST:
                     raise TangledScriptError
+                kind = StepKind.OTHER if part.startswith("echo ") and ">" in part else kind
                 found.append(ScriptStep(kind, (part,), env, scripts))
         return found
 

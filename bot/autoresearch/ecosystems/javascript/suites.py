@@ -12,14 +12,21 @@ from autoresearch.ecosystems.javascript.managers import MANAGERS, PackageManager
 from autoresearch.ecosystems.javascript.packages import TEST_MODULES, members, package_json, test_files
 from autoresearch.ecosystems.javascript.reporting import REPORTING, plain_command, reporting_command
 from autoresearch.ecosystems.javascript.selection import RUNNERS
-from autoresearch.ecosystems.javascript.steps import ScriptReader, ScriptStep, StepKind, TangledScriptError
+from autoresearch.ecosystems.javascript.steps import (
+    LONGEST_PACKAGE_SCRIPT,
+    ScriptReader,
+    ScriptStep,
+    StepKind,
+    TangledScriptError,
+)
 from autoresearch.ecosystems.project import Project, TestJob, is_within
 from autoresearch.ecosystems.scripts import ScriptCall
 
 _TEST_SCRIPT = re.compile(r"tests?|unit|(?:tests?[:_-](?:unit|run|ci|node|spec|once)|unit[:_-]tests?)")
 _RUNS_MEMBERS = re.compile(r"--workspaces?\b| -ws\b|\bpnpm -r\b|\b(?:workspaces|lerna|turbo|nx|recursive)\b")
-_TIDIES_UP = re.compile(r"(?:rm|rimraf|del|del-cli|shx|docker|docker-compose) |.*(?:coverage|clean)")
+_TIDIES_UP = re.compile(r"(?:rm|rimraf|del|del-cli|shx) |(?!.*test).*(?:coverage|clean| down| stop)")
 _IN_A_BROWSER = re.compile(r"@playwright/test|\bcy\.\w|\bpage\.(?:goto|getBy|locator)")
+_NEED_A_BROWSER = ("karma", "wtr", "web-test-runner")
 _NOT_FOR_US = re.compile(r"VERSION|UPDATE|SHARD|COVERAGE|CACHE", re.IGNORECASE)
 
 
@@ -93,7 +100,8 @@ def _script(project: Project, manager: PackageManager, job: TestJob | None) -> s
 
 def _whole(project: Project, manager: PackageManager) -> tuple[str, str]:
     """For a `test` script that cannot be taken apart. Its last step can still be given arguments."""
-    last = invocation(package_json(project).scripts["test"].rpartition("&&")[2], RUNNERS)
+    step = package_json(project).scripts["test"].rpartition("&&")[2]
+    last = invocation(step, RUNNERS) if len(step) <= LONGEST_PACKAGE_SCRIPT else None
     command = f"{manager.name} {'run test' if manager.name == 'bun' else 'test'}"
     if last and last.runner.name in REPORTING:
         return last.runner.name, f"{command}{' --' * (manager.name == 'npm')} {REPORTING[last.runner.name]}"
@@ -118,30 +126,45 @@ def _commands(
         runner, command = _whole(project, manager)
         yield runner, " && ".join([*builds, command])
         return
-    before: list[str] = []
-    for at, step in enumerate(steps):
-        text = " ".join(step.words)
-        is_hook = any(name.startswith("post") for name in step.scripts)
-        if step.kind is StepKind.TEST:
-            runner, command = reporting_command(step, project, manager)
-        elif at < last and (
-            step.kind is StepKind.OTHER or (step.kind is StepKind.MEMBERS and "build" in text)
-        ):
-            before.append(plain_command(step, manager))
-            continue
-        elif step.kind is StepKind.OTHER and not (is_hook or _TIDIES_UP.match(text)):
-            # Nothing says that it is not a test.
-            runner, command = manager.name, plain_command(step, manager)
-        else:
-            continue
-        is_built = any(re.search(r"\b(?:build|compile|tsc)\b", each) for each in before)
-        yield runner, " && ".join([*([] if is_built else builds), *before, command])
+    if any(re.search(r"\b(?:build|compile|tsc)\b", each) for each in _preparation(steps[:last], manager)):
+        builds = []
+    tests = [at for at, step in enumerate(steps) if step.kind is StepKind.TEST]
+    for at in [at for at in tests if steps[at].words[0] not in _NEED_A_BROWSER] or tests:
+        runner, command = reporting_command(steps[at], project, manager)
+        yield runner, " && ".join([*builds, *_preparation(steps[:at], manager), command])
+    # Nothing says that these are not tests.
+    later = [
+        plain_command(step, manager)
+        for step in steps[last:]
+        if step.kind is StepKind.OTHER and not _TIDIES_UP.match(" ".join(step.words))
+        if not any(name.startswith("post") for name in step.scripts)
+    ]
+    if later:
+        yield manager.name, " && ".join([*builds, *_preparation(steps[:last], manager), *later])
+
+
+def _preparation(steps: list[ScriptStep], manager: PackageManager) -> list[str]:
+    return [
+        plain_command(step, manager)
+        for step in steps
+        if step.kind is StepKind.OTHER or (step.kind is StepKind.MEMBERS and "build" in " ".join(step.words))
+    ]
+
+
+def _before_members(manager: PackageManager) -> list[str]:
+    """What the root's script does before it hands over to the members, such as generating code."""
+    try:
+        steps = _steps(manager.root, manager, f"{manager.name} run test")
+    except TangledScriptError:
+        return []
+    last = max((at for at, step in enumerate(steps) if step.kind is StepKind.MEMBERS), default=0)
+    return [plain_command(step, manager) for step in steps[:last] if step.kind is StepKind.OTHER]
 
 
 def _setup(project: Project, manager: PackageManager) -> str:
     if not (package_json(project).needs or members(manager.root)):
         return ""
-    return "\n".join([manager.install, *workspace_builds(manager)])
+    return "\n".join(dict.fromkeys([manager.install, *_before_members(manager), *workspace_builds(manager)]))
 
 
 def detect(project: Project) -> SuiteCommands | None:
