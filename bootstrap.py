@@ -7,6 +7,8 @@ python3 bootstrap.py test --cov             also measure branch coverage, and fa
 python3 bootstrap.py install [DIR [LOCK]]   only install; by default into .venv, for development
 """
 
+from __future__ import annotations
+
 import hashlib
 import os
 import subprocess
@@ -46,6 +48,17 @@ def install(folder: Path, lock: str) -> Path:
     return programs
 
 
+def newer_python() -> Path | None:
+    """A job may have put an older Python first on PATH for the project. It stays there."""
+    cached = Path(os.environ.get("RUNNER_TOOL_CACHE", "/opt/hostedtoolcache")).glob("Python/*/*/bin")
+    folders = [folder for folder in (*map(Path, os.get_exec_path()), *cached) if folder.is_absolute()]
+    suitable = "import ensurepip, sys; sys.exit(sys.version_info < (3, 11))"
+    for python in (found for folder in folders for found in sorted(folder.glob("python3.[1-9][0-9]"))):
+        if not subprocess.run([python, "-I", "-c", suitable], capture_output=True).returncode:
+            return python
+    return None
+
+
 def main(arguments: list[str]) -> int:
     command, *rest = arguments or [""]
     if command == "demo":
@@ -66,9 +79,9 @@ def main(arguments: list[str]) -> int:
 
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036  (this runs before anything has checked)
-        sys.exit(
-            "Autoresearch needs Python 3.11 or newer. In a workflow, add actions/setup-python before it."
-        )
+        if python := newer_python():
+            os.execv(python, [python, "-I", *sys.argv])
+        sys.exit("Autoresearch needs Python 3.11 or newer, and found none. Put one on PATH, even last.")
     try:
         sys.exit(main(sys.argv[1:]))
     except subprocess.CalledProcessError:

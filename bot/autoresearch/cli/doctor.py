@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from autoresearch.cli.checkup import Checkup, Health, broken, ok, warning
 from autoresearch.cli.doctor_github import check_owners, check_token, check_workflow
+from autoresearch.cli.doctor_tests import check_tests
 from autoresearch.domain.results import EXIT_INCOMPLETE, EXIT_PASS, EXIT_USAGE
 from autoresearch.errors import ExplainedError, UsageError
 from autoresearch.model.access import Access
@@ -115,6 +116,8 @@ class _Doctor:
                 tree = snapshot(git)
                 self.say("git", ok(f"{git.text('--version')}, in {git.folder}."))
                 settings = self._settings(tree)
+                if settings:
+                    self.check("tests", lambda: check_tests(tree))
                 self.check("workflow", lambda: check_workflow(tree))
                 self.check("trust", lambda: check_owners(tree))
                 self.check("token", lambda: check_token(git, self._env))

@@ -2,32 +2,29 @@
 
 import json
 import re
-import textwrap
+import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
-import yaml
-
+from autoresearch.cli.job_steps import job_needs
+from autoresearch.cli.trial_run import TriedSuite, settings_text, try_suites
 from autoresearch.cli.workflow_file import REQUIRED_CHECK, TEMPLATES, TRUST, filled, template
 from autoresearch.domain.results import EXIT_PASS
+from autoresearch.ecosystems.command_line import unique
 from autoresearch.ecosystems.detection import detect
 from autoresearch.ecosystems.interface import SuiteCommands
 from autoresearch.errors import UsageError
+from autoresearch.progress import progress_to
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.repo.worktree import snapshot
 from autoresearch.sandbox.screen import screen
 from autoresearch.settings.file import SETTINGS_PATHS
-from autoresearch.text.plaintext import loggable
+from autoresearch.text.plaintext import listed, loggable, one_line
 from autoresearch.workspace.plan import project_of
 
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)", re.ASCII)
 _GITHUB_URL = re.compile(r"[\w+]+://(?:[^/]*@)?github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/?")
-_HEADER = """\
-# Settings for Autoresearch. Every key is optional.
-# They are read from the base branch, so a pull request's edits to them apply once merged.
-"""
-_EXAMPLE = SuiteCommands("", "pip install -e . pytest", "python -m pytest --junitxml={report}")
 
 
 def _source(action: str | None) -> tuple[str, str] | None:
@@ -43,27 +40,6 @@ def _source(action: str | None) -> tuple[str, str] | None:
     origin = json.loads(distribution("autoresearch-bot").read_text("direct_url.json") or "{}")
     found, commit = _GITHUB_URL.fullmatch(origin.get("url", "")), origin.get("vcs_info", {}).get("commit_id")
     return (found[1], commit) if found and commit else None
-
-
-def _runners(tree: Tree) -> list[SuiteCommands]:
-    # The commands are for a bare runner, whatever is installed here.
-    found = detect(project_of(tree))
-    return [runner for runner in found if not (screen(runner.setup) or screen(runner.test))]
-
-
-def _section(runner: SuiteCommands) -> str:
-    commands = {"setup": runner.setup, "test": runner.test} if runner.setup else {"test": runner.test}
-    return yaml.safe_dump({"regression": commands}, width=10_000)
-
-
-def _settings(runners: list[SuiteCommands]) -> str:
-    if not runners:
-        example = textwrap.indent(_section(_EXAMPLE), "# ")
-        return f"{_HEADER}\n# No tests were detected. For example:\n{example}"
-    if len(runners) == 1:
-        return f"{_HEADER}\n# Detected for {runners[0].runner}.\n{_section(runners[0])}"
-    each = "".join(f"\n# For {r.runner}:\n{textwrap.indent(_section(r), '# ')}" for r in runners)
-    return f"{_HEADER}\n# All of these are detected and run. Setting `regression.test` replaces them.\n{each}"
 
 
 def _write(root: Path, name: str, text: str, force: bool) -> bool:
@@ -87,32 +63,51 @@ def _workflow_steps(source: tuple[str, str] | None) -> list[str]:
     return [] if pinned else [f"`{source[1]}` can be moved. A full commit SHA in each `uses:` is safer."]
 
 
-def _settings_step(runners: list[SuiteCommands], name: str) -> str:
-    if not runners:
-        return f"No tests were detected. Set `regression.test` in {name}, so that regressions block."
-    return (
-        f"Check the commands for {' and '.join(runner.runner for runner in runners)} in {name}, and "
-        "install the toolchains that they need in the workflow's regression job."
-    )
+def _settings_steps(tried: list[TriedSuite], name: str) -> list[str]:
+    if not tried:
+        return [f"No tests were detected. Set `regression.test` in {name}, so that regressions block."]
+    return [
+        f"The commands for {each.name} failed here, and are only a comment in {name}. Mend them and take "
+        "them in, or list those tests in `regression.allow_not_run`. Until then they can block a change."
+        for each in tried
+        if each.failed
+    ]
 
 
-def run_init(*, force: bool, action: str | None) -> int:
+def _try(tree: Tree, suites: list[SuiteCommands], run: bool) -> list[TriedSuite]:
+    tried = []
+    with progress_to(lambda text: print(loggable(text), file=sys.stderr, flush=True)):
+        for each in try_suites(tree, suites) if run else (TriedSuite(s, "It was not tried.") for s in suites):
+            print(loggable(f"Detected {each.name}. {one_line(each.outcome)}"), flush=True)
+            tried.append(each)
+    return tried
+
+
+def run_init(*, force: bool, action: str | None, run: bool = True) -> int:
     source = _source(action)
     with UserRepository.containing(Path.cwd()) as git:
-        root, runners = git.folder.resolve(), _runners(snapshot(git))
-    # A second settings file, with the other extension, would be an error.
-    settings = next((name for name in SETTINGS_PATHS if (root / name).exists()), SETTINGS_PATHS[0])
-    for name in (*TEMPLATES, settings):
-        if (root / name).resolve() != root / name:
-            raise UsageError(f"{name} is reached through a symbolic link.", "Remove the link.")
+        root, tree = git.folder.resolve(), snapshot(git)
+        # A second settings file, with the other extension, would be an error.
+        settings = next((name for name in SETTINGS_PATHS if (root / name).exists()), SETTINGS_PATHS[0])
+        for name in (*TEMPLATES, settings):
+            if (root / name).resolve() != root / name:
+                raise UsageError(f"{name} is reached through a symbolic link.", "Remove the link.")
+        project = project_of(tree)
+        suites = [suite for suite in detect(project) if not (screen(suite.setup) or screen(suite.test))]
+        needs = job_needs(project, suites)
+        tried = _try(tree, suites, run) if force or not (root / settings).exists() else []
+    workflows = {path: filled(*source, path) if source else template(path) for path in TEMPLATES}
     steps = []
-    written = [
-        _write(root, path, filled(*source, path) if source else template(path), force) for path in TEMPLATES
-    ]
+    written = [_write(root, path, needs.insert_into(text), force) for path, text in workflows.items()]
     if any(written):
         steps += _workflow_steps(source)
-    if _write(root, settings, _settings(runners), force):
-        steps.append(_settings_step(runners, settings))
+        if needs.left:
+            steps.append(
+                f"Your own workflow also gives its tests {listed(unique(needs.left), 10)}, which could "
+                "not be copied. Add what they need to the regression job, but no secret."
+            )
+    if _write(root, settings, settings_text(tried), force):
+        steps += _settings_steps(tried, settings)
     steps += [
         "Add the repository secret ANTHROPIC_API_KEY: `gh secret set ANTHROPIC_API_KEY`.",
         "Run `autoresearch doctor`, then merge the files: settings are read from the base branch.",

@@ -15,11 +15,14 @@ def init(
         str | None, valued("Where workflows are to get Autoresearch.", "OWNER/REPO@REF")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")] = False,
+    no_run: Annotated[
+        bool, typer.Option("--no-run", help="Write the detected commands without trying them.")
+    ] = False,
 ) -> None:
-    """Write the workflow and the settings for this repository."""
+    """Try this repository's tests, and write the workflows and the settings."""
     from autoresearch.cli.init import run_init
 
-    raise typer.Exit(run_init(force=force, action=action))
+    raise typer.Exit(run_init(force=force, action=action, run=not no_run))
 
 
 def doctor() -> None:

@@ -31,6 +31,13 @@ def in_folder(folder: str, script: str) -> str:
     )
 
 
+def in_subshell(folder: str, script: str) -> str:
+    """For a script after which others run, from where they were."""
+    if folder == "." or not script:
+        return script
+    return f"({in_folder(folder, script)}" + ("\n)" if re.search("[#\n]", script) else ")")
+
+
 def split_folder(script: str) -> tuple[str, str]:
     """The folder to which the script first changes, or ".", and the rest of it."""
     found = _CHANGES_FOLDER.match(script)

@@ -72,6 +72,31 @@ class OutputFormat:
     """Commands whose output looks like it, and names no tests."""
 
 
+@dataclass(frozen=True)
+class Toolchain:
+    """The action that `init` puts into the workflow, for a project whose own workflows do not say."""
+
+    action: str
+    """With its commit, and that commit's version as a comment."""
+    inputs: Callable[[Project], Mapping[str, str] | None] = lambda _project: {}
+    """None if the project has no use for it."""
+    version_input: str = ""
+    version_command: str = ""
+    """Prints this machine's version, which is taken if the inputs name none."""
+    usual_version: str = ""
+    """For a machine that has none. The version found is cut to as many parts."""
+
+
+def version_file(input_name: str, *names: str) -> Callable[[Project], dict[str, str]]:
+    """Inputs that name the nearest of these files, in which a project pins its toolchain."""
+
+    def inputs(project: Project) -> dict[str, str]:
+        found = (each.from_root(name) for each in project.upwards() for name in names if name in each.paths)
+        return {input_name: path} if (path := next(found, "")) else {}
+
+    return inputs
+
+
 @dataclass(frozen=True, eq=False)
 class Ecosystem:
     name: str
@@ -88,6 +113,7 @@ class Ecosystem:
     """Whether a test file drives the running application through a browser."""
     programs: Mapping[str, Callable[[Project], str]] = field(default_factory=dict)
     """For package managers that a machine may lack: a step that puts one in TOOLS/bin, if it is needed."""
+    toolchains: tuple[Toolchain, ...] = ()
     inline_tests: str = ""
     """A pattern for where the tests start in a source file that ends with its own."""
     with_old_tests: Callable[[str, str], str] = lambda _old, new: new

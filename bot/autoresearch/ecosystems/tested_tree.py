@@ -20,6 +20,9 @@ FOREIGN_FRAME = re.compile(r"node_modules/|[( ]node:|\(<anonymous>\)|^\s*+at /ru
 _MISSING_MODULE = re.compile(
     r"(?:ModuleNotFoundError: |ImportError: |(?:Error[^:\n]*+: )?Cannot find (?:module|package) )"
 )
+_NO_SERVICE = re.compile(
+    r"ECONNREFUSED|[cC]onnection refused|(?:[cC]an't|could not) connect to (?:\w+ ){0,2}server"
+)
 # A frame of unittest's or Jest's set-up, which fails before the test has started, or our word for mocha's.
 _SET_UP = re.compile(
     r"(?:^[> ]*+def |: in )(?:async)?[sS]etUp(?:Class)?\b|_callCircusHook|^The test was never started\.$",
@@ -91,7 +94,9 @@ class TestedTree:
             frames.reverse()  # Python alone prints the deepest frame last.
         at = next((frame for frame in frames if frame[0] == case.file), frames[0] if frames else None)
         gist = _gist(self.strip(message))
-        ran = case.ran and not (_MISSING_MODULE.match(gist) or _SET_UP.search(trace or message))
+        ran = case.ran and not (
+            _MISSING_MODULE.match(gist) or _NO_SERVICE.search(gist) or _SET_UP.search(trace or message)
+        )
         return case.but(outcome=CaseOutcome.FAIL, message=gist, at=at, ran=ran)
 
     def error(self, name: str, message: str, trace: str = "", *, file: str = "") -> CaseResult:

@@ -35,6 +35,7 @@ class WorkflowJob(Value):
     steps: list[WorkflowStep]
     env: dict[str, str] = Field({})
     services: dict[str, Any] = Field({})
+    container: Any = None
 
 
 def _at(data: Any, *keys: str) -> Any:

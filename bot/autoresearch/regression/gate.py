@@ -16,6 +16,7 @@ from autoresearch.domain.stability import (
     TestCounts,
 )
 from autoresearch.ecosystems.project import is_within
+from autoresearch.ecosystems.services import needed_services
 from autoresearch.errors import UnavailableError
 from autoresearch.progress import progress_to, say
 from autoresearch.regression.baseline import BaseCache, Baseline
@@ -81,6 +82,14 @@ def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: b
         yield from (f"{why} {_FETCH_IT}" for why in islice(workspace.supply.missing.values(), 1))
 
 
+def _services_wanted(plan: TestPlan) -> Iterator[str]:
+    for job in (suite.job for suite in plan.suites[:1] if suite.job):
+        if services := needed_services(job):
+            yield redact(
+                f"{job.job.path} starts {listed(services, _MOST_NAMED)} for these tests. See that they run here too."
+            )
+
+
 def _check_supply(checkout: Checkout) -> None:
     """Without a submodule or large file that the change touches, the tests would not be run on the change."""
     workspace, _ = checkout.workspace, checkout.room
@@ -142,6 +151,7 @@ def measure_stability(
     def compare(pairs: Iterable[tuple[Suite, Suite]]) -> tuple[list[SuiteDiff], list[str]]:
         compared, problems = list[SuiteDiff](), list[str]()
         for before, after in pairs:
+            known = len(problems)
             try:
                 _check_supply(after.checkout)
                 baseline = Baseline(before, BaseCache(cache, before))
@@ -152,6 +162,8 @@ def measure_stability(
                 missing = [why for why in workspace.supply.missing.values() if why not in str(error)]
                 cause = f"For {command_name(after.template)}: {error}" if several else str(error)
                 problems += [cause, *missing[:1]]
+            if len(problems) > known:
+                problems += _services_wanted(after.checkout.plan)
         return compared, problems
 
     removed = [

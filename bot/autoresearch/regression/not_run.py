@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -14,6 +14,7 @@ from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.regression.account import Entry
 from autoresearch.regression.affected import unaffected
 from autoresearch.regression.baseline import gist_of
+from autoresearch.regression.reach import Reach
 from autoresearch.regression.sources import TestSources
 from autoresearch.repo.symbols.imports import Resolver, imported_as
 from autoresearch.repo.symbols.outline import outline_of
@@ -22,7 +23,7 @@ from autoresearch.repo.tree import Tree
 from autoresearch.text import globs
 from autoresearch.text.plaintext import count, listed
 from autoresearch.text.redaction import redact
-from autoresearch.workspace.plan import TestPlan, project_of
+from autoresearch.workspace.plan import TestPlan, names_tests, project_of
 
 # Most projects have a test or two that needs something which only one machine has.
 FEW = 5
@@ -114,17 +115,19 @@ def _projects(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _is_covered(path: str, folder: str, root: Project, plan: TestPlan) -> bool:
-    """Whether a command answers for that project. Then its own settings leave the file out."""
-    language = ecosystem_of(path)
-    if not plan.detected:
-        return any(
-            suite.folder == folder or (suite.folder != "." and is_within(folder, suite.folder))
-            for suite in plan.suites
+def _coverage(root: Project, plan: TestPlan) -> Callable[[str, str], bool]:
+    """Whether a command answers for a file of the project in a folder. Its runner may still leave it out."""
+    if names_tests(plan.settings):
+        return Reach(root, [*plan.tests, *filter(None, [plan.settings.e2e])]).includes
+    by_make = any(suite.runner == "make" for suite in plan.suites)
+
+    def is_covered(path: str, folder: str) -> bool:
+        language = ecosystem_of(path)
+        return (by_make and is_made(root, folder)) or bool(
+            language and is_reached(root, folder, language, plan.suites)
         )
-    if any(suite.runner == "make" for suite in plan.suites) and is_made(root, folder):
-        return True
-    return bool(language and is_reached(root, folder, language, plan.suites))
+
+    return is_covered
 
 
 def _is_end_to_end(path: str, tree: Tree) -> bool:
@@ -132,30 +135,40 @@ def _is_end_to_end(path: str, tree: Tree) -> bool:
     return bool(language and language.is_end_to_end(tree.text(path)))
 
 
-def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, silent: Collection[str]) -> str:
-    """Names the suites that no detected command runs. `silent` are the files that gave no results."""
+def unrun_files(
+    target: ReviewTarget, plan: TestPlan, sources: TestSources, silent: Collection[str]
+) -> dict[str, list[str]]:
+    """By project, the test files that no command runs. `silent` are the files that gave no results."""
     tree, projects = sources.tree, defaultdict[str, list[str]](list)
     for path, root in _projects(tree, [*sources.modules, *sources.with_inline_tests]).items():
         # With no manifest it is a stray script, unless it is all that the repository has.
         if folder := root or (None if plan.tests else "."):
             projects[folder].append(path)
     silent, unrun = {*silent, *sources.with_inline_tests}, dict[str, list[str]]()
-    project = project_of(tree)
+    is_covered = _coverage(project_of(tree), plan) if silent else None
     for folder, paths in sorted(projects.items()):
+        if not is_covered or (
+            is_sample(folder) and not any(is_within(p, folder) for p in target.change.by_path)
+        ):
+            continue
         heard = {ecosystem_of(path) for path in paths if path not in silent and sources.declared_in(path)}
         unrun[folder] = [
             path
             for path in paths
-            if path in silent
-            and ecosystem_of(path) not in heard
-            and not _is_covered(path, folder, project, plan)
-            if not (is_sample(folder) and not any(p.startswith(f"{folder}/") for p in target.change.by_path))
+            if path in silent and ecosystem_of(path) not in heard and not is_covered(path, folder)
             if not (_is_allowed(target, [path]) or globs.matches(target.settings.paths.ignore, path))
         ]
+    return {folder: paths for folder, paths in unrun.items() if paths}
+
+
+def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, silent: Collection[str]) -> str:
+    """Names those of `unrun_files` that the change can affect."""
+    tree, unrun = sources.tree, unrun_files(target, plan, sources, silent)
+    for folder in unrun:
         # End-to-end tests are a dimension of their own, missed only where no others see the change.
         is_touched = not plan.tests or any(is_within(path, folder) for path in target.change.by_path)
         unrun[folder] = [path for path in unrun[folder] if is_touched or not _is_end_to_end(path, tree)]
-    spared = unaffected(target.base, target.head, [folder for folder, paths in unrun.items() if paths])
+    spared = unaffected(target.base, target.head, unrun)
     if not (files := [path for folder, paths in unrun.items() if folder not in spared for path in paths]):
         return ""
     cause, remedy = (

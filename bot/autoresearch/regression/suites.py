@@ -43,8 +43,10 @@ class Suites:
     def __init__(self, workspace: Workspace, edits: TestEdits) -> None:
         self._workspace, self._checkouts = workspace, dict[tuple[SuiteCommands, ...], Checkout]()
         earlier, later = workspace.plan.suites, workspace.head_plan.suites
-        self.spared = unaffected(edits.base.tree, edits.head.tree, {each.folder for each in later})
-        """The folders of those that the change cannot affect."""
+        folders = {each.folder for each in later}
+        spared = unaffected(edits.base.tree, edits.head.tree, folders)
+        self.spared = set() if spared == folders else spared
+        """The folders of those that the change cannot affect. A verdict always rests on some run."""
         self.deleted: list[str] = []
         """The files of those whose tests the change deletes whole, while others stay."""
         pairs = []

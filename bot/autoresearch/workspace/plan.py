@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
-from autoresearch.ecosystems.command_line import in_folder
+from autoresearch.ecosystems.command_line import in_folder, in_subshell
 from autoresearch.ecosystems.detection import detect, files_of_suite
 from autoresearch.ecosystems.interface import SuiteCommands
 from autoresearch.ecosystems.project import Project
@@ -26,11 +26,6 @@ def command_of(suite: SuiteCommands) -> str:
     return in_folder(suite.folder, suite.test)
 
 
-def _setup_of(suite: SuiteCommands) -> str:
-    folder = suite.setup_folder or suite.folder
-    return f"({in_folder(folder, suite.setup)}\n)" if folder != "." and suite.setup else suite.setup
-
-
 @dataclass(frozen=True)
 class TestPlan:
     settings: RegressionSettings
@@ -43,7 +38,11 @@ class TestPlan:
     @property
     def setup(self) -> str:
         """`regression.setup` replaces what was detected, and goes before the suites of the settings."""
-        own = (_setup_of(suite) for suite in self.suites if not (suite.runner and self.settings.setup))
+        own = (
+            in_subshell(suite.setup_folder or suite.folder, suite.setup)
+            for suite in self.suites
+            if not (suite.runner and self.settings.setup)
+        )
         return "\n".join(filter(None, dict.fromkeys([self.settings.setup, *own])))
 
     @property
