@@ -1,3 +1,5 @@
+import json
+import re
 import shutil
 
 import pytest
@@ -36,7 +38,7 @@ def unwell(lines):
 
 def test_a_healthy_repository(run, model):
     status, lines = run()
-    assert (status, unwell(lines), len(lines)) == (0, {}, 9)
+    assert (status, unwell(lines), len(lines)) == (0, {}, 10)
     assert "answered, for $0.0" in lines["model"] and len(model.requests) == 1
     assert "octo/shop" in lines["token"]
 
@@ -126,3 +128,46 @@ def test_code_owners(run, repo, rules, covered):
 )
 def test_faults_of_a_workflow(old, new, fault):
     assert fault in " ".join(faults(WORKFLOW.replace(old, new)))
+
+
+TEST = "def test_a():\n    pass\n"
+PROJECTS = {
+    "api/pyproject.toml": '[project]\nname = "api"\n',
+    "api/tests/unit/test_a.py": TEST,
+    "api/tests/slow/test_b.py": TEST,
+    "web/package.json": '{"scripts": {"test": "jest"}}',
+    "web/a.test.js": "test('a', () => {})",
+    "Makefile": "all-tests:\n\tcd api && pytest\n\tcd web && npm test\nsome-tests:\n\tpytest api\n",
+}
+
+
+@pytest.mark.parametrize(
+    ("regression", "named"),
+    [
+        ({}, []),
+        ({"suites": [{"folder": "api", "test": "pytest"}, {"folder": "web", "test": "npm test"}]}, []),
+        ({"test": "make all-tests"}, []),
+        ({"test": "./something-else"}, []),
+        ({"test": "cd api && pytest", "e2e": "cd web && yarn test"}, []),
+        ({"test": "cd api && pytest", "allow_not_run": "web/"}, []),
+        ({"test": "cd api && uv run pytest"}, ["a.test.js"]),
+        ({"test": "make some-tests"}, ["a.test.js"]),
+        ({"suites": [{"folder": "web", "test": "npm test"}]}, ["test_b.py and 1 more file"]),
+        ({"test": "pytest api/tests/unit"}, ["test_b.py", "a.test.js"]),
+        ({"test": "pytest api --ignore=api/tests/unit"}, ["test_a.py", "a.test.js"]),
+    ],
+)
+def test_tests_that_the_settings_do_not_run_are_named(run, repo, regression, named):
+    repo.write(PROJECTS | {SETTINGS: json.dumps({"regression": regression})})
+    line = run()[1]["tests"]
+    assert re.findall(r"[\w.]+\.(?:py|js)(?: and \d more file)?", line) == named
+    assert line.startswith("warn" if named else "ok")
+
+
+def test_services_that_the_regression_job_lacks_are_named(run, repo):
+    job = {"services": {"db": {"image": "postgres:17"}}, "steps": [{"run": "cd api && pytest"}]}
+    repo.write(PROJECTS | {".github/workflows/ci.yml": json.dumps({"on": "push", "jobs": {"test": job}})})
+    assert "lacks the services of your own workflow: postgres:17" in run()[1]["tests"]
+    name = "    name: autoresearch / regression\n"
+    repo.write({WORKFLOW_PATH: WORKFLOW.replace(name, name + "    services: {pg: {image: 'postgres:16'}}\n")})
+    assert run()[1]["tests"].startswith("ok")

@@ -1,13 +1,17 @@
 import json
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import pytest
+import yaml
 
 from autoresearch.cli import init
 from autoresearch.cli.workflow_file import WORKFLOW_PATH, faults, template
 from autoresearch.errors import UsageError
 from autoresearch.settings.file import parse_settings
 from autoresearch.settings.schema import Settings
+from tests.support.runners import needs
 
 SETTINGS = ".github/autoresearch.yml"
 SHA = "c0ffee" * 6 + "abcd"
@@ -16,11 +20,11 @@ PYTHON = {"pyproject.toml": '[project]\nname = "shop"\n', "tests/test_a.py": "de
 
 @pytest.fixture
 def run(repo, monkeypatch, capsys):
-    def run(force=False, action=None, installed_from=None):
+    def run(force=False, action=None, installed_from=None, tried=False):
         package = SimpleNamespace(read_text=lambda _: installed_from and json.dumps(installed_from))
         monkeypatch.setattr(init, "distribution", lambda _: package)
         monkeypatch.chdir(repo.folder / "shop")
-        assert init.run_init(force=force, action=action) == 0
+        assert init.run_init(force=force, action=action, run=tried) == 0
         return capsys.readouterr().out
 
     return run
@@ -74,13 +78,6 @@ def test_without_tests_the_settings_are_the_defaults(repo, run):
     assert parse_settings(repo.read(SETTINGS), SETTINGS) == Settings()
 
 
-def test_several_runners_are_left_to_detection(repo, run):
-    repo.write(PYTHON | {"go.mod": "module shop\n", "a_test.go": "package shop\n"})
-    assert "Check the commands for pytest and go" in run()
-    assert parse_settings(repo.read(SETTINGS), SETTINGS) == Settings()
-    assert "#   test: go test" in repo.read(SETTINGS)
-
-
 @pytest.mark.parametrize("name", [WORKFLOW_PATH, SETTINGS, ".github/autoresearch.yaml"])
 def test_only_force_replaces_a_file(repo, run, name):
     repo.write({name: "# mine\n"})
@@ -100,3 +97,118 @@ def test_it_writes_through_no_link(repo, run, tmp_path):
 def test_the_placeholder_is_refused(cli, repo):
     run = cli("init", "--action", "OWNER/REPO@COMMIT")
     assert (run.status, "placeholder" in run.err, (repo.folder / ".github").exists()) == (2, True, False)
+
+
+WEB = {
+    "web/package.json": '{"scripts": {"test": "node --test"}}',
+    "web/.nvmrc": "22\n",
+    "web/test/a.test.js": "require('node:test')('is one', () => {});",
+}
+API = {"api/pytest.ini": "[pytest]\n", "api/tests/test_a.py": "def test(): pass\n"}
+
+
+def regression_job(repo):
+    return yaml.safe_load(repo.read(WORKFLOW_PATH))["jobs"]["regression"]
+
+
+@needs("node")
+def test_every_suite_that_works_is_written_with_its_toolchain(repo, run):
+    repo.write(API | WEB)
+    said = run(tried=True)
+    assert "pytest in api. 1 test passed." in said and "node in web. 1 test passed." in said
+    suites = parse_settings(repo.read(SETTINGS), SETTINGS).regression.suites
+    assert [(suite.folder, suite.test.split()[0]) for suite in suites] == [("api", "python"), ("web", "node")]
+    steps = {step["uses"].partition("@")[0]: step.get("with") for step in regression_job(repo)["steps"]}
+    assert steps["actions/setup-node"] == {"node-version-file": "web/.nvmrc"}
+    assert steps["actions/setup-python"] == {"python-version": "{}.{}".format(*sys.version_info)}
+    assert next(iter(steps)) == "actions/checkout"
+
+
+@needs("node")
+def test_a_suite_that_fails_is_only_a_comment_and_its_cause_is_told(repo, run):
+    repo.write(API | WEB | {"api/tests/test_a.py": "import absent\ndef test(): pass\n"})
+    said = run(tried=True)
+    assert "No module named 'absent'" in said and "The commands for pytest in api failed here" in said
+    assert [suite.folder for suite in parse_settings(repo.read(SETTINGS), SETTINGS).regression.suites] == [
+        "web"
+    ]
+    assert "# - folder: api" in repo.read(SETTINGS)
+
+
+@pytest.mark.parametrize("folder", ["", "api/"])
+def test_if_nothing_works_detection_goes_on(repo, run, folder):
+    repo.write({f"{folder}pytest.ini": "[pytest]\n", f"{folder}tests/test_a.py": "def test(): assert 0\n"})
+    assert "No test passed" in run(tried=True)
+    assert parse_settings(repo.read(SETTINGS), SETTINGS) == Settings()
+
+
+THEIR_WORKFLOW = """
+on: [push]
+env:
+  DATABASE_URL: postgresql://localhost/shop
+jobs:
+  lint:
+    steps: [{uses: actions/setup-go@v6}, {run: ruff check}]
+  test:
+    runs-on: ${{ matrix.os }}
+    strategy:
+      matrix: {os: [windows-latest, ubuntu-latest], python: ["3.9", "3.10", "pypy3.10"]}
+    defaults: {run: {working-directory: api}}
+    env: {STRIPE_KEY: "${{ secrets.STRIPE_KEY }}"}
+    services:
+      db: {image: "postgres:17", ports: ["5432:5432"], env: {POSTGRES_HOST_AUTH_METHOD: trust}}
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with: {python-version: "${{ matrix.python }}", cache: pip}
+      - run: |
+          sudo apt-get update
+          sudo apt-get install -y libpq-dev
+      - {run: choco install make, if: "runner.os == 'Windows'"}
+      - run: docker compose up -d mail
+      - run: uv run bash scripts/prepare.sh
+      - run: pytest
+      - uses: octo/setup-deploy@v1
+"""
+
+
+@needs("actionlint")
+def test_the_job_gets_what_the_projects_own_workflow_gives_its_tests(repo, run, tmp_path):
+    files = {".github/workflows/ci.yml": THEIR_WORKFLOW, "api/scripts/prepare.sh": "alembic upgrade head\n"}
+    repo.write(API | files | {"api/tests/test_a.py": f"def test(): open({str(tmp_path / 'ran')!r}, 'w')\n"})
+    said = run(action=f"octo/gate@{SHA}", tried=True)
+    assert "need postgres:17, mail, and were not run here" in said and not (tmp_path / "ran").exists()
+    assert "the variable `STRIPE_KEY`, which could not be copied" in said
+    job = regression_job(repo)
+    assert (job["env"], job["services"]["db"]["ports"]) == (
+        {"DATABASE_URL": "postgresql://localhost/shop"},
+        ["5432:5432"],
+    )
+    assert job["steps"][1:4] == [
+        {"uses": "actions/setup-python@v7", "with": {"python-version": "3.10"}},
+        {"run": "sudo apt-get update\nsudo apt-get install -y libpq-dev\n", "working-directory": "api"},
+        {"run": "docker compose up -d mail", "working-directory": "api"},
+    ]
+    assert job["steps"][4]["id"] == "regression" and faults(repo.read(WORKFLOW_PATH)) == []
+    [suite] = parse_settings(repo.read(SETTINGS), SETTINGS).regression.suites
+    assert suite.setup.endswith("\nbash scripts/prepare.sh")
+    lint = subprocess.run(
+        ["actionlint", "-ignore", '"queue"', WORKFLOW_PATH], cwd=repo.folder, capture_output=True
+    )
+    assert lint.returncode == 0, lint.stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "on: [push\n",
+        "- a list",
+        "on: push\njobs: {a: 1, b: {steps: 2}, c: {strategy: {matrix: {include: [], os: []}}, steps: [3, {run: []}]}}",
+        "on: push\njobs: &a {a: *a}",
+        "on: push\na0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60)),
+    ],
+    ids=["broken", "a list", "wrong types", "a loop", "a bomb"],
+)
+def test_a_workflow_that_cannot_be_read_teaches_nothing(repo, run, text):
+    repo.write(API | {".github/workflows/ci.yml": text})
+    assert "Detected pytest in api" in run()

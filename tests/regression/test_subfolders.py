@@ -22,7 +22,7 @@ WEB = {
     "web/m.js": "module.exports = 1",
     "web/test/a.test.js": "require('node:test')('is one', () => require('assert').equal(require('../m'), 1));",
 }
-BREAKS_API = (1, "UNSTABLE", {"regression": ["api/tests/test_one.py::test_one"]})
+BREAKS_API = (1, "UNSTABLE", {"regression": ["test_one"]})
 
 
 def configure(repo, **regression):

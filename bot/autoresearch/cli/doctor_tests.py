@@ -52,6 +52,6 @@ def check_tests(tree: Tree) -> Checkup:
         found = f"The regression job lacks the services of your own workflow: {listed(absent, _MOST_NAMED)}."
         return warning(found, "Copy the services to that job.")
     if not (plan := make_plan(settings, tree)).suites:
-        return warning("No tests were found.", "To name some, set `regression.test`.")
+        return ok("No tests were found. To name some, set `regression.test`.")
     source = f"were detected ({plan.detected})" if plan.detected else "are in the settings"
     return ok(f"The commands {source}, and reach every project's tests. They were not run.")

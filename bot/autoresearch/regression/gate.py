@@ -85,9 +85,8 @@ def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: b
 def _services_wanted(plan: TestPlan) -> Iterator[str]:
     for job in (suite.job for suite in plan.suites[:1] if suite.job):
         if services := needed_services(job):
-            yield redact(
-                f"{job.job.path} starts {listed(services, _MOST_NAMED)} for these tests. See that they run here too."
-            )
+            named = listed(services, _MOST_NAMED)
+            yield redact(f"{job.job.path} starts {named} for these tests. Start the same here.")
 
 
 def _check_supply(checkout: Checkout) -> None:

@@ -43,10 +43,6 @@ class Suites:
     def __init__(self, workspace: Workspace, edits: TestEdits) -> None:
         self._workspace, self._checkouts = workspace, dict[tuple[SuiteCommands, ...], Checkout]()
         earlier, later = workspace.plan.suites, workspace.head_plan.suites
-        folders = {each.folder for each in later}
-        spared = unaffected(edits.base.tree, edits.head.tree, folders)
-        self.spared = set() if spared == folders else spared
-        """The folders of those that the change cannot affect. A verdict always rests on some run."""
         self.deleted: list[str] = []
         """The files of those whose tests the change deletes whole, while others stay."""
         pairs = []
@@ -58,8 +54,14 @@ class Suites:
                 self.deleted += files
             else:
                 pairs.append(SuitePair(suite, after or suite))
+        if not pairs and set(later) <= set(earlier):
+            pairs, self.deleted = [SuitePair(suite, suite) for suite in earlier], []
         taken = {pair.after for pair in pairs}
         pairs += [SuitePair(suite, suite) for suite in later if suite not in taken and suite not in earlier]
+        folders = {pair.after.folder for pair in pairs}
+        spared = unaffected(edits.base.tree, edits.head.tree, folders)
+        self.spared = set() if spared == folders else spared
+        """The folders of those that the change cannot affect. A verdict always rests on some run."""
         self.pairs = [pair for pair in pairs if pair.after.folder not in self.spared]
 
     def base_checkout(self, suite: SuiteCommands | None = None) -> Checkout:
