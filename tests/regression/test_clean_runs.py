@@ -33,3 +33,12 @@ def test_a_link_that_a_test_plants_is_not_followed(cli, bare, tmp_path):
     bare({"data/a": "ours", "b": "ours"}, script).commit({"broken": "x"})
     assert outcome(cli("regression"))[:2] == (1, "UNSTABLE")
     assert [(file.name, file.read_text()) for file in outside.iterdir()] == [("a", "theirs")]
+
+
+def test_sides_that_link_packages_from_one_store_are_set_up_once(cli, project, tmp_path):
+    (tmp_path / "stored").write_text("a")
+    setup = f"  setup: mkdir node_modules; ln {tmp_path}/stored node_modules/a; echo >> {tmp_path}/setups\n"
+    project.configure(SETTINGS + setup)
+    break_add(project)
+    assert outcome(cli("regression"))[:2] == (1, "UNSTABLE")
+    assert len((tmp_path / "setups").read_text()) == 2

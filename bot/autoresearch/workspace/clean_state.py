@@ -26,11 +26,15 @@ class _Stamp(NamedTuple):
     size: int
     changed_at: int
     inode: int
+    is_shared: bool
 
 
 def _stamp(path: str) -> _Stamp:
     status = os.lstat(path)
-    return _Stamp(status.st_mode, status.st_size, status.st_ctime_ns, status.st_ino)
+    # pnpm, bun and uv link files from one store, and each further link to a file moves its ctime.
+    is_shared = stat.S_ISREG(status.st_mode) and status.st_nlink > 1
+    changed_at = status.st_mtime_ns if is_shared else status.st_ctime_ns
+    return _Stamp(status.st_mode, status.st_size, changed_at, status.st_ino, is_shared)
 
 
 def _is_compiler_cache(folder: str) -> bool:
@@ -84,7 +88,7 @@ class CleanState:
         if stat.S_ISLNK(found.mode):
             self._sources[path] = os.readlink(path)
         # The index describes these very files, so that of another checkout would not do.
-        elif found.changed_at >= self._checked_out_at or "/.git/" in path:
+        elif found.is_shared or found.changed_at >= self._checked_out_at or "/.git/" in path:
             self._sources[path] = None
             is_installed = not _INSTALLED.isdisjoint(path[self._root.rindex("/") :].split("/"))
             is_readable = stat.S_ISREG(found.mode) and found.mode & stat.S_IRUSR
