@@ -4,7 +4,7 @@ import posixpath
 import re
 import shlex
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, product
 
 from autoresearch.ecosystems.interface import TestRunner
@@ -54,8 +54,16 @@ class RunnerCommand:
     arguments: list[str]
 
 
-def invocation(command: str, runners: Iterable[TestRunner]) -> RunnerCommand | None:
-    """None unless this is one simple command, which starts one of these runners."""
+def invocation(command: str, runners: Sequence[TestRunner]) -> RunnerCommand | None:
+    """None unless this is one simple command, which starts one of these runners, after any build steps."""
+    for runner in runners:
+        steps = re.match(runner.build_steps, command)
+        if steps and (call := _simple_invocation(command[steps.end() :], [runner])):
+            return replace(call, head=[steps[0].strip(), *call.head])
+    return _simple_invocation(command, runners)
+
+
+def _simple_invocation(command: str, runners: Iterable[TestRunner]) -> RunnerCommand | None:
     words = simple_command(command)
     for (place, word), runner in product(enumerate(words), runners):
         if ASSIGNMENT.match(word) or (place and not LAUNCHER.fullmatch(words[place - 1])):

@@ -9,11 +9,13 @@ from autoresearch.ecosystems.command_line import names_folder
 from autoresearch.ecosystems.interface import TEST_FOLDER, Ecosystem, SuiteCommands
 from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.registry import ECOSYSTEMS
-from autoresearch.ecosystems.scripts import MAKEFILES
+from autoresearch.ecosystems.scripts import MAKEFILES, ScriptCall, calls_in
 
 _MAKE_TEST = re.compile(r"^(?:[\w./-]++ ++)*?test(?: ++[\w./-]++)*+ *+:(?!=)", re.MULTILINE)
 # A Makefile that finds its projects by itself names none of them.
 _FINDS_FOLDERS = re.compile(r"\$\((?:wildcard|foreach|shell find)|\bfind \.|\bfor \w+ in ")
+_MAKE = SuiteCommands("make", "", "make test")
+_CHORES = {"make", "mkdir", "rm", "echo", "touch"}
 _SAMPLES = re.compile(
     r"(?:^|/)(?:[_.][^/]+|examples?|samples?|templates?|docs?|benchmarks?|third[_-]?party|external|deps)/"
 )
@@ -54,14 +56,32 @@ def _suites(root: Project, language: Ecosystem, changed: Collection[str]) -> Ite
                 yield found[-1]
 
 
+def _beside_make(root: Project, found: list[SuiteCommands]) -> list[SuiteCommands]:
+    """`make test` may be the real suite, a second one, or only a way to start the one that was found."""
+    programs = {language.name: language.beside_make for language in ECOSYSTEMS}
+    own = [suite for suite in found if suite.folder == "."]
+    if not all(programs[suite.language] for suite in own):
+        return found
+    theirs = "|".join(programs[suite.language] for suite in own)
+    calls = list(calls_in("make test", ScriptCall((), ".", {}), root.read))
+    names = {posixpath.basename(call.words[0]) for call in calls} - _CHORES
+    is_only_a_start = bool(names) and all(re.fullmatch(theirs, name) for name in names)
+    job = root.test_job(lambda call: call.words[0] == "make" and "test" in call.words)
+    is_in_a_workflow = any(suite.job for suite in own)
+    if job and not is_in_a_workflow:
+        return [suite for suite in found if suite not in own]
+    return found if is_only_a_start or (is_in_a_workflow and not job) else [*found, _MAKE]
+
+
 def detect(root: Project, changed: Collection[str] = ()) -> list[SuiteCommands]:
     """A sample counts only if `changed` has a file of it. `make test` stands in for a suite at the root."""
     found = [suite for language in ECOSYSTEMS for suite in _suites(root, language, changed)]
-    if all(suite.folder != "." for suite in found) and any(
-        _MAKE_TEST.search(root.read(n)) for n in MAKEFILES
-    ):
+    has_make_test = any(_MAKE_TEST.search(root.read(name)) for name in MAKEFILES)
+    if has_make_test and any(suite.folder == "." for suite in found):
+        found = _beside_make(root, found)
+    if has_make_test and all(suite.folder != "." for suite in found):
         # Where the Makefile runs the projects in subfolders, it knows best how.
-        return [SuiteCommands("make", "", "make test"), *(s for s in found if not is_made(root, s.folder))]
+        return [_MAKE, *(s for s in found if not is_made(root, s.folder))]
     return sorted(found, key=lambda suite: suite.folder != ".")
 
 

@@ -10,6 +10,7 @@ from tree_sitter import Node
 from autoresearch.ecosystems.project import Project, TestJob
 from autoresearch.ecosystems.results import CaseResult, Tally
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.sandbox.commands import Completed
 
 TEST_FOLDER = re.compile(
     r"""(?:^|/)(?:(?i:tests?|specs?|testdata|fixtures|e2e)|cypress|__(?:tests|snapshots|mocks|fixtures)__
@@ -58,6 +59,10 @@ class TestRunner:
     subcommand: str = ""
     flag: str = ""
     """A flag without which the program runs no tests."""
+    build_steps: str = "(?!)"
+    """A pattern for the steps that may come before it, each with its `&&`. A rerun keeps them."""
+    discard_build: str = ""
+    """A step for when a checkout is given another tree, for a build that goes by the times of files."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +102,16 @@ def version_file(input_name: str, *names: str) -> Callable[[Project], dict[str, 
     return inputs
 
 
+@dataclass(frozen=True)
+class ReportFormat:
+    """Results that take more than one report to read. The pattern tells it by the command."""
+
+    name: str
+    command: str
+    read: Callable[[Completed, Path, TestedTree, Tally], None]
+    """The path is that of `{report}`."""
+
+
 @dataclass(frozen=True, eq=False)
 class Ecosystem:
     name: str
@@ -122,6 +137,11 @@ class Ecosystem:
     """One for other files that only tests use."""
     runners: tuple[TestRunner, ...] = ()
     outputs: tuple[OutputFormat, ...] = ()
+    reports: tuple[ReportFormat, ...] = ()
+    declares_plainly: bool = True
+    """False if tests are written in too many ways to tell a helper from a file of tests."""
+    beside_make: str = ""
+    """If `make test` may run other tests than its suite does: a pattern for the programs of that suite."""
     tripwire: Callable[[bytes, Node, str], bytes] | None = None
     """For proofs: the file with code before this node that makes the quoted path, and throws TRIPWIRE."""
 

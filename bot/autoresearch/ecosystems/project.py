@@ -85,6 +85,11 @@ class Project:
         folders = {folder for folder, name in map(posixpath.split, self.paths) if folder and name in names}
         return sorted(folders, key=lambda folder: (folder.count("/"), folder))
 
+    def calls_below(self) -> Iterator[ScriptCall]:
+        """All that the workflows run in this folder or below it."""
+        calls = (call for _, calls in self._files.jobs for call in calls)
+        return (call for call in calls if is_within(call.folder, self.folder))
+
     def test_job(self, runs_tests: Callable[[ScriptCall], object]) -> TestJob | None:
         """The first job with such a call in this folder."""
         for job, calls in self._files.jobs:

@@ -22,6 +22,7 @@ _TAP = OutputFormat(
     read=read_tap,
 )
 _OUTPUTS = (*(output for language in ECOSYSTEMS for output in language.outputs), _TAP)
+_REPORTS = [report for language in ECOSYSTEMS for report in language.reports]
 # The default format of node's runner depends on its version, but it is never silent.
 NODE = re.compile(r"\bnode\b.* --test(?!\S)")
 
@@ -29,7 +30,10 @@ NODE = re.compile(r"\bnode\b.* --test(?!\S)")
 def read_results(template: str, done: Completed, report: Path, tree: Path) -> Results:
     """The results of running `template`: from `report` if it names one, otherwise from its output."""
     tally, checkout = Tally(), TestedTree(tree, split_folder(template)[0])
-    if REPORT in template:
+    if own := next((each for each in _REPORTS if re.search(each.command, template)), None):
+        format = own.name
+        own.read(done, report, checkout, tally)
+    elif REPORT in template:
         format = _read_report(template, report, checkout, tally, done.ok)
     else:
         format = _read_output(template, done, checkout, tally)

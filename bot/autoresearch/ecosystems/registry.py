@@ -4,25 +4,28 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
+from autoresearch.ecosystems.cmake import CMAKE
 from autoresearch.ecosystems.command_line import RunnerCommand, in_folder, invocation, split_folder
 from autoresearch.ecosystems.go import GO
 from autoresearch.ecosystems.interface import TEST_FOLDER, Ecosystem
 from autoresearch.ecosystems.javascript import JAVASCRIPT
+from autoresearch.ecosystems.jvm import JVM
 from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.python import PYTHON
 from autoresearch.ecosystems.results import CaseResult
+from autoresearch.ecosystems.ruby import RUBY
 from autoresearch.ecosystems.rust import RUST
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.sandbox.shell_syntax import simple_command
 
-ECOSYSTEMS = (PYTHON, JAVASCRIPT, GO, RUST)
+ECOSYSTEMS = (PYTHON, JAVASCRIPT, GO, RUST, RUBY, CMAKE, JVM)
 RUNNERS = [runner for language in ECOSYSTEMS for runner in language.runners]
 TEST_MODULE = re.compile("|".join(language.test_modules for language in ECOSYSTEMS))
 _TEST_SUPPORT = re.compile("|".join(language.test_support for language in ECOSYSTEMS))
 # How tests are named in languages whose tests we cannot run yet.
 OTHER_TEST = re.compile(
-    r"""(?:[a-z0-9](?:Tests?|TestCase|Spec|IT)\.(?:cs|fs|vb|java|kt|scala|groovy|php|swift|mm?|cc|cpp|cxx)
-      |(?:[._-](?:unit)?(?:tests?|spec)|(?:^|/)test_[^/]*)\.(?:c|cc|cpp|cxx|rb|exs|dart|lua|php|sh|R)
+    r"""(?:[a-z0-9](?:Tests?|TestCase|Spec|IT)\.(?:cs|fs|vb|php|swift|mm?)
+      |(?:[._-](?:unit)?(?:tests?|spec)|(?:^|/)test_[^/]*)\.(?:exs|dart|lua|php|sh|R)
       |\.bats|(?:^|/)x?t/.*\.t)$""",
     re.VERBOSE,
 )

@@ -48,6 +48,8 @@ class Results(Value):
     problem: str = ""
     """Why the report cannot be trusted to be whole."""
     format: str
+    lacking: tuple[str, ...] = ()
+    """Declared packages that could not be installed, and that the tests ran without."""
 
 
 @dataclass
@@ -58,6 +60,13 @@ class Tally:
     errors: list[CaseResult] = field(default_factory=list)
     unreached: list[CaseResult] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    lacking: list[str] = field(default_factory=list)
+
+    def cut_short_by(self, error: CaseResult) -> None:
+        """For an error that may have kept any number of tests from running, such as a failed build."""
+        self.errors.append(error)
+        if self.cases:
+            self.problems.append(f"Some tests may not have run. {error.message}")
 
     def results(self, format: str) -> Results:
         """Tests that share an id are numbered in the order of the report."""
@@ -78,4 +87,5 @@ class Tally:
             unreached=tuple(self.unreached),
             problem=self.problems[0] if self.problems else "",
             format=format,
+            lacking=tuple(sorted(set(self.lacking))),
         )

@@ -63,6 +63,19 @@ class TestedTree:
             reached = posixpath.join(reached, part)
         return self._listing(reached)
 
+    def walk(self, folder: str, skipped: str) -> Iterator[str]:
+        """The files below a folder, in order, but for those in folders whose names match `skipped`."""
+        pending = ["" if folder == "." else folder]
+        while pending:
+            for name, is_folder in sorted(self.entries(here := pending.pop()).items()):
+                if not is_folder:
+                    yield posixpath.join(here, name)
+                elif not re.fullmatch(skipped, name):
+                    pending.append(posixpath.join(here, name))
+
+    def on_disk(self, path: str) -> Path:
+        return self._root / path
+
     def has(self, path: str) -> bool:
         folder, name = posixpath.split(path)
         return self.entries(folder).get(name) is False

@@ -13,7 +13,8 @@ from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.plan import project_of
 
-_MANIFESTS = {name for language in ECOSYSTEMS for name in language.manifests}
+# Nearly every folder of a CMake project has a list, so that marks no project of its own.
+_MANIFESTS = {name for language in ECOSYSTEMS for name in language.manifests} - {"CMakeLists.txt"}
 _OWN_NAME = re.compile(
     r"""(?:\bname"?\s*+[:=]\s*+["']?|^module\s++"?|<artifactId>)([\w@./-]++)""", re.MULTILINE
 )

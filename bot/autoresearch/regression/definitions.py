@@ -13,6 +13,7 @@ from autoresearch.repo.symbols.nodes import ancestors, walk
 _FUNCTIONS = {"function_definition", "function_declaration", "function_item", "method_declaration", "method"}
 _GROUPS = {"class_definition", "class_declaration", "class", "mod_item"}
 _TEST_CALL = re.compile(rb"(?:\w+\.)?[xf]?(?:(test|it|specify)|describe|suite|context)\b")
+_GOOGLE_TEST = re.compile(r"(?:TYPED_)?TEST(?:_[FP])?\( *+(?:DISABLED_)?(\w++),\s*+(?:DISABLED_)?(\w++) *+\)")
 _SEPARATOR = re.compile(r"\s*::\s*|\s+[>\u203a]\s+|\s+")
 _LAYOUT = re.compile(r"""[\s"',;]""")
 ESCAPE = re.compile(r"\\(\W)")
@@ -46,8 +47,21 @@ def _text(node: Node | None) -> str:
     return node.text.decode(errors="replace") if node and node.text else ""
 
 
+def _titled_in_ruby(node: Node) -> tuple[str, bool] | None:
+    """An example with no title goes by its first line, as it does in our report."""
+    kind = _TEST_CALL.fullmatch(_text(node.child_by_field_name("method")).encode())
+    if not (kind and node.child_by_field_name("block")):
+        return None
+    if not (arguments := node.child_by_field_name("arguments")) or not arguments.named_children:
+        return _text(node).partition("\n")[0].strip(), bool(kind[1])
+    title = arguments.named_children[0]
+    return ESCAPE.sub(r"\1", _text(title)[1:-1]) if title.type == "string" else _text(title), bool(kind[1])
+
+
 def _titled(node: Node) -> tuple[str, bool] | None:
     """For a call such as `it("adds", ...)`: its title, if that is spelt out, and whether it is no group."""
+    if node.type == "call":
+        return _titled_in_ruby(node)
     if node.type != "call_expression" or not (arguments := node.child_by_field_name("arguments")):
         return None
     called, given = node.child_by_field_name("function"), arguments.named_children
@@ -65,6 +79,20 @@ def _groups(node: Node) -> list[str]:
         elif titled := _titled(outer):
             names.append(titled[0])
     return names[::-1]
+
+
+def _names(node: Node, own: str) -> set[str]:
+    """Those by which a runner may call it."""
+    names = {own, " ".join([*_groups(node), own])}
+    if node.type == "call" and _text(node.child_by_field_name("method")) == "test":
+        # Rails makes a method of `test "adds up"`.
+        names.add("_".join(["test", *own.split()]))
+    return {" ".join(words_of(name)) for name in names}
+
+
+def _function_name(node: Node) -> str:
+    macro = _GOOGLE_TEST.fullmatch(_text(node.child_by_field_name("declarator")))
+    return " ".join(macro.groups()) if macro else _text(node.child_by_field_name("name"))
 
 
 def _start(node: Node) -> int:
@@ -97,9 +125,9 @@ def read_test_file(path: str, text: str) -> TestFile:
     root, found, rest, reached = parse(grammar, data), TestFile(), [], 0
     for node in walk(root):
         if node.type in _FUNCTIONS:
-            name, body = _text(node.child_by_field_name("name")), node.child_by_field_name("body")
+            name, body = _function_name(node), node.child_by_field_name("body")
         elif (titled := _titled(node)) and titled[1]:
-            given = node.children[-1].named_children
+            given = [node.children[-1]] if node.type == "call" else node.children[-1].named_children
             name, body = (
                 titled[0],
                 next(filter(None, (a.child_by_field_name("body") for a in given)), given[-1]),
@@ -111,7 +139,7 @@ def read_test_file(path: str, text: str) -> TestFile:
             name, " ".join(data[start : node.end_byte].decode().split()), _statements(body)
         )
         found.definitions.append(definition)
-        for key in {" ".join(words_of(name)), " ".join(words_of(*_groups(node), name))}:
+        for key in _names(node, name):
             found.by_name[key].append(definition)
         rest.append(data[reached:start])
         reached = max(reached, node.end_byte)

@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from operator import gt
 from pathlib import PurePosixPath
 
+from autoresearch.ecosystems.cmake_lists import LISTS, commands_in
 from autoresearch.ecosystems.interface import TEST_FOLDER
 from autoresearch.ecosystems.registry import TEST_MODULE, ecosystem_of, is_test_file
 from autoresearch.ecosystems.results import CaseResult
@@ -19,7 +20,8 @@ from autoresearch.repo.tree import Tree
 
 _COMMENT = re.compile(r"^[ \t]*+(?:#(?!\[)|//(?!go:build)).*", re.MULTILINE)
 _DISABLES = re.compile(
-    r"skip|\bmark\.|\bx(?:it|describe|test)\(|go:build|#!?\[(?:cfg|ignore)|@Disabled|@Ignore|__test__|```.{0,9}ignore",
+    r"skip|\bmark\.|\bx(?:it|describe|context|test)[( ]|go:build|#!?\[(?:cfg|ignore)|@Disabled|@Ignore"
+    r"|__test__|```.{0,9}ignore",
     re.IGNORECASE,
 )
 _SKIPS = re.compile(r"\bskip|xfail|\bx(?:it|describe|test)\(|#\[ignore|@Disabled|@Ignore", re.IGNORECASE)
@@ -142,12 +144,22 @@ class TestEdits:
             name = self.base.name_in(path, test)
             if any(map(gt, switches(self.head, self.moved(path), name), switches(self.base, path, name))):
                 return True
-        return False
+        return self._is_disabled_in_cmake(test)
 
     def is_turned_off(self, test: CaseResult) -> bool:
         """By an edit to its definition, or to its class or file as a whole. A fixture is neither."""
         is_moved = any(self.moved(path) != path for path in self.edited_files_of(test))
         return is_moved or self.gains_a_switch(test) or self.is_rewritten(test) or self.is_gone(test)
+
+    def _is_disabled_in_cmake(self, test: CaseResult) -> bool:
+        """CTest's tests are defined in the build's lists."""
+
+        def disabled(text: str) -> bool:
+            properties = (words for name, words in commands_in(text) if name == "set_tests_properties")
+            return any({test.id, "DISABLED"} <= {*words} for words in properties)
+
+        texts = (self._both(path) for path in self.edited if posixpath.basename(path) == LISTS)
+        return any(disabled(new) and not disabled(old) for old, new in texts)
 
     def deletes_file_named_in(self, text: str, stems: Collection[str] = ()) -> bool:
         """By its whole name in the text, or by its stem among `stems`. Moving a file does not delete it."""

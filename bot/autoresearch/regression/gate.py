@@ -23,7 +23,7 @@ from autoresearch.regression.baseline import BaseCache, Baseline
 from autoresearch.regression.comparison import Comparison, SuiteDiff
 from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.regression.edits import TestEdits
-from autoresearch.regression.not_run import broken_set_up, unrun_suites
+from autoresearch.regression.not_run import broken_set_up, lacking_packages, unrun_suites
 from autoresearch.regression.reruns import blind_spot
 from autoresearch.regression.score import STABLE_FROM, flakiness_score, verdict, weighted_score
 from autoresearch.regression.suites import Suites
@@ -78,6 +78,7 @@ def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: b
         yield problem
     elif not (result.run.passing or account.fated(TestChange.FLAKY)):
         yield "No test passes on the change, so nothing was compared. See that the tests still run."
+    yield from lacking_packages(result.base, result.run, account)
     if account.fated(TestChange.PRE_EXISTING):
         yield from (f"{why} {_FETCH_IT}" for why in islice(workspace.supply.missing.values(), 1))
 
@@ -191,7 +192,7 @@ def measure_stability(
         tests=(*(test for result in results for test in result.tests), *removed),
         turns_red=any(result.turns_red for result in results),
         left_out=tuple(map(redact, silent)) if itemised else (),
-        notes=tuple(_notes(workspace, suites.spared)),
+        notes=(*_notes(workspace, suites.spared), *_lacking(results)),
         dimensions=tuple(dimensions),
         score=score,
         arithmetic=arithmetic,
@@ -211,6 +212,11 @@ def _notes(workspace: Workspace, spared: Collection[str]) -> Iterator[str]:
             f"The tests in {folders} were not run: no file there has changed, or names a project that has."
         )
     yield from islice(workspace.supply.missing.values(), _MOST_NAMED)
+
+
+def _lacking(results: Sequence[SuiteDiff]) -> Iterator[str]:
+    if names := [name for result in results for name in result.run.lacking]:
+        yield redact(f"The tests ran without {listed(names, 2 * _MOST_NAMED)}, which could not be installed.")
 
 
 def gate_result(report: StabilityReport) -> GateResult:

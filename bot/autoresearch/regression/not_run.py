@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -11,7 +11,7 @@ from autoresearch.domain.stability import TestChange
 from autoresearch.ecosystems.detection import is_made, is_reached, is_sample
 from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.registry import ecosystem_of
-from autoresearch.regression.account import Entry
+from autoresearch.regression.account import Account, Entry
 from autoresearch.regression.affected import unaffected
 from autoresearch.regression.baseline import gist_of
 from autoresearch.regression.reach import Reach
@@ -24,16 +24,17 @@ from autoresearch.text import globs
 from autoresearch.text.plaintext import count, listed
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.plan import TestPlan, names_tests, project_of
+from autoresearch.workspace.suite import SuiteRun
 
 # Most projects have a test or two that needs something which only one machine has.
 FEW = 5
 _MOST_NAMED = 3
-# For the languages whose tests we cannot run yet: how their files end, and what marks a project of theirs.
+# For the languages and build tools that we cannot run yet: how their files end, and what marks a project.
 _OTHER_MANIFESTS = {
-    (".java", ".kt", ".scala", ".groovy"): r"pom\.xml|build\.gradle(?:\.kts)?|build\.sbt",
-    (".c", ".cc", ".cpp", ".cxx"): r"CMakeLists\.txt|meson\.build",
+    (".java", ".kt", ".scala", ".groovy"): r"build\.(?:sbt|xml|mill)",
+    (".c", ".cc", ".cpp", ".cxx"): r"meson\.build",
     (".cs", ".fs", ".vb"): r".*\.(?:(?:cs|fs|vb)proj|sln)",
-    (".rb",): r"Gemfile|Rakefile",
+    (".rb",): r".*\.gemspec",
     (".t",): r"Makefile\.PL|Build\.PL|cpanfile|dist\.ini",
     (".php",): r"composer\.json",
     (".exs",): r"mix\.exs",
@@ -94,6 +95,21 @@ def broken_set_up(target: ReviewTarget, sources: TestSources, entries: Sequence[
     )
 
 
+def lacking_packages(base: SuiteRun, run: SuiteRun, account: Account) -> Iterator[str]:
+    """Why the declared packages that the tests ran without leave the verdict open, if they do."""
+    remedy = "Make them available, or set `regression.setup`."
+    if changed := sorted(set(base.lacking) ^ set(run.lacking)):
+        yield redact(
+            f"The change could not be tested with its own packages: {listed(changed, _MOST_NAMED)} could not "
+            f"be installed, and only one side went without. {remedy}"
+        )
+    elif run.lacking and account.fated(TestChange.PRE_EXISTING, TestChange.COULD_NOT_RUN):
+        yield redact(
+            "Some tests fail on both sides, and may need packages that could not be installed: "
+            f"{listed(run.lacking, _MOST_NAMED)}. {remedy}"
+        )
+
+
 def _projects(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     """For each test file, the folder of the nearest manifest of its language, if there is one."""
 
@@ -108,7 +124,7 @@ def _projects(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
             ecosystem_of(path),
             (p for ends, p in _OTHER_MANIFESTS.items() if path.endswith(ends)),
         )
-        folders = roots("|".join(map(re.escape, language.manifests) if language else others))
+        folders = roots("|".join([*map(re.escape, language.manifests if language else ()), *others]))
         found[path] = next(
             (folder for folder in map(str, PurePosixPath(path).parents) if folder in folders), ""
         )

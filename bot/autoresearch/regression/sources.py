@@ -142,7 +142,9 @@ class TestSources:
             """A helper has none. JavaScript has too many ways to declare one, so there a name counts too."""
             language, is_named = ecosystem_of(path), re.search(r"test|spec", posixpath.basename(path))
             return bool(
-                not language or self.declared_in(path) or (language is JAVASCRIPT and is_named and all_placed)
+                not (language and language.declares_plainly)
+                or self.declared_in(path)
+                or (language is JAVASCRIPT and is_named and all_placed)
             )
 
         return [path for path in self.modules if path not in heard and has_tests(path)]

@@ -112,7 +112,7 @@ class Sandbox:
         room = command.room.absolute()
         with suppress(FileExistsError):
             (room / HOME).mkdir()
-        env = {**self._env, "HOME": str(room / HOME)}
+        env = {**self._env, **environment.home_at(room / HOME)}
         arguments = [*uplink, self._bwrap, *_ISOLATION, *online, *(_NOT_ROOT if os.geteuid() == 0 else ())]
         if command.network:
             env |= self._routes | self._certificates

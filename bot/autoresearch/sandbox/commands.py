@@ -53,6 +53,8 @@ class Completed:
     stderr: str
     seconds: float
     peak_mb: float
+    started_at: float = 0
+    """By the clock that stamps files."""
 
     @property
     def ok(self) -> bool:

@@ -69,6 +69,11 @@ def harmless(env: Mapping[str, str], home: Path) -> dict[str, str]:
     return {"LANG": "C.UTF-8", **kept, "PATH": os.pathsep.join(map(str, search_path(env)))}
 
 
+def home_at(home: Path) -> dict[str, str]:
+    """Java takes no notice of HOME."""
+    return {"HOME": str(home), "GRADLE_USER_HOME": f"{home}/.gradle", "MAVEN_OPTS": f"-Duser.home={home}"}
+
+
 def routes(env: Mapping[str, str]) -> dict[str, str]:
     """The proxies and registries that are named without credentials."""
     return {

@@ -23,6 +23,7 @@ def system() -> list[Path]:
     folders = [Path(prefix, part) for prefix in ("/", "/usr", "/usr/local") for part in USUAL_PARTS]
     folders.remove(Path("/share"))
     settings = [path for pattern in _ETC.split() for path in Path("/etc").glob(pattern)]
+    folders.append(Path("/var/lib/gems"))
     return [*filter(Path.exists, folders), *Path("/usr").glob("*-linux-*"), *settings]
 
 

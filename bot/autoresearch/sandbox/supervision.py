@@ -111,7 +111,7 @@ def supervise(
 ) -> Completed:
     if interrupt and interrupt.is_set():
         return Completed(Ending.INTERRUPTED, KILLED, "", "", 0, 0)
-    started = time.monotonic()
+    started, started_at = time.monotonic(), time.time()
     reaper, report_pipe = _start_reaper()
     with reaper, os.fdopen(report_pipe, "rb") as reports, selectors.DefaultSelector() as selector:
         assert reaper.stdin and reaper.stdout and reaper.stderr
@@ -141,4 +141,4 @@ def supervise(
             Ending.OUT_OF_MEMORY: spike > limits.memory_mb * MB,
         }
         ending = next(filter(late.get, late), ending)
-    return Completed(ending, status, stdout, stderr, seconds, max(spike, monitor.peak_bytes) / MB)
+    return Completed(ending, status, stdout, stderr, seconds, max(spike, monitor.peak_bytes) / MB, started_at)

@@ -196,6 +196,7 @@ class Checkout:
         # Python trusts its bytecode while a file keeps its size and the second of its last change.
         sources = (PurePosixPath(path) for path in self._switched if path.endswith(".py"))
         caches = sorted({f"./{source.parent}/__pycache__" for source in sources})
+        steps += self.plan.discarding_builds if self._switched else ()
         steps += [
             f"{_GIT} read-tree -u --reset --no-recurse-submodules {tree.runnable}",
             f"{_GIT} clean -ffdq",

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
-from autoresearch.ecosystems.command_line import in_folder, in_subshell
+from autoresearch.ecosystems.command_line import in_folder, in_subshell, split_folder
 from autoresearch.ecosystems.detection import detect, files_of_suite
 from autoresearch.ecosystems.interface import SuiteCommands
 from autoresearch.ecosystems.project import Project
-from autoresearch.ecosystems.registry import install_programs
+from autoresearch.ecosystems.registry import install_programs, runner_of
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.screen import screen
@@ -54,6 +54,16 @@ class TestPlan:
     def commands(self) -> dict[str, str]:
         listed = {"setup": self.setup, "test": "\n".join(self.tests), "e2e": self.settings.e2e}
         return {name: command for name, command in listed.items() if command}
+
+    @property
+    def discarding_builds(self) -> list[str]:
+        """Steps that keep one tree's build from being tested as another's."""
+        calls = ((split_folder(test)[0], runner_of(test)) for test in self.tests)
+        return [
+            f"( {in_folder(folder, call.runner.discard_build)} || true )"
+            for folder, call in calls
+            if call and call.runner.discard_build
+        ]
 
     def of(self, suites: Iterable[SuiteCommands]) -> "TestPlan":
         return replace(self, suites=tuple(suites))

@@ -35,6 +35,8 @@ class SuiteRun(Value):
     itemised: bool = True
     """False if the exit status is all that is known."""
     seconds: float = 0
+    lacking: tuple[str, ...] = ()
+    """Declared packages that could not be installed."""
 
     def outcome(self, test: str) -> CaseOutcome | None:
         return self.cases[test].outcome if test in self.cases else None
@@ -142,6 +144,7 @@ class Suite:
             output=done.last_words.replace(f"{checkout.tree}/", ""),
             itemised=results.format != "status",
             seconds=done.seconds,
+            lacking=results.lacking,
         )
         failures = [*run.errors, *(run.cases[test] for test in run.failing)]
         if failures or run.broken or not done.ok:

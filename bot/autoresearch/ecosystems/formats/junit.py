@@ -23,19 +23,19 @@ class OtherXmlError(Exception):
     """The text is some other kind of XML, such as a summary that lies among the reports."""
 
 
-def _fault(testcase: Element) -> Element | None:
+def fault_of(testcase: Element) -> Element | None:
     return next((child for child in testcase if child.tag in ("failure", "error")), None)
 
 
-def _is_skipped(testcase: Element) -> bool:
+def is_skipped(testcase: Element) -> bool:
     return testcase.find("skipped") is not None or testcase.get("status") in _NOT_RUN
 
 
 def read_junit(text: str, template: str, checkout: TestedTree, tally: Tally, *, succeeded: bool) -> None:
     """`succeeded` says whether the runner exited with status 0."""
-    node_ids, testcases = NodeIds(template, checkout), list(_testcases(text, tally))
+    node_ids, testcases = NodeIds(template, checkout), list(testcases_in(text, tally))
     # Some runners put a failure that was expected beside a skip. It counts if nothing else failed the run.
-    explained = succeeded or any(_fault(each) is not None and not _is_skipped(each) for _, each in testcases)
+    explained = succeeded or any(fault_of(each) is not None and not is_skipped(each) for _, each in testcases)
     for suites, element in testcases:
         if "name" not in element.attrib:
             # What pytest leaves of the test that it was stopped in.
@@ -43,7 +43,7 @@ def read_junit(text: str, template: str, checkout: TestedTree, tally: Tally, *, 
             continue
         name, classname = checkout.strip(element.attrib["name"]), element.get("classname", "")
         case = (name and node_ids.case(classname, name)) or _plain_case(element, suites, checkout)
-        fault, skipped = _fault(element), _is_skipped(element)
+        fault, skipped = fault_of(element), is_skipped(element)
         case = _with_retries(case, element, suites, tally)
         if fault is None or (skipped and explained) or element.find("skipped[@type='todo']") is not None:
             tally.cases.append(case.but(outcome=CaseOutcome.SKIP) if skipped else case)
@@ -99,7 +99,7 @@ def _allowed(text: str) -> str:
     return FORBIDDEN.sub("", COLOUR.sub("", _REFERENCE.sub(spelt_out, text)))
 
 
-def _testcases(text: str, tally: Tally) -> Iterator[tuple[list[str], Element]]:
+def testcases_in(text: str, tally: Tally) -> Iterator[tuple[list[str], Element]]:
     """Each whole test case, with the names of the suites around it, up to any fault in the XML."""
     builder, parser = TreeBuilder(), expat.ParserCreate()
     open_elements: list[Element] = []
