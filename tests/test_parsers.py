@@ -377,3 +377,14 @@ def test_text_beyond_a_limit_is_named_or_kept_whole():
     assert screen("a" * (LONGEST_SCRIPT + 1)) == "is too long to be checked"
     found = references("a" * (LONGEST_PARAGRAPH + 1) + "\n\n[a](b)")
     assert [(one.line, one.kind) for one in found] == [(1, ReferenceKind.OVERLONG), (3, ReferenceKind.LINK)]
+
+
+@property_of("CMake's lists")
+def nothing_that_follows_hides_the_tests(read, text):
+    assert [suite.runner for suite in read(text)] == ["ctest"]
+
+
+@property_of("A failed build")
+def it_is_never_a_clean_run(read, text):
+    found = read(text)
+    assert found.errors or found.problem

@@ -225,6 +225,14 @@ PARSERS = {
         ('{"Action":"fail","Package":"a","Test":"T§"}\n', "[", "FAIL\ta [build failed]\n"),
     ),
     "JUnit": Parser(junit, ("<a>", "&amp;", "a:1 ", "E  ", "</error><error>", "\x00")),
+    "CMake's lists": Parser(
+        lambda text: detect(Project.root(["CMakeLists.txt"], lambda _: f"project(a)\nadd_test(a a)\n{text}")),
+        ("(", '"', "\\", "#", "if(a§)", "option(a§ b)", "add_test(a)", "add_", "include(a§)"),
+    ),
+    "A failed build": Parser(
+        lambda text: results("mvn -Dmaven.test.failure.ignore", text),
+        ("[ERROR] ", ":1", ":[", "There was an error "),
+    ),
     "Results tables": Parser(
         lambda text: find_sheet(f"{text}\niteration\tmetric\n{text}"),
         ("\r", "\t", '"', "-", "step|", "§\t2\n"),

@@ -75,12 +75,12 @@ def _settings(lists: CMakeProject, job: TestJob | None) -> str:
     )
 
 
-def _is_a_project(project: Project) -> bool:
-    return any(command == "project" for command, _ in commands_in(project.read(LISTS)))
+def _named_by(project: Project, command: str) -> set[str]:
+    return {words[0].lower() for name, words in commands_in(project.read(LISTS)) if name == command and words}
 
 
 def _detect(project: Project) -> SuiteCommands | None:
-    if not (_is_a_project(project) and (lists := read_project(project)).has_tests):
+    if not (_named_by(project, "project") and (lists := read_project(project)).has_tests):
         return None
     is_extension = _EXTENSION & lists.commands or {"setup.py", "pyproject.toml"} & project.paths
     if is_extension and not any("test" in p.lower() and p.endswith(SOURCE_SUFFIXES) for p in project.paths):
@@ -94,8 +94,13 @@ def _detect(project: Project) -> SuiteCommands | None:
 
 
 def _reaches(project: Project, folder: str) -> bool:
+    """One that looks for the outer project as a package only tries out its installation."""
     below = project.at(folder)
-    return LISTS in below.paths and (not _is_a_project(below) or folder in read_project(project).folders)
+    return LISTS in below.paths and bool(
+        not _named_by(below, "project")
+        or _named_by(below, "find_package") & _named_by(project, "project")
+        or folder in read_project(project).folders
+    )
 
 
 def _select(words: list[str], cases: Sequence[CaseResult], _: TestedTree) -> list[str] | None:

@@ -12,7 +12,7 @@ LISTS = "CMakeLists.txt"
 BUILD_FOLDER = "autoresearch-build"
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx")
 _TOKEN = re.compile(r""""((?:[^"\\]|\\.)*+)"?|#.*+|([()])|([^\s()#"]++)""")
-_ADDS_TESTS = re.compile(r"\w*?(?:add_\w*?tests?|discover_tests)")
+_ADDS_TESTS = re.compile(r"(?=\w*?(?:add|discover)_)\w*tests?")
 _SOMEONE_ELSES = re.compile(
     r"(?:^|/)(?:third[_-]?party|3rd[_-]?party|extern(?:als?)?|deps|googletest[^/]*|gtest[^/]*|catch2)/", re.I
 )

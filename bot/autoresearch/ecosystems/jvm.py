@@ -14,6 +14,8 @@ from autoresearch.ecosystems.interface import (
     ReportFormat,
     SuiteCommands,
     TestRunner,
+    Toolchain,
+    version_file,
 )
 from autoresearch.ecosystems.project import Project, TestJob
 from autoresearch.ecosystems.results import CaseResult
@@ -155,6 +157,13 @@ _MAVEN = TestRunner(
     discard_build=r"find . \( -path '*/target/classes' -o -path '*/target/test-classes' \) -prune "
     "-exec rm -rf {} +",
 )
+_TOOLCHAIN = Toolchain(
+    "actions/setup-java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0",
+    lambda project: {"distribution": "temurin"} | version_file("java-version-file", ".java-version")(project),
+    version_input="java-version",
+    version_command="java --version",
+    usual_version="21",
+)
 JVM = Ecosystem(
     "Java",
     suffixes=SOURCE_SUFFIXES,
@@ -171,6 +180,7 @@ JVM = Ecosystem(
             read_jvm_reports,
         ),
     ),
+    toolchains=(_TOOLCHAIN,),
     declares_plainly=False,
     beside_make="mvnw?|gradlew?",
 )

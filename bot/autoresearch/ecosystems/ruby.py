@@ -7,7 +7,14 @@ from itertools import chain
 
 from autoresearch.ecosystems.command_line import files_of, flags, quote, unique
 from autoresearch.ecosystems.formats.ruby_events import read_ruby_events
-from autoresearch.ecosystems.interface import REPORTERS, Ecosystem, ReportFormat, SuiteCommands, TestRunner
+from autoresearch.ecosystems.interface import (
+    REPORTERS,
+    Ecosystem,
+    ReportFormat,
+    SuiteCommands,
+    TestRunner,
+    Toolchain,
+)
 from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import REPORT, CaseResult
 from autoresearch.ecosystems.scripts import ScriptCall
@@ -96,6 +103,17 @@ def _select(words: list[str], cases: Sequence[CaseResult], checkout: TestedTree)
     return [*words[:2], *chain(*(("--only", quote(name)) for name in names)), *words[2:]]
 
 
+def _pinned_version(project: Project) -> dict[str, str]:
+    return {"ruby-version": ".ruby-version"} if ".ruby-version" in list(project.upwards())[-1].paths else {}
+
+
+_TOOLCHAIN = Toolchain(
+    "ruby/setup-ruby@0dafeac902942906541bc140009cdbf32665b601 # v1.315.0",
+    _pinned_version,
+    version_input="ruby-version",
+    version_command="ruby --version",
+    usual_version="3.4",
+)
 RUBY = Ecosystem(
     "Ruby",
     suffixes=(".rb",),
@@ -111,6 +129,7 @@ RUBY = Ecosystem(
         ),
     ),
     reports=(ReportFormat("ruby", re.escape(_START), read_ruby_events),),
+    toolchains=(_TOOLCHAIN,),
     declares_plainly=False,
     beside_make="bundle|rake|rspec",
 )

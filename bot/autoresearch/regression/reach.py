@@ -63,7 +63,9 @@ class Reach:
                         left_out.append(path)
                     elif not word.startswith("-") and self._has_tests(path):
                         only.append(path)
-                return _TestCall(call.folder, language, only, left_out)
+                # A build folder, from which CTest is often started, belongs to the project around it.
+                home = next((above.folder for above in here.upwards() if above.paths), call.folder)
+                return _TestCall(home, language, only, left_out)
         return None
 
     def _has_tests(self, path: str) -> bool:

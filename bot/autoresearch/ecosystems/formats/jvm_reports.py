@@ -21,7 +21,7 @@ _REPORT = re.compile(r"(?:^|/)(?:(?:surefire|failsafe)-reports|test-results)/(?:
 _DATA = re.compile(r"(?:^|/)(?:test-classes|resources)/")
 # Surefire 2 counts a crash among the failures that it was told to ignore.
 _CRASH = re.compile(
-    r"The forked VM terminated without properly saying goodbye|There was (?:an error|a timeout)[a-z ]* fork"
+    r"The forked VM terminated without properly saying goodbye|There was an? [a-z ]{0,30} fork"
 )
 _WHOLE_CLASS = ("", "classMethod", "initializationError", "executionError")
 _METHOD = re.compile(r"([^(\[{]++)(?:\([^)]*+\)|\{[^}]*+\})?(\[.*)?", re.DOTALL)

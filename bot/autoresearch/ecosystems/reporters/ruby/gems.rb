@@ -9,6 +9,7 @@ module AutoresearchGems
   def self.use_own_folder
     ENV["GEM_PATH"] = [HOME, *Gem.path].join(File::PATH_SEPARATOR)
     ENV["GEM_HOME"] = HOME
+    Gem.clear_paths
     ENV["PATH"] = [File.join(HOME, "bin"), ENV["PATH"]].join(File::PATH_SEPARATOR)
   end
 

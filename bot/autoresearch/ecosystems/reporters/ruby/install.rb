@@ -6,6 +6,8 @@ AutoresearchGems.use_own_folder
 BUNDLE = [Gem.ruby, Gem.bin_path("bundler", "bundle")].freeze
 exit if system(*BUNDLE, "install", "--retry", "1")
 
+# Loading Bundler changes the environment.
+environment = ENV.to_h
 require "bundler"
 
 class ReducedGemfile
@@ -84,5 +86,6 @@ end
 
 reduced = ReducedGemfile.new(Bundler.definition).to_s
 File.write(AutoresearchGems.reduced_gemfile, reduced)
+ENV.replace(environment)
 AutoresearchGems.use_reduced_gemfile
 exec(*BUNDLE, "install", "--local")
