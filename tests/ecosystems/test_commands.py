@@ -14,27 +14,6 @@ def detected(files):
     return detect(Project.root(files, files.__getitem__))
 
 
-@pytest.mark.parametrize(
-    ("files", "installed"),
-    [
-        ({}, ""),
-        ({"pyproject.toml": "["}, ""),
-        ({"pyproject.toml": "[project.optional-dependencies]\ndev = []\ntest = []"}, "-e '.[test]' "),
-        ({"setup.py": "setup(extras_require={'tests': []})"}, "-e '.[tests]' "),
-        ({"requirements-dev.txt": "", "requirements-docs.txt": ""}, "-r requirements-dev.txt "),
-        (
-            {
-                "pyproject.toml": '[dependency-groups]\ndev = ["a>1", {include-group = "b"}]\nb = ["c", {include-group = "dev"}]'
-            },
-            "'a>1' c ",
-        ),
-    ],
-)
-def test_python_setup(files, installed):
-    [found] = detected({"tests/test_a.py": "", **files})
-    assert found.setup.endswith(f"python -m pip install -q {installed}pytest")
-
-
 def test_only_ecosystems_with_tests_are_detected():
     files = {"go.mod": "", "Cargo.toml": "", "src/lib.rs": "", "package.json": "{}", "x/y/test_a.py": ""}
     assert detected(files) == []

@@ -26,6 +26,9 @@ _CHANGES_FOLDER = re.compile(r"""\s*+cd ((?:[\w./@+-]|'[^']*+'|"[^"$`\\]*+")++) 
 def in_folder(folder: str, script: str) -> str:
     if folder == "." or not script:
         return script
+    inner, rest = split_folder(script)
+    if "\n" not in script and not posixpath.isabs(inner):
+        folder, script = posixpath.normpath(posixpath.join(folder, inner)), rest
     return (
         f"cd {quote('./' * folder.startswith('-') + folder)}" + ("\n" if "\n" in script else " && ") + script
     )

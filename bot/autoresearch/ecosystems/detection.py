@@ -1,12 +1,11 @@
 """Finds a repository's suites, at its root and in its subfolders."""
 
-import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 from autoresearch.ecosystems.command_line import names_folder
-from autoresearch.ecosystems.interface import TEST_FOLDER, Ecosystem, SuiteCommands
+from autoresearch.ecosystems.interface import Ecosystem, SuiteCommands, is_sample
 from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.registry import ECOSYSTEMS
 from autoresearch.ecosystems.scripts import MAKEFILES, ScriptCall, calls_in
@@ -16,14 +15,6 @@ _MAKE_TEST = re.compile(r"^(?:[\w./-]++ ++)*?test(?: ++[\w./-]++)*+ *+:(?!=)", r
 _FINDS_FOLDERS = re.compile(r"\$\((?:wildcard|foreach|shell find)|\bfind \.|\bfor \w+ in ")
 _MAKE = SuiteCommands("make", "", "make test")
 _CHORES = {"make", "mkdir", "rm", "echo", "touch"}
-_SAMPLES = re.compile(
-    r"(?:^|/)(?:[_.][^/]+|examples?|samples?|templates?|docs?|benchmarks?|third[_-]?party|external|deps)/"
-)
-
-
-def is_sample(folder: str) -> bool:
-    """Whether a project there is an example, a fixture or someone else's, and so no part of the product."""
-    return bool(TEST_FOLDER.search(f"{posixpath.dirname(folder)}/") or _SAMPLES.search(f"{folder}/"))
 
 
 def is_reached(root: Project, folder: str, language: Ecosystem, suites: Iterable[SuiteCommands]) -> bool:

@@ -1,5 +1,6 @@
 """What a language's module provides. registry.py lists the modules, and is how other code reaches them."""
 
+import posixpath
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +18,9 @@ TEST_FOLDER = re.compile(
       |[^/]+[._-](?i:(?:unit|integration)?tests)|[^/]+\.(?:Test|Specs)|[^/]*[a-z](?:Tests|UnitTest)
       |(?:android|common|integration|jvm)Test)/""",
     re.VERBOSE,
+)
+_SAMPLES = re.compile(
+    r"(?:^|/)(?:[_.][^/]+|examples?|samples?|templates?|docs?|benchmarks?|third[_-]?party|external|deps)/"
 )
 TRIPWIRE = "autoresearch tripwire"
 # The variables that tell a command where its checkout keeps package managers, and where reporters/ is.
@@ -144,6 +148,11 @@ class Ecosystem:
     """If `make test` may run other tests than its suite does: a pattern for the programs of that suite."""
     tripwire: Callable[[bytes, Node, str], bytes] | None = None
     """For proofs: the file with code before this node that makes the quoted path, and throws TRIPWIRE."""
+
+
+def is_sample(folder: str) -> bool:
+    """Whether a project there is an example, a fixture or someone else's, and so no part of the product."""
+    return bool(TEST_FOLDER.search(f"{posixpath.dirname(folder)}/") or _SAMPLES.search(f"{folder}/"))
 
 
 def insert(data: bytes, at: int, code: str) -> bytes:

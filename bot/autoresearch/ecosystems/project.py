@@ -64,6 +64,10 @@ class Project:
     def at(self, folder: str) -> "Project":
         return Project(self._files, self.from_root(folder))
 
+    @property
+    def top(self) -> "Project":
+        return Project(self._files)
+
     def from_root(self, path: str) -> str:
         return posixpath.normpath(posixpath.join(self.folder, path))
 
@@ -97,3 +101,10 @@ class Project:
                 if call.folder == self.folder and runs_tests(call):
                     return TestJob(job, calls[:place], call)
         return None
+
+    def jobs_below(self, runs_tests: Callable[[ScriptCall], object]) -> Iterator[TestJob]:
+        """One for each such call, in this folder or below it."""
+        for job, calls in self._files.jobs:
+            for place, call in enumerate(calls):
+                if is_within(call.folder, self.folder) and runs_tests(call):
+                    yield TestJob(job, calls[:place], call)

@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import PurePosixPath
 
 from autoresearch.domain.stability import TestChange
-from autoresearch.ecosystems.detection import is_made, is_reached, is_sample
+from autoresearch.ecosystems.detection import is_made, is_reached
+from autoresearch.ecosystems.interface import is_sample
 from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.regression.account import Account, Entry

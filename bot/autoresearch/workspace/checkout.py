@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from autoresearch.ecosystems.command_line import split_folder
 from autoresearch.ecosystems.interface import REPORTERS, REPORTERS_FOLDER, TOOLS
-from autoresearch.ecosystems.python_environment import create_environment, import_roots, own_code
+from autoresearch.ecosystems.python.environment import create_environment, import_roots, own_code
 from autoresearch.errors import UnavailableError
 from autoresearch.folders import scratch_folder
 from autoresearch.progress import say
@@ -20,7 +20,7 @@ from autoresearch.sandbox.commands import Command, Completed, Ending, Limits
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.clean_state import CleanState
-from autoresearch.workspace.plan import TestPlan
+from autoresearch.workspace.plan import TestPlan, project_of
 
 if TYPE_CHECKING:
     from autoresearch.workspace.workspace import Workspace
@@ -87,7 +87,8 @@ class Checkout:
         room = Path(tempfile.mkdtemp(dir=self.workspace.folder))
         self._write(room / "tree")
         if self._roots:
-            create_environment(room, self.workspace.env, pip="pip" in self._setup)
+            projects = map(project_of(self.files).at, self._folders)
+            create_environment(room, self.workspace.env, self.plan.setup, projects)
         room.touch()
         self._checked_out_at = room.stat().st_ctime_ns
         return room
@@ -99,6 +100,12 @@ class Checkout:
     @cached_property
     def _roots(self) -> dict[str, set[str]]:
         return import_roots(self.files.blobs)
+
+    @property
+    def _folders(self) -> list[str]:
+        """Where its tests run, and the projects that they belong to."""
+        run_in = (split_folder(each)[0] for each in self.plan.tests)
+        return [*run_in, *(suite.folder for suite in self.plan.suites if suite.runner)] or ["."]
 
     @property
     def _venv(self) -> Path | None:
@@ -133,9 +140,8 @@ class Checkout:
         if not self._roots:
             return {}
         test, inherited = "\n".join(self.plan.tests), self.workspace.env.get("PYTHONPATH")
-        folders = [split_folder(each)[0] for each in self.plan.tests] or ["."]
         ours = own_code(
-            self._roots, test, self.tree, folders, lambda script: self._execute(script, {}).stdout
+            self._roots, test, self.tree, self._folders, lambda script: self._execute(script, {}).stdout
         )
         return {"PYTHONPATH": os.pathsep.join(filter(None, [*map(str, ours), inherited]))}
 

@@ -1,7 +1,7 @@
 """Run by the project's own Python, which may be older than ours and has none of our packages.
 
-create FOLDER [pip]    makes a virtual environment that can also see this Python's packages
-locate NAME...         prints where each top-level module would be imported from
+create FOLDER [pip] [alone]    makes a virtual environment, which sees this Python's packages unless alone
+locate NAME...                 prints where each top-level module would be imported from
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ import sys
 _PYTHON_SCRIPT = re.compile(rb"#!.*python|#!/bin/sh\n'''exec' .*python")
 
 
-def create(path: str, needs_pip: bool) -> None:
+def create(path: str, needs_pip: bool, is_alone: bool) -> None:
     # Here, since `locate` needs none of them.
     import shlex
     import sysconfig
@@ -25,7 +25,11 @@ def create(path: str, needs_pip: bool) -> None:
     from pathlib import Path
 
     folder = Path(path)
-    venv.create(folder, symlinks=True, with_pip=needs_pip and importlib.util.find_spec("pip") is None)
+    venv.create(
+        folder, symlinks=True, with_pip=needs_pip and (is_alone or not importlib.util.find_spec("pip"))
+    )
+    if is_alone:
+        return
     inherited = site.getsitepackages() + (
         [site.getusersitepackages()] if sys.prefix == sys.base_prefix else []
     )
@@ -55,6 +59,6 @@ def locate(name: str) -> list[str]:
 
 if __name__ == "__main__":
     if sys.argv[1] == "create":
-        create(sys.argv[2], "pip" in sys.argv[3:])
+        create(sys.argv[2], "pip" in sys.argv[3:], "alone" in sys.argv[3:])
     else:
         print(json.dumps({name: locate(name) for name in sys.argv[2:]}))

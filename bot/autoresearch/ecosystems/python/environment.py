@@ -11,11 +11,16 @@ import shutil
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path, PurePosixPath
+
+from autoresearch.ecosystems.project import Project
+from autoresearch.ecosystems.python.interpreters import choose_python
+from autoresearch.ecosystems.python.suite import python_suite
 
 _HELPER = Path(__file__).with_name("inside_python.py")
 _USUAL_ROOTS = (".", "src", "lib")
+_PIP = re.compile(r"(?<!uv )pip")
 _INTERPRETER = re.compile(r"(?<![^\s;&|(])(/[\w./+-]*/bin)/(python[\d.]*|pytest)(?!\S)")
 
 
@@ -53,16 +58,19 @@ def _python_path(
     return chosen
 
 
-def _users_python(env: Mapping[str, str]) -> str | None:
-    path = env.get("PATH", "")
-    return shutil.which("python", path=path) or shutil.which("python3", path=path)
+def create_environment(room: Path, env: Mapping[str, str], setup: str, projects: Iterable[Project]) -> None:
+    """As `venv` in that folder. Where this fails, PYTHONPATH alone keeps the sides apart.
 
-
-def create_environment(room: Path, env: Mapping[str, str], *, pip: bool) -> None:
-    """As `venv` in that folder. Where this fails, PYTHONPATH alone keeps the sides apart."""
-    if python := _users_python(env):
+    Another `setup` than the detected one may count on the user's own Python, and on what that has installed.
+    """
+    found = (python_suite(above) for project in projects for above in project.upwards() if setup)
+    suite = next(
+        (each for each in found if each and each.commands.setup and each.commands.setup in setup), None
+    )
+    if python := choose_python(env, room, *((suite.requires_python, suite.python) if suite else ())):
         shutil.copy(_HELPER, room)
-        command = [python, "-I", str(_HELPER), "create", str(room / "venv"), *["pip"] * pip]
+        options = ["pip"] * bool(_PIP.search(setup)) + ["alone"] * bool(suite and suite.is_managed)
+        command = [python, "-I", str(_HELPER), "create", str(room / "venv"), *options]
         subprocess.run(command, cwd=room, env=env, capture_output=True)
 
 

@@ -1,0 +1,41 @@
+"""Python, with pytest, unittest or Django's runner. environment.py keeps the two sides' code apart."""
+
+import re
+
+from tree_sitter import Node
+
+from autoresearch.ecosystems.interface import TRIPWIRE, Ecosystem, insert
+from autoresearch.ecosystems.python.layout import TEST_MODULES
+from autoresearch.ecosystems.python.manifest import PYTHON_ROOTS
+from autoresearch.ecosystems.python.programs import PROGRAMS
+from autoresearch.ecosystems.python.pytest_runner import PYTEST_RUNNER
+from autoresearch.ecosystems.python.suite import detect, reaches
+from autoresearch.ecosystems.python.unittest_runner import UNITTEST_RUNNER
+
+_SKIPPED_EXAMPLE = re.compile(r"# *doctest: *\+SKIP\b.*")
+
+
+def _with_old_tests(old: str, new: str) -> str:
+    known = set(old.split("\n"))
+    return "\n".join(line if line in known else _SKIPPED_EXAMPLE.sub("", line) for line in new.split("\n"))
+
+
+def _tripwire(data: bytes, node: Node, marker: str) -> bytes:
+    lead = data[node.start_byte - node.start_point.column : node.start_byte]
+    wire = f'__import__("os").makedirs({marker}, exist_ok=True); raise RuntimeError("{TRIPWIRE}")'
+    return insert(data, node.start_byte, wire + ("; " if lead.strip() else f"\n{lead.decode()}"))
+
+
+PYTHON = Ecosystem(
+    "Python",
+    suffixes=(".py",),
+    test_modules=TEST_MODULES,
+    test_support=r"(?:^|/)(?:conftest|tests)\.py$",
+    detect=detect,
+    reaches=reaches,
+    programs=PROGRAMS,
+    with_old_tests=_with_old_tests,
+    manifests=PYTHON_ROOTS,
+    runners=(PYTEST_RUNNER, UNITTEST_RUNNER),
+    tripwire=_tripwire,
+)
