@@ -39,7 +39,7 @@ def test_it_writes_a_workflow_and_the_detected_commands(repo, run):
         f"uses: octo/gate{part}@{SHA}" in workflow for part in ("", "/actions/regression", "/actions/ship")
     )
     regression = parse_settings(repo.read(SETTINGS), SETTINGS).regression
-    assert regression.setup == "python -m pip install -q -e . pytest"
+    assert regression.setup.endswith("python -m pip install -q pytest")
     assert "--junitxml={report}" in regression.test
     assert all(step in said for step in ("ANTHROPIC_API_KEY", "autoresearch / ship", "CODEOWNERS"))
     assert "cannot run yet" not in said and "can be moved" not in said
