@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from autoresearch.ecosystems.project import Project, TestJob, is_within
 from autoresearch.ecosystems.python.calls import RunnerCall, launched, program_of, runner_call
-from autoresearch.ecosystems.python.manifest import PythonManifest, strings, table
+from autoresearch.ecosystems.python.layout import TestLayout, is_under
+from autoresearch.ecosystems.python.manifest import strings, table
 from autoresearch.ecosystems.python.tox import tox_environment
 from autoresearch.ecosystems.scripts import ScriptCall, calls_in
 
@@ -26,15 +27,11 @@ class TestInstructions:
     python: str = ""
 
 
-def _is_own(folder: str, project: Project) -> bool:
+def _is_own(folder: str, layout: TestLayout) -> bool:
     """Whether a call in that folder is about this project, and not about one inside it."""
-    between = (above for above in project.top.at(folder).upwards() if above.folder != project.folder)
-    return is_within(folder, project.folder) and all(
-        above.paths.isdisjoint(("pyproject.toml", "setup.py"))
-        and not {"requirements.txt", "manage.py"} <= above.paths
-        for above in between
-        if is_within(above.folder, project.folder)
-    )
+    project = layout.manifest.project
+    inner = () if folder == project.folder else map(project.from_root, layout.nested)
+    return is_within(folder, project.folder) and not is_under(folder, inner)
 
 
 def _script(text: str, start: ScriptCall, project: Project) -> list[ScriptCall]:
@@ -42,18 +39,18 @@ def _script(text: str, start: ScriptCall, project: Project) -> list[ScriptCall]:
     return list(calls_in(re.sub(r"\{args:?([^{}]*+)\}", r"\1", text), start, project.top.read))
 
 
-def _tests_of(call: ScriptCall, manifest: PythonManifest) -> Iterator[RunnerCall]:
-    calls, project = [call], manifest.project
+def _tests_of(call: ScriptCall, layout: TestLayout) -> Iterator[RunnerCall]:
+    calls, manifest, project = [call], layout.manifest, layout.manifest.project
     if call.words[:2] == ("pdm", "run") and (script := manifest.tool("pdm", "scripts").get(program_of(call))):
         written = table(script).get("cmd") or table(script).get("shell") or script
         text = written if isinstance(written, str) else shlex.join(strings(written))
         calls = _script(f"{text} {shlex.join(launched(call.words)[1:])}", call, project)
     found = filter(None, (runner_call(each, project.top) for each in calls))
-    return (test for test in found if _is_own(test.call.folder, project))
+    return (test for test in found if _is_own(test.call.folder, layout))
 
 
-def _hatch(manifest: PythonManifest) -> TestInstructions:
-    project = manifest.project
+def _hatch(layout: TestLayout) -> TestInstructions:
+    manifest, project = layout.manifest, layout.manifest.project
     environments = manifest.tool("hatch", "envs") | table(manifest.hatch_toml, "envs")
     for name in filter(environments.__contains__, _HATCH_ENVIRONMENTS):
         own = table(environments, name)
@@ -68,7 +65,7 @@ def _hatch(manifest: PythonManifest) -> TestInstructions:
         if name != "default" or "test" in scripts or "pytest" in " ".join(words):
             # What hatch itself gives that environment, and tests can come to rely on.
             words += ["pytest-mock", "pytest-rerunfailures"] * (name == "hatch-test")
-            tests = [test for call in calls for test in _tests_of(call, manifest)] if scripts or env else []
+            tests = [test for call in calls for test in _tests_of(call, layout)] if scripts or env else []
             return TestInstructions([ScriptCall(("pip", "install", *words), project.folder, {})], tests)
     return TestInstructions()
 
@@ -83,12 +80,12 @@ def _hands_over(call: ScriptCall) -> bool:
     return is_task and not _NOT_TESTS.search(" ".join(launched(call.words)))
 
 
-def read_instructions(manifest: PythonManifest) -> TestInstructions:
-    project = manifest.project
+def read_instructions(layout: TestLayout) -> TestInstructions:
+    manifest, project = layout.manifest, layout.manifest.project
     jobs = [
         (job, test)
-        for job in project.jobs_below(lambda call: any(_tests_of(call, manifest)))
-        for test in _tests_of(job.test, manifest)
+        for job in project.jobs_below(lambda call: any(_tests_of(call, layout)))
+        for test in _tests_of(job.test, layout)
     ]
     direct, handing = jobs[0][0] if jobs else None, project.test_job(_hands_over)
     tox = tox_environment(manifest)
@@ -98,8 +95,8 @@ def read_instructions(manifest: PythonManifest) -> TestInstructions:
             [*direct.before, direct.test], [t for _, t in jobs], direct, _python_of(direct)
         )
     if tox:
-        tests = [test for call in tox.calls for test in _tests_of(call, manifest)]
+        tests = [test for call in tox.calls for test in _tests_of(call, layout)]
         return TestInstructions(tox.calls, [*tests, *(test for _, test in jobs)], handing, tox.python)
-    hatch = _hatch(manifest)
+    hatch = _hatch(layout)
     before = hatch.before or ([*handing.before, handing.test] if handing else [])
     return replace(hatch, before=before, job=handing, python=_python_of(handing) if handing else "")

@@ -24,7 +24,7 @@ def is_under(path: str, folders: Iterable[str]) -> bool:
 
 class TestLayout:
     def __init__(self, manifest: PythonManifest) -> None:
-        self._manifest, self._project = manifest, manifest.project
+        self.manifest, self._project = manifest, manifest.project
 
     @cached_property
     def manage_py(self) -> str:
@@ -45,7 +45,7 @@ class TestLayout:
             return False
         if PythonManifest(inner).is_project:
             return True
-        if TEST_FOLDER.search(f"{folder}/") or self._manifest.is_project:
+        if TEST_FOLDER.search(f"{folder}/") or self.manifest.is_project:
             return False
         if outer.paths.isdisjoint(PYTHON_ROOTS):
             return True

@@ -177,7 +177,7 @@ def python_suite(project: Project) -> PythonSuite | None:
     if not any(path.endswith(".py") for path in project.paths):
         return None
     manifest = PythonManifest(project)
-    layout, said = TestLayout(manifest), read_instructions(manifest)
+    said = read_instructions(layout := TestLayout(manifest))
     command = _test_command(manifest, layout, said)
     has_doctests = "--doctest-" in " ".join([command.script, *map(project.read, PYTHON_ROOTS)])
     is_named = command.runner != "pytest" and bool(said.tests) and not layout.nested
