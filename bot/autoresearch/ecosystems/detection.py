@@ -1,5 +1,6 @@
 """Finds a repository's suites, at its root and in its subfolders."""
 
+import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace

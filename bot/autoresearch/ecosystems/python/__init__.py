@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from autoresearch.ecosystems.interface import TRIPWIRE, Ecosystem, insert
+from autoresearch.ecosystems.interface import TRIPWIRE, Ecosystem, Toolchain, insert, version_file
 from autoresearch.ecosystems.python.layout import TEST_MODULES
 from autoresearch.ecosystems.python.manifest import PYTHON_ROOTS
 from autoresearch.ecosystems.python.programs import PROGRAMS
@@ -26,6 +26,13 @@ def _tripwire(data: bytes, node: Node, marker: str) -> bytes:
     return insert(data, node.start_byte, wire + ("; " if lead.strip() else f"\n{lead.decode()}"))
 
 
+_TOOLCHAIN = Toolchain(
+    "actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0",
+    version_file("python-version-file", ".python-version"),
+    version_input="python-version",
+    version_command="python --version",
+    usual_version="3.13",
+)
 PYTHON = Ecosystem(
     "Python",
     suffixes=(".py",),
@@ -34,6 +41,7 @@ PYTHON = Ecosystem(
     detect=detect,
     reaches=reaches,
     programs=PROGRAMS,
+    toolchains=(_TOOLCHAIN,),
     with_old_tests=_with_old_tests,
     manifests=PYTHON_ROOTS,
     runners=(PYTEST_RUNNER, UNITTEST_RUNNER),
