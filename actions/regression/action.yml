@@ -7,8 +7,8 @@ description: >-
 inputs:
   github-token:
     description: >-
-      Needs `contents: read`, `pull-requests: read` in a merge queue, and `actions: read` for reports.
-      Give it no more.
+      Needs `contents: read`, `pull-requests: read` in a merge queue, and `actions: read` for reports
+      or a stored baseline. Give it no more.
     default: ${{ github.token }}
   extras:
     description: Set to true to install the libraries for `api_contract.python` and `visual_ui`.

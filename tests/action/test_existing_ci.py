@@ -72,7 +72,7 @@ def run_ci(folder, hub, repo, run, event, commit, lose=""):
 def test_a_matrix_and_our_step(workflow, repo, hub, tmp_path):
     repo.on_main(PROJECT)
     pull = workflow.push()
-    push = events.Event("push", None, "maintainer", ref="refs/heads/main", after=pull.base_sha)
+    push = events.push(hub.repository)
     output, runs = run_ci(tmp_path / "base", hub, repo, hub.add_push_run({}, "ci"), push, pull.base_sha)
     assert (runs, "Compare both sides" in output) == (2, False), output
     cases = [

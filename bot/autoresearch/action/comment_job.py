@@ -1,7 +1,8 @@
 """The jobs that answer a slash command. They hold the key, and run no code outside the sandbox."""
 
 from autoresearch.action.event import read_payload
-from autoresearch.action.jobs import clients, connect, show
+from autoresearch.action.job_page import show
+from autoresearch.action.jobs import clients, connect
 from autoresearch.action.runner import Runner
 from autoresearch.commands.chains.chain import Chain
 from autoresearch.domain.commands import MODEL_GATES

@@ -1,9 +1,7 @@
 """What the workflow's jobs have in common."""
 
-from rich.console import Console
-
-from autoresearch.action.runner import ANNOTATIONS_PER_LEVEL, SUMMARY_BYTES, Runner
-from autoresearch.domain.results import GateResult, Result, Review
+from autoresearch.action.runner import Runner
+from autoresearch.domain.results import GateResult, Result
 from autoresearch.domain.stability import StabilityReport, TestChange
 from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
@@ -13,9 +11,6 @@ from autoresearch.model.access import Access
 from autoresearch.model.factory import ModelFactory
 from autoresearch.pull_request.fetching import cached_clone
 from autoresearch.repo.git import Git
-from autoresearch.reports import terminal, wording
-from autoresearch.reports.annotations import annotations
-from autoresearch.reports.markdown import summary
 from autoresearch.review.run import ReviewRun
 from autoresearch.sandbox.executors import Executors
 from autoresearch.text.fitting import dwindling, first_that_fits
@@ -63,19 +58,3 @@ def repository(runner: Runner, pull: Pull) -> Git:
     """The job's checkout if it has one, which saves fetching."""
     has_checkout = (runner.workspace / ".git").exists()
     return Git(runner.workspace) if has_checkout else cached_clone(runner.scratch, pull.clone_url)
-
-
-def show(runner: Runner, pull: Pull, review: Review, *, annotate: bool) -> None:
-    """In the log and on the job's page."""
-    terminal.show(review, Console(width=120, color_system="standard"))
-    for level, command in (("failure", "error"), ("warning", "warning")) if annotate else ():
-        marks = [mark for mark in annotations(review) if mark["annotation_level"] == level]
-        # One of each level is kept for what we have to say about the run itself.
-        for mark in marks[: ANNOTATIONS_PER_LEVEL - 1]:
-            place = {"file": mark["path"], "line": mark["start_line"], "endLine": mark["end_line"]}
-            runner.annotate(command, mark["message"], title=mark["title"], **place)
-    if review.exit_status:
-        runner.annotate("error", wording.headline(review), title=f"Autoresearch: {review.verdict}")
-    runner.summarise(
-        summary(review, limit=SUMMARY_BYTES, repository_url=pull.repository_url, pull_url=pull.url)
-    )

@@ -1,26 +1,56 @@
 """The job that runs the tests. It has no secrets, posts nothing, and its own status is the check."""
 
+from importlib import import_module
+from threading import Thread
+
 from autoresearch.action.ci_reports import from_reports
 from autoresearch.action.event import read_event
-from autoresearch.action.jobs import clients, connect, handover, repository, show
+from autoresearch.action.jobs import clients, connect, handover, repository
 from autoresearch.action.runner import Runner
-from autoresearch.commands.run_folder import write_run_folder
+from autoresearch.action.stored_baseline import stored_baseline
+from autoresearch.github.api import Api
+from autoresearch.github.pulls import Pull
 from autoresearch.pull_request.fetching import fetch_target
+from autoresearch.regression.run import run_project_code
 from autoresearch.review.gates import run_gates
 from autoresearch.review.options import ReviewOptions
+from autoresearch.review.run import ReviewRun
 from autoresearch.state.review import ReviewState
 
 
-def run_regression(runner: Runner) -> int:
-    api = connect(runner)
-    pull = read_event(runner.env, api)
+def _compare(runner: Runner, api: Api, pull: Pull) -> ReviewRun:
     models, executors = clients(runner)
     # If the workflow gave this job a key after all, the tests could read it from our process.
     options = ReviewOptions(gates=("regression",), sandbox=bool(models.access.secret), for_ship=True)
     with repository(runner, pull) as git:
         target = fetch_target(git, pull, api.token, None)
         tests = from_reports(runner, api, pull, target, executors, options.sandbox)
-        run = run_gates(target, ReviewState(), options, models, executors, tests=tests)
+        if not tests and (stored := stored_baseline(runner, api, pull, target)):
+            tests = run_project_code(
+                target,
+                executors,
+                None,
+                tests=True,
+                ship_commands=True,
+                sandbox=options.sandbox,
+                stored=stored,
+            )
+        return run_gates(target, ReviewState(), options, models, executors, tests=tests)
+
+
+def run_regression(runner: Runner) -> int:
+    api = connect(runner)
+    pull = read_event(runner.env, api)
+    # The renderers are slow to import, and can be ready by the time that the tests are.
+    renderers = Thread(target=import_module, args=(f"{__package__}.job_page",))
+    renderers.start()
+    try:
+        run = _compare(runner, api, pull)
+    finally:
+        renderers.join()
+    from autoresearch.action.job_page import show
+    from autoresearch.commands.run_folder import write_run_folder
+
     review = run.review
     show(runner, pull, review, annotate=True)
     folder = write_run_folder(runner.scratch / "reports", "regression", f"pr {pull.address.number}", run)

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from autoresearch.action.event import read_event
-from autoresearch.action.jobs import clients, connect, handover, repository, show
+from autoresearch.action.job_page import show
+from autoresearch.action.jobs import clients, connect, handover, repository
 from autoresearch.action.runner import Runner
 from autoresearch.commands.run_folder import write_run_folder
 from autoresearch.domain.commands import MODEL_GATES

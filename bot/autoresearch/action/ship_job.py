@@ -3,7 +3,8 @@
 import json
 
 from autoresearch.action.event import read_event
-from autoresearch.action.jobs import connect, repository, show
+from autoresearch.action.job_page import show
+from autoresearch.action.jobs import connect, repository
 from autoresearch.action.runner import Runner
 from autoresearch.errors import UsageError
 from autoresearch.github.api import ForbiddenError, GitHubError

@@ -26,6 +26,7 @@ class ActionJob(StrEnum):
     REVIEW = "review"
     REGRESSION = "regression"
     SHIP = "ship"
+    BASELINE = "baseline"
 
 
 def valued(help: str, metavar: str) -> object:

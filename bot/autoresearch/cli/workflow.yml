@@ -38,6 +38,7 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 60
     permissions:
+      actions: read # for the results that autoresearch-baseline.yml has stored
       contents: read
       pull-requests: read # to find the pull request in a merge queue
     outputs:

@@ -10,7 +10,12 @@ from pydantic import BaseModel, ValidationError
 
 WORKFLOW_PATH = ".github/workflows/autoresearch.yml"
 COMMENTS_PATH = ".github/workflows/autoresearch-comments.yml"
-TEMPLATES = {WORKFLOW_PATH: "workflow.yml", COMMENTS_PATH: "comments_workflow.yml"}
+BASELINE_PATH = ".github/workflows/autoresearch-baseline.yml"
+TEMPLATES = {
+    WORKFLOW_PATH: "workflow.yml",
+    COMMENTS_PATH: "comments_workflow.yml",
+    BASELINE_PATH: "baseline_workflow.yml",
+}
 REQUIRED_CHECK = "autoresearch / ship"
 TRUST = (
     "The Action trusts whoever can edit workflows: a pull request can change the job that judges it.",
@@ -18,6 +23,8 @@ TRUST = (
 )
 _PLACEHOLDERS = re.compile(r"(uses: *)OWNER/autoresearch(\S*)@COMMIT")
 _DEFAULT_TYPES = ["opened", "synchronize", "reopened"]
+# Without it the job runs the base itself.
+_OPTIONAL = ("regression", "actions")
 _LEVELS = {"read": 1, "write": 2}
 
 
@@ -80,7 +87,7 @@ def _job_faults(theirs: _Workflow, ours: _Workflow) -> Iterator[str]:
             yield f"it has no job `{key}`"
             continue
         for scope, word in model.permissions.items() if isinstance(model.permissions, dict) else ():
-            if theirs.level(job, scope) < _LEVELS[word]:
+            if theirs.level(job, scope) < _LEVELS[word] and (key, scope) != _OPTIONAL:
                 yield f"the job `{key}` lacks `{scope}: {word}`"
         if model.name == REQUIRED_CHECK != job.name:
             yield f"the job `{key}` is not named `{REQUIRED_CHECK}`"

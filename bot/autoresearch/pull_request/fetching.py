@@ -56,8 +56,13 @@ def fetch_target(
 
 def fetch_branch(git: Git, remote: Remote, branch: str, cache: Path | None) -> ReviewTarget:
     """The branch as it stands, with no change."""
+    return fetch_commit(git, remote, f"refs/heads/{branch}", cache)
+
+
+def fetch_commit(git: Git, remote: Remote, wanted: str, cache: Path | None) -> ReviewTarget:
+    """`wanted` is its id, or a ref."""
     ref = "refs/autoresearch/default"
     with alone_in(git):
-        remote.fetch(git, *_depth(git), f"+refs/heads/{branch}:{ref}")
+        remote.fetch(git, *_depth(git), f"+{wanted}:{ref}")
         commit = required_commit(git, ref)
     return tree_target(commit, Tree(git, commit), symbol_index(cache), f"at {commit[:7]}")

@@ -14,6 +14,7 @@ from autoresearch.errors import UnavailableError
 from autoresearch.folders import write_cache_file
 from autoresearch.progress import say
 from autoresearch.regression.edits import TestEdits
+from autoresearch.regression.stored_baseline import StoredBaseline, key_of
 from autoresearch.regression.trials import Trial
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import clipped
@@ -22,7 +23,7 @@ from autoresearch.values import digest
 from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun
 
 # Installed packages change without our knowing, so an entry is not believed for ever.
-_BELIEVED_FOR_SECONDS = 7 * 24 * 3600
+BELIEVED_FOR_SECONDS = 7 * 24 * 3600
 _SHELL_ONLY = re.compile(r"_|PWD|OLDPWD|SHLVL|TERM|TMUX|SSH_|WINDOW|COLUMNS|LINES|XDG_SESSION|PYTEST_CURRENT")
 _FAILS_FAST = re.compile(
     r"stopping after \d+ failure|(?<!\S)(?:--bail|--?failfast|--fail-fast)\b"
@@ -31,11 +32,22 @@ _FAILS_FAST = re.compile(
 _CAUSE = re.compile(r"(?:Error|Exception)\b[^:]{0,40}: |Cannot find |undefined: |not found")
 
 
+def storable(run: SuiteRun) -> SuiteRun | None:
+    """Output and messages are left out: they could hold a secret, and failures are rerun anyway."""
+    ids = "\n".join(run.cases)
+    # If a test's parameter is a secret, its id is of no use masked.
+    if run.broken or not run.passing or mask_secrets(ids) != ids:
+        return None
+    cases = {name: case.but(message="") for name, case in run.cases.items()}
+    return run.but(cases=cases, errors=tuple(error.but(message="") for error in run.errors), output="")
+
+
 class BaseCache:
     """Remembers the base's results by commit, command and environment."""
 
-    def __init__(self, folder: Path | None, suite: Suite) -> None:
-        """With no folder, nothing is remembered."""
+    def __init__(self, folder: Path | None, suite: Suite, stored: StoredBaseline | None = None) -> None:
+        """With no folder, nothing is remembered. `stored` is from another machine that is like this one."""
+        self._stored = stored.runs.get(key_of(suite)) if stored else None
         checkout, workspace = suite.checkout, suite.checkout.workspace
         env = {name: value for name, value in workspace.env.items() if not _SHELL_ONLY.match(name)}
         machine = [platform.system(), platform.machine(), type(workspace.executor).__name__, env]
@@ -43,21 +55,17 @@ class BaseCache:
         self._file = folder and folder / f"{key}.json"
 
     def recall(self) -> SuiteRun | None:
+        if self._stored:
+            say("Using the stored results of the base")
+            return self._stored
         with suppress(OSError, ValueError):
-            if self._file and time.time() - self._file.stat().st_mtime < _BELIEVED_FOR_SECONDS:
+            if self._file and time.time() - self._file.stat().st_mtime < BELIEVED_FOR_SECONDS:
                 return SuiteRun.model_validate_json(self._file.read_bytes())
         return None
 
     def keep(self, run: SuiteRun) -> None:
-        """Output and messages are left out: they could hold a secret, and failures are rerun anyway."""
-        if self._file is None or run.broken:
-            return
-        cases = {name: case.but(message="") for name, case in run.cases.items()}
-        bare = run.but(cases=cases, errors=tuple(error.but(message="") for error in run.errors), output="")
-        ids = "\n".join(cases)
-        if mask_secrets(ids) != ids:
-            return  # a test's parameter is a secret, and its id is of no use masked
-        write_cache_file(self._file, bare.model_dump_json().encode())
+        if self._file and (bare := storable(run)):
+            write_cache_file(self._file, bare.model_dump_json().encode())
 
 
 class NoBaselineError(UnavailableError):
@@ -133,15 +141,18 @@ class Baseline:
             self.problem = NoBaselineError(run, stops_early=True)
         elif run.broken or not (run.passing or (run.itemised and set(run.failing) - {WHOLE})):
             self.problem = NoBaselineError(run)
-        elif run.passing:
+        else:
             self._cache.keep(run)
         return run
 
-    def confirmed(self, failing: Collection[str], *, errors: bool) -> SuiteRun:
+    def confirmed(self, failing: Collection[str], *, errors: bool, unknown: bool) -> SuiteRun:
         """A remembered failure may have been a flake, or the machine's fault, and would hide a regression.
 
         `failing` are the tests that fail on the change, and `errors` says whether files fail to load there.
+        `unknown` says whether a test fails there that the base should have too, and has no result for.
         """
+        if unknown and self._from_cache:
+            return self.afresh()
         doubted = [self.run.cases[test] for test in failing if not self.run.passed(test)]
         errors = errors and bool(self.run.errors)
         if not (self._from_cache and (doubted or errors)):

@@ -77,7 +77,9 @@ class Comparison:
         run, stumbled = self._first_run()
         pairs = pair(self._baseline.run.cases.values(), run.cases.values(), self._edits)
         failing = [test for test, after in pairs.items() if after.outcome is CaseOutcome.FAIL]
-        base = self._baseline.confirmed(failing, errors=bool(run.errors))
+        unpaired = set(run.failing) - {after.id for after in pairs.values()}
+        unknown = any(not self._edits.may_add(run.cases[test]) for test in unpaired)
+        base = self._baseline.confirmed(failing, errors=bool(run.errors), unknown=unknown)
         pairs = pair(base.cases.values(), run.cases.values(), self._edits)
         old_tests, old = (None, {}) if run.broken else run_old_tests(base, run, self._candidate, self._edits)
         doubtful = account(base, run, self._edits, old, {}).entries

@@ -62,6 +62,17 @@ class TestEdits:
     def edited_files_of(self, test: CaseResult) -> list[str]:
         return [path for path in self.base.files_of(test) if path in self.edited] if self.edited else []
 
+    @cached_property
+    def _touches_tests(self) -> bool:
+        return any(map(self.serves_tests, self.edited | self.added))
+
+    def may_add(self, test: CaseResult) -> bool:
+        """Whether a test of the change can be new: its file is touched or, if that is unknown, any."""
+        files = self.head.files_of(test)
+        return (
+            any(path in self.edited or path in self.added for path in files) if files else self._touches_tests
+        )
+
     def lost_a_mention(self, name: str, paths: Iterable[str]) -> bool:
         return any(_mentions(name, new) < _mentions(name, old) for old, new in map(self._both, paths))
 

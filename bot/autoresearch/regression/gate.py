@@ -26,6 +26,7 @@ from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.not_run import broken_set_up, lacking_packages, unrun_suites
 from autoresearch.regression.reruns import blind_spot
 from autoresearch.regression.score import STABLE_FROM, flakiness_score, verdict, weighted_score
+from autoresearch.regression.stored_baseline import StoredBaseline
 from autoresearch.regression.suites import Suites
 from autoresearch.repo.commits import commit_of
 from autoresearch.repo.diff import Change
@@ -135,9 +136,13 @@ def _others(plan: TestPlan, base: Checkout, candidate: Checkout) -> Iterator[Dim
 
 
 def measure_stability(
-    workspace: Workspace, cache: Path | None = None, *, strict: bool = True
+    workspace: Workspace,
+    cache: Path | None = None,
+    stored: StoredBaseline | None = None,
+    *,
+    strict: bool = True,
 ) -> StabilityReport:
-    """`cache` is where the base's results may be remembered.
+    """`cache` is where the base's results may be remembered, and `stored` may have them already.
 
     Unless `strict`, tests that run on neither side leave the verdict alone.
     """
@@ -154,7 +159,7 @@ def measure_stability(
             known = len(problems)
             try:
                 _check_supply(after.checkout)
-                baseline = Baseline(before, BaseCache(cache, before))
+                baseline = Baseline(before, BaseCache(cache, before, stored))
                 candidate = Suite(after.checkout, after.template, baseline.run)
                 compared.append(Comparison(baseline, candidate, edits).compare())
                 problems += _doubts(workspace, edits, compared[-1], strict)

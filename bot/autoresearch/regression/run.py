@@ -8,6 +8,7 @@ from autoresearch.regression.gate import gate_result, measure_stability
 from autoresearch.regression.new_commands import new_commands, try_new_commands
 from autoresearch.regression.not_run import unrun_suites
 from autoresearch.regression.sources import TestSources
+from autoresearch.regression.stored_baseline import StoredBaseline
 from autoresearch.repo.merging import as_merged, fetch_tags
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.sandbox.executors import Executors
@@ -44,14 +45,14 @@ def runs_nothing(target: ReviewTarget) -> bool:
     return not (queued or _changes_code(target) or new_commands(target))
 
 
-def _measure(workspace: Workspace, cache: Path | None) -> TestResults:
+def _measure(workspace: Workspace, cache: Path | None, stored: StoredBaseline | None) -> TestResults:
     if not has_tests(workspace.target):
         why = "No tests were found. To name some, set `regression.test`."
         return TestResults(gate=GateResult(Result.SKIPPED, why))
     _ = workspace.plan, workspace.head_plan, workspace.executor
     # The base's commit does not say what untracked files lay beside it.
     report = measure_stability(
-        workspace, cache / "baselines" if cache and not workspace.target.base.left_out else None
+        workspace, cache / "baselines" if cache and not workspace.target.base.left_out else None, stored
     )
     return TestResults(gate=gate_result(report), report=report)
 
@@ -83,6 +84,7 @@ def run_project_code(
     tests: bool,
     ship_commands: bool,
     sandbox: bool,
+    stored: StoredBaseline | None = None,
 ) -> TestResults:
     scripts = target.settings.ship.commands if ship_commands else ()
     results, checks = TestResults(gate=NO_CODE), tuple[Check, ...]()
@@ -96,7 +98,7 @@ def run_project_code(
             with Workspace(target, executors, sandbox=sandbox, limited=True) as workspace:
                 checks = tuple(_check(workspace, script) for script in scripts)
             with Workspace(target, executors, sandbox=sandbox, limited=True) as workspace:
-                results = _measure(workspace, cache) if tests else results
+                results = _measure(workspace, cache, stored) if tests else results
         if tests and results.gate.result is not Result.FAIL and new_commands(target):
             problem = try_new_commands(target, executors, sandbox)
             if problem or results.gate is NO_CODE:

@@ -17,6 +17,11 @@ def pull_request(pull, action="opened", sender=None, **more):
     return _in(pull.repository, "pull_request", action, sender or pull.author, **fields)
 
 
+def push(repository, branch="main"):
+    fields = {"ref": f"refs/heads/{branch}", "after": repository.tip(branch), "deleted": False}
+    return _in(repository, "push", None, "maintainer", **fields)
+
+
 def issue_comment(issue, comment, action="created"):
     fields = {
         "issue": payloads.issue_payload(issue),

@@ -133,12 +133,9 @@ class ReportComparison:
     def _without_baseline(self, leg: Leg, unpaired: list[CaseResult]) -> Iterator[str]:
         """A test that the base did not report is new only if the change adds it, or its leg."""
         edits, homes, old = self.edits, _homes(leg.head), defaultdict(list)
-        touched = edits.edited | edits.added
         families = {case.family for case in leg.before.cases.values()} - {""}
-        tests_are_edited = any(map(edits.serves_tests, touched))
         for case in unpaired:
-            files = edits.head.files_of(case)
-            if not (case.family in families or (touched.intersection(files) if files else tests_are_edited)):
+            if not (case.family in families or edits.may_add(case)):
                 old[_home(case, homes)].append(case)
         for name, cases in old.items():
             failing = [case.id for case in cases if case.outcome is CaseOutcome.FAIL]
