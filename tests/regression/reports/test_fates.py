@@ -93,6 +93,15 @@ def test_each_machine_has_its_own_paths(compare, repo):
     assert (test["id"], test["path"], test["line"]) == ("web/cart.test.js::adds", "web/cart.test.js", 1)
 
 
+def test_node_names_a_file_that_does_not_load_as_a_test(compare, repo):
+    repo.on_main({"cart.test.js": 'test("adds", () => {})\n'})
+    base, head = (
+        f"<testsuites>{each}</testsuites>"
+        for each in (case("test", "adds"), case("test", "/w/cart.test.js", FAILS))
+    )
+    assert outcome(compare({"s": base}, {"s": head})) == (1, "UNSTABLE", {"regression": ["adds"]})
+
+
 def test_pytest_may_have_run_in_a_subfolder(compare, repo):
     repo.on_main({"api/pyproject.toml": "", "api/tests/test_d.py": "def test_d1():\n    pass\n"})
     assert gate(compare({"s": "d1"}, {"s": "d1!"}))["regressions"] == ["api/tests/test_d.py::test_d1"]

@@ -80,6 +80,9 @@ def _plain_case(element: Element, suites: list[str], checkout: TestedTree) -> Ca
     # node calls every class "test", and nests suites instead.
     group = classname if classname not in ("", "test") else checkout.strip("::".join(suites))[:MAX_GROUP_NAME]
     file = next(filter(None, map(checkout.locate, (file, classname, *map(checkout.strip, suites)))), "")
+    # node gives a file that does not load as one test, named after it.
+    if classname == "test" and not group and checkout.has(name):
+        file = name
     name = name or "(unnamed)"
     return CaseResult(
         id=f"{group}::{name}" if group else name,
