@@ -24,6 +24,11 @@ _SET_UP_ACTIONS = {"pnpm": ("pnpm/action-setup", "version"), "bun": ("oven-sh/se
 _PNPM_BY_LOCK = {"5.3": "6", "5.4": "7", "6.0": "8", "6.1": "8", "9.0": "10"}
 _YARN_BY_LOCK = {"4": "2", "5": "3", "6": "3"}
 _INSTALL_FLAGS = ("--legacy-peer-deps", "--force", "--ignore-scripts", "--shamefully-hoist")
+# Yarn 2 and later do not read npm's settings, and so would miss a machine's mirror.
+_FOLLOW_NPM = (
+    '[[ "$(yarn config get npmRegistryServer)" != *yarnpkg* ]] '
+    '|| export YARN_NPM_REGISTRY_SERVER="$(cd / && npm config get registry)"'
+)
 # These packages download a browser as they are installed.
 _NO_BROWSER = {
     "cypress": "CYPRESS_INSTALL_BINARY=0",
@@ -128,6 +133,8 @@ class PackageManager:
         wanted = f"{version}.*" if version else "[0-9]*"
         install = f'npm install --global --prefix "${TOOLS}" --no-audit --no-fund --loglevel=error'
         step = f'[[ "{found}." == {wanted} ]] || {install} {package}@{version or "latest"}'
+        if self.is_berry and not re.search("npmRegistr|npmAuth", self.root.read(".yarnrc.yml")):
+            return f"{step}\n{_FOLLOW_NPM}"
         if name != "pnpm":
             return step
         # This build of it brings its own node, for a machine whose node is too old.
