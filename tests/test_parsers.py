@@ -23,6 +23,7 @@ from autoresearch.github import markers
 from autoresearch.pull_request.comments.parsing import find_command
 from autoresearch.review.verify.quotes import spans_of
 from autoresearch.sandbox.screen import LONGEST_SCRIPT, screen
+from autoresearch.sandbox.shell_syntax import parse
 from autoresearch.settings.schema import Settings
 from autoresearch.text import markdown
 from autoresearch.text.formatted import formatted
@@ -183,6 +184,12 @@ def a_failure_is_reported_whatever_its_name(read, text):
 def a_failure_is_reported_after_any_output(read, text):
     cases = read(f'{text}\n{{"Action":"fail","Package":"p","Test":"TestLast"}}\n').cases
     assert [case.outcome for name, case in cases.items() if "TestLast" in name] == ["fail"]
+
+
+@property_of("tox's settings", "Python's manifests")
+def a_projects_text_starts_no_command_of_its_own(read, text):
+    programs = {call.words[0] for call in parse(read(text).setup, 0) if call.words}
+    assert programs == {"python"}
 
 
 @property_of("JUnit")

@@ -25,6 +25,7 @@ from autoresearch.domain.goals import Direction
 from autoresearch.ecosystems.detection import detect
 from autoresearch.ecosystems.formats.junit import read_junit
 from autoresearch.ecosystems.project import Project
+from autoresearch.ecosystems.python import PYTHON
 from autoresearch.ecosystems.reading import read_results
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.results import Tally
@@ -109,6 +110,11 @@ def package_script(text):
     files = {"package.json": json.dumps({"scripts": scripts, "main": text}), "a.test.js": text}
     files["pnpm-workspace.yaml"] = f"packages: {text}"
     return detect(Project.root(files, files.__getitem__))
+
+
+def python_commands(name, text):
+    files = {name: text, "test_a.py": ""}
+    return PYTHON.detect(Project.root(files, files.__getitem__))
 
 
 def objection(text):
@@ -232,6 +238,18 @@ PARSERS = {
     "A failed build": Parser(
         lambda text: results("mvn -Dmaven.test.failure.ignore", text),
         ("[ERROR] ", ":1", ":[", "There was an error "),
+    ),
+    "tox's settings": Parser(
+        lambda text: python_commands(
+            "tox.ini", f"[tox]\nenvlist = {text}\n[testenv]\ncommands = pytest\ndeps = {text}"
+        ),
+        ("{a,b}", "{", "{[testenv]deps}", "\n a-!b: ", "a, ", "\n[testenv:py§]\n", "{1-999}", "\n -r "),
+    ),
+    "Python's manifests": Parser(
+        lambda text: python_commands(
+            "setup.py", f"setup(name='a', install_requires=[{text}], extras_require={text}"
+        ),
+        ("'a", '"test":', "name =", "setup ", "-"),
     ),
     "Results tables": Parser(
         lambda text: find_sheet(f"{text}\niteration\tmetric\n{text}"),

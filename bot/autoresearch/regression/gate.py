@@ -23,7 +23,7 @@ from autoresearch.regression.baseline import BaseCache, Baseline
 from autoresearch.regression.comparison import Comparison, SuiteDiff
 from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.regression.edits import TestEdits
-from autoresearch.regression.not_run import broken_set_up, lacking_packages, unrun_suites
+from autoresearch.regression.not_run import broken_set_up, lacking_packages, unbuilt, unrun_suites
 from autoresearch.regression.reruns import blind_spot
 from autoresearch.regression.score import STABLE_FROM, flakiness_score, verdict, weighted_score
 from autoresearch.regression.stored_baseline import StoredBaseline
@@ -162,7 +162,7 @@ def measure_stability(
                 baseline = Baseline(before, BaseCache(cache, before, stored))
                 candidate = Suite(after.checkout, after.template, baseline.run)
                 compared.append(Comparison(baseline, candidate, edits).compare())
-                problems += _doubts(workspace, edits, compared[-1], strict)
+                problems += [*_doubts(workspace, edits, compared[-1], strict), *unbuilt(after.checkout)]
             except UnavailableError as error:
                 missing = [why for why in workspace.supply.missing.values() if why not in str(error)]
                 cause = f"For {command_name(after.template)}: {error}" if several else str(error)

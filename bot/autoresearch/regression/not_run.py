@@ -11,6 +11,8 @@ from autoresearch.domain.stability import TestChange
 from autoresearch.ecosystems.detection import is_made, is_reached
 from autoresearch.ecosystems.interface import is_sample
 from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.python import PYTHON
+from autoresearch.ecosystems.python.compiled import unbuilt_sources
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.regression.account import Account, Entry
 from autoresearch.regression.affected import unaffected
@@ -24,6 +26,7 @@ from autoresearch.repo.tree import Tree
 from autoresearch.text import globs
 from autoresearch.text.plaintext import count, listed
 from autoresearch.text.redaction import redact
+from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.plan import TestPlan, names_tests, project_of
 from autoresearch.workspace.suite import SuiteRun
 
@@ -109,6 +112,19 @@ def lacking_packages(base: SuiteRun, run: SuiteRun, account: Account) -> Iterato
             "Some tests fail on both sides, and may need packages that could not be installed: "
             f"{listed(run.lacking, _MOST_NAMED)}. {remedy}"
         )
+
+
+def unbuilt(checkout: Checkout) -> Iterator[str]:
+    """Names the changed sources of a Python extension that the detected `setup` did not compile."""
+    target, plan = checkout.workspace.target, checkout.plan
+    changed = [path for path in target.change.by_path if not _is_allowed(target, [path])]
+    for suite in (each for each in plan.suites if each.language == PYTHON.name and not plan.settings.setup):
+        if files := unbuilt_sources(project_of(checkout.files).at(suite.folder), changed, checkout.tree):
+            yield redact(
+                f"The change touches {listed(files, _MOST_NAMED)}, which `setup` did not compile, so no test "
+                "ran that code. Install a compiler and Python's headers, build it in `regression.setup`, or "
+                "list it in `regression.allow_not_run`."
+            )
 
 
 def _projects(tree: Tree, paths: Iterable[str]) -> dict[str, str]:

@@ -148,6 +148,12 @@ COMMANDS = {
         },
         "cd tests && A=1 pytest",
     ),
+    "the environment that needs no server": (
+        {
+            "tox.ini": "[tox]\nenvlist = py311-{postgres,sqlite}\n[testenv]\nsetenv =\n postgres: DB=pg\n sqlite: DB=sqlite3\ncommands = pytest"
+        },
+        "DB=sqlite3 pytest",
+    ),
     "a script of PDM's": (
         {"pyproject.toml": "[tool.pdm.scripts]\ntest = 'pytest --doctest-modules {args}'"}
         | workflow("pdm run test"),

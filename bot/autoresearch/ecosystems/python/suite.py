@@ -24,6 +24,7 @@ _NOT_FOR_TESTS = re.compile(
     r"(?:COVERAGE|PIP|UV|TOX|POETRY|PDM|HATCH|GITHUB|CODECOV|COVERALLS|PYTEST_ADDOPTS).*|OS|VIRTUAL_ENV"
     r"|PYTHON(?:_?VERSION|DONTWRITEBYTECODE|UNBUFFERED|HOME)?"
 )
+_SQLITE = re.compile(r"(?:django\.db\.backends\.)?sqlite3?|(?:sqlite:///?)?:memory:")
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,12 @@ def _relative(path: str, folder: str) -> str:
 
 def _script(call: ScriptCall, project: Project, start: str, arguments: Iterable[str]) -> str:
     """With the folder and the variables of the project's own call."""
+    # Choosing SQLite names no machine's database.
+    env = call.plain_env | {n: v for n, v in call.env.items() if n.isidentifier() and _SQLITE.fullmatch(v)}
     # The checkout's own sources are on PYTHONPATH already, and have to stay there.
     variables = [
         f"{name}={quote(value)}" + ':"$PYTHONPATH"' * (name == "PYTHONPATH")
-        for name, value in call.plain_env.items()
+        for name, value in env.items()
         if not _NOT_FOR_TESTS.fullmatch(name)
     ]
     script = " ".join([*variables, start, *map(quote, arguments)])

@@ -21,6 +21,7 @@ _PYTHON_FACTOR = re.compile(r"(?:py|python)?3\.?(\d{1,2})")
 _PLAIN_NAME = re.compile(r"py|python|tests?|unit(?:tests?)?|pytest")
 _UNUSUAL_FACTOR = re.compile(
     r"pypy.*|py2.*|.*(?:main|master|latest|dev|tip|head|nightly|pre)|(?:min|old|low).*"
+    r"|postg.*|pg.*|psycopg.*|mysql.*|maria.*|oracle|mssql|redis.*|mongo.*"
 )
 _OLDER_KEYS = {"set_env": "setenv", "change_dir": "changedir", "env_list": "envlist"}
 # Detection cannot ask which Python is installed. This one is sure to be, as we need it ourselves.
