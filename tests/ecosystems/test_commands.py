@@ -44,7 +44,8 @@ def test_only_in_javascript(project, template, words):
 
 
 @pytest.mark.parametrize(
-    "template", ["make jest", "cd a && jest", "jest | tee a", "jest\nls", "jest 'a", "npm test"]
+    "template",
+    ["make jest", "cd a && jest", "jest | tee a", "jest\nls", "jest 'a", "npm test", "npx jest a && jest"],
 )
 def test_only_refuses_what_it_does_not_know(project, template):
     project.write({"a.test.js": ""})

@@ -16,7 +16,6 @@ from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.ruby import RUBY
 from autoresearch.ecosystems.rust import RUST
 from autoresearch.ecosystems.tested_tree import TestedTree
-from autoresearch.sandbox.shell_syntax import simple_command
 
 ECOSYSTEMS = (PYTHON, JAVASCRIPT, GO, RUST, RUBY, CMAKE, JVM)
 RUNNERS = [runner for language in ECOSYSTEMS for runner in language.runners]
@@ -29,7 +28,6 @@ OTHER_TEST = re.compile(
       |\.bats|(?:^|/)x?t/.*\.t)$""",
     re.VERBOSE,
 )
-_BUILD_STEP = re.compile(r"(?:\w++=\S*+ )*+(?:npm|npx|pnpm|yarn|bun|node|rm|mkdir|cp) (?!(?:run )?test\b)")
 # Linux allows 128 kB for one argument, which is how a shell is given its script.
 _LONGEST_COMMAND = 100_000
 
@@ -48,27 +46,16 @@ def _relative(path: str, folder: str) -> str:
     return path.removeprefix(f"{folder}/") if is_within(path, folder) else ""
 
 
-def _split_builds(script: str) -> tuple[str, str]:
-    """The steps that build before the last, as in `npm run build && jest`, and that last one."""
-    *steps, last = script.split(" && ")
-    if steps and all(
-        _BUILD_STEP.match(step) and simple_command(step) and not invocation(step, RUNNERS) for step in steps
-    ):
-        return script.removesuffix(last), last
-    return "", script
-
-
 def only(template: str, cases: Sequence[CaseResult], tree: Path) -> str | None:
     """The template, narrowed to these tests or a few more. None if that cannot be done."""
     folder, script = split_folder(template)
-    builds, script = _split_builds(script)
     call = invocation(script, RUNNERS)
     cases = [case.but(file=_relative(case.file, folder)) for case in cases]
     if not (
         call and cases and (arguments := call.runner.select(call.arguments, cases, TestedTree(tree, folder)))
     ):
         return None
-    command = in_folder(folder, builds + " ".join([*call.head, *arguments]))
+    command = in_folder(folder, " ".join([*call.head, *arguments]))
     return command if len(command.encode()) <= _LONGEST_COMMAND and "\0" not in command else None
 
 
@@ -76,19 +63,17 @@ def only_file(templates: Sequence[str], path: str, source: str) -> str | None:
     """The nearest template that starts a runner for a new file's language, made to run only that file."""
     language = ecosystem_of(path)
     for folder, script in sorted(map(split_folder, templates), key=lambda each: -len(each[0].strip("."))):
-        builds, last = _split_builds(script)
-        call = invocation(last, language.runners) if language and is_within(path, folder) else None
+        call = invocation(script, language.runners) if language and is_within(path, folder) else None
         if call and call.runner.select_file:
             file = PurePosixPath(_relative(path, folder))
             return in_folder(
-                folder,
-                builds + " ".join([*call.head, *call.runner.select_file(call.arguments, file, source)]),
+                folder, " ".join([*call.head, *call.runner.select_file(call.arguments, file, source)])
             )
     return None
 
 
 def runner_of(template: str) -> RunnerCommand | None:
-    return invocation(_split_builds(split_folder(template)[1])[1], RUNNERS)
+    return invocation(split_folder(template)[1], RUNNERS)
 
 
 def install_programs(script: str, project: Project) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import PurePosixPath
 
 from autoresearch.ecosystems.command_line import (
@@ -29,6 +30,11 @@ BUN_REPORTER = f"--reporter=junit --reporter-outfile={REPORT}"
 _MOCHA_VALUED = (
     r"-[rRsutOjn]|--(?:require|reporter[\w-]*|slow|ui|timeouts?|jobs|node-option|config|package|opts|file"
     r"|extension|ignore|exclude|globals?|retries|compilers|import|[\w-]*loader)"
+)
+# Steps that run no tests themselves.
+_BUILD_STEPS = (
+    r"(?:(?:\w++=[^\s&]*+ )*+(?:npm|npx|pnpm|yarn|bun|node|bash|sh|make|rm|mkdir|cp|mv) "
+    r"(?![^&]*(?:jest|vitest|mocha|(?<![^ -])test ))(?:[^&|;\n#'\"`(]|'[^']*+'|\"[^\"`(\\]*+\")*+&& *+)++"
 )
 _BUN_VALUED = r"-r|--(?:preload|timeout|conditions|env-file|reporter[\w-]*|tsconfig-override)"
 
@@ -110,7 +116,7 @@ def _bun_file(words: list[str], file: PurePosixPath, _: str) -> list[str]:
     return [quote(f"./{file}"), *flags(words, _BUN_VALUED), *unless_reporting(words, BUN_REPORTER)]
 
 
-RUNNERS = (
+_RUNNERS = (
     TestRunner("jest", r"jest(?:\.js)?", _select_jest, _jest_file),
     TestRunner(
         "jest",
@@ -124,3 +130,4 @@ RUNNERS = (
     TestRunner("node", "node|tsx", _select_node, _node_file, flag="--test"),
     TestRunner("bun", "bun", _select_bun, _bun_file, subcommand="test"),
 )
+RUNNERS = tuple(replace(runner, build_steps=_BUILD_STEPS) for runner in _RUNNERS)
