@@ -15,7 +15,9 @@ from autoresearch.ecosystems.interface import (
     OutputFormat,
     SuiteCommands,
     TestRunner,
+    Toolchain,
     insert,
+    version_file,
 )
 from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import CaseResult
@@ -105,6 +107,10 @@ _EVENTS = OutputFormat(
     content=r'^\{(?:"(?:Time|ImportPath)":"[^"\n]*+",)?"Action":"',
     read=read_go,
 )
+_TOOLCHAIN = Toolchain(
+    "actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0",
+    version_file("go-version-file", "go.work", "go.mod"),
+)
 GO = Ecosystem(
     "Go",
     suffixes=(".go",),
@@ -112,6 +118,7 @@ GO = Ecosystem(
     detect=_detect,
     reaches=lambda project, folder: folder in _modules(project),
     manifests=("go.mod",),
+    toolchains=(_TOOLCHAIN,),
     runners=(TestRunner("go", "go", _select, _select_file, subcommand="test"),),
     outputs=(_EVENTS,),
     tripwire=_tripwire,

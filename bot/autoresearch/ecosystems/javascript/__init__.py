@@ -5,7 +5,14 @@ import json
 from tree_sitter import Node
 
 from autoresearch.ecosystems.formats.tape import read_tape
-from autoresearch.ecosystems.interface import TRIPWIRE, Ecosystem, OutputFormat, insert
+from autoresearch.ecosystems.interface import (
+    TRIPWIRE,
+    Ecosystem,
+    OutputFormat,
+    Toolchain,
+    insert,
+    version_file,
+)
 from autoresearch.ecosystems.javascript.managers import PROGRAMS
 from autoresearch.ecosystems.javascript.packages import SUFFIXES, TEST_MODULES
 from autoresearch.ecosystems.javascript.selection import RUNNERS
@@ -20,6 +27,13 @@ def _tripwire(data: bytes, node: Node, marker: str) -> bytes:
     return insert(data, node.start_byte, f"eval({script})" + (' ? eval("") : ' if is_expression else "; "))
 
 
+_TOOLCHAIN = Toolchain(
+    "actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0",
+    version_file("node-version-file", ".nvmrc", ".node-version"),
+    version_input="node-version",
+    version_command="node --version",
+    usual_version="24",
+)
 JAVASCRIPT = Ecosystem(
     "JavaScript, TypeScript",
     suffixes=SUFFIXES,
@@ -30,6 +44,7 @@ JAVASCRIPT = Ecosystem(
     is_end_to_end=is_end_to_end,
     manifests=("package.json",),
     programs=PROGRAMS,
+    toolchains=(_TOOLCHAIN,),
     runners=RUNNERS,
     outputs=(OutputFormat("tape", command=r"(?<![^\s/])tape [^|>]*+$", content="(?!)", read=read_tape),),
     tripwire=_tripwire,
