@@ -114,6 +114,7 @@ def regression_job(repo):
 @needs("node")
 def test_every_suite_that_works_is_written_with_its_toolchain(repo, run):
     repo.write(API | WEB)
+    repo.git("add", "web/.nvmrc")
     said = run(tried=True)
     assert "pytest in api. 1 test passed." in said and "node in web. 1 test passed." in said
     suites = parse_settings(repo.read(SETTINGS), SETTINGS).regression.suites
