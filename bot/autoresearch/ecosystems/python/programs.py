@@ -8,13 +8,13 @@ from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.python.manifest import PythonManifest, strings
 
 
-def _provider(name: str, usable: str, pin: str = "") -> Callable[[Project], str]:
+def _provider(name: str, usable: str, pin: str = "", extra: str = "") -> Callable[[Project], str]:
     """`usable` is a pattern for the versions that will do, unless the project's setting `pin` names some."""
 
     def step(project: Project) -> str:
         settings = (PythonManifest(above).tool(name) for above in project.upwards())
         version = next((text for each in settings for text in strings(each.get(pin))), "")
-        requirement, home = name + "==" * version[:1].isdigit() + version, f'"${TOOLS}/{name}"'
+        requirement, home = name + extra + "==" * version[:1].isdigit() + version, f'"${TOOLS}/{name}"'
         # In an environment of its own, since the project may be one of its dependencies.
         install = (
             f"python -I -m venv {home}; {home}/bin/pip install -q --no-compile {quote(requirement)}; "
@@ -31,5 +31,6 @@ PROGRAMS = {
     "uv": _provider("uv", r"^uv (0\.([6-9]|[1-9][0-9])|[1-9])", "required-version"),
     # Poetry 2 reads the files of every version.
     "poetry": _provider("poetry", r"version [2-9]", "requires-poetry"),
-    "pdm": _provider("pdm", r"version [2-9]"),
+    # The extra pins PDM's own dependencies, whose newest releases it does not always work with.
+    "pdm": _provider("pdm", r"version [2-9]", extra="[locked]"),
 }
