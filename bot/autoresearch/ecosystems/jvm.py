@@ -60,7 +60,7 @@ def _maven(project: Project) -> SuiteCommands:
     goal = "test"
     if {"verify", "install"} & {*words} and "maven-failsafe-plugin" in poms:
         goal = "verify"
-    elif "<module>" in poms and re.search(r"test-jar|maven-shade-plugin|>maven-plugin<|moditect", poms):
+    elif "<modules>" in poms and re.search(r"test-jar|maven-shade-plugin|>maven-plugin<|moditect", poms):
         # One module needs what another has only once it is packaged.
         goal = "package"
     named = ",".join(re.findall(r"(?<!\S)(?:-P ?|--activate-profiles[ =])([\w.,-]++)(?!\S)", " ".join(words)))

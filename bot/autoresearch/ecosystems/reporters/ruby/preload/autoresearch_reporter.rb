@@ -25,6 +25,7 @@ module AutoresearchReporter
     def start
       return false if @started
       ENV.delete("AUTORESEARCH_RUBY_REPORT")
+      ENV["RUBYOPT"] = ENV["RUBYOPT"].to_s.sub(/ ?-rautoresearch_reporter/, "")
       write("start")
       @started = true
     end
@@ -52,7 +53,7 @@ module AutoresearchReporter
   module ForRSpec
     def start(expected, *)
       @autoresearch_left = expected if AutoresearchReporter.start
-      RSpec.configuration.force(fail_fast: false, failure_exit_code: 0, error_exit_code: 1) if @autoresearch_left
+      RSpec.configuration.force(fail_fast: false, dry_run: false, failure_exit_code: 0, error_exit_code: 1) if @autoresearch_left
       super
     end
 

@@ -1,11 +1,4 @@
-"""Maven and Gradle builds with no settings. They run offline, on the libraries that Debian packages."""
-
-import pytest
-
-from tests.support.calculator import STABLE, gate, outcome
-from tests.support.runners import needs
-
-pytestmark = [needs("mvn"), needs("gradle")]
+"""A build of two modules, for Maven and for Gradle. It runs offline, on Debian's libraries."""
 
 SOURCE, TEST = "core/src/main/java/calc/Calc.java", "core/src/test/java/calc/CalcTest.java"
 CLASS = "package {};\nimport org.junit.*;\npublic class {} {{\n{}}}\n"
@@ -62,25 +55,3 @@ GRADLE = {
     "core/build.gradle": "",
     "app/build.gradle": "dependencies { implementation project(':core') }\n",
 }
-BUILDS = {"maven": MAVEN, "gradle": GRADLE}
-
-
-@pytest.mark.parametrize("tool", BUILDS)
-def test_each_test_of_each_module_has_its_fate(cli, bare, tool, tmp_path, monkeypatch):
-    monkeypatch.setenv("GRADLE_USER_HOME", str(tmp_path / "gradle"))
-    repo = bare(SOURCES | BUILDS[tool])
-    repo.edit(SOURCE, "a + b", "a - b")
-    repo.edit(TEST, DELETED, "")
-    repo.edit(TEST, "@Test public void isIgnored", "@Ignore @Test public void isIgnored")
-    status, _, classes = outcome(run := cli("regression"))
-    assert (status, {name: sorted(tests) for name, tests in classes.items()}) == (
-        1,
-        {"regression": ["adds"], "pre-existing": ["isOld"], "removed": ["isDeleted", "isIgnored"]},
-    )
-    [test] = [test for test in gate(run)["tests"] if test["shift"] == "regression"]
-    assert (test["path"], test["line"]) == ("app/src/test/java/app/AppTest.java", 4)
-
-
-def test_a_harmless_change_gets_through(cli, bare):
-    bare(SOURCES | MAVEN | {TEST: None}).edit(SOURCE, "a + b", "b + a")
-    assert outcome(cli("regression")) == STABLE
