@@ -36,7 +36,7 @@ def storable(run: SuiteRun) -> SuiteRun | None:
     """Output and messages are left out: they could hold a secret, and failures are rerun anyway."""
     ids = "\n".join(run.cases)
     # If a test's parameter is a secret, its id is of no use masked.
-    if run.broken or not run.passing or mask_secrets(ids) != ids:
+    if run.broken or run.lacking or not run.passing or mask_secrets(ids) != ids:
         return None
     cases = {name: case.but(message="") for name, case in run.cases.items()}
     return run.but(cases=cases, errors=tuple(error.but(message="") for error in run.errors), output="")

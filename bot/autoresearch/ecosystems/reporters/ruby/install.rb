@@ -4,7 +4,7 @@ require_relative "gems"
 
 AutoresearchGems.use_own_folder
 BUNDLE = [Gem.ruby, Gem.bin_path("bundler", "bundle")].freeze
-exit if system(*BUNDLE, "install", "--retry", "1")
+exit if system(*BUNDLE, "install", "--retry", "1") || system(*BUNDLE, "install", "--local")
 
 # Loading Bundler changes the environment.
 environment = ENV.to_h
@@ -24,6 +24,7 @@ class ReducedGemfile
   end
 
   def to_s
+    abort "`bundle install` failed, though no gem is missing." if @lacking.empty?
     ["#" + JSON.generate("lacking" => @lacking.uniq, "dropped" => @dropped), *@lines.values, *pins, ""].join("\n")
   end
 
