@@ -22,5 +22,5 @@ def test_each_test_of_each_module_has_its_fate(cli, bare):
 
 
 def test_a_harmless_change_gets_through(cli, bare):
-    bare(SOURCES | MAVEN | {TEST: None}).edit(SOURCE, "a + b", "b + a")
+    bare(SOURCES | MAVEN | {TEST: SOURCES[TEST].replace("Assert.fail();", "")}).edit(SOURCE, "a + b", "b + a")
     assert outcome(cli("regression")) == STABLE
