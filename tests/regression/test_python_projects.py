@@ -1,6 +1,8 @@
 """Python projects with no settings, installed by real package managers from no index."""
 
 import os
+import re
+import subprocess
 import sys
 from importlib.metadata import version
 from importlib.util import find_spec
@@ -8,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from autoresearch.ecosystems.python.environment import create_environment
 from autoresearch.ecosystems.python.interpreters import choose_python
 from tests.support.calculator import STABLE, gate, outcome
 from tests.support.runners import needs
@@ -76,6 +79,19 @@ def test_a_change_to_an_extension_that_was_not_compiled_is_not_stable(cli, bare,
     bare(EXTENSION).edit("shop/fast.c", '"one"', '"two"')
     run = cli("regression")
     assert (run.status, "shop/fast.c, which `setup` did not compile" in gate(run)["reason"]) == (3, True)
+
+
+def test_the_machines_packages_reach_the_tests_and_not_an_isolated_build(tmp_path):
+    create_environment(tmp_path, os.environ | {"PATH": str(Path(sys.executable).parent)}, "pip install .", [])
+    (tmp_path / "p").mkdir()
+    (tmp_path / "p/pyproject.toml").write_text(
+        "[build-system]\nrequires = []\nbuild-backend = 'backend'\nbackend-path = ['.']"
+    )
+    (tmp_path / "p/backend.py").write_text("import pytest")
+    python, env = tmp_path / "venv/bin/python", os.environ | {"PIP_NO_BUILD_ISOLATION": "1"}
+    assert subprocess.run([python, "-c", "import pytest"]).returncode == 0
+    build = subprocess.run([python, "-m", "pip", "install", tmp_path / "p"], env=env, capture_output=True)
+    assert re.search(rb"No module named 'pytest'|Cannot import 'backend'", build.stderr)
 
 
 def test_a_subtest_that_fails_already_hides_no_other(cli, bare, broken):

@@ -35,7 +35,9 @@ def create(path: str, needs_pip: bool, is_alone: bool) -> None:
     )
     # The name sorts last, so that whatever `setup` installs is found first.
     link = next(folder.glob("lib/*/site-packages")) / "zzz-inherited.pth"
-    link.write_text(f"import site; list(map(site.addsitedir, {inherited!r}))\n")
+    # pip cannot hide these from a build, where an old setuptools would win over the one that was asked for.
+    is_build = "'pip-build-env-' in os.environ.get('PYTHONPATH', '')"
+    link.write_text(f"import os, site; {is_build} or list(map(site.addsitedir, {inherited!r}))\n")
     # Otherwise `pip` and `pytest` would be the outer ones, and both sides would share one environment.
     python = shlex.quote(str(folder / "bin/python"))
     for script in Path(sysconfig.get_path("scripts")).iterdir():
