@@ -1,5 +1,7 @@
 """The App, on the reports of a workflow that has no step of ours."""
 
+from dataclasses import replace
+
 import pytest
 
 from autoresearch.server.jobs import Task
@@ -51,3 +53,13 @@ def test_the_change_cannot_choose_its_reports(app, hub, repo, workflow, pull):
     upload(hub.add_push_run({"test": "success"}, "easy"), x=ALL)
     ended(app, upload(hub.add_run(workflow.push(), {"test": "success"}, "easy"), x=ALL))
     assert hub.check_runs == []
+
+
+def test_a_repository_whose_code_may_run_is_judged_by_its_reports_too(app, hub, pull):
+    app.host = replace(app.host, executors=replace(app.host.executors, no_code=None))
+    upload(hub.add_push_run({"test": "success"}, "ci"), x=ALL)
+    group = pull.enqueue()
+    run = upload(hub.add_run(group, {"test": "failure"}, "ci"), x=ALL.replace("a1", "a1!"))
+    app.do(app.job(Task.VERDICT, number=0, run=run.id, head=run.head_sha, ref=run.head_branch))
+    conclusion, title = app.check("regression", group.head_sha)
+    assert (conclusion, "not rerun" in title) == ("failure", True)
