@@ -234,7 +234,6 @@ NOT_COMPARED = {
         {f"core/{path}": text for path, text in (RUST | {"src/lib.rs": RUST_ADD + RUST_TESTS}).items()},
         {"README.md": "Hello"},
     ),
-    "Django's tests.py in a subfolder": ({"backend/shop/tests.py": PLAIN}, {"README.md": "Hello"}),
     "a Perl project": (PERL | {"Makefile.PL": ""}, {"README.md": "Hello"}),
     "make test leaves a module out": (
         {"Makefile": "test:\n\ttrue\n", "worker/go.mod": GO["go.mod"], "worker/a_test.go": GO_TEST},

@@ -163,6 +163,11 @@ COMMANDS = {
         workflow("python -W error -m unittest discover -f -s tests"),
         "report -m unittest discover -s tests",
     ),
+    "beside a helper with a test's name": (
+        {"shop/test_tools.py": "import unittest\ndef make():\n    if 1:\n        def test(self): pass"}
+        | workflow("python -m unittest discover tests"),
+        "report -m unittest discover tests",
+    ),
     "a part of it": ({"tests/test_b.py": TEST} | workflow("python -m unittest tests.test_b"), "pytest"),
     "manage.py": ({"site/manage.py": MANAGE}, "cd site && report manage.py test --noinput"),
     "django-admin": (
@@ -203,6 +208,7 @@ OUTER = {"pyproject.toml": PACKAGE, "tests/test_a.py": TEST}
             | {"tests/requirements.txt": "", "tests/data/setup.py": "setup()", "tests/data/test_a.py": TEST},
             ["pytest"],
         ),
+        ({"backend/shop/tests.py": TEST}, ["pytest -o 'python_files=test.py tests.py'"]),
         (OUTER | INNER, ["pytest --ignore=libs/a", "cd libs/a && pytest"]),
         (OUTER | INNER | workflow("pytest"), ["pytest"]),
         (OUTER | INNER | workflow("pytest tests"), ["pytest tests", "cd libs/a && pytest"]),

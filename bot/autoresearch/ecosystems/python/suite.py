@@ -24,6 +24,8 @@ _NOT_FOR_TESTS = re.compile(
     r"(?:COVERAGE|PIP|UV|TOX|POETRY|PDM|HATCH|GITHUB|CODECOV|COVERALLS|PYTEST_ADDOPTS).*|OS|VIRTUAL_ENV"
     r"|PYTHON(?:_?VERSION|DONTWRITEBYTECODE|UNBUFFERED|HOME)?"
 )
+# One that is indented further is inside a helper that makes tests for other files.
+_DEFINES_TEST = re.compile(r"^(?: {0,4}|\t)(?:async )?def test", re.MULTILINE)
 _SQLITE = re.compile(r"(?:django\.db\.backends\.)?sqlite3?|(?:sqlite:///?)?:memory:")
 
 
@@ -80,7 +82,7 @@ def _existing(paths: Iterable[str], here: Project, project: Project) -> list[str
 def _left_over(project: Project, modules: Iterable[str], paths: Sequence[str]) -> list[str]:
     """The test files that these paths leave out, which may be left to another job."""
     outside = (path for path in modules if not (is_under(path, paths) or is_sample(path.partition("/")[0])))
-    return [path for path in outside if "def test" in project.read(path)]
+    return [path for path in outside if _DEFINES_TEST.search(project.read(path))]
 
 
 def _pytest(manifest: PythonManifest, layout: TestLayout, tests: Sequence[RunnerCall]) -> _TestCommand:
