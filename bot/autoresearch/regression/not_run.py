@@ -17,7 +17,7 @@ from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.regression.account import Account, Entry
 from autoresearch.regression.affected import unaffected
 from autoresearch.regression.baseline import gist_of
-from autoresearch.regression.reach import Reach
+from autoresearch.regression.reach import CommandReach
 from autoresearch.regression.sources import TestSources
 from autoresearch.repo.symbols.imports import Resolver, imported_as
 from autoresearch.repo.symbols.outline import outline_of
@@ -151,7 +151,7 @@ def _projects(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
 def _coverage(root: Project, plan: TestPlan) -> Callable[[str, str], bool]:
     """Whether a command answers for a file of the project in a folder. Its runner may still leave it out."""
     if names_tests(plan.settings):
-        return Reach(root, [*plan.tests, *filter(None, [plan.settings.e2e])]).includes
+        return CommandReach(root, [*plan.tests, *filter(None, [plan.settings.e2e])]).includes
     by_make = any(suite.runner == "make" for suite in plan.suites)
 
     def is_covered(path: str, folder: str) -> bool:

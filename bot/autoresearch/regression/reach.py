@@ -25,7 +25,7 @@ class _TestCall:
     left_out: list[str]
 
 
-class Reach:
+class CommandReach:
     """It errs towards saying that a file is reached: a runner's own settings are not read."""
 
     def __init__(self, root: Project, scripts: list[str]) -> None:
@@ -39,7 +39,8 @@ class Reach:
         self._calls = known + [
             _TestCall(call.folder, language, [], [])
             for call in others
-            if (language := self._language_of(call.words[0])) or not known
+            if (language := self._language_of(call.words[0]))
+            or not any(is_within(k.folder, call.folder) for k in known)
         ] or [_TestCall(calls[-1].folder if calls else ".", None, [], [])]
 
     def _language_of(self, program: str) -> Ecosystem | None:
