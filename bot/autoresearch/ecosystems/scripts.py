@@ -89,7 +89,9 @@ def calls_in(
         env = {**start.env, **dict(word.split("=", 1) for word in assigned)}
         yield (call := ScriptCall(tuple(words), folder, env, start.step))
         if depth < _DEEPEST and (inner := _called(call, read)):
-            yield from calls_in(inner, call, read, depth + 1)
+            # make gives each line a shell of its own.
+            lines = inner.replace("\\\n", "").split("\n") if "make" in call.words else [inner]
+            yield from (each for line in lines for each in calls_in(line, call, read, depth + 1))
 
 
 def calls_of(job: WorkflowJob, read: Callable[[str], str]) -> list[ScriptCall]:
