@@ -230,13 +230,9 @@ NOT_COMPARED = {
         },
         {"a.go": MINUS},
     ),
-    "a crate in a subfolder": (
-        {f"core/{path}": text for path, text in (RUST | {"src/lib.rs": RUST_ADD + RUST_TESTS}).items()},
-        {"README.md": "Hello"},
-    ),
     "a Perl project": (PERL | {"Makefile.PL": ""}, {"README.md": "Hello"}),
-    "make test leaves a module out": (
-        {"Makefile": "test:\n\ttrue\n", "worker/go.mod": GO["go.mod"], "worker/a_test.go": GO_TEST},
+    "make test leaves a project out": (
+        {"Makefile": "test:\n\ttrue\n", "worker/mix.exs": "", "worker/test/a_test.exs": "test 'a' do end"},
         {"README.md": "Hello"},
     ),
 }

@@ -161,3 +161,9 @@ def test_tests_that_lack_the_workflows_database_are_not_old_failures(cli, bare):
     bare(API | workflow | {"api/tests/test_db.py": test}).commit({"api/serving/__init__.py": "ONE = +1\n"})
     run = cli("regression")
     assert (run.status, "ci.yml starts postgres:17" in gate(run)["reason"]) == (3, True)
+
+
+def test_a_makefile_that_only_starts_the_projects_leaves_their_tests_named(cli, bare, broken):
+    makefile = {"Makefile": "test: api-test\n\tcd jobs/worker && pytest\napi-test:\n\t$(MAKE) -C api test\n"}
+    bare(API | WORKER | makefile).commit({"api/serving/__init__.py": f"ONE = 1 + {broken:d}\n"})
+    assert outcome(cli("regression")) == (BREAKS_API if broken else STABLE)

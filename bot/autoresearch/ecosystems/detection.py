@@ -65,14 +65,25 @@ def _beside_make(root: Project, found: list[SuiteCommands]) -> list[SuiteCommand
     return found if is_only_a_start or (is_in_a_workflow and not job) else [*found, _MAKE]
 
 
+def _only_starts(root: Project, found: list[SuiteCommands]) -> bool:
+    """Whether all that `make test` runs is in the folders of these suites, or is given one of them."""
+    calls = list(calls_in("make test", ScriptCall((), ".", {}), root.read))[1:]
+    ours = [
+        any(is_within(c.folder, s.folder) or names_folder(" ".join(c.words), s.folder) for s in found)
+        for c in calls
+    ]
+    rest = {call.words[0] for call, is_ours in zip(calls, ours, strict=True) if not is_ours}
+    return any(ours) and rest <= {"make", *_CHORES}
+
+
 def detect(root: Project, changed: Collection[str] = ()) -> list[SuiteCommands]:
     """A sample counts only if `changed` has a file of it. `make test` stands in for a suite at the root."""
     found = [suite for language in ECOSYSTEMS for suite in _suites(root, language, changed)]
     has_make_test = any(_MAKE_TEST.search(root.read(name)) for name in MAKEFILES)
     if has_make_test and any(suite.folder == "." for suite in found):
         found = _beside_make(root, found)
-    if has_make_test and all(suite.folder != "." for suite in found):
-        # Where the Makefile runs the projects in subfolders, it knows best how.
+    if has_make_test and all(suite.folder != "." for suite in found) and not _only_starts(root, found):
+        # A Makefile that does more than start the projects in subfolders knows best how to run them.
         return [_MAKE, *(s for s in found if not is_made(root, s.folder))]
     return sorted(found, key=lambda suite: suite.folder != ".")
 
