@@ -1,12 +1,15 @@
 """Runs work on threads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from contextvars import copy_context
+from threading import Timer
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+_BUSY_SECONDS = 0.4
 
 
 def in_parallel(function: Callable[[T], R], items: Iterable[T], threads: int) -> list[R]:
@@ -22,3 +25,18 @@ def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]
     jobs: list[Callable[[], Any]] = [first, second]
     one, other = in_parallel(lambda job: job(), jobs, len(jobs))
     return one, other
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """For optional work that can use the time in which the block waits for another program.
+
+    It starts only once the block has lasted a while, since until then it would slow that program's start.
+    """
+    timer = Timer(_BUSY_SECONDS, work)
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()

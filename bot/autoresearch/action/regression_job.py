@@ -1,7 +1,7 @@
 """The job that runs the tests. It has no secrets, posts nothing, and its own status is the check."""
 
+from contextlib import ExitStack
 from importlib import import_module
-from threading import Thread
 
 from autoresearch.action.ci_reports import from_reports
 from autoresearch.action.event import read_event
@@ -10,20 +10,30 @@ from autoresearch.action.runner import Runner
 from autoresearch.action.stored_baseline import stored_baseline
 from autoresearch.github.api import Api
 from autoresearch.github.pulls import Pull
+from autoresearch.parallel import meanwhile
 from autoresearch.pull_request.fetching import fetch_target
 from autoresearch.regression.run import run_project_code
+from autoresearch.reports import markdown
 from autoresearch.review.gates import run_gates
 from autoresearch.review.options import ReviewOptions
 from autoresearch.review.run import ReviewRun
 from autoresearch.state.review import ReviewState
 
 
+def _prepare_reports() -> None:
+    """The renderers are slow to load, and can be ready by the time that the tests are."""
+    import_module(f"{__package__}.job_page")
+    import_module("autoresearch.commands.run_folder")
+    markdown.prepare()
+
+
 def _compare(runner: Runner, api: Api, pull: Pull) -> ReviewRun:
     models, executors = clients(runner)
     # If the workflow gave this job a key after all, the tests could read it from our process.
     options = ReviewOptions(gates=("regression",), sandbox=bool(models.access.secret), for_ship=True)
-    with repository(runner, pull) as git:
+    with repository(runner, pull) as git, ExitStack() as stack:
         target = fetch_target(git, pull, api.token, None)
+        stack.enter_context(meanwhile(_prepare_reports))
         tests = from_reports(runner, api, pull, target, executors, options.sandbox)
         if not tests and (stored := stored_baseline(runner, api, pull, target)):
             tests = run_project_code(
@@ -41,13 +51,7 @@ def _compare(runner: Runner, api: Api, pull: Pull) -> ReviewRun:
 def run_regression(runner: Runner) -> int:
     api = connect(runner)
     pull = read_event(runner.env, api)
-    # The renderers are slow to import, and can be ready by the time that the tests are.
-    renderers = Thread(target=import_module, args=(f"{__package__}.job_page",))
-    renderers.start()
-    try:
-        run = _compare(runner, api, pull)
-    finally:
-        renderers.join()
+    run = _compare(runner, api, pull)
     from autoresearch.action.job_page import show
     from autoresearch.commands.run_folder import write_run_folder
 

@@ -4,6 +4,7 @@ import atexit
 import gc
 import os
 import sys
+from copy import copy
 from difflib import get_close_matches
 from typing import Annotated
 
@@ -76,7 +77,12 @@ def main() -> None:
     # Nor need it scan them on the way out, which takes half a second once the model's SDK is loaded.
     atexit.register(gc.freeze)
     try:
-        app(_gather_scope(gather_chain(_add_command(sys.argv[1:]))), prog_name="autoresearch")
+        words = _gather_scope(gather_chain(_add_command(sys.argv[1:])))
+        # Typer would build every command's options first.
+        named = [info for info in app.registered_commands if info.name in words[:1]]
+        chosen = copy(app)
+        chosen.registered_commands = named or app.registered_commands
+        chosen(words, prog_name="autoresearch")
     except Exception as error:  # noqa: BLE001  (the one error boundary)
         from autoresearch.cli.failures import explain
 

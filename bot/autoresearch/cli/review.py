@@ -12,9 +12,11 @@ from autoresearch.commands.review.local import change_target, files_target, revi
 from autoresearch.commands.steps import Step
 from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.errors import UsageError
+from autoresearch.parallel import meanwhile
 from autoresearch.repo.git import Git
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.user_repository import UserRepository
+from autoresearch.reports import markdown
 from autoresearch.review.options import ReviewOptions, chosen_gates
 
 
@@ -69,9 +71,11 @@ def review_locally(
             target = files_target(git, scope, head, cache) if scope else change_target(git, base, head, cache)
             if command == "predict" and not (target.change.files or target.left_out or base):
                 raise UsageError("There is no change to analyse.", "Name some files, as in --scope 'src/**'.")
-            run = review_local(
-                arguments.apply(target), base, head, options, session.models, session.executors, session.cache
-            )
+            target = arguments.apply(target)
+            with meanwhile(markdown.prepare):
+                run = review_local(
+                    target, base, head, options, session.models, session.executors, session.cache
+                )
             if command in MODEL_GATES:
                 topic = arguments.values.get(arguments.free_text) or " ".join(scope)
             else:

@@ -20,6 +20,12 @@ _FEWEST_FILES, _MANY_FILES = 10, 200
 _STATUS_BYTES = 20_000
 
 
+def prepare() -> None:
+    """Does the slow part of a first report, for a caller that has time to spare."""
+    _TEMPLATES.compile_all()
+    inline("`")
+
+
 def _most_that_fits(limit: int, ceiling: int, render: Callable[[int], str]) -> int:
     return max(bisect_left(range(ceiling + 1), True, key=lambda n: not fits(render(n), limit)) - 1, 0)
 

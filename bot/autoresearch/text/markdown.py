@@ -5,23 +5,32 @@ references, tables and headings do not.
 """
 
 import re
+from functools import cache
 from itertools import groupby
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from autoresearch.text.plaintext import one_line, printable
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 LONGEST_MARKDOWN = 65_536
 """GitHub's limit on a comment. Longer text is never parsed, as markdown-it is quadratic on some."""
 
-_CODE_ONLY = MarkdownIt("zero").enable(["backticks", "fence"])
 _URL = re.compile(r"((?:https?://|ftp://|www\.)[^\s<>]*[^\s<>.,;:!?)\]'\"])", re.IGNORECASE)
 _PUNCTUATION = re.compile(r"[\\`*_\[\]|~$#]|(?<=www)\.")
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])(?=\s|$|[-=])")
 # GitHub finds mentions and references after it has removed escapes, so only a gap stops them.
 _NOTIFIES = re.compile(r"(@(?=\w)|#(?=\d)|\bGH-(?=\d))", re.IGNORECASE)
 _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+
+
+@cache
+def _code_only() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("zero").enable(["backticks", "fence"])
 
 
 def _backticks(text: str, at_least: int) -> str:
@@ -48,7 +57,7 @@ def _escaped(text: str) -> str:
     return _PUNCTUATION.sub(r"\\\g<0>", _NOTIFIES.sub("\\1\u200b", text)).translate(_ENTITIES)
 
 
-def spans(tokens: list[Token], cell: bool) -> str:
+def spans(tokens: list["Token"], cell: bool) -> str:
     """Tokens of text and code, for one line."""
     pieces: list[tuple[bool, str]] = []
     # Texts that touch are escaped as one, or `@` and a name could meet across a blank code span.
@@ -75,7 +84,7 @@ def inline(text: str, cell: bool = False) -> str:
     text = one_line(text)
     if len(text) > LONGEST_MARKDOWN:
         return code(text, cell)
-    parsed = _CODE_ONLY.parseInline(text)
+    parsed = _code_only().parseInline(text)
     return _BLOCK_START.sub(r"\1\\\2", spans(parsed[0].children or [], cell).strip())
 
 
@@ -84,7 +93,7 @@ def prose(text: str) -> str:
     if len(text) > LONGEST_MARKDOWN:
         return fenced(text)
     blocks = []
-    for token in _CODE_ONLY.parse(printable(text)):
+    for token in _code_only().parse(printable(text)):
         if token.type == "fence":
             # The language is dropped: `suggestion` and `mermaid` would be acted on.
             blocks.append(fenced(token.content.removesuffix("\n")))

@@ -1,24 +1,40 @@
 """Renders the prompts and reports that are shipped beside the code that uses them."""
 
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from functools import cache, cached_property
+from typing import TYPE_CHECKING
 
 from autoresearch.text import markdown, plaintext
 from autoresearch.values import digest
 
+if TYPE_CHECKING:
+    from jinja2 import Environment, PackageLoader
+
 
 class Templates:
+    """Jinja is imported when it is first needed, so that tests can start sooner."""
+
     def __init__(self, package: str, folder: str) -> None:
-        self._loader = PackageLoader(package, folder)
-        self._environment = Environment(
+        self._place = package, folder
+        self.version = cache(self._version)
+
+    @cached_property
+    def _loader(self) -> "PackageLoader":
+        from jinja2 import PackageLoader
+
+        return PackageLoader(*self._place)
+
+    @cached_property
+    def _environment(self) -> "Environment":
+        from jinja2 import Environment, StrictUndefined
+
+        environment = Environment(
             loader=self._loader,
             undefined=StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.filters.update(
+        environment.filters.update(
             code=markdown.code,
             fenced=markdown.fenced,
             inline=markdown.inline,
@@ -27,7 +43,11 @@ class Templates:
             one_line=plaintext.one_line,
             quoted=_quoted,
         )
-        self.version = cache(self._version)
+        return environment
+
+    def compile_all(self) -> None:
+        for name in self._loader.list_templates():
+            self._environment.get_template(name)
 
     def render(self, name: str, /, **values: object) -> str:
         return self._environment.get_template(name).render(values).strip() + "\n"
