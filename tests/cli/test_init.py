@@ -38,7 +38,7 @@ def test_it_writes_a_workflow_and_the_detected_commands(repo, run):
     assert all(
         f"uses: octo/gate{part}@{SHA}" in workflow for part in ("", "/actions/regression", "/actions/ship")
     )
-    regression = parse_settings(repo.read(SETTINGS), SETTINGS).regression
+    [regression] = parse_settings(repo.read(SETTINGS), SETTINGS).regression.suites
     assert regression.setup.endswith("python -m pip install -q pytest")
     assert "--junitxml={report}" in regression.test
     assert all(step in said for step in ("ANTHROPIC_API_KEY", "autoresearch / ship", "CODEOWNERS"))
@@ -192,7 +192,7 @@ def test_the_job_gets_what_the_projects_own_workflow_gives_its_tests(repo, run, 
     ]
     assert job["steps"][4]["id"] == "regression" and faults(repo.read(WORKFLOW_PATH)) == []
     [suite] = parse_settings(repo.read(SETTINGS), SETTINGS).regression.suites
-    assert suite.setup.endswith("\nbash scripts/prepare.sh")
+    assert suite.setup.endswith('\nif [ -n "${CI:-}" ]; then\n  bash scripts/prepare.sh\nfi')
     lint = subprocess.run(
         ["actionlint", "-ignore", '"queue"', WORKFLOW_PATH], cwd=repo.folder, capture_output=True
     )
@@ -213,3 +213,105 @@ def test_the_job_gets_what_the_projects_own_workflow_gives_its_tests(repo, run, 
 def test_a_workflow_that_cannot_be_read_teaches_nothing(repo, run, text):
     repo.write(API | {".github/workflows/ci.yml": text})
     assert "Detected pytest in api" in run()
+
+
+def written_suites(repo):
+    return parse_settings(repo.read(SETTINGS), SETTINGS).regression.suites
+
+
+def with_steps(*steps, **job):
+    workflow = {"on": "push", "jobs": {"test": {**job, "steps": [*steps, {"run": "pytest"}]}}}
+    return PYTHON | {".github/workflows/ci.yml": json.dumps(workflow)}
+
+
+@pytest.mark.parametrize(
+    ("condition", "is_copied"),
+    [
+        ("matrix.db == 'mysql'", False),
+        ("${{ matrix.db != 'sqlite' && github.ref }}", False),
+        ("matrix.debug || endsWith(matrix.db, 'sql')", False),
+        ("matrix.db == 'mysql' || github.ref", True),
+        ("!(github.ref && matrix.db == 'mysql' && github.sha)", True),
+        ("!matrix.debug && matrix.db == 'SQLite'", True),
+    ],
+)
+def test_a_step_for_another_leg_of_the_matrix_is_not_copied(repo, run, condition, is_copied):
+    step = {"if": condition, "run": "sudo systemctl start mysql"}
+    repo.write(with_steps(step, strategy={"matrix": {"db": ["sqlite", "mysql"]}}))
+    run()
+    assert ("start mysql" in repo.read(WORKFLOW_PATH)) == is_copied
+
+
+def test_the_job_for_sqlite_is_preferred(repo, run):
+    plain = {"steps": [{"run": "pytest"}]}
+    jobs = {"mysql": plain | {"services": {"db": {"image": "mysql"}}}, "sqlite": plain}
+    repo.write(PYTHON | {".github/workflows/ci.yml": json.dumps({"on": "push", "jobs": jobs})})
+    run()
+    assert "services" not in regression_job(repo)
+
+
+def test_a_toolchain_keeps_the_version_that_another_action_was_given(repo, run):
+    repo.write(with_steps({"uses": "pdm-project/setup-pdm@v4", "with": {"python-version": "3.99"}}))
+    run()
+    assert [step["with"] for step in regression_job(repo)["steps"][1:3]] == [{"python-version": "3.99"}] * 2
+
+
+def test_a_retired_action_is_replaced_and_a_commit_keeps_its_comment(repo, run):
+    steps = f"- uses: actions/setup-python@v2\n    - uses: a/setup-b@{SHA} # v1.2\n    - run: pytest\n"
+    repo.write(PYTHON | {".github/workflows/ci.yml": f"on: push\njobs:\n  test:\n    steps:\n    {steps}"})
+    run()
+    assert "setup-python@v2" not in (text := repo.read(WORKFLOW_PATH)) and f"{SHA} # v1.2\n" in text
+
+
+def test_the_repositorys_text_stays_text(repo, run):
+    folder = "${{ github.token }}"
+    repo.write(with_steps({"uses": "a/setup-b@v1 # c\n- run: added"}))
+    repo.write({path.replace("web", folder): text for path, text in WEB.items()})
+    repo.commit()
+    run()
+    assert folder not in repo.read(WORKFLOW_PATH) and written_suites(repo)[1].folder == folder
+    assert not any("run" in step for step in regression_job(repo)["steps"])
+
+
+@pytest.mark.parametrize("ci", ["", "true"])
+def test_a_database_is_migrated_only_in_ci(repo, run, tmp_path, ci):
+    step = {"run": "touch $RAILS_ENV db:schema:load", "env": {"RAILS_ENV": "test"}}
+    repo.write(with_steps(step, services={"db": {"image": "postgres"}}))
+    run()
+    setup = written_suites(repo)[0].setup
+    script = f"CI={ci}\n{setup[setup.index('if [') :]}"
+    subprocess.run(["sh", "-c", script], cwd=tmp_path, check=True)
+    assert (tmp_path / "test").exists() == bool(ci)
+
+
+def test_versions_that_a_manifest_pins_are_not_frozen_in_the_settings(repo, run):
+    repo.write(PYTHON | {"pyproject.toml": '[dependency-groups]\ntest = ["pytest==8.0"]\n'})
+    run()
+    assert not written_suites(repo) and "pytest==8.0" in repo.read(SETTINGS)
+
+
+@needs("node")
+def test_a_failed_suite_is_not_hidden_behind_a_working_one_beside_it(repo, run):
+    scripts = {"test": "node --test test/a.test.js && node --test test/b.test.js"}
+    more = {"web/package.json": json.dumps({"scripts": scripts}), "web/test/b.test.js": "require('absent')"}
+    repo.write(WEB | more)
+    assert "failed here. Mend them in" in run(tried=True) and len(written_suites(repo)) == 2
+
+
+def test_browser_tests_are_proposed_with_their_package_manager(repo, run):
+    manifest = {"scripts": {"test": "playwright test"}, "devDependencies": {"@playwright/test": "1"}}
+    bun = {"uses": "oven-sh/setup-bun@v2", "with": {"bun-version": "1.3"}}
+    job = {"steps": [bun, {"run": "bun ci", "working-directory": "web"}]}
+    repo.write(
+        API | {"web/package.json": json.dumps(manifest), "web/playwright.config.ts": "", "web/bun.lock": ""}
+    )
+    repo.write({".github/workflows/ci.yml": json.dumps({"on": "push", "jobs": {"test": job}})})
+    assert "The Playwright tests in `web` need" in run() and bun in regression_job(repo)["steps"]
+    assert (
+        "#   setup: bun install --frozen-lockfile" in repo.read(SETTINGS) and len(written_suites(repo)) == 1
+    )
+
+
+def test_a_makefile_that_calls_itself_is_read_to_an_end(repo, run):
+    repo.write(PYTHON | {"Makefile": "test:\n" + "\tmake test\n" * 200})
+    assert "Detected pytest" in run()

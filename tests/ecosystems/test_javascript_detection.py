@@ -200,3 +200,8 @@ def test_the_workflow_gives_the_command_and_its_variables():
         f"TZ=UTC {NPX} mocha spec {MOCHA}",
         ".github/workflows/ci.yml",
     )
+
+
+def test_yarn_run_may_name_a_program():
+    [suite] = detected(MEMBERS | {"package.json": package({"test": "yarn run jest"}), "a.test.js": ""})[:1]
+    assert suite.test.startswith(f"{NPX} jest ")

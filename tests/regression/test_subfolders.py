@@ -167,3 +167,102 @@ def test_a_makefile_that_only_starts_the_projects_leaves_their_tests_named(cli, 
     makefile = {"Makefile": "test: api-test\n\tcd jobs/worker && pytest\napi-test:\n\t$(MAKE) -C api test\n"}
     bare(API | WORKER | makefile).commit({"api/serving/__init__.py": f"ONE = 1 + {broken:d}\n"})
     assert outcome(cli("regression")) == (BREAKS_API if broken else STABLE)
+
+
+UNTESTED_CORE = python_project("core", "basics") | {
+    "core/tests/test_one.py": "def test_nothing():\n    pass\n"
+}
+READS = "import glob\nexec(open(glob.glob({!r})[0]).read())\n"
+ASKS_A_SCRIPT = "import subprocess\nexec(subprocess.check_output(['sh', '../tools/show']))\n"
+
+
+@pytest.mark.parametrize(
+    ("users", "command"),
+    [
+        (
+            python_project("api", "serving", ASKS_A_SCRIPT) | {"tools/show": "cat ../core/*/__init__.py"},
+            PYTEST,
+        ),
+        (
+            python_project("api", "serving", "import os\nexec(open(os.environ['SOURCE']).read())\n"),
+            f"SOURCE=../core/basics/__init__.py {PYTEST}",
+        ),
+        (
+            python_project("api", "serving", "from builtins import ONE\n")
+            | {"conftest.py": f"import builtins\n{BY_PATH.format('../core', 'basics')}builtins.ONE = ONE\n"},
+            f"{PYTEST} --confcutdir=..",
+        ),
+        (
+            {
+                "api/pytest.ini": "[pytest]\n",
+                "api/tests/test_one.py": READS.format("../c*/b*/*.py")
+                + "def test_one():\n    assert ONE == 1\n",
+            },
+            PYTEST,
+        ),
+    ],
+    ids=["by a shared script", "by its command", "by a conftest above it", "with nothing but tests"],
+)
+def test_a_project_that_reaches_the_changed_one_unnamed_is_run(cli, bare, users, command):
+    repo = bare(UNTESTED_CORE | users)
+    configure(repo, suites=[{"folder": "core", "test": PYTEST}, {"folder": "api", "test": command}])
+    repo.commit({"core/basics/__init__.py": "ONE = 2\n"})
+    assert outcome(cli("regression"))[:2] == (1, "UNSTABLE")
+
+
+def test_a_project_inside_an_affected_one_is_run(cli, bare):
+    outer = {"app/pytest.ini": "[pytest]\n", "app/g.py": BY_PATH.format("../../core", "basics")}
+    repo = bare(UNTESTED_CORE | outer | python_project("app/inner", "serving", READS.format("../*.py")))
+    configure(repo, suites=[{"folder": folder, "test": PYTEST} for folder in ("core", "app/inner")])
+    repo.commit({"core/basics/__init__.py": "ONE = 2\n"})
+    assert outcome(cli("regression"))[:2] == (1, "UNSTABLE")
+
+
+def test_a_project_that_lists_the_folder_above_the_changed_one_is_run(cli, bare):
+    plugin = {f"plugins/{path}": text for path, text in UNTESTED_CORE.items()}
+    repo = bare(plugin | python_project("api", "serving", READS.format("../plugins/*/*/__init__.py")))
+    repo.commit({"plugins/core/basics/__init__.py": "ONE = 2\n"})
+    assert outcome(cli("regression"))[:2] == (1, "UNSTABLE")
+
+
+@needs("node")
+def test_a_package_is_known_by_a_name_that_comes_after_its_authors(cli, bare):
+    manifest = {"contributors": [{"name": "Al"}, {"name": "Bo"}], "name": "@shop/money"}
+    repo = bare(
+        WEB | WORKER | {"cash/package.json": json.dumps(manifest), "web/b.js": "require('@shop/money')"}
+    )
+    repo.commit({"cash/index.js": "1", "jobs/worker/notes.txt": "a"})
+    assert gate(cli("regression"))["counts"]["passed"] == 2
+
+
+def test_a_suite_of_the_settings_outlives_the_files_that_are_named_as_tests(cli, bare):
+    repo = bare(API | WORKER)
+    check = "python -c 'import serving; assert serving.ONE == 1'"
+    configure(repo, suites=[{"folder": "api", "test": check}, {"folder": "jobs/worker", "test": PYTEST}])
+    repo.commit({"api/tests/test_one.py": None, "api/serving/__init__.py": "ONE = 2\n"})
+    assert outcome(cli("regression"))[:2] == (1, "UNSTABLE")
+
+
+def test_a_suite_of_the_settings_follows_its_folder(cli, bare, broken):
+    repo = bare(API | WORKER)
+    configure(repo, suites=[{"folder": folder, "test": PYTEST} for folder in ("api", "jobs/worker")])
+    repo.git("mv", "api", "server")
+    repo.commit({"server/serving/__init__.py": f"ONE = 1 + {broken:d}\n"})
+    assert outcome(cli("regression"))[:2] == ((1, "UNSTABLE") if broken else (0, "STABLE"))
+
+
+def test_a_project_may_be_added_with_its_suite(cli, bare):
+    repo = bare(WORKER)
+    suites = [{"folder": folder, "test": PYTEST} for folder in ("jobs/worker", "api")]
+    configure(repo, suites=suites[:1])
+    repo.commit(API | {".github/autoresearch.yml": json.dumps({"regression": {"suites": suites}})})
+    assert outcome(cli("regression")) == STABLE
+
+
+def test_the_members_of_a_workspace_share_one_set_up(cli, bare, tmp_path):
+    repo, log = bare(API | WORKER), tmp_path / "log"
+    ways_up = {"api": "..", "jobs/worker": "../.."}
+    suites = [{"folder": f, "setup": f"cd {up}\necho >> {log}", "test": PYTEST} for f, up in ways_up.items()]
+    configure(repo, suites=suites)
+    repo.commit({"shared.env": "A=1"})
+    assert (outcome(cli("regression")), log.read_text()) == (STABLE, "\n\n")

@@ -6,8 +6,10 @@ import sys
 from importlib.metadata import distribution
 from pathlib import Path
 
+from autoresearch.cli.browser_tests import browser_suites
 from autoresearch.cli.job_steps import job_needs
-from autoresearch.cli.trial_run import TriedSuite, settings_text, try_suites
+from autoresearch.cli.settings_text import is_only_a_comment, settings_text
+from autoresearch.cli.trial_run import TriedSuite, try_suites
 from autoresearch.cli.workflow_file import REQUIRED_CHECK, TEMPLATES, TRUST, filled, template
 from autoresearch.domain.results import EXIT_PASS
 from autoresearch.ecosystems.command_line import unique
@@ -69,8 +71,20 @@ def _settings_steps(tried: list[TriedSuite], name: str) -> list[str]:
     return [
         f"The commands for {each.name} failed here, and are only a comment in {name}. Mend them and take "
         "them in, or list those tests in `regression.allow_not_run`. Until then they can block a change."
+        if is_only_a_comment(each, tried)
+        else f"The commands for {each.name} failed here. Mend them in {name}, or take them out. "
+        "Until then they can block a change."
         for each in tried
         if each.failed
+    ]
+
+
+def _proposed_steps(proposed: list[SuiteCommands], name: str) -> list[str]:
+    return [
+        f"The {each.runner} tests in `{each.folder}` need your running application, and are only a comment "
+        f"in {name}. Start it in the regression job and take them in, or list them in "
+        "`regression.allow_not_run`. Until then they can block a change to that folder."
+        for each in proposed
     ]
 
 
@@ -94,7 +108,9 @@ def run_init(*, force: bool, action: str | None, run: bool = True) -> int:
                 raise UsageError(f"{name} is reached through a symbolic link.", "Remove the link.")
         project = project_of(tree)
         suites = [suite for suite in detect(project) if not (screen(suite.setup) or screen(suite.test))]
-        needs = job_needs(project, suites)
+        taken = {(suite.folder, suite.language) for suite in suites}
+        proposed = [each for each in browser_suites(project) if (each.folder, each.language) not in taken]
+        needs = job_needs(project, suites, proposed)
         tried = _try(tree, suites, run) if force or not (root / settings).exists() else []
     workflows = {path: filled(*source, path) if source else template(path) for path in TEMPLATES}
     steps = []
@@ -106,8 +122,8 @@ def run_init(*, force: bool, action: str | None, run: bool = True) -> int:
                 f"Your own workflow also gives its tests {listed(unique(needs.left), 10)}, which could "
                 "not be copied. Add what they need to the regression job, but no secret."
             )
-    if _write(root, settings, settings_text(tried), force):
-        steps += _settings_steps(tried, settings)
+    if _write(root, settings, settings_text(tried, proposed), force):
+        steps += [*_settings_steps(tried, settings), *_proposed_steps(proposed, settings)]
     steps += [
         "Add the repository secret ANTHROPIC_API_KEY: `gh secret set ANTHROPIC_API_KEY`.",
         "Run `autoresearch doctor`, then merge the files: settings are read from the base branch.",

@@ -32,6 +32,7 @@ _SETS_UP = re.compile(
 _INSTALLS = re.compile(
     r"(?:sudo (?:-\w+ |\w+=\S* )*)?(?:apt(?:-get)? .*\binstall\b|rustup |corepack |createdb |psql |mysql )"
 )
+_SETS_UP_JAVASCRIPT = re.compile(r"(?:oven-sh/setup-bun|pnpm/action-setup|actions/setup-node)@")
 # The job installs dependencies elsewhere than these caches expect.
 _UNWANTED_INPUT = re.compile(r"cache|token|registry-url|run_install")
 
@@ -56,7 +57,19 @@ def _is_known(value: object) -> bool:
 
 
 def _known(values: Mapping[str, str]) -> dict[str, str]:
-    return {name: value for name, value in values.items() if _is_known(value)}
+    return {name: value for name, value in values.items() if _is_known([name, value])}
+
+
+def _pinned(uses: str, workflow: str) -> str:
+    """With the comment that names its commit's version. GitHub retires old releases, so ours replaces one."""
+    if named := re.search(rf"{re.escape(uses)}( # v?[\d.]++)", workflow):
+        return uses + named[1]
+    action, _, tag = uses.partition("@v")
+    for ours in (toolchain.action for language in ECOSYSTEMS for toolchain in language.toolchains):
+        newer = re.fullmatch(rf"{re.escape(action)}@\w+ # v(\d+)\..*", ours)
+        if newer and re.fullmatch(r"\d", tag) and int(tag) < int(newer[1]):
+            return ours
+    return uses
 
 
 def _version_here(toolchain: Toolchain) -> dict[str, str]:
@@ -76,32 +89,40 @@ class JobNeeds:
     env: dict[str, str] = field(default_factory=dict)
     left: list[str] = field(default_factory=list)
     """What could not be copied."""
+    inputs: dict[str, str] = field(default_factory=dict)
+    """Those of the actions so far, such as the version of Python that PDM's was given."""
 
     def _add_action(self, uses: str, inputs: Mapping[str, str]) -> None:
-        action, _, version = uses.partition(" # ")
+        action, _, version = one_line(uses).partition(" # ")
+        self.inputs = dict(inputs) | self.inputs
         step = to_yaml([{"uses": action} | ({"with": dict(inputs)} if inputs else {})])
         self.steps.setdefault(action.partition("@")[0], step.replace("\n", f" # {version}\n", bool(version)))
 
-    def _copy_step(self, step: WorkflowStep) -> None:
+    def _copy_step(self, step: WorkflowStep, workflow: str) -> None:
         inputs = {name: value for name, value in step.inputs.items() if not _UNWANTED_INPUT.search(name)}
         if not _is_known([step.uses, step.run, step.folder, *inputs.values()]):
             self.left.append(f"the step `{one_line(step.uses or step.run)}`")
         elif step.uses:
-            self._add_action(step.uses, inputs)
+            self._add_action(_pinned(step.uses, workflow), inputs)
         else:
             more = {"working-directory": "" if step.folder == "." else step.folder, "env": _known(step.env)}
             self.steps.setdefault(
                 step.run, to_yaml([{"run": step.run} | {k: v for k, v in more.items() if v}])
             )
 
-    def copy(self, found: TestJob) -> None:
+    def copy_javascript(self, found: TestJob, root: Project) -> None:
+        for step in found.steps_before.values():
+            if _SETS_UP_JAVASCRIPT.match(step.uses):
+                self._copy_step(step, root.read(found.job.path))
+
+    def copy(self, found: TestJob, root: Project) -> None:
         job = found.job
         prepare = {
             call.step for call in found.before if started_by(call) or _INSTALLS.match(" ".join(call.words))
         }
-        for place, step in enumerate(job.steps[: found.test.step]):
+        for place, step in found.steps_before.items():
             if place in prepare or _SETS_UP.match(step.uses):
-                self._copy_step(step)
+                self._copy_step(step, root.read(job.path))
         for name, service in job.services.items():
             if _is_known(service) and not job.container:
                 self.services.setdefault(name, service)
@@ -115,6 +136,11 @@ class JobNeeds:
     def add(self, toolchain: Toolchain, project: Project) -> None:
         inputs = toolchain.inputs(project)
         if inputs is not None and toolchain.action.partition("@")[0] not in self.steps:
+            # A folder's name must not become an expression.
+            inputs = _known(inputs)
+            if version := self.inputs.get(toolchain.version_input):
+                others = {name: value for name, value in inputs.items() if "version" not in name}
+                inputs = others | {toolchain.version_input: version}
             is_pinned = any("version" in name for name in inputs)
             self._add_action(toolchain.action, {**inputs, **({} if is_pinned else _version_here(toolchain))})
 
@@ -133,11 +159,13 @@ class JobNeeds:
         return _PLACE.sub(filled, workflow)
 
 
-def job_needs(root: Project, suites: Sequence[SuiteCommands]) -> JobNeeds:
-    """What the project's own workflows give these suites comes first."""
+def job_needs(root: Project, suites: Sequence[SuiteCommands], proposed: Sequence[SuiteCommands]) -> JobNeeds:
+    """What the project's own workflows give these suites comes first. `proposed` get only toolchains."""
     needs = JobNeeds()
     for found in filter(None, (suite.job for suite in suites)):
-        needs.copy(found)
+        needs.copy(found, root)
+    for found in filter(None, (suite.job for suite in proposed)):
+        needs.copy_javascript(found, root)
     for suite, language in product(suites, ECOSYSTEMS):
         for toolchain in language.toolchains if language.name == suite.language else ():
             needs.add(toolchain, root.at(suite.folder))

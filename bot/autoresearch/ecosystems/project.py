@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from autoresearch.ecosystems.scripts import ScriptCall, calls_of
-from autoresearch.ecosystems.workflows import WorkflowJob, read_jobs
+from autoresearch.ecosystems.workflows import WorkflowJob, WorkflowStep, read_jobs
 
 
 def own_paths(paths: Collection[str]) -> set[str]:
@@ -29,6 +29,13 @@ class TestJob:
     """What it runs first, in any folder."""
     test: ScriptCall
 
+    @property
+    def steps_before(self) -> dict[int, WorkflowStep]:
+        """By their places, without those that only other legs of the matrix run."""
+        is_known = not self.job.steps[self.test.step].is_for_other_legs
+        steps = enumerate(self.job.steps[: self.test.step])
+        return {place: step for place, step in steps if not (is_known and step.is_for_other_legs)}
+
 
 class _Files:
     def __init__(self, paths: Collection[str], read: Callable[[str], str]) -> None:
@@ -44,6 +51,13 @@ class _Files:
             for slash in re.finditer("/", path):
                 below[path[: slash.start()]].add(path[slash.end() :])
         return below
+
+    @cached_property
+    def names(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for folder, name in map(posixpath.split, self.paths):
+            names[folder or "."].append(name)
+        return names
 
     @cached_property
     def jobs(self) -> list[tuple[WorkflowJob, list[ScriptCall]]]:
@@ -74,6 +88,11 @@ class Project:
     @property
     def paths(self) -> set[str]:
         return self._files.paths if self.folder == "." else self._files.by_folder.get(self.folder, set())
+
+    @property
+    def names(self) -> list[str]:
+        """Of the files in the folder itself."""
+        return self._files.names.get(self.folder, [])
 
     def read(self, path: str) -> str:
         """Empty if there is no such file."""

@@ -48,7 +48,7 @@ def _recipe(makefile: str, targets: list[str]) -> str:
     """What make would run for them, as far as plain rules and variables tell."""
     rules = {name: rule for rule in _RULE.finditer(makefile) for name in rule[1].split()}
     variables = dict(_VARIABLE.findall(makefile)) | {"MAKE": "make"}
-    found = [rules[target] for target in targets if target in rules]
+    found = [rules[target] for target in dict.fromkeys(targets) if target in rules]
     text = "".join(f"make {rule[2].partition('#')[0]}\n" * bool(rule[2].strip()) + rule[3] for rule in found)
     text = re.sub(r"\$[({](\w++)[)}]", lambda name: variables.get(name[1], "$unknown"), text)
     return re.sub(r"(?m)^\t[@+-]*", "", text)
@@ -70,10 +70,12 @@ def _called(call: ScriptCall, read: Callable[[str], str]) -> str:
     return script if path.endswith(".sh") or re.match(r"#!.*\b(?:ba)?sh\b", script) else ""
 
 
-def calls_in(
-    script: str, start: ScriptCall, read: Callable[[str], str], depth: int = 0
-) -> Iterator[ScriptCall]:
+def calls_in(script: str, start: ScriptCall, read: Callable[[str], str]) -> Iterator[ScriptCall]:
     """`start` gives the folder and the variables. A script's commands follow the call that runs it."""
+    return islice(_calls(script, start, read, 0), _MOST_CALLS)
+
+
+def _calls(script: str, start: ScriptCall, read: Callable[[str], str], depth: int) -> Iterator[ScriptCall]:
     try:
         parsed = parse(_EXPRESSION.sub("$unknown", script), 0)
     except TooDeepError:
@@ -91,7 +93,7 @@ def calls_in(
         if depth < _DEEPEST and (inner := _called(call, read)):
             # make gives each line a shell of its own.
             lines = inner.replace("\\\n", "").split("\n") if "make" in call.words else [inner]
-            yield from (each for line in lines for each in calls_in(line, call, read, depth + 1))
+            yield from (each for line in lines for each in _calls(line, call, read, depth + 1))
 
 
 def calls_of(job: WorkflowJob, read: Callable[[str], str]) -> list[ScriptCall]:

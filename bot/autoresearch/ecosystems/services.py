@@ -2,8 +2,10 @@
 
 import posixpath
 import re
+import textwrap
 from collections.abc import Iterable, Iterator
 
+from autoresearch.ecosystems.command_line import quote
 from autoresearch.ecosystems.project import TestJob
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.workflows import WorkflowJob
@@ -44,16 +46,31 @@ def services_of(job: WorkflowJob, calls: Iterable[ScriptCall]) -> list[str]:
 
 
 def needed_services(found: TestJob | None) -> list[str]:
-    return services_of(found.job, found.before) if found else []
+    if not found:
+        return []
+    steps = found.steps_before
+    calls = (call for call in found.before if call.step in steps or call.step == found.test.step)
+    return services_of(found.job.but(steps=list(steps.values())), calls)
 
 
 def migration_steps(found: TestJob) -> Iterator[str]:
-    """The job's steps that prepare its database before the tests, in their folder."""
-    for place in sorted({call.step for call in found.before if _MIGRATES.search(" ".join(call.words))}):
-        step = found.job.steps[place]
+    """The job's steps that prepare its database before the tests, in their folder.
+
+    They are for CI alone. On a developer's machine they could empty or alter the database in daily use.
+    """
+    migrating = {call.step for call in found.before if _MIGRATES.search(" ".join(call.words))}
+    for place, step in found.steps_before.items():
         if (
-            place < found.test.step
+            place in migrating
             and "${{" not in step.run
             and posixpath.normpath(step.folder) == found.test.folder
         ):
-            yield _RUN_IN_ENVIRONMENT.sub("", step.run.strip())
+            variables = (
+                f"export {name}={quote(value)}"
+                for name, value in step.env.items()
+                if name.isidentifier() and "${{" not in value
+            )
+            script = "\n".join([*variables, _RUN_IN_ENVIRONMENT.sub("", step.run.strip())])
+            # Indenting would change a here-document or a quoted text.
+            indent = "" if re.search(r"""<<|['"]""", script) else "  "
+            yield f'if [ -n "${{CI:-}}" ]; then\n{textwrap.indent(script, indent)}\nfi'

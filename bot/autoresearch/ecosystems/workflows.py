@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 from pydantic import Field, ValidationError
 
+from autoresearch.ecosystems.conditions import rules_out
 from autoresearch.values import Value
 
 _WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
@@ -26,6 +27,7 @@ class WorkflowStep(Value):
     folder: str = Field("", alias="working-directory")
     env: dict[str, str] = Field({})
     condition: str = Field("", alias="if")
+    is_for_other_legs: bool = False
 
 
 class WorkflowJob(Value):
@@ -91,7 +93,9 @@ def _load(text: str) -> Any:
 def _jobs(path: str, workflow: Any) -> Iterator[WorkflowJob]:
     if _ON_A_CHANGE.isdisjoint(re.findall(r"\w+", str(_at(workflow, "on")))):
         return
-    for written in _mapping(workflow, "jobs").values():
+    jobs = _mapping(workflow, "jobs")
+    # Of the jobs for several databases, this one needs no server, and no driver that set-up may lack.
+    for written in (jobs[name] for name in sorted(jobs, key=lambda name: "sqlite" not in name.lower())):
         known = {"matrix": _leg(written)}
         env = _filled(_mapping(workflow, "env") | _mapping(written, "env"), known)
         job = _filled(written, known | {"env": env})
@@ -104,7 +108,14 @@ def _jobs(path: str, workflow: Any) -> Iterator[WorkflowJob]:
         usual = _mapping(workflow, "defaults", "run") | _mapping(job, "defaults", "run")
         folder = str(usual.get("working-directory", "."))
         steps = (step for step in found.steps if not _ONLY_ELSEWHERE.search(step.condition))
-        yield found.but(steps=[step.but(folder=step.folder or folder) for step in steps])
+        yield found.but(
+            steps=[
+                step.but(
+                    folder=step.folder or folder, is_for_other_legs=rules_out(step.condition, known["matrix"])
+                )
+                for step in steps
+            ]
+        )
 
 
 def _precedence(path: str) -> tuple[bool, bool, str]:

@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import PurePosixPath
 
@@ -14,11 +14,13 @@ from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.python import PYTHON
 from autoresearch.ecosystems.python.compiled import unbuilt_sources
 from autoresearch.ecosystems.registry import ecosystem_of
+from autoresearch.errors import UsageError
 from autoresearch.regression.account import Account, Entry
 from autoresearch.regression.affected import unaffected
 from autoresearch.regression.baseline import gist_of
 from autoresearch.regression.reach import CommandReach
 from autoresearch.regression.sources import TestSources
+from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.symbols.imports import Resolver, imported_as
 from autoresearch.repo.symbols.outline import outline_of
 from autoresearch.repo.target import ReviewTarget
@@ -194,6 +196,21 @@ def unrun_files(
     return {folder: paths for folder, paths in unrun.items() if paths}
 
 
+def _added_with_a_suite(target: ReviewTarget, unrun: Mapping[str, list[str]]) -> set[str]:
+    """The base's settings cannot know of a new project, and it has no earlier results to lose."""
+    try:
+        listed_now = [suite.folder for suite in read_settings(target.head).regression.suites]
+    except UsageError:
+        return set()
+    before, changes = project_of(target.base), target.change.by_path
+    return {
+        folder
+        for folder, paths in unrun.items()
+        if folder in listed_now and not before.at(folder).paths
+        if all(path in changes and changes[path].kind == "added" for path in paths)
+    }
+
+
 def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, silent: Collection[str]) -> str:
     """Names those of `unrun_files` that the change can affect."""
     tree, unrun = sources.tree, unrun_files(target, plan, sources, silent)
@@ -201,7 +218,7 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
         # End-to-end tests are a dimension of their own, missed only where no others see the change.
         is_touched = not plan.tests or any(is_within(path, folder) for path in target.change.by_path)
         unrun[folder] = [path for path in unrun[folder] if is_touched or not _is_end_to_end(path, tree)]
-    spared = unaffected(target.base, target.head, unrun)
+    spared = unaffected(target.base, target.head, unrun, plan) | _added_with_a_suite(target, unrun)
     if not (files := [path for folder, paths in unrun.items() if folder not in spared for path in paths]):
         return ""
     cause, remedy = (

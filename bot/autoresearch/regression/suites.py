@@ -1,7 +1,8 @@
 """Pairs each of the base's suites with the change's, and gives each side its checkout."""
 
+import posixpath
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autoresearch.ecosystems.detection import files_of_suite
 from autoresearch.ecosystems.interface import SuiteCommands
@@ -9,20 +10,33 @@ from autoresearch.ecosystems.project import is_within
 from autoresearch.regression.affected import unaffected
 from autoresearch.regression.edits import TestEdits
 from autoresearch.workspace.checkout import Checkout
-from autoresearch.workspace.plan import command_of
+from autoresearch.workspace.plan import command_of, project_of
 from autoresearch.workspace.suite import Suite
 from autoresearch.workspace.workspace import Workspace
+
+
+def _followed(suite: SuiteCommands, edits: TestEdits) -> SuiteCommands | None:
+    """A suite of the settings whose folder is gone, in the folder that its tests have moved to."""
+    moves = ((path, edits.moved(path)) for path in files_of_suite(suite, edits.base.modules))
+    homes = Counter(
+        posixpath.normpath(f"/{new}".removesuffix(rest).lstrip("/"))
+        for old, new in moves
+        if new != old and f"/{new}".endswith(rest := old.removeprefix(suite.folder))
+    )
+    return next((replace(suite, folder=home) for home, _ in homes.most_common()), None)
 
 
 def _successor(
     suite: SuiteCommands, later: tuple[SuiteCommands, ...], edits: TestEdits
 ) -> SuiteCommands | None:
     """The one in the same place, or else the one that its tests have moved to."""
+    if suite in later:
+        return suite
     kin = sorted(
         (each for each in later if each.language == suite.language),
         key=lambda each: (-len(each.folder), len({*each.test.split()} ^ {*suite.test.split()})),
     )
-    if same := next((e for e in (suite, *kin) if e in later and e.folder == suite.folder), None):
+    if same := next((each for each in kin if each.folder == suite.folder), None):
         return same
     moved = (
         path
@@ -45,11 +59,12 @@ class Suites:
         earlier, later = workspace.plan.suites, workspace.head_plan.suites
         self.deleted: list[str] = []
         """The files of those whose tests the change deletes whole, while others stay."""
-        pairs = []
+        pairs, root = [], project_of(edits.head.tree)
         for suite in earlier:
-            after = _successor(suite, later, edits)
-            may_be_gone = after is None if suite.runner else suite.folder != "."
-            files = files_of_suite(suite, edits.base.modules) if may_be_gone and set(later) - {suite} else []
+            # The settings still list a suite whose folder is gone, since they are the base's.
+            is_stale = not (suite.runner or suite.folder == "." or root.at(suite.folder).paths)
+            after = _followed(suite, edits) if is_stale else _successor(suite, later, edits)
+            files = files_of_suite(suite, edits.base.modules) if not after and set(later) - {suite} else []
             if files and not any(edits.moved(path) in edits.head.tree.blobs for path in files):
                 self.deleted += files
             else:
@@ -59,7 +74,7 @@ class Suites:
         taken = {pair.after for pair in pairs}
         pairs += [SuitePair(suite, suite) for suite in later if suite not in taken and suite not in earlier]
         folders = {pair.after.folder for pair in pairs}
-        spared = unaffected(edits.base.tree, edits.head.tree, folders)
+        spared = unaffected(edits.base.tree, edits.head.tree, folders, workspace.head_plan)
         self.spared = set() if spared == folders else spared
         """The folders of those that the change cannot affect. A verdict always rests on some run."""
         self.pairs = [pair for pair in pairs if pair.after.folder not in self.spared]

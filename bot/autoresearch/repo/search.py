@@ -51,7 +51,9 @@ def values_in(tree: Tree, values: Collection[str], *, whole_word: bool = True) -
 
 def files_mentioning(tree: Tree, names: Collection[str]) -> set[str]:
     """Those that have any of these as a whole word."""
-    patterns = (arg for name in sorted(names) for arg in ("-e", name))
+    if not names:
+        return set()
+    patterns = "\n".join(sorted(names)).encode(errors="surrogateescape")
     options = ("--no-recurse-submodules", "--full-name", "--text", "-z", "-l", "-F", "-w")
-    found = tree.git.run(*_GREP, *options, *patterns, tree.oid, "--", ok=(0, 1))
+    found = tree.git.run(*_GREP, *options, "-f", "-", tree.oid, "--", stdin=patterns, ok=(0, 1))
     return {path_from(name[len(tree.oid) + 1 :]) for name in found.split(b"\0")[:-1]}

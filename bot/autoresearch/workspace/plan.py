@@ -1,7 +1,10 @@
 """Works out which commands the gate will run on a tree: those of the settings, or else detected ones."""
 
+import posixpath
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from autoresearch.ecosystems.command_line import in_folder, in_subshell, split_folder
 from autoresearch.ecosystems.detection import detect, files_of_suite
@@ -26,6 +29,15 @@ def command_of(suite: SuiteCommands) -> str:
     return in_folder(suite.folder, suite.test)
 
 
+def _setup_of(suite: SuiteCommands) -> str:
+    """The members of a workspace each climb to its root. Written from there, their set-up is the same."""
+    folder, script = suite.setup_folder or suite.folder, suite.setup
+    inner, rest = split_folder(script)
+    if inner.startswith(".."):
+        folder, script = posixpath.normpath(posixpath.join(folder, inner)), rest
+    return in_subshell(folder, script)
+
+
 @dataclass(frozen=True)
 class TestPlan:
     settings: RegressionSettings
@@ -38,11 +50,7 @@ class TestPlan:
     @property
     def setup(self) -> str:
         """`regression.setup` replaces what was detected, and goes before the suites of the settings."""
-        own = (
-            in_subshell(suite.setup_folder or suite.folder, suite.setup)
-            for suite in self.suites
-            if not (suite.runner and self.settings.setup)
-        )
+        own = (_setup_of(suite) for suite in self.suites if not (suite.runner and self.settings.setup))
         return "\n".join(filter(None, dict.fromkeys([self.settings.setup, *own])))
 
     @property
@@ -71,7 +79,14 @@ class TestPlan:
     def sharing_with(self, suite: SuiteCommands) -> "TestPlan":
         """The suites that one checkout serves: those that are set up by the same commands as this one."""
         setup = self.of([suite]).setup
-        return self.of([s for s in self.suites if setup and self.of([s]).setup == setup] or [suite])
+        return self.of((setup and self._by_setup.get(setup)) or [suite])
+
+    @cached_property
+    def _by_setup(self) -> dict[str, list[SuiteCommands]]:
+        found = defaultdict(list)
+        for suite in self.suites:
+            found[self.of([suite]).setup].append(suite)
+        return found
 
     def program_steps(self, tree: Tree) -> list[str]:
         """Those that provide the package managers which its commands call."""
@@ -91,12 +106,14 @@ def is_configured(settings: RegressionSettings) -> bool:
 
 def _is_left_out(suite: SuiteCommands, root: Project, settings: Settings) -> bool:
     """Whether the settings ignore its whole project, or let all its tests go unrun."""
-    below, tests = root.at(suite.folder), files_of_suite(suite, root.paths)
+    below = root.at(suite.folder)
     if suite.folder != "." and all(
         globs.matches(settings.paths.ignore, below.from_root(p)) for p in below.paths
     ):
         return True
-    return bool(tests) and all(globs.matches(settings.regression.allow_not_run, path) for path in tests)
+    allowed = settings.regression.allow_not_run
+    tests = files_of_suite(suite, map(below.from_root, below.paths)) if allowed else []
+    return bool(tests) and all(globs.matches(allowed, path) for path in tests)
 
 
 def detected_suites(settings: Settings, tree: Tree, changed: Collection[str] = ()) -> list[SuiteCommands]:

@@ -158,10 +158,9 @@ class ScriptReader:
                 return rest
             kept = (word for word in flags if not word.startswith("--check-coverage"))
             return ["nyc", *kept, "--check-coverage=false", *rest]
-        is_program = (
-            text.startswith(("yarn ", "pnpm ")) and len(words) > 1 and unquote(words[1]) not in self._scripts
-        )
-        return words[1:] if is_program and _kind(words[1:], ()) is not StepKind.OTHER else words
+        rest = words[2:] if text.startswith(("yarn run ", "pnpm run ")) else words[1:]
+        is_program = text.startswith(("yarn ", "pnpm ")) and rest and unquote(rest[0]) not in self._scripts
+        return rest if is_program and _kind(rest, ()) is not StepKind.OTHER else words
 
     def _called(self, words: list[str]) -> tuple[list[str], list[str]]:
         """The package's own scripts that the command runs, and the arguments that it adds to them."""
