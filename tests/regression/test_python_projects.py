@@ -74,9 +74,17 @@ def test_each_side_compiles_its_own_extension(cli, bare):
 
 
 @needs_setuptools
-def test_a_change_to_an_extension_that_was_not_compiled_is_not_stable(cli, bare, monkeypatch):
+@pytest.mark.parametrize("after_init", [False, True])
+def test_a_change_to_an_extension_that_was_not_compiled_is_not_stable(cli, bare, monkeypatch, after_init):
     monkeypatch.setenv("CC", "false")
-    bare(EXTENSION).edit("shop/fast.c", '"one"', '"two"')
+    repo = bare(EXTENSION)
+    if after_init:
+        cli("init", "--no-run", "--force")
+        settings = repo.read(".github/autoresearch.yml")
+        repo.git("checkout", ".")
+        repo.git("clean", "-fd")
+        repo.configure(settings)
+    repo.edit("shop/fast.c", '"one"', '"two"')
     run = cli("regression")
     assert (run.status, "shop/fast.c, which `setup` did not compile" in gate(run)["reason"]) == (3, True)
 

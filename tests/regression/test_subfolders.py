@@ -266,3 +266,13 @@ def test_the_members_of_a_workspace_share_one_set_up(cli, bare, tmp_path):
     configure(repo, suites=suites)
     repo.commit({"shared.env": "A=1"})
     assert (outcome(cli("regression")), log.read_text()) == (STABLE, "\n\n")
+
+
+@pytest.mark.parametrize(
+    ("changed", "status"),
+    [("api/serving/more.py", 0), (".github/dependabot.yml", 0), ("README.md", 0), ("app/page.js", 3)],
+)
+def test_browser_tests_at_the_root_block_only_what_no_other_suite_sees(cli, bare, changed, status):
+    browser = "import { test } from '@playwright/test';\ntest('opens', ({ page }) => page.goto('/'));\n"
+    bare(API | {"package.json": "{}", "e2e/a.test.js": browser}).commit({changed: "\n"})
+    assert cli("regression").status == status

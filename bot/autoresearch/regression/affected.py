@@ -18,7 +18,7 @@ _MANIFESTS = {name for language in ECOSYSTEMS for name in language.manifests} - 
 _OWN_NAME = re.compile(r"""(?:\bname"?\s*+[:=]\s*+["']?|^module\s++"?)([\w@./-]++)""", re.MULTILINE)
 _ARTIFACT = re.compile(r"<artifactId>([\w.-]++)")
 _ALIAS = re.compile(r"""["']?([\w@#~$./-]+?)(?:/?\*)?["']?\s*+[:=]\s*+[^:=]*""")
-_PROSE = (".md", ".rst", ".adoc")
+PROSE = (".md", ".rst", ".adoc")
 _USUAL_SCRIPTS = {"setup", "manage", "noxfile", "src", "lib", "docs", "scripts"}
 # These list a workspace's members, and tie none of them to another.
 _LISTS_MEMBERS = re.compile(r".*[.-]lock(?:\.\w++)?|.*workspace.*|go\.work|\.\w*ignore")
@@ -99,7 +99,7 @@ class _Dependents:
 
     def _mentioning(self, names: set[str]) -> set[str]:
         names, self._searched = names - self._searched, self._searched | names
-        return {path for path in files_mentioning(self._head, names) if not path.endswith(_PROSE)}
+        return {path for path in files_mentioning(self._head, names) if not path.endswith(PROSE)}
 
     def of(self, units: set[str]) -> set[str]:
         names = {name for unit in units for name in self._names_of(unit)}

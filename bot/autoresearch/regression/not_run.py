@@ -16,7 +16,7 @@ from autoresearch.ecosystems.python.compiled import unbuilt_sources
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.errors import UsageError
 from autoresearch.regression.account import Account, Entry
-from autoresearch.regression.affected import unaffected
+from autoresearch.regression.affected import PROSE, unaffected
 from autoresearch.regression.baseline import gist_of
 from autoresearch.regression.reach import CommandReach
 from autoresearch.regression.sources import TestSources
@@ -117,10 +117,11 @@ def lacking_packages(base: SuiteRun, run: SuiteRun, account: Account) -> Iterato
 
 
 def unbuilt(checkout: Checkout) -> Iterator[str]:
-    """Names the changed sources of a Python extension that the detected `setup` did not compile."""
+    """Names the changed sources of a Python extension that a suite's own `setup` did not compile."""
     target, plan = checkout.workspace.target, checkout.plan
     changed = [path for path in target.change.by_path if not _is_allowed(target, [path])]
-    for suite in (each for each in plan.suites if each.language == PYTHON.name and not plan.settings.setup):
+    suites = (each for each in plan.suites if each.language == PYTHON.name or plan.settings.suites)
+    for suite in () if plan.settings.setup else suites:
         if files := unbuilt_sources(project_of(checkout.files).at(suite.folder), changed, checkout.tree):
             yield redact(
                 f"The change touches {listed(files, _MOST_NAMED)}, which `setup` did not compile, so no test "
@@ -196,6 +197,13 @@ def unrun_files(
     return {folder: paths for folder, paths in unrun.items() if paths}
 
 
+def _is_unseen(path: str, folder: str, plan: TestPlan) -> bool:
+    """Whether it is part of the project in that folder, and of no suite inside it."""
+    inner = (suite.folder for suite in plan.suites if not is_within(folder, suite.folder))
+    is_aside = path.startswith(".github/") or path.endswith(PROSE)
+    return is_within(path, folder) and not (is_aside or any(is_within(path, each) for each in inner))
+
+
 def _added_with_a_suite(target: ReviewTarget, unrun: Mapping[str, list[str]]) -> set[str]:
     """The base's settings cannot know of a new project, and it has no earlier results to lose."""
     try:
@@ -216,7 +224,7 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
     tree, unrun = sources.tree, unrun_files(target, plan, sources, silent)
     for folder in unrun:
         # End-to-end tests are a dimension of their own, missed only where no others see the change.
-        is_touched = not plan.tests or any(is_within(path, folder) for path in target.change.by_path)
+        is_touched = not plan.tests or any(_is_unseen(path, folder, plan) for path in target.change.by_path)
         unrun[folder] = [path for path in unrun[folder] if is_touched or not _is_end_to_end(path, tree)]
     spared = unaffected(target.base, target.head, unrun, plan) | _added_with_a_suite(target, unrun)
     if not (files := [path for folder, paths in unrun.items() if folder not in spared for path in paths]):
