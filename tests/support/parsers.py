@@ -22,6 +22,7 @@ from autoresearch.commands.reason.arguments import ReasonArguments
 from autoresearch.commands.thread import Post
 from autoresearch.domain.comments import CommentEvent
 from autoresearch.domain.goals import Direction
+from autoresearch.ecosystems.conditions import rules_out
 from autoresearch.ecosystems.detection import detect
 from autoresearch.ecosystems.formats.junit import read_junit
 from autoresearch.ecosystems.project import Project
@@ -287,6 +288,9 @@ PARSERS = {
     "Suppression comments": Parser(
         lambda text: suppressing_lines(Document(text.replace("\n", " ") + "\n"), [1], {"S1"}),
         ("#", "# noqa: S2 ", "# ruff: ignore[", "# autoresearch: ignore[", "-"),
+    ),
+    "A step's condition": Parser(
+        lambda text: rules_out(text, {"a": "b"}), ("matrix.a", " ", "&&", "== '", "contains(matrix.a,")
     ),
     "Kinds of file": Parser(
         lambda text: (manifests.is_manifest(text), manifests.is_workflow(text), is_test_file(text)),
