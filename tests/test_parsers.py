@@ -395,3 +395,8 @@ def nothing_that_follows_hides_the_tests(read, text):
 def it_is_never_a_clean_run(read, text):
     found = read(text)
     assert found.errors or found.problem
+
+
+@property_of("A step's condition")
+def _one_way_that_may_hold_keeps_a_step(read, text):
+    assert read(f"{text} || github.ref") is False
