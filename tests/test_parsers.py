@@ -65,6 +65,11 @@ def test_each_parser_keeps_its_property_on_any_text(name):
     assert answered >= (20 if name in MAY_REFUSE else 60)
 
 
+@property_of("report folder")
+def a_report_is_placed_in_a_folder_of_the_tree(read, text):
+    assert read(text) in (".", "api", "api/tests")
+
+
 def flat(text):
     return " ".join(text.split())
 

@@ -7,7 +7,7 @@ description: >-
 inputs:
   github-token:
     description: >-
-      Needs `contents: read`, `pull-requests: read` in a merge queue, and `actions: read` for reports
+      Needs `contents: read`, `pull-requests: read` in a merge queue or for reports, and `actions: read` for reports
       or a stored baseline. Give it no more.
     default: ${{ github.token }}
   extras:

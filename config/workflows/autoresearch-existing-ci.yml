@@ -42,7 +42,7 @@ jobs:
     permissions:
       actions: read # the runs and their artifacts
       contents: read
-      pull-requests: read # to find the pull request in a merge queue
+      pull-requests: read # to find it in a merge queue, and to see a change of its base
     outputs:
       verdicts: ${{ steps.regression.outputs.verdicts }}
     steps:

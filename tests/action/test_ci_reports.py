@@ -123,6 +123,19 @@ def test_it_waits_for_a_while(compare, hub, base, head, side):
     assert compare().startswith("0 STABLE")
 
 
+def test_a_deployment_that_awaits_approval_is_not_waited_for(compare, base, head):
+    base.update({"deploy": "waiting"})
+    assert "has not ended" in compare()
+    assert compare(AUTORESEARCH_JOBS="test").startswith("0 STABLE")
+
+
+def test_a_run_from_before_a_change_of_base_tested_another_merge(compare, pull, base, head):
+    pull.history.append({"event": "base_ref_changed", "created_at": timestamp(time.time() - 60)})
+    assert compare().startswith("0 STABLE")
+    head.created_at = timestamp(time.time() - 120)
+    assert re.match("3 Run .* tested a merge with an earlier base branch", compare())
+
+
 def test_a_job_that_no_report_explains(compare, base, head):
     upload(base, x=BROKEN, y=ALL), upload(head, x=BROKEN, y=ALL)
     for run in (base, head):

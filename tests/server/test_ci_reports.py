@@ -24,13 +24,13 @@ def ended(app, run):
 @pytest.mark.parametrize(
     ("shards", "conclusion"),
     [
-        ({"a": "a1 a2", "b": "b1 b2!"}, "success"),
-        ({"a": "a1! a2", "b": "b1 b2!"}, "failure"),
-        ({"b": "b1 b2!"}, "action_required"),
+        ({"a": "a1 a2", "b": "b1 b2! c1 c2"}, "success"),
+        ({"a": "a1! a2", "b": "b1 b2! c1 c2"}, "failure"),
+        ({"b": "b1 b2! c1 c2"}, "action_required"),
     ],
 )
 def test_the_end_of_the_run_brings_the_verdict(app, hub, pull, shards, conclusion):
-    upload(hub.add_push_run({"test": "failure"}, "ci"), a="a1 a2", b="b1 b2!")
+    upload(hub.add_push_run({"test": "failure"}, "ci"), a="a1 a2", b="b1 b2! c1 c2")
     app.do()
     assert not (app.check() or [None])[0]
     ended(app, upload(hub.add_run(pull, {"test": "failure"}, "ci"), **shards))

@@ -22,6 +22,7 @@ from autoresearch.commands.reason.arguments import ReasonArguments
 from autoresearch.commands.thread import Post
 from autoresearch.domain.comments import CommentEvent
 from autoresearch.domain.goals import Direction
+from autoresearch.ecosystems.committed_tree import CommittedTree
 from autoresearch.ecosystems.conditions import rules_out
 from autoresearch.ecosystems.detection import detect
 from autoresearch.ecosystems.formats.junit import read_junit
@@ -34,6 +35,7 @@ from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.errors import UsageError
 from autoresearch.github.markers import Marker, decode
 from autoresearch.pull_request.comments.command import read_command
+from autoresearch.regression.reports.origin import folder_of_run
 from autoresearch.repo import manifests
 from autoresearch.repo.tree import Document
 from autoresearch.review.scanners.secrets.clues import may_hold_secret
@@ -106,6 +108,10 @@ def junit(text):
     return tally.results("junit")
 
 
+def report_folder(text):
+    return folder_of_run("junit.xml", text, CommittedTree(["api/tests/test_a.py"], lambda _: ""))
+
+
 def package_script(text):
     scripts = {"test": text, "a": "npm run a && npm test", "build": "tsc"}
     files = {"package.json": json.dumps({"scripts": scripts, "main": text}), "a.test.js": text}
@@ -132,6 +138,9 @@ def questions(text):
 
 
 PARSERS = {
+    "report folder": Parser(
+        report_folder, ("<testcase ", 'classname="', 'name="', '"', "tests.test_a", ".", ">")
+    ),
     "Settings": Parser(
         lambda text: parse_settings(text, "f"), ("[", "a: ", "- ", "k§: a\n", "*a ", "'", "\t"), LONGEST_YAML
     ),

@@ -34,6 +34,14 @@ def _runs_tests(job: Any, source: ReportSource) -> bool:
     return _OUR_JOBS not in job["name"] and any(_is_named(name, source.jobs or ("*",)) for name in names)
 
 
+def has_tested(api: Api, root: str, run: Any, source: ReportSource) -> bool:
+    """A deployment that awaits approval can keep a run open for weeks after its tests."""
+    if run["status"] != "waiting" or not source.jobs:
+        return bool(run["status"] == "completed")
+    jobs = api.each(f"{root}/actions/runs/{run['id']}/jobs", "jobs")
+    return {job["status"] for job in jobs if _runs_tests(job, source)} == {"completed"}
+
+
 def _may_be_from(artifact: Any, job: Any) -> bool:
     times = (job["started_at"], artifact["created_at"], job["completed_at"] or artifact["created_at"])
     if not all(times):

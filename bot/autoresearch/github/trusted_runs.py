@@ -8,6 +8,7 @@ from autoresearch.github.api import Api
 from autoresearch.github.pulls import Pull
 
 _MOST_PUSHES = 2_000
+_NEW_BASE = ("base_ref_changed", "automatic_base_change_succeeded")
 
 
 def base_runs(api: Api, pull: Pull, commit: str) -> list[Any]:
@@ -40,3 +41,12 @@ def base_when_started(api: Api, pull: Pull, run: Any) -> str:
         api.each(f"{pull.address.root}/activity", ref=f"refs/heads/{pull.base_ref}"), _MOST_PUSHES
     )
     return next((push["after"] for push in pushes if datetime.fromisoformat(push["timestamp"]) <= made), "")
+
+
+def was_retargeted(api: Api, pull: Pull, run: Any) -> bool:
+    """Whether the pull request got another base branch after the run was made. That starts no new run."""
+    made = datetime.fromisoformat(run["created_at"])
+    return any(
+        event["event"] in _NEW_BASE and datetime.fromisoformat(event["created_at"]) > made
+        for event in api.each(f"{pull.address.root}/issues/{pull.address.number}/events")
+    )

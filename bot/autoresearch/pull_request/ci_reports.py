@@ -6,9 +6,9 @@ from typing import Any
 from autoresearch.domain.results import TestResults
 from autoresearch.errors import UnavailableError
 from autoresearch.github.api import Api, ForbiddenError
-from autoresearch.github.ci_reports import is_run_of, reports_of
+from autoresearch.github.ci_reports import has_tested, is_run_of, reports_of
 from autoresearch.github.pulls import Pull
-from autoresearch.github.trusted_runs import base_when_started, is_from_repository
+from autoresearch.github.trusted_runs import base_when_started, is_from_repository, was_retargeted
 from autoresearch.github.workflows import runs_of
 from autoresearch.pull_request.baseline_runs import baseline_runs
 from autoresearch.regression.reports.run import RerunCommand, compare_reports
@@ -58,7 +58,7 @@ class WorkflowReports:
             base = reports_of(self._api, self._root, base_run, self._source, "base")
         except ForbiddenError as error:
             raise UnavailableError(
-                "The token may not read workflow runs.", "Give it `actions: read`."
+                "The token may not read workflow runs.", "Give it `actions: read` and `pull-requests: read`."
             ) from error
         results = compare_reports(target, base, head, rerun)
         if not (report := results.report):
@@ -80,7 +80,7 @@ class WorkflowReports:
             # A fork may have the same head, merged into a branch with another workflow.
             if pull.queued or is_from_repository(run) != pull.from_fork
         )
-        if not (run := next(runs, None)) or run["status"] != "completed":
+        if not (run := next(runs, None)) or not has_tested(self._api, self._root, run, self._source):
             raise RunUnderWayError(workflow, f"the change at {pull.head[:7]}", run)
         return run
 
@@ -99,6 +99,11 @@ class WorkflowReports:
                 line.removeprefix("parent ") for line in header.split("\n") if line.startswith("parent ")
             ]
             base = parents[0] if parents[1:] == [change.head] else ""
+        elif was_retargeted(self._api, self._pull, run):
+            raise UnavailableError(
+                f"Run {run['id']} tested a merge with an earlier base branch, not `{self._pull.base_ref}`.",
+                "Push a commit, or close and reopen the pull request, so that a new run starts.",
+            )
         else:
             base = tip if tip == change.base else base_when_started(self._api, self._pull, run)
         if not base:
@@ -120,6 +125,6 @@ class WorkflowReports:
                 f"There is no baseline: `{workflow}` did not run for the push of {commit[:7]} to `{branch}`.",
                 "Have it run on every push to that branch, then bring this change up to date with one.",
             )
-        if runs[0]["status"] != "completed":
+        if not has_tested(self._api, self._root, runs[0], self._source):
             raise RunUnderWayError(workflow, f"`{branch}` at {commit[:7]}", runs[0])
         return runs[0]

@@ -50,11 +50,11 @@ _OTHER_MANIFESTS = {
 }
 
 
-def _is_allowed(target: ReviewTarget, names: Iterable[str]) -> bool:
+def is_allowed(target: ReviewTarget, names: Iterable[str]) -> bool:
     return any(globs.matches(target.settings.regression.allow_not_run, name) for name in names if name)
 
 
-def _imports_from(tree: Tree, files: Iterable[str], changed: Collection[str]) -> str:
+def imports_from(tree: Tree, files: Iterable[str], changed: Collection[str]) -> str:
     """A changed file that these are, or that they import, however indirectly."""
     resolver, parts = Resolver(tree.blobs), defaultdict(list)
     for path in filter(ecosystem_of, tree.blobs):
@@ -83,12 +83,12 @@ def broken_set_up(target: ReviewTarget, sources: TestSources, entries: Sequence[
         for entry in entries
         if entry.change is TestChange.COULD_NOT_RUN
     }
-    entries = [e for e in entries if e.key in files and not _is_allowed(target, [*files[e.key], e.key])]
+    entries = [e for e in entries if e.key in files and not is_allowed(target, [*files[e.key], e.key])]
     if not entries:
         return ""
     total, paths = sum(entry.size for entry in entries), [path for e in entries for path in files[e.key]]
     changed = set(target.base.changed_paths(target.head))
-    touched = "" if total > FEW else _imports_from(target.base, paths, changed)
+    touched = "" if total > FEW else imports_from(target.base, paths, changed)
     if total <= FEW and not touched:
         return ""
     names = listed(list(dict.fromkeys(paths or (entry.key for entry in entries))), _MOST_NAMED)
@@ -119,7 +119,7 @@ def lacking_packages(base: SuiteRun, run: SuiteRun, account: Account) -> Iterato
 def unbuilt(checkout: Checkout) -> Iterator[str]:
     """Names the changed sources of a Python extension that a suite's own `setup` did not compile."""
     target, plan = checkout.workspace.target, checkout.plan
-    changed = [path for path in target.change.by_path if not _is_allowed(target, [path])]
+    changed = [path for path in target.change.by_path if not is_allowed(target, [path])]
     suites = (each for each in plan.suites if each.language == PYTHON.name or plan.settings.suites)
     for suite in () if plan.settings.setup else suites:
         if files := unbuilt_sources(project_of(checkout.files).at(suite.folder), changed, checkout.tree):
@@ -130,7 +130,7 @@ def unbuilt(checkout: Checkout) -> Iterator[str]:
             )
 
 
-def _projects(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
+def projects_of(tree: Tree, paths: Iterable[str]) -> dict[str, str]:
     """For each test file, the folder of the nearest manifest of its language, if there is one."""
 
     @cache
@@ -166,7 +166,7 @@ def _coverage(root: Project, plan: TestPlan) -> Callable[[str, str], bool]:
     return is_covered
 
 
-def _is_end_to_end(path: str, tree: Tree) -> bool:
+def is_end_to_end(path: str, tree: Tree) -> bool:
     language = ecosystem_of(path)
     return bool(language and language.is_end_to_end(tree.text(path)))
 
@@ -176,7 +176,7 @@ def unrun_files(
 ) -> dict[str, list[str]]:
     """By project, the test files that no command runs. `silent` are the files that gave no results."""
     tree, projects = sources.tree, defaultdict[str, list[str]](list)
-    for path, root in _projects(tree, [*sources.modules, *sources.with_inline_tests]).items():
+    for path, root in projects_of(tree, [*sources.modules, *sources.with_inline_tests]).items():
         # With no manifest it is a stray script, unless it is all that the repository has.
         if folder := root or (None if plan.tests else "."):
             projects[folder].append(path)
@@ -192,7 +192,7 @@ def unrun_files(
             path
             for path in paths
             if path in silent and ecosystem_of(path) not in heard and not is_covered(path, folder)
-            if not (_is_allowed(target, [path]) or globs.matches(target.settings.paths.ignore, path))
+            if not (is_allowed(target, [path]) or globs.matches(target.settings.paths.ignore, path))
         ]
     return {folder: paths for folder, paths in unrun.items() if paths}
 
@@ -225,7 +225,7 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
     for folder in unrun:
         # End-to-end tests are a dimension of their own, missed only where no others see the change.
         is_touched = not plan.tests or any(_is_unseen(path, folder, plan) for path in target.change.by_path)
-        unrun[folder] = [path for path in unrun[folder] if is_touched or not _is_end_to_end(path, tree)]
+        unrun[folder] = [path for path in unrun[folder] if is_touched or not is_end_to_end(path, tree)]
     spared = unaffected(target.base, target.head, unrun, plan) | _added_with_a_suite(target, unrun)
     if not (files := [path for folder, paths in unrun.items() if folder not in spared for path in paths]):
         return ""
@@ -234,7 +234,7 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
         if plan.settings.suites
         else ("No detected command", "Set `regression.test`")
     )
-    if all(_is_end_to_end(path, tree) for path in files):
+    if all(is_end_to_end(path, tree) for path in files):
         if plan.settings.e2e:
             return ""
         remedy = "They need a browser and the running application. Set `regression.e2e`"

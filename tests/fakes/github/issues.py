@@ -1,4 +1,4 @@
-"""The route that lists issues. Like GitHub's, it lists pull requests too."""
+"""The routes that list issues and their events. Like GitHub's, they take in pull requests too."""
 
 from .payloads import issue_payload
 from .rest import Route, page_of
@@ -15,4 +15,11 @@ def list_issues(hub, request):
     return page_of(hub, request, listed)
 
 
-ROUTES = [Route("GET", "/issues", list_issues, reads=("issues",))]
+def list_events(hub, request, number):
+    return page_of(hub, request, request.repository.pulls[int(number)].history)
+
+
+ROUTES = [
+    Route("GET", "/issues", list_issues, reads=("issues",)),
+    Route("GET", r"/issues/(\d+)/events", list_events, reads=("issues", "pull_requests")),
+]

@@ -138,6 +138,7 @@ class Pull(Issue):
     fork: bool
     reviews: list = field(default_factory=list)
     threads: list = field(default_factory=list)
+    history: list = field(default_factory=list)
 
     @property
     def head_sha(self):

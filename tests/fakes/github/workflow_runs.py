@@ -65,6 +65,8 @@ class WorkflowRun:
         statuses = {job.status for job in list(self.jobs.values())}
         if statuses == {"completed"}:
             return "completed"
+        if statuses == {"completed", "waiting"}:
+            return "waiting"
         return "queued" if statuses <= set(UNSTARTED) else "in_progress"
 
     @property

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tests.support.calculator import CALCULATOR, PYTEST, STABLE, break_add, gate, outcome
-from tests.support.junit import ALL, case, suite
+from tests.support.junit import ALL, TESTS, case, suite
 
 A = "tests/test_a.py"
 BASE = {"s": ALL}
@@ -71,7 +71,8 @@ def test_the_last_try_counts(compare, tries, status, fate):
 def test_namesakes_are_not_retries(compare, repo):
     def report(*outcomes):
         return {
-            "s": f"<testsuite>{''.join(case('cart.test.js', 'adds', each) for each in outcomes)}</testsuite>"
+            "s": f"<testsuite>{''.join(case('cart.test.js', 'adds', each) for each in outcomes)}</testsuite>",
+            "python": ALL,
         }
 
     repo.on_main({"cart.test.js": 'test("adds", () => { one() })\n'})
@@ -83,7 +84,10 @@ def test_namesakes_are_not_retries(compare, repo):
 
 def test_each_machine_has_its_own_paths(compare, repo):
     def report(path, inside=""):
-        return {"s": f"<testsuite>{case(path, 'adds', inside)}{case(path, 'halves')}</testsuite>"}
+        return {
+            "s": f"<testsuite>{case(path, 'adds', inside)}{case(path, 'halves')}</testsuite>",
+            "python": ALL,
+        }
 
     repo.on_main({"web/cart.test.js": 'test("adds", () => {})\ntest("halves", () => {})\n'})
     base = report("/home/runner/work/shop/shop/web/cart.test.js")
@@ -127,7 +131,7 @@ def calc(inside=""):
     ],
 )
 def test_reruns(compare, repo, legs, is_broken, command, fate, said):
-    repo.on_main(CALCULATOR)
+    repo.on_main(CALCULATOR | dict.fromkeys(TESTS))
     if is_broken:
         break_add(repo)
     base = {f"leg{n}": calc() for n in range(legs)}

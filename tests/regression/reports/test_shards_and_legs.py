@@ -129,6 +129,6 @@ def test_a_shard_goes_or_comes_with_its_tests(compare, repo):
 
 def test_a_file_for_each_class_is_no_shard_and_too_many_legs_are_refused(compare):
     many = {f"TEST-{n}.xml": suite(f'<testcase classname="C{n}" name="t"/>') for n in range(600)}
-    assert outcome(compare(many, many)) == STABLE
+    assert outcome(compare(many | SHARDS, many | SHARDS)) == STABLE
     run = compare({"s": ALL}, {f"leg{n}": "a1" for n in range(600)})
     assert (run.status, "more than 512 shards" in gate(run)["reason"]) == (3, True)

@@ -16,6 +16,9 @@ FORBIDDEN = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _REFERENCE = re.compile(r"&#(?:x0*+([0-9a-fA-F]{1,4})|0*+(\d{0,5}));")
 _ROOTS = ("testsuites", "testsuite")
 _RETRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
+_NOT_STARTED = re.compile("Unable to find|Required Files Missing|Fixture dependency failed")
+CLASS_FILES = (".java", ".kt", ".scala", ".groovy")
+_LONGEST_PATH = 1_000
 _NOT_RUN = ("notrun", "disabled", "skipped")
 
 
@@ -45,10 +48,18 @@ def read_junit(text: str, template: str, checkout: TestedTree, tally: Tally, *, 
         case = (name and node_ids.case(classname, name)) or _plain_case(element, suites, checkout)
         fault, skipped = fault_of(element), is_skipped(element)
         case = _with_retries(case, element, suites, tally)
-        if fault is None or (skipped and explained) or element.find("skipped[@type='todo']") is not None:
+        if why := _never_started(element):
+            tally.cases.append(checkout.failed(case.but(ran=False), why))
+        elif fault is None or (skipped and explained) or element.find("skipped[@type='todo']") is not None:
             tally.cases.append(case.but(outcome=CaseOutcome.SKIP) if skipped else case)
         else:
             _record_fault(case, fault, checkout, tally)
+
+
+def _never_started(testcase: Element) -> str:
+    """CTest calls a test skipped whose program or fixture is missing."""
+    why = next((skip.get("message", "") for skip in testcase.iter("skipped")), "")
+    return why if testcase.get("status") == "notrun" and _NOT_STARTED.match(why) else ""
 
 
 def _with_retries(case: CaseResult, element: Element, suites: list[str], tally: Tally) -> CaseResult:
@@ -80,6 +91,10 @@ def _plain_case(element: Element, suites: list[str], checkout: TestedTree) -> Ca
     # node calls every class "test", and nests suites instead.
     group = classname if classname not in ("", "test") else checkout.strip("::".join(suites))[:MAX_GROUP_NAME]
     file = next(filter(None, map(checkout.locate, (file, classname, *map(checkout.strip, suites)))), "")
+    if file and _stands_for(file, classname, name):
+        return CaseResult(id=file, outcome=CaseOutcome.PASS, file=file, names=(file,))
+    if classname == name and name.strip():
+        return _named_twice(name.strip(), checkout.strip(suites[-1]) if suites else "", file)
     # node gives a file that does not load as one test, named after it.
     if classname == "test" and not group and checkout.has(name):
         file = name
@@ -90,6 +105,19 @@ def _plain_case(element: Element, suites: list[str], checkout: TestedTree) -> Ca
         file=file,
         names=tuple(name.split(" > ")),
     )
+
+
+def _stands_for(file: str, classname: str, name: str) -> bool:
+    """Whether it is no test, but a whole class or file, as when that does not load."""
+    if file.endswith(CLASS_FILES):
+        return name in ("", classname, "initializationError", "classMethod")
+    return classname in (name, "Test suite failed to run") and f"/{file}".endswith(f"/{name}")
+
+
+def _named_twice(name: str, suite: str, file: str) -> CaseResult:
+    """As by CTest, and by jest-junit, which calls the suite after the group that the name starts with."""
+    names = (suite, name.removeprefix(f"{suite} ")) if suite and name.startswith(f"{suite} ") else (name,)
+    return CaseResult(id=name, outcome=CaseOutcome.PASS, file=file, names=names)
 
 
 def _allowed(text: str) -> str:
@@ -119,7 +147,10 @@ def testcases_in(text: str, tally: Tally) -> Iterator[tuple[list[str], Element]]
         builder.end(tag)
         element = open_elements.pop()
         if tag == "testcase":
-            suites = (outer for outer in open_elements if outer.tag == "testsuite")
+            suites = [outer for outer in open_elements if outer.tag == "testsuite"]
+            # mocha-junit-reporter names the file only on the suite.
+            if suites and not element.get("file"):
+                element.set("file", suites[-1].get("file", "")[:_LONGEST_PATH])
             found.append(([suite.get("name", "") for suite in suites], element))
 
     def refuse(root: str, *_: object) -> None:

@@ -16,6 +16,10 @@ _OTHER_CI = re.compile(
 _BESIDE_THE_POINT = re.compile(r"(?:^|\s)#.*|\buses: *\S+@\S+", re.MULTILINE)
 
 
+def is_ci_file(path: str) -> bool:
+    return bool(is_workflow(path) or _OTHER_CI.search(path))
+
+
 class CiEdits:
     def __init__(self, edits: TestEdits) -> None:
         self._edits = edits
@@ -24,7 +28,7 @@ class CiEdits:
     def _words(self) -> set[str]:
         """Those that it puts in or takes out."""
         edits = self._edits
-        paths = [path for path in edits.edited | edits.added if is_workflow(path) or _OTHER_CI.search(path)]
+        paths = list(filter(is_ci_file, edits.edited | edits.added))
         before, after = (
             Counter(
                 word

@@ -7,15 +7,19 @@ from functools import cached_property
 
 from autoresearch.domain.ci_reports import CiReports
 from autoresearch.domain.stability import Dimension, StabilityReport, TestChange
+from autoresearch.ecosystems.javascript import JAVASCRIPT
+from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.regression.account import Account, Entry, account
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.identity import pair
 from autoresearch.regression.not_run import broken_set_up
-from autoresearch.regression.reports import fates, gaps
+from autoresearch.regression.reports import fates, freshness, gaps
 from autoresearch.regression.reports.ci_edits import CiEdits
 from autoresearch.regression.reports.legs import Leg, find_legs, words_in
 from autoresearch.regression.reports.reading import Tallies, fold_retries, read_reports
+from autoresearch.regression.reports.spared import set_aside_spared
+from autoresearch.regression.reports.unreported import UnreportedTests
 from autoresearch.regression.reruns import Suspect
 from autoresearch.regression.score import verdict
 from autoresearch.repo.target import ReviewTarget
@@ -45,7 +49,8 @@ def _together(runs: list[SuiteRun]) -> SuiteRun:
     """Each test of any of the runs. It passes if it does in any."""
     cases = [case for run in runs for case in run.cases.values()]
     return SuiteRun(
-        cases={case.id: case for case in sorted(cases, key=lambda case: case.outcome is CaseOutcome.PASS)}
+        cases={case.id: case for case in sorted(cases, key=lambda case: case.outcome is CaseOutcome.PASS)},
+        errors=tuple(error for run in runs for error in run.errors),
     )
 
 
@@ -67,14 +72,17 @@ class ReportComparison:
         before, after = read_reports(base, self.edits.base), read_reports(head, self.edits.head)
         fold_retries(after, self.edits.head, before.values())
         fold_retries(before, self.edits.base, after.values())
+        self._jobs = list(gaps.unexplained_jobs(base, before, head, after))
+        self._spared = set_aside_spared(target, before, after, self.edits)
+        self._reports, self._undone = (base, head), TestEdits(target.head, target.base)
         self._ci, self._legs = CiEdits(self.edits), find_legs(before, after)
         self._missing = [
-            f"There is no JUnit report for the {side}, so nothing was compared. See that its tests write one."
+            f"There is no JUnit report for the {side}, so nothing was compared. "
+            "See that it builds, and that its tests write one."
             for side, tallies in (("change", after), ("base", before))
             if not tallies
         ]
         self._gaps = [*head.problems, *base.problems, *self._missing, *gaps.unreadable(self._legs)]
-        self._jobs = list(gaps.unexplained_jobs(base, before, head, after))
 
     @cached_property
     def base(self) -> SuiteRun:
@@ -85,10 +93,13 @@ class ReportComparison:
         return _together([leg.after for leg in self._legs])
 
     @cached_property
+    def _pairs(self) -> dict[str, CaseResult]:
+        return pair(self.base.cases.values(), self.head.cases.values(), self.edits)
+
+    @cached_property
     def _passing_in_any_leg(self) -> set[str]:
         """By the base's ids."""
-        pairs = pair(self.base.cases.values(), self.head.cases.values(), self.edits)
-        return {test for test, after in pairs.items() if after.outcome is CaseOutcome.PASS}
+        return {test for test, after in self._pairs.items() if after.outcome is CaseOutcome.PASS}
 
     @cached_property
     def _accounts(self) -> list[_LegAccount]:
@@ -135,7 +146,7 @@ class ReportComparison:
         edits, homes, old = self.edits, _homes(leg.head), defaultdict(list)
         families = {case.family for case in leg.before.cases.values()} - {""}
         for case in unpaired:
-            if not (case.family in families or edits.may_add(case)):
+            if not (case.family in families or edits.may_add(case) or self._undone.is_gone(case)):
                 old[_home(case, homes)].append(case)
         for name, cases in old.items():
             failing = [case.id for case in cases if case.outcome is CaseOutcome.FAIL]
@@ -177,9 +188,37 @@ class ReportComparison:
                 settled.append(replace(entry, evidence=f"{entry.evidence}; in {where}".removeprefix("; ")))
         return settled
 
+    def _of_another_commit(self) -> Iterator[str]:
+        remedy = "Run the tests on that commit, with no reports left from an earlier run."
+        back = {after.id: self.base.cases[test] for test, after in self._pairs.items()}
+        if freshness.are_of_one_run(*self._reports, self.edits, self.head):
+            yield f"The change's reports are copies of the base's, down to their times. {remedy}"
+        elif deleted := list(freshness.outlived(self.edits, self.base, self._pairs)):
+            yield f"The change's reports are of another commit: it has no {_named(deleted)}. {remedy}"
+        elif added := list(freshness.outlived(self._undone, self.head, back)):
+            yield f"The base's reports are of another commit: it has no {_named(added)}. {remedy}"
+
+    def _silenced(self, result: Account) -> list[str]:
+        """The JavaScript files that lost all their tests, though no report is lost."""
+        if self._gaps or any(each.problems for each in self._accounts):
+            return []
+        lost = {p for e in result.fated(TestChange.UNEXPLAINED) for p in self.edits.base.files_of(e.case)}
+        return [
+            p for p in self.edits.head.silent_in([self.head]) if p in lost and ecosystem_of(p) is JAVASCRIPT
+        ]
+
+    def _unreported(self) -> Iterator[str]:
+        if missed := UnreportedTests(self.target, self.edits, self.head).missed():
+            yield (
+                f"No report on either side has {_named(missed)}. See that those tests load, and that a job "
+                "runs them and uploads its report. If CI leaves them out on purpose, list the files in "
+                "`regression.allow_not_run` on the base branch."
+            )
+
     def _problems(self, result: Account) -> Iterator[str]:
         yield from (
             *self._gaps,
+            *self._of_another_commit(),
             *(problem for each in self._accounts for problem in each.problems),
             *self._jobs,
         )
@@ -189,6 +228,11 @@ class ReportComparison:
                 f"{_named(unexplained)}. To turn a test off, skip or delete it in its own definition. "
                 "If the change is right as it is, a maintainer can override the check."
             )
+            if silent := self._silenced(result):
+                yield (
+                    f"Nothing at all is reported from {_named(silent)}. Some reporters leave out a file that "
+                    "does not load: give jest-junit `reportTestSuiteErrors`."
+                )
         once = [replace(entry, size=1) if entry.key in self.head.cases else entry for entry in result.entries]
         yield from filter(None, [broken_set_up(self.target, self.edits.head, once)])
         if not (self._missing or self.head.passing or result.fated(*fates.FAILURES, TestChange.FLAKY)):
@@ -208,6 +252,8 @@ class ReportComparison:
         if any(leg.after.errors for leg in self._legs):
             result = result.with_regression_settled()
         problems = list(dict.fromkeys(self._problems(result)))
+        if not (problems or result.fated(TestChange.REGRESSION)):
+            problems += self._unreported()
         more = len(problems[_MOST_PROBLEMS:])
         problems[_MOST_PROBLEMS:] = [f"And {count(more, 'more problem')}."] if more else []
         tests = [
@@ -240,5 +286,8 @@ class ReportComparison:
     def _notes(self) -> Iterator[str]:
         if (legs := sum(bool(each.leg.head) for each in self._accounts)) > 1:
             yield f"The reports are from {legs} legs of a matrix. A test counts once in each."
+        if self._spared:
+            spared = _named(sorted(self._spared))
+            yield f"Only one side has reports for {spared}, which the change cannot affect."
         if dropped := [name for each in self._accounts for name in each.dropped]:
             yield f"The change renames or drops {_named(dropped)}, so other legs answer for those tests."

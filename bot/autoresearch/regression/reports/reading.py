@@ -1,5 +1,6 @@
 """Reads both sides' report files, each against the tree that it is about."""
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -8,6 +9,7 @@ from autoresearch.domain.ci_reports import CiReports
 from autoresearch.ecosystems.committed_tree import CommittedTree
 from autoresearch.ecosystems.formats.junit import OtherXmlError, read_junit
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult, Tally
+from autoresearch.regression.reports.origin import folder_of_run
 from autoresearch.regression.sources import TestSources
 from autoresearch.text.decoding import decode_text
 
@@ -18,12 +20,14 @@ Tallies = dict[str, Tally]
 def read_reports(reports: CiReports, sources: TestSources) -> Tallies:
     """Other XML, such as a coverage report, is left out."""
     tree, tallies = CommittedTree(sources.tree.blobs, sources.tree.text), {}
-    projects = " ".join(set(tree.python_projects))
+    projects = set(tree.python_projects)
     for path, data in sorted(reports.files.items()):
         tally = Tally()
         with suppress(OtherXmlError):
             if text := decode_text(data).strip():
-                read_junit(text, projects, tree, tally, succeeded=True)
+                folder = folder_of_run(path, text, tree)
+                roots = " ".join(posixpath.relpath(f"/{each}", f"/{folder}") for each in sorted(projects))
+                read_junit(text, roots, tree.run_in(folder), tally, succeeded=True)
             else:
                 tally.problems.append("The report is empty.")
             tally.problems = [f"`{path}`: {problem}" for problem in tally.problems]
