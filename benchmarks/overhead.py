@@ -75,15 +75,18 @@ def rows(folder):
         repo, runner = project(folder / f"repo{each}", each), folder / f"runner{each}"
         with FakeGitHub(folder / f"hub{each}") as hub:
             action = with_stored_baseline(repo, hub, runner, environment)
-            commands = (TEST.format(report=folder / "report.xml"), f"{PROGRAM} regression", action)
+            plainly = TEST.format(report=folder / "report.xml")
+            # A job's checkout has no bytecode from an earlier run, and a developer's has.
+            in_a_job = f"rm -rf __pycache__ tests/__pycache__ && {plainly}"
+            commands = (plainly, f"{PROGRAM} regression", in_a_job, action)
             # The first round fills the caches.
             _, *rounds = (
-                [seconds(command, repo.folder, environment) for command in commands] for _ in range(4)
+                [seconds(command, repo.folder, environment) for command in commands] for _ in range(6)
             )
         results = [json.loads(file.read_text()) for file in runner.glob("*/reports/*/review.json")]
         assert {result["gates"]["regression"]["runs"] for result in results} == {1}
-        plain, *gates = (median(times) for times in zip(*rounds, strict=True))
-        limit = 1.1 * plain + 1
-        for where, gate in zip(("the command line", "the Action"), gates, strict=True):
+        medians = [median(times) for times in zip(*rounds, strict=True)]
+        for where, (plain, gate) in (("the command line", medians[:2]), ("the Action", medians[2:])):
+            limit = 1.1 * plain + 1
             what = f"500 tests that take {plain:.1f} s by themselves, in {where}"
             yield Row(what, f"{gate:.1f} s", f"{limit:.1f} s", gate <= limit)

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from autoresearch.cli import init
-from autoresearch.cli.workflow_file import WORKFLOW_PATH, faults, template
+from autoresearch.cli.workflow_file import BASELINE_PATH, WORKFLOW_PATH, faults, template
 from autoresearch.errors import UsageError
 from autoresearch.settings.file import parse_settings
 from autoresearch.settings.schema import Settings
@@ -315,3 +315,9 @@ def test_browser_tests_are_proposed_with_their_package_manager(repo, run):
 def test_a_makefile_that_calls_itself_is_read_to_an_end(repo, run):
     repo.write(PYTHON | {"Makefile": "test:\n" + "\tmake test\n" * 200})
     assert "Detected pytest" in run()
+
+
+def test_the_baseline_is_stored_for_the_default_branch(repo, run):
+    repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/develop")
+    run()
+    assert yaml.safe_load(repo.read(BASELINE_PATH))[True] == {"push": {"branches": ["develop"]}}

@@ -276,3 +276,17 @@ def test_browser_tests_at_the_root_block_only_what_no_other_suite_sees(cli, bare
     browser = "import { test } from '@playwright/test';\ntest('opens', ({ page }) => page.goto('/'));\n"
     bare(API | {"package.json": "{}", "e2e/a.test.js": browser}).commit({changed: "\n"})
     assert cli("regression").status == status
+
+
+def test_a_flag_replaces_the_suites_of_the_settings(cli, bare):
+    repo = bare(API)
+    configure(repo, suites=[{"folder": "api", "test": "false"}])
+    repo.commit({"README.md": "Hello"})
+    assert outcome(cli("regression", "--test", f"cd api && {PYTEST}")) == STABLE
+
+
+def test_a_changed_example_is_run_beside_the_suites_of_the_settings(cli, bare, broken):
+    repo = bare(API | python_project("examples/small", "tiny"))
+    configure(repo, suites=[{"folder": "api", "test": PYTEST}])
+    repo.commit({"examples/small/tiny/__init__.py": f"ONE = 1 + {broken:d}\n"})
+    assert outcome(cli("regression")) == (BREAKS_API if broken else STABLE)

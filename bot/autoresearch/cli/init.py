@@ -10,7 +10,7 @@ from autoresearch.cli.browser_tests import browser_suites
 from autoresearch.cli.job_steps import job_needs
 from autoresearch.cli.settings_text import is_only_a_comment, settings_text
 from autoresearch.cli.trial_run import TriedSuite, try_suites
-from autoresearch.cli.workflow_file import REQUIRED_CHECK, TEMPLATES, TRUST, filled, template
+from autoresearch.cli.workflow_file import BASELINE_PATH, REQUIRED_CHECK, TEMPLATES, TRUST, filled, template
 from autoresearch.domain.results import EXIT_PASS
 from autoresearch.ecosystems.command_line import unique
 from autoresearch.ecosystems.detection import detect
@@ -110,9 +110,13 @@ def run_init(*, force: bool, action: str | None, run: bool = True) -> int:
         suites = [suite for suite in detect(project) if not (screen(suite.setup) or screen(suite.test))]
         taken = {(suite.folder, suite.language) for suite in suites}
         proposed = [each for each in browser_suites(project) if (each.folder, each.language) not in taken]
+        branch = git.text("symbolic-ref", "--quiet", "--short", "refs/remotes/origin/HEAD", ok=(0, 1))
         needs = job_needs(project, suites, proposed)
         tried = _try(tree, suites, run) if force or not (root / settings).exists() else []
     workflows = {path: filled(*source, path) if source else template(path) for path in TEMPLATES}
+    if (default := branch.removeprefix("origin/")) and default not in ("main", "master"):
+        named = f"branches: [{json.dumps(default)}]"
+        workflows[BASELINE_PATH] = workflows[BASELINE_PATH].replace("branches: [main, master]", named)
     steps = []
     written = [_write(root, path, needs.insert_into(text), force) for path, text in workflows.items()]
     if any(written):

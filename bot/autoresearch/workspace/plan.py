@@ -8,8 +8,8 @@ from functools import cached_property
 
 from autoresearch.ecosystems.command_line import in_folder, in_subshell, split_folder
 from autoresearch.ecosystems.detection import detect, files_of_suite
-from autoresearch.ecosystems.interface import SuiteCommands
-from autoresearch.ecosystems.project import Project
+from autoresearch.ecosystems.interface import SuiteCommands, is_sample
+from autoresearch.ecosystems.project import Project, is_within
 from autoresearch.ecosystems.registry import install_programs, runner_of
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
@@ -125,14 +125,17 @@ def make_plan(all_settings: Settings, tree: Tree, changed: Collection[str] = ())
     settings = all_settings.regression
     if settings.test:
         return TestPlan(settings, (SuiteCommands("", "", settings.test),))
-    if settings.suites:
-        given = (SuiteCommands("", each.setup, each.test, folder=each.folder) for each in settings.suites)
-        return TestPlan(settings, tuple(given))
-    found = detected_suites(all_settings, tree, changed)
+    given = [SuiteCommands("", each.setup, each.test, folder=each.folder) for each in settings.suites]
+    is_sample_changed = any(is_sample(posixpath.dirname(path)) for path in changed)
+    found = detected_suites(all_settings, tree, changed) if is_sample_changed or not given else []
+    if given:
+        # Nobody lists their examples, whose tests count only when they change.
+        named = [suite.folder for suite in given if is_sample(suite.folder)]
+        found = [s for s in found if is_sample(s.folder) and not any(is_within(s.folder, f) for f in named)]
     # Nobody wrote these commands down for us, and parts of them come from a package's own scripts.
     for suite in found:
         if refusal := screen(suite.setup) or screen(suite.test):
             raise UnavailableError(
                 f"The command detected for {suite.runner} {refusal}.", "Set `regression.test`."
             )
-    return TestPlan(settings, tuple(found))
+    return TestPlan(settings, (*given, *found))

@@ -14,7 +14,7 @@ from autoresearch.sandbox.commands import Executor
 from autoresearch.sandbox.executors import Executors, Unconfined
 from autoresearch.settings.regression import RegressionSettings
 from autoresearch.workspace.checkout import Checkout, StoppedError
-from autoresearch.workspace.plan import TestPlan, make_plan, names_tests
+from autoresearch.workspace.plan import TestPlan, make_plan
 from autoresearch.workspace.supply import Supply
 
 
@@ -59,7 +59,7 @@ class Workspace:
     @cached_property
     def head_plan(self) -> TestPlan:
         """Detected commands follow the tree, so that a change may switch its runner or package manager."""
-        if self._plan or names_tests(self.target.settings.regression):
+        if self._plan or self.target.settings.regression.test:
             return self.plan
         return make_plan(self.target.settings, self.target.head, self._changed)
 

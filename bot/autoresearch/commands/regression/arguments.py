@@ -8,4 +8,4 @@ class RegressionArguments(Arguments):
     command = "regression"
 
     def applied_to(self, settings: Settings) -> Settings:
-        return self._with(settings, self.values)
+        return self._with(settings, {**self.values, **({"suites": ()} if "test" in self.values else {})})
