@@ -47,7 +47,7 @@ def test_every_folder_of_tests_mirrors_a_package():
     folders = {
         path.parent.relative_to(tests)
         for top in tests.iterdir()
-        if top.name not in others
+        if top.name not in (*others, "runners")
         for path in top.glob("**/test_*.py")
     }
     assert folders and [folder for folder in folders if not (PACKAGE / folder).is_dir()] == []

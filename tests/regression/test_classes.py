@@ -68,7 +68,9 @@ def test_a_hang_is_pinned_on_its_test(cli, project, monkeypatch, tmp_path):
     # Each hang moves the clock on by a day. A short limit would also stop sound runs on a busy machine.
     hangs = tmp_path / "hangs"
     hangs.touch()
-    clock = SimpleNamespace(monotonic=lambda: time.monotonic() + 86_400 * hangs.stat().st_size)
+    clock = SimpleNamespace(
+        time=time.time, monotonic=lambda: time.monotonic() + 86_400 * hangs.stat().st_size
+    )
     monkeypatch.setattr(supervision, "time", clock)
     hang = f"open('{hangs}', 'ab', buffering=0).write(b'x'); __import__('time').sleep(600)"
     project.edit(SOURCE, "return a / 2", hang)

@@ -26,6 +26,7 @@ def test_a_member_is_tested_on_its_own_sides_build_of_another(cli, bare, broken,
             "packages/shop/package.json": json.dumps(user),
             "packages/shop/a.test.js": IS_ONE % "maths",
             "packages/other/package.json": '{"scripts": {"test": "exit 1"}}',
+            "packages/other/index.js": "module.exports = 3",
             "packages/other/a.test.js": "it('fails', () => {})",
         }
     )

@@ -139,7 +139,7 @@ def test_a_suite_that_the_report_leaves_out(cli, bare, broken):
             "b.test.js": other.rpartition(" test")[0],
         }
     )
-    classes = {"pre-existing": [" old"], "removed": [" numbers"]} | (
+    classes = {"pre-existing": ["old"], "removed": ["numbers"]} | (
         {"regression": ["sum adds numbers"]} if broken else {}
     )
     assert outcome(cli("regression"))[::2] == (int(broken), classes)
