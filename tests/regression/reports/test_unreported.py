@@ -61,6 +61,17 @@ def test_a_new_definition_that_need_not_run(compare, repo, new):
         ({"checks/test_d.py": TEST, CI: "run: pytest tests"}, 0),
         ({"checks/test_d.py": TEST, CI: "part: [tests, checks]"}, 3),
         ({"tests/live/test_d.py": TEST, "setup.cfg": "norecursedirs =\n    build\n    live\n"}, 0),
+        (
+            {
+                "tests/live/test_d.py": TEST,
+                "pyproject.toml": '[tool.pytest]\naddopts = "--ignore=tests/live"',
+            },
+            0,
+        ),
+        ({"tests/live/test_d.py": TEST, "pyproject.toml": '[tool.ruff]\nexclude = ["tests/live"]'}, 3),
+        ({"tests/live/test_d.py": TEST, "setup.cfg": "[flake8]\nexclude = tests/live\n"}, 3),
+        ({"tests/live/test_d.py": TEST, "Makefile": "check:\n\tmypy --exclude tests/live\n"}, 3),
+        ({"tests/live/test_d.py": TEST, CI: "run: coverage run -m pytest --ignore tests/live"}, 0),
         ({"tests/live/test_d.py": TEST, CI: "run: npm ci --ignore-scripts\npart: live"}, 3),
         ({"examples/test_d.py": TEST}, 0),
         ({"api/pyproject.toml": "", "api/tests/test_d.py": TEST, CI: "run: pytest tests"}, 3),

@@ -29,6 +29,9 @@ _LEAVES_OUT = re.compile(
     r"(?:\[[^\]]{0,1000}|(?<==)(?:\n[ \t].{0,300}){1,30})?",
     re.IGNORECASE,
 )
+_SECTION = re.compile(r"^(?=\[)", re.MULTILINE)
+_OTHER_TOOL = re.compile(r"lint|ruff|flake8|mypy|black|isort|prettier|coverage|paths-ignore", re.IGNORECASE)
+_RUNNER = re.compile(r"\b(?:pytest|jest|vitest|mocha)\b")
 _TAG = re.compile(r"""(?:\bmark\.|@Tag\(")(\w++)""")
 # A skip, a tag or a table can take a test out of a report, or give it another name there.
 _PLAIN_TEST = re.compile(r"""(?:async )?def test|func Test(?!Main)|(?:test|it)\( ?["']|@Test [^@{]*+\{""")
@@ -38,6 +41,20 @@ _NOT_BUILT = re.compile(r"^//go:build|^__test__ = False|^xdescribe|^describe\.sk
 
 def _words(text: str) -> set[str]:
     return set(re.findall(r"\w++", text))
+
+
+def _about_tests(path: str, text: str) -> str:
+    """What a linter or a packager leaves out says nothing of which tests run."""
+    if path.endswith((".toml", ".cfg", ".ini")):
+        untitled, *sections = _SECTION.split(text)
+        return untitled + "".join(each for each in sections if "test" in each.partition("]")[0])
+    return "\n".join(line for line in text.split("\n") if not _is_for_another_tool(line))
+
+
+def _is_for_another_tool(line: str) -> bool:
+    found = _LEAVES_OUT.search(line)
+    before = line[: found.start() + len("ignore")] if found else ""
+    return bool(_OTHER_TOOL.search(before) and not _RUNNER.search(before))
 
 
 def _spelling(text: str) -> str:
@@ -88,17 +105,17 @@ class UnreportedTests:
         return _words(" ".join(map(self._tree.text, filter(is_ci_file, self._tree.blobs))))
 
     @cached_property
-    def _settings(self) -> str:
-        paths = (path for path in self._tree.blobs if is_ci_file(path) or _RUNNER_SETTINGS.search(path))
-        return "]\n".join(map(self._tree.text, paths))
+    def _settings_files(self) -> list[str]:
+        return [path for path in self._tree.blobs if is_ci_file(path) or _RUNNER_SETTINGS.search(path)]
 
     @cached_property
     def _in_settings(self) -> set[str]:
-        return _words(self._settings)
+        return _words(" ".join(map(self._tree.text, self._settings_files)))
 
     @cached_property
     def _left_out(self) -> set[str]:
-        return _words(" ".join(_LEAVES_OUT.findall(self._settings)))
+        texts = (_about_tests(path, self._tree.text(path)) for path in self._settings_files)
+        return _words(" ".join(found for text in texts for found in _LEAVES_OUT.findall(text)))
 
     def _is_expected(self, path: str) -> bool:
         text, stem = self._tree.text(path), PurePosixPath(path).stem
