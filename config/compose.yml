@@ -1,4 +1,4 @@
-# The App with Postgres. Write config/.env as docs/app.md shows, then start one of the two profiles:
+# The App with Postgres. Write config/.env as docs/how-to/app.md shows, then start one of the two profiles:
 #
 #   docker compose -f config/compose.yml --profile standard up -d
 #   docker compose -f config/compose.yml --profile sandbox up -d

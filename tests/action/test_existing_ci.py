@@ -37,7 +37,7 @@ UPLOAD = {
 def run_ci(folder, hub, repo, run, event, commit, lose=""):
     """Returns act's output, and how often a suite was started."""
     workflow = load(
-        re.search(r"```yaml\n(name: ci\n.*?)```", (ROOT / "docs/existing-ci.md").read_text(), re.S)[1]
+        re.search(r"```yaml\n(name: ci\n.*?)```", (ROOT / "docs/how-to/existing-ci.md").read_text(), re.S)[1]
     )
     workflow["jobs"]["test"]["steps"][-1]["with"]["status"] = "${{ job.status }}"
     uploads, action = folder / "uploads", folder / "upload"

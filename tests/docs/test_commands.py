@@ -149,7 +149,7 @@ class Scenes:
 
     def release(self):
         (settings,) = [
-            text for page, language, text in BLOCKS if (page, language) == ("docs/deploy.md", "yaml")
+            text for page, language, text in BLOCKS if (page, language) == ("docs/commands/deploy.md", "yaml")
         ]
         self.repo.write(dict.fromkeys(("deploy.sh", "smoke-test.sh"), "#!/bin/sh\n"))
         for script in self.repo.folder.glob("*.sh"):

@@ -93,7 +93,11 @@ def test_slash_commands_are_understood():
 
 
 def test_the_table_of_slash_commands_is_complete():
-    forms = [form for row in table("docs/comments.md", "Command") for form in re.findall("`(.+?)`", row[0])]
+    forms = [
+        form
+        for row in table("docs/reference/comments.md", "Command")
+        for form in re.findall("`(.+?)`", row[0])
+    ]
     understood = [order(f"/autoresearch {re.sub(r'[][]', '', form)}").name for form in forms]
     assert understood == [form.split()[0] for form in forms]
     assert set(understood) == set(command.COMMANDS)
@@ -139,7 +143,7 @@ def test_the_settings_page_has_every_key_with_its_default():
     schema = Settings.model_json_schema()
     listed = {
         key.strip("`"): None if default == "unset" else yaml.safe_load(default.strip("`"))
-        for key, default, _ in table("docs/settings.md", "Key")
+        for key, default, _ in table("docs/reference/settings.md", "Key")
     }
     assert listed == dict(defaults(schema, schema["$defs"]))
 
@@ -147,7 +151,7 @@ def test_the_settings_page_has_every_key_with_its_default():
 def test_the_operations_page_has_every_variable_with_its_default():
     listed = {
         name.strip("`").lower(): default
-        for name, default, _ in table("docs/operations.md", "`AUTORESEARCH_…`")
+        for name, default, _ in table("docs/reference/operations.md", "`AUTORESEARCH_…`")
     }
     fields = ServerSettings.model_fields
     numbers = {name: str(field.default) for name, field in fields.items() if isinstance(field.default, int)}
@@ -156,7 +160,9 @@ def test_the_operations_page_has_every_variable_with_its_default():
 
 @pytest.mark.parametrize("kind", ["Input", "Output"])
 def test_the_action_page_has_every_input_and_output(kind):
-    listed = {name for row in table("docs/action.md", kind) for name in re.findall("`(.+?)`", row[0])}
+    listed = {
+        name for row in table("docs/reference/action.md", kind) for name in re.findall("`(.+?)`", row[0])
+    }
     assert listed == yaml.safe_load((ROOT / "action.yml").read_text())[f"{kind.lower()}s"].keys()
 
 

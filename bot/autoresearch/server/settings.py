@@ -1,4 +1,4 @@
-"""What the operator sets. docs/operations.md explains each variable."""
+"""What the operator sets. docs/reference/operations.md explains each variable."""
 
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -48,5 +48,7 @@ def read_settings() -> ServerSettings:
     except ValidationError as error:
         first = error.errors()[0]
         name = f"{PREFIX}{first['loc'][0]}".upper()
-        raise UsageError(f"{name} is not valid: {first['msg']}.", "See docs/operations.md.") from None
+        raise UsageError(
+            f"{name} is not valid: {first['msg']}.", "See docs/reference/operations.md."
+        ) from None
     return settings.model_copy(update={"data_dir": settings.data_dir.absolute()})

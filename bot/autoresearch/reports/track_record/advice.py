@@ -1,4 +1,4 @@
-"""Says whether to require the check. docs/backtest.md gives the rule."""
+"""Says whether to require the check. docs/commands/backtest.md gives the rule."""
 
 from dataclasses import dataclass
 from enum import StrEnum
