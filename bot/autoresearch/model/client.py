@@ -181,7 +181,7 @@ class Model:
                 raise
             else:
                 answer = conversation.receive(reply)
-        if self._store:
+        if self._store and conversation.repeatable:
             version = prefix.tools_version if conversation.tool_turns else None
             write_answer(self._store, key, version, reply.text, conversation.trail)
         return answer, conversation.trail

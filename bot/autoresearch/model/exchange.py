@@ -36,6 +36,8 @@ class Exchange(Generic[A]):
         self._retried: set[Cause] = set()
         self.prefix_id = digest(self._head, prefix.context)
         self.tool_turns = 0
+        self.repeatable = True
+        """Whether every tool that was called would say the same again."""
         self._pauses = 0
         self._calls: list[ToolCall] = []
         self._pages: list[Page] = []
@@ -102,6 +104,8 @@ class Exchange(Generic[A]):
             for call, result in zip(reply.tool_calls, results, strict=True)
             if not result.get("is_error")
         ]
+        called = {call["name"] for call in reply.tool_calls}
+        self.repeatable &= all(tool.repeatable for tool in self._prefix.tools if tool.name in called)
         self._append_turn(reply, results)
         self.tool_turns += 1
         if self.tool_turns >= self._settings.tool_turns:

@@ -30,6 +30,8 @@ class Tool:
     parameters: type[BaseModel]
     run: Callable[[Any], str]
     """Takes a validated instance of `parameters`."""
+    repeatable: bool = True
+    """Whether the tree alone decides its results. If not, an answer that rests on it is never stored."""
 
 
 @dataclass(frozen=True)

@@ -87,12 +87,14 @@ class Workspace:
         confined = not isinstance(self.executor, Unconfined)
         return Supply(self.target, self.folder / "store", self._cleanup, confined=confined)
 
+    def _new_checkout(self, name: str, plan: TestPlan) -> Checkout:
+        head = self.target.head
+        # A branch may have no commits yet.
+        return Checkout(self, name, self.target.change.head or commit_of(head, ""), head, plan)
+
     def _checkout(self, plan: TestPlan) -> Checkout:
         if plan.suites not in self._checkouts:
-            head = self.target.head
-            # A branch may have no commits yet.
-            commit = self.target.change.head or commit_of(head, "")
-            self._checkouts[plan.suites] = Checkout(self, "the change", commit, head, plan)
+            self._checkouts[plan.suites] = self._new_checkout("the change", plan)
         return self._checkouts[plan.suites]
 
     @property
@@ -103,6 +105,11 @@ class Workspace:
     def checkout_for(self, suite: SuiteCommands) -> Checkout:
         """Of the head. Projects are kept apart, so that one's packages or failure cannot reach another."""
         return self._checkout(self.head_plan.sharing_with(suite))
+
+    @cached_property
+    def scratch_checkout(self) -> Checkout:
+        """For a model's own scripts. Nothing is measured here, so what they leave cannot sway a result."""
+        return self._new_checkout("a copy for the model's scripts", self.head_plan)
 
     @cached_property
     def file_runner(self) -> FileRunner:

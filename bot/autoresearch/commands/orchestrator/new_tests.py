@@ -86,7 +86,7 @@ class NewTests:
             "The test commands": "\n".join(self.workspace.plan.tests),
             "The repository's files": file_names(self.target.head.blobs),
         }
-        system = f"{_PROMPTS.render('write_tests.md.j2')}\n{PROMPTS.render('editing.md.j2')}"
+        system = f"{_PROMPTS.render('write_tests.md.j2')}\n{PROMPTS.render('editing.md.j2', may_run=False)}"
         prefix = prefix_with_tools(system, sections(given), Revision, self.target)
         earlier, why = dict[str, str](), ""
         for number in range(1, _TRIES + 1):

@@ -7,6 +7,7 @@ from functools import partial
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.prompting import PROMPTS, Described, prefix_with_tools
 from autoresearch.commands.ratchet.attempts import Attempt, tidy
+from autoresearch.commands.run_tool import may_run, with_run_tool
 from autoresearch.domain.proofs import Edit
 from autoresearch.model.prompts import Question
 from autoresearch.repo.tree import Tree
@@ -40,12 +41,13 @@ def ask_for_revision(
     task: str,
     topic: str = "",
 ) -> Revision:
-    """The tools read `tree`. Of the attempts that failed on this `topic`, the last few are shown in full."""
+    """The tools work on `tree`. The last few attempts that failed on this `topic` are shown in full."""
     target = replace(context.require_workspace().target, head=tree)
     failed = [attempt for attempt in log[1:] if attempt.topic == topic and not attempt.kept]
     detail = partial(clipped, length=_DETAIL_CHARACTERS)
     history = PROMPTS.render(
         "attempts.md.j2", attempts=log[1:][-_LISTED:], failed=failed[-_IN_FULL:], tidy=tidy, detail=detail
     )
-    prefix = prefix_with_tools(f"{role}\n{PROMPTS.render('editing.md.j2')}", code, Revision, target)
+    rules = PROMPTS.render("editing.md.j2", may_run=may_run(context))
+    prefix = with_run_tool(prefix_with_tools(f"{role}\n{rules}", code, Revision, target), context, tree)
     return context.model.ask(prefix, Question(f"revision/{len(log)}", f"{task}\n{history}", _check))
