@@ -15,7 +15,7 @@ inputs:
     description: "Needs `contents: read`, `pull-requests: write` and `checks: write`; for an audit, `contents: read`, `actions: read` and `security-events: write`."
     default: ${{ github.token }}
   gates:
-    description: The gates to run, with commas. By default predict and security; the others have their own actions.
+    description: The gates to run, with commas. By default predict and security. Here, regression runs only in the sandbox.
     default: ""
   sarif:
     description: SARIF files from earlier steps, one to a line. Their results are ranked and posted with ours.
@@ -41,7 +41,7 @@ outputs:
     description: PASS, FAIL or INCOMPLETE.
     value: ${{ steps.review.outputs.verdict }}
   verdicts:
-    description: What the ship job needs to know. Make it an output of the job.
+    description: What the ship job needs to know. Make it an output of the job. It is packed as Braille patterns, since the runner drops an output that holds any line of a secret.
     value: ${{ steps.review.outputs.verdicts }}
   head:
     description: The commit that was reviewed.

@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 
@@ -15,7 +16,6 @@ from autoresearch.commands.catalogue import BARE
 from autoresearch.commands.learn.references import ReferenceKind, anchors, references
 from autoresearch.domain.comments import CommentEvent
 from autoresearch.pull_request.comments import command
-from autoresearch.server.settings import ServerSettings
 from autoresearch.settings.file import parse_settings
 from autoresearch.settings.schema import Settings
 from tests.docs.manual import BLOCKS, PAGES, ROOT, SPANS, table
@@ -52,8 +52,7 @@ def test_every_link_leads_somewhere():
     assert broken == []
 
 
-def test_the_readme_links_every_page_and_names_every_command():
-    assert PAGES.keys() - {name for name, _ in links("README.md")} == {"README.md"}
+def test_the_readme_names_every_command():
     named = [
         name for row in table("README.md", "`autoresearch …`") for name in re.findall(r"`(\w+)`", row[0])
     ]
@@ -62,15 +61,20 @@ def test_the_readme_links_every_page_and_names_every_command():
 
 def test_no_example_hides_in_a_block_that_nothing_checks():
     for page, language, text in BLOCKS:
-        assert language in ("sh", "console", "yaml", "text", "markdown", "python", "diff"), (page, text)
+        assert language in (
+            "sh",
+            "console",
+            "yaml",
+            "text",
+            "markdown",
+            "python",
+            "diff",
+            "json",
+            "mermaid",
+        ), (page, text)
         assert language != "console" or text.startswith("$ "), (page, text)
         if language in ("text", "markdown"):
             assert not re.search(r"(?m)^(\$|autoresearch|python3?|pip) ", text), (page, text)
-
-
-def test_every_flag_is_documented():
-    known = set(re.findall(r"--[a-z-]+", "".join(PAGES.values())))
-    assert {name: flags - known for name, flags in FLAGS.items() if flags - known} == {}
 
 
 def test_commands_that_are_mentioned_in_passing_exist():
@@ -125,45 +129,10 @@ def test_workflow_examples_pass_actionlint(text):
     assert (done.returncode, done.stdout) == (0, "")
 
 
-def defaults(section, definitions, prefix=""):
-    for name, key in section["properties"].items():
-        kinds = (
-            kind.get("$ref", "").rpartition("/")[2]
-            for kind in (key, key.get("items", {}), *key.get("anyOf", ()))
-        )
-        inner = next((definitions[k] for k in kinds if "properties" in definitions.get(k, ())), None)
-        if inner:
-            yield from defaults(inner, definitions, f"{prefix}{name}.")
-        else:
-            # A schema leaves out a default that a factory makes.
-            yield prefix + name, "required" if name in section.get("required", ()) else key.get("default", {})
-
-
-def test_the_settings_page_has_every_key_with_its_default():
-    schema = Settings.model_json_schema()
-    listed = {
-        key.strip("`"): None if default == "unset" else yaml.safe_load(default.strip("`"))
-        for key, default, _ in table("docs/reference/settings.md", "Key")
-    }
-    assert listed == dict(defaults(schema, schema["$defs"]))
-
-
-def test_the_operations_page_has_every_variable_with_its_default():
-    listed = {
-        name.strip("`").lower(): default
-        for name, default, _ in table("docs/reference/operations.md", "`AUTORESEARCH_…`")
-    }
-    fields = ServerSettings.model_fields
-    numbers = {name: str(field.default) for name, field in fields.items() if isinstance(field.default, int)}
-    assert (listed.keys(), {name: listed[name] for name in numbers}) == (fields.keys(), numbers)
-
-
-@pytest.mark.parametrize("kind", ["Input", "Output"])
-def test_the_action_page_has_every_input_and_output(kind):
-    listed = {
-        name for row in table("docs/reference/action.md", kind) for name in re.findall("`(.+?)`", row[0])
-    }
-    assert listed == yaml.safe_load((ROOT / "action.yml").read_text())[f"{kind.lower()}s"].keys()
+def test_the_reference_is_generated_from_the_present_code():
+    files = runpy.run_path(ROOT / "docs/generate.py")["generated"]()
+    stale = [path.name for path, text in files.items() if path.read_text(encoding="utf-8") != text]
+    assert stale == [], "Run `python docs/generate.py`, and commit what it changes."
 
 
 def test_our_own_workflows_never_run_a_pull_requests_copy_of_the_action():

@@ -1,4 +1,3 @@
-import json
 from operator import attrgetter
 from pathlib import Path
 
@@ -132,10 +131,6 @@ def test_a_mistake_is_named_with_its_line(text, message):
     with pytest.raises(UsageError) as raised:
         parse_settings(text, "f")
     assert message in raised.value.problem
-
-
-def test_the_published_schema_is_the_models():
-    assert json.loads((CONFIG / "autoresearch.schema.json").read_text()) == Settings.model_json_schema()
 
 
 def test_the_example_holds_the_defaults_and_fits_the_schema():

@@ -39,7 +39,9 @@ def valued(help: str, metavar: str) -> object:
     return typer.Option(help=help, metavar=metavar, show_default=False)
 
 
-Base = Annotated[str | None, valued("The branch that the change is for. Default: the main branch.", "REF")]
+Base = Annotated[
+    str | None, valued("The branch that the change is for. Default: origin/HEAD, else main or master.", "REF")
+]
 Head = Annotated[str | None, valued("The commit to review. Default: the work tree.", "REF")]
 AsFormat = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
 AsCommandFormat = Annotated[

@@ -1,4 +1,4 @@
-"""What the operator sets. docs/reference/operations.md explains each variable."""
+"""What the operator sets. The table in docs/reference/operations.md is generated from it."""
 
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -16,21 +16,37 @@ _REDELIVERY_DAYS = 7
 
 class ServerSettings(BaseSettings):
     model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_ignore_empty=True, frozen=True, allow_inf_nan=False
+        env_prefix=PREFIX,
+        env_ignore_empty=True,
+        frozen=True,
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
     )
 
     data_dir: Path = Field(default_factory=lambda: user_data_path("autoresearch"))
+    """Holds clones, credentials and the SQLite file. Use a local disk. Default: the user's data folder."""
     database_url: str = Field("", repr=False)
+    """`postgresql://USER:PASSWORD@HOST/NAME`. It must exist, and be owned by USER. Default: SQLite."""
     run_code: str = ""
+    """Repositories whose tests may run here, in the sandbox, such as `octo/shop, acme/*`. Default: none."""
     daily_cap: float = Field(100, ge=0)
+    """US dollars that one installation may spend in a UTC day, not counting forks."""
     daily_fork_cap: float = Field(20, ge=0)
+    """US dollars that pull requests from forks may cost it in addition."""
     slots: int = Field(6, ge=2)
+    """Jobs at once in each lane, on each worker."""
     patience_minutes: float = Field(60, ge=0)
+    """How long to wait for a repository's own regression job."""
     job_minutes: float = Field(60, gt=0)
+    """After this long a job is interrupted, and posts what it has."""
     retry_seconds: float = Field(10, ge=0)
+    """The wait before the first retry. Each later one is about four times longer, up to an hour."""
     drain_seconds: float = Field(20, ge=0)
+    """How long running jobs get after SIGTERM."""
     lease_seconds: float = Field(30, ge=2)
+    """A worker that is silent for this long counts as dead."""
     keep_days: float = Field(14, ge=_REDELIVERY_DAYS)
+    """How long finished jobs, stored answers, unused clones and a quiet pull request's commits are kept."""
 
     @property
     def database_patience(self) -> float:

@@ -19,7 +19,7 @@ class TeamCheck(Section):
     rule: str = Field(max_length=1000)
     """What must be true of a change."""
     level: CheckLevel = CheckLevel.WARNING
-    """What a breach of the rule is."""
+    """Whether breaking the rule only warns, or blocks the merge."""
     paths: Globs = ()
     """Ask only when one of these paths changes (.gitignore syntax). Default: any that is reviewed."""
 

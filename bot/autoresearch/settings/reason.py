@@ -24,13 +24,13 @@ class Temperature(Choice):
 
 class ReasonSettings(Section):
     mode: ReasonMode = ReasonMode.CONVERGENT
-    """convergent: stop when one text keeps winning. debate: the same, with no synthesis. creative: go on."""
+    """convergent: stop when one text keeps winning. debate: no synthesis. creative: play every round."""
     domain: str = Field("", max_length=100)
     """software, product, business, security, research or content, or a field of your own."""
     iterations: int = Field(8, ge=1)
     """The most rounds."""
     convergence: int = Field(3, ge=2, le=5)
-    """How many rounds running one text must win."""
+    """How many rounds in a row one text must win."""
     judges: int | None = Field(None, ge=MIN_JUDGES, le=MAX_JUDGES)
     """The number of judges. Default: 3, or one for each of `judge_personas`."""
     judge_personas: Annotated[tuple[_Persona, ...], OneOrMany] = Field((), max_length=MAX_JUDGES)

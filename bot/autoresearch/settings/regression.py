@@ -62,7 +62,9 @@ class SuiteSettings(Section):
     folder: Annotated[str, AfterValidator(_inside)] = "."
     """Where its commands run."""
     setup: str = ""
+    """Prepares this project."""
     test: str = Field(min_length=1)
+    """Runs its tests."""
 
 
 class ReportSource(Section):
@@ -84,26 +86,31 @@ class RegressionSettings(Section):
     suites: tuple[SuiteSettings, ...] = ()
     """In place of `test`, for several projects. Each runs only if the change can affect it."""
     e2e: str = ""
-    """Runs integration or end-to-end tests, in the same way."""
+    """Runs integration or end-to-end tests. It is read as `test` is."""
     allow_not_run: Globs = ()
     """Test files that may fail to load on both sides, or that no command runs. They are only listed."""
     reruns: int = Field(5, ge=1, le=50)
-    """How often a newly failing test is run again on each side."""
+    """How often a newly failing test is rerun, on the base and on the change."""
     max_runs: int = Field(200, ge=2)
     """The most commands that the gate may run in all, not counting `setup`."""
     bisect: bool = True
     """Find the commit that broke a test."""
     timeout_minutes: float = Field(20, gt=0, le=24 * 60)
-    """The limit on one command."""
+    """The time limit for one command."""
     memory_mb: int = Field(8192, ge=32)
-    """The limit on one command and all that it starts."""
+    """The memory limit for one command and all that it starts."""
     reports: ReportSource | None = None
     """On pull requests, compare the reports of your own workflow, and run no tests."""
     api_contract: ApiContract | None = None
+    """Check that the change breaks no public interface."""
     data_migration: DataMigration | None = None
+    """Check that the migrations apply to a test database."""
     performance: Performance | None = None
+    """Compare a workload's time on the base and on the change."""
     resource: Resource | None = None
+    """Hold a workload or a build to a budget of memory and size."""
     visual_ui: VisualUi | None = None
+    """Compare screenshots of the base and of the change."""
 
     @model_validator(mode="after")
     def _one_way_to_name_tests(self) -> Self:

@@ -118,6 +118,7 @@ class ShipSettings(Section):
     commands: Scripts = ()
     """Commands that must succeed on the change. They run where the tests do, after `regression.setup`."""
     deploy: DeploySettings = DeploySettings()
+    """Shell commands for `ship --deploy`, which runs them only after a person's approval."""
 
 
 class ImproveSettings(Section):
@@ -129,11 +130,13 @@ class Prices(Section):
     """US dollars per million tokens."""
 
     input: Dollars
+    """US dollars for a million input tokens."""
     output: Dollars
+    """US dollars for a million output tokens."""
     cache_write: Dollars | None = None
-    """Default: 1.25 times the input price."""
+    """For a million tokens written to the prompt cache. Default: 1.25 times the input price."""
     cache_read: Dollars | None = None
-    """Default: 0.1 times the input price."""
+    """For a million tokens read from the prompt cache. Default: 0.1 times the input price."""
 
 
 class ModelSettings(Section):
@@ -154,7 +157,7 @@ class ModelSettings(Section):
     concurrency: int = Field(10, ge=1, le=64)
     """How many requests may be in flight."""
     deadline_minutes: float = Field(20, gt=0, le=24 * 60)
-    """How long one run may wait for the model in all."""
+    """How long one run may wait for the model in all. Time spent on tests does not count."""
 
     @field_validator("fallback")
     @classmethod
@@ -171,24 +174,28 @@ class ModelSettings(Section):
 
 class CustomPersona(Section):
     name: str = Field(min_length=1)
+    """The persona's name, such as Database Expert."""
     role: str = "reviewer"
+    """Who it is."""
     expertise: str = ""
+    """What it looks for."""
     bias: str = ""
+    """What it tends to assume."""
 
 
 class PredictSettings(Section):
     goal: str = ""
     """What the reviewers should concentrate on."""
     personas: int | None = Field(None, ge=MIN_PERSONAS, le=MAX_PERSONAS)
-    """The number of seats. Default: by depth."""
+    """The number of reviewers on the panel. Default: set by `depth`."""
     custom_personas: tuple[CustomPersona, ...] = Field((), max_length=MAX_PERSONAS - 1)
-    """Personas of your own. They are seated first; one seat always goes to a sceptic."""
+    """Personas of your own. They join the panel first; one place always goes to a sceptic."""
     rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)
-    """The most rounds of debate. Default: by depth."""
+    """The most rounds of debate. Default: set by `depth`."""
     adversarial: bool = False
-    """Seat the red-team personas."""
+    """Use the red-team personas."""
     budget: int = Field(40, ge=1, le=200)
-    """The most findings that the reviewers may raise on one batch of files."""
+    """The most findings for one batch of files. It drops nothing that could block."""
 
     @property
     def shapes_panel(self) -> bool:
@@ -204,7 +211,9 @@ class PathSettings(Section):
 
 class Instruction(Section):
     paths: Globs
+    """The files that the guidance is for."""
     text: str
+    """The guidance."""
 
 
 def _keys_of(section: type[Section]) -> Iterator[str]:
@@ -221,15 +230,15 @@ class Settings(Section):
     """Settings for Autoresearch, read from .github/autoresearch.yml on the base branch."""
 
     extends: str = ""
-    """Shared settings to start from: OWNER/REPO[/PATH][@REF], or .github/autoresearch-shared.yml."""
+    """Shared settings to start from: `OWNER/REPO[/PATH][@REF]`, or `.github/autoresearch-shared.yml`."""
     locked: Names = ()
     """Only in shared settings: the keys that a repository cannot change, such as `regression.reruns`."""
     mode: Mode = Mode.ENFORCE
     """On pull requests. advisory: post, and never block. shadow: only record, and never block."""
     gates: Annotated[tuple[Gate, ...], OneOrMany] = tuple(Gate)
-    """The gates that are on."""
+    """The gates that are on. The others are SKIPPED, and the required check does not wait for them."""
     depth: Depth = Depth.AUTO
-    """auto: one lead reviewer, and more where there is risk. The others seat a panel of 3, 5 or 8."""
+    """auto: one lead reviewer, and more where there is risk. The others use a panel of 3, 5 or 8."""
     fail_on: FailOn = FailOn.HIGH
     """A verified finding of this severity or worse, caused by the change, blocks it."""
     on_incomplete: OnIncomplete = OnIncomplete.FAIL
@@ -239,9 +248,9 @@ class Settings(Section):
     drafts: bool = False
     """Review draft pull requests."""
     forks: Forks = Forks.REVIEW
-    """review: a fork's pull request needs the model gates, as any does. keyless: the other gates decide."""
+    """review: a fork's pull request needs the model's review too. keyless: scanners and tests decide."""
     keyless_authors: Names = ("dependabot[bot]",)
-    """Their pull requests skip the model, if only the versions of dependencies and actions change."""
+    """Authors whose pull requests skip the model, if only versions of dependencies and actions change."""
     self_dismiss: bool = True
     """Whether a pull request's author, given write access, may dismiss its blockers and override it."""
     may_dismiss: People = ("write",)
@@ -251,7 +260,7 @@ class Settings(Section):
     answer_replies: bool = True
     """Whether a reply to a finding is answered without a command."""
     memory: bool = True
-    """Apply the team's remembered rules, and fold minor remarks of a kind that it keeps turning down."""
+    """Apply the team's remembered rules, and hide minor findings of a kind that it keeps rejecting."""
     prove: bool = False
     """Have the model write a test for each top finding, and run it in the sandbox."""
     prove_top: int = Field(3, ge=1, le=20)
@@ -265,18 +274,18 @@ class Settings(Section):
     max_cost_per_pull_request: Dollars = 15
     """US dollars that all runs on one pull request may spend."""
     commands: dict[str, str] = Field(default_factory=dict)
-    """Shell commands by name. They are the only ones that a comment can have run."""
+    """Shell commands by name, such as `lint: ruff check .`. A slash command can run only these."""
     paths: PathSettings = PathSettings()
     instructions: tuple[Instruction, ...] = ()
     """Guidance for the reviewers of particular paths."""
     guidelines: Names = ("AGENTS.md", "CLAUDE.md", "REVIEW.md")
     """Files of guidance, looked for in the root and in each folder above a changed file."""
     checks: TeamChecks = ()
-    """Rules in plain words, each answered with cited code. One that is only a sentence is a warning."""
+    """Up to 30 rules in plain words. An item that is only a sentence is a warning."""
     walkthrough: bool = True
-    """Fold a walkthrough into the summary of a larger change."""
+    """Add a collapsed walkthrough to the summary of a larger change."""
     model: ModelSettings = ModelSettings()
-    """The model's settings, or just its name."""
+    """The model's settings. `model: NAME` is short for setting only its name."""
     predict: PredictSettings = PredictSettings()
     security: SecuritySettings = SecuritySettings()
     regression: RegressionSettings = RegressionSettings()
