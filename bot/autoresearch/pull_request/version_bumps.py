@@ -4,14 +4,8 @@ import posixpath
 import re
 
 from autoresearch.repo.diff import FileChange
-from autoresearch.repo.locks import (
-    OFFICIAL,
-    OTHER_PACKAGE,
-    UnreadableLockError,
-    is_readable_lock,
-    lock_text,
-    read_pins,
-)
+from autoresearch.repo.locks.entries import OFFICIAL, OTHER_PACKAGE
+from autoresearch.repo.locks.reading import UnreadableLockError, is_readable_lock, lock_text, read_pins
 from autoresearch.repo.manifests import is_lock_file, is_manifest, is_workflow, lock_files_of
 from autoresearch.repo.pins.files import changes_only_pins
 from autoresearch.repo.target import ReviewTarget

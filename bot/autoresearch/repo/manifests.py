@@ -68,3 +68,8 @@ def line_naming(package: str, version: str, text: str) -> int:
     # A lock file also names a package wherever it is needed. Its own entry is the one with the version.
     exact = (i for span in (1, 2) for i in naming if version in "".join(lines[i : i + span]))
     return next(exact, naming[0] if naming else 0) + 1
+
+
+def python_package_name(name: str) -> str:
+    """In the normal form of PEP 503."""
+    return re.sub(r"[-_.]+", "-", name).lower()

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from autoresearch.repo.locks import read_pins
+from autoresearch.repo.locks.reading import read_pins
 
 NPM, PYPI, GEMS = "registry.npmjs.org", "files.pythonhosted.org", "rubygems.org"
 TARBALL = "https://HOST/left/-/left-VERSION.tgz"

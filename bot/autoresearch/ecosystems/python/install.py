@@ -8,9 +8,10 @@ from fnmatch import fnmatchcase
 
 from autoresearch.ecosystems.command_line import quote, unique
 from autoresearch.ecosystems.interface import is_sample
-from autoresearch.ecosystems.python.manifest import PythonManifest, names_in, normalised, strings, table
+from autoresearch.ecosystems.python.manifest import PythonManifest, names_in, strings, table
 from autoresearch.ecosystems.python.needs import TestNeeds, add_usual, declared_names, read_needs
 from autoresearch.ecosystems.scripts import ScriptCall
+from autoresearch.repo.manifests import python_package_name
 
 PIP = "python -m pip install -q"
 _LOCKS = {"uv": "uv.lock", "poetry": "poetry.lock", "pdm": "pdm.lock"}
@@ -107,14 +108,14 @@ def _pdm(manifest: PythonManifest, needs: TestNeeds, _: bool) -> str:
     """PDM refuses a group that its lock file lacks, so pip installs those."""
     listed = re.search(r"(?m)^groups = \[([^]]*+)", manifest.project.read("pdm.lock")[:5000])
     locked = re.findall(r"[\w.-]+", listed[1]) if listed else [*manifest.extras, *manifest.groups]
-    locked = list(map(normalised, locked))
+    locked = list(map(python_package_name, locked))
     extras, groups = (
-        [n for n in each if normalised(n) not in locked] for each in (needs.extras, needs.groups)
+        [n for n in each if python_package_name(n) not in locked] for each in (needs.extras, needs.groups)
     )
     unlocked = [*manifest.in_groups(groups), *(each for name in extras for each in manifest.extras[name])]
     needs.installs += filter(None, [[each for each in unlocked if each[:1].isalnum()]])
     needs.extras = [name for name in needs.extras if name not in extras]
-    needs.groups = [name for name in manifest.groups if normalised(name) in locked]
+    needs.groups = [name for name in manifest.groups if python_package_name(name) in locked]
     return _command("pdm install", _each("-G", needs.extras))
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from autoresearch.ecosystems.project import Project
+from autoresearch.repo.manifests import python_package_name
 
 PYTHON_ROOTS = ("pyproject.toml", "setup.py", "setup.cfg", "pytest.ini", "tox.ini", "requirements.txt")
 _MOST_BYTES = 300_000
@@ -48,12 +49,8 @@ def strings(value: Any) -> list[str]:
     return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
 
 
-def normalised(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
-
-
 def names_in(requirements: Iterable[str]) -> set[str]:
-    return set(map(normalised, _NAME.findall("\n".join(requirements))))
+    return set(map(python_package_name, _NAME.findall("\n".join(requirements))))
 
 
 class PythonManifest:
@@ -75,7 +72,7 @@ class PythonManifest:
     def name(self) -> str:
         tables = (self.metadata, self.tool("poetry"), table(self.setup_cfg, "metadata"))
         names = [name for each in tables for name in strings(each.get("name"))] or self._in_setup_py("name")
-        return normalised(names[0]) if names else ""
+        return python_package_name(names[0]) if names else ""
 
     @property
     def requires_python(self) -> str:
@@ -149,10 +146,10 @@ class PythonManifest:
 
     def in_groups(self, names: Iterable[str]) -> list[str]:
         """Their requirements, with those of the groups that they include."""
-        groups = {normalised(name): items for name, items in self.groups.items()}
+        groups = {python_package_name(name): items for name, items in self.groups.items()}
         requirements, pending = [], list(names)[::-1]
         while pending:
-            for item in groups.pop(normalised(pending.pop()), ()):
+            for item in groups.pop(python_package_name(pending.pop()), ()):
                 pending += strings(table(item).get("include-group"))
                 requirements += [each for each in strings(item) if each[:1].isalnum()]
         return requirements

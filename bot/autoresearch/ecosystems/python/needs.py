@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from autoresearch.ecosystems.command_line import unique
 from autoresearch.ecosystems.python.calls import launched, option_pairs
-from autoresearch.ecosystems.python.manifest import PythonManifest, names_in, normalised
+from autoresearch.ecosystems.python.manifest import PythonManifest, names_in
 from autoresearch.ecosystems.scripts import ScriptCall
+from autoresearch.repo.manifests import python_package_name
 
 _TEST_NAMES = ("test", "tests", "testing")
 _DEVELOPMENT_NAMES = ("dev", "develop", "development")
@@ -70,7 +71,7 @@ def _read_pip(words: Sequence[str], folder: str, manifest: PythonManifest, needs
             (needs.groups if option == "--group" else needs.extras).append(value)
         elif option not in ("", "-e", "--editable"):
             continue
-        elif local and (path == "." or normalised(local[1]) == manifest.name):
+        elif local and (path == "." or python_package_name(local[1]) == manifest.name):
             needs.extras += re.findall(r"[\w.-]+", local[2] or "")
             needs.installs_itself = True
         elif local and (option or "/" in value) and PythonManifest(project.at(path)).is_installable:
@@ -113,8 +114,8 @@ def _read_call(call: ScriptCall, manifest: PythonManifest, needs: TestNeeds) -> 
 
 
 def _known(wanted: Iterable[str], declared: Iterable[str]) -> list[str]:
-    spellings = {normalised(name): name for name in declared if re.fullmatch(r"\w[\w.-]*+", name)}
-    return unique(spellings[name] for name in map(normalised, wanted) if name in spellings)
+    spellings = {python_package_name(name): name for name in declared if re.fullmatch(r"\w[\w.-]*+", name)}
+    return unique(spellings[name] for name in map(python_package_name, wanted) if name in spellings)
 
 
 def _usual_files(manifest: PythonManifest, *kinds: str) -> list[str]:

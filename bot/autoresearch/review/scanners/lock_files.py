@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from autoresearch.domain.hits import Hit, Scan
 from autoresearch.repo.diff import FileChange
-from autoresearch.repo.locks import (
-    OFFICIAL,
-    UNNAMED,
+from autoresearch.repo.locks.entries import OFFICIAL, UNNAMED
+from autoresearch.repo.locks.reading import (
     Pin,
     Pins,
     UnreadableLockError,
