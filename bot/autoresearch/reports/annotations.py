@@ -6,7 +6,7 @@ from autoresearch.domain.findings import Finding
 from autoresearch.domain.places import Side
 from autoresearch.domain.results import Review
 from autoresearch.domain.stability import TestChange
-from autoresearch.reports import wording
+from autoresearch.reports import regression_wording
 from autoresearch.text.plaintext import clipped, one_line, printable
 
 
@@ -36,7 +36,9 @@ def _regressions(review: Review) -> list[Annotation]:
             end_line=test.line or 1,
             annotation_level="failure",
             title=clipped(one_line(f"Regression: {test.id}"), 200),
-            message=printable(f"{test.message}\n\nIt {test.evidence}. {wording.first_bad(test)}".strip()),
+            message=printable(
+                f"{test.message}\n\nIt {test.evidence}. {regression_wording.first_bad(test)}".strip()
+            ),
         )
         for test in (review.stability.shifted(TestChange.REGRESSION) if review.stability else ())
         if test.path

@@ -9,7 +9,7 @@ from autoresearch.domain.findings import Finding, Status
 from autoresearch.domain.places import Place, Side
 from autoresearch.domain.results import FileStatus, Result, Review
 from autoresearch.domain.stability import TestChange
-from autoresearch.reports import wording
+from autoresearch.reports import regression_wording, wording
 from autoresearch.settings.schema import Mode
 from autoresearch.text.fitting import cut_to, dwindling, first_that_fits, fits
 from autoresearch.text.markdown import code, inline
@@ -32,7 +32,14 @@ def _most_that_fits(limit: int, ceiling: int, render: Callable[[int], str]) -> i
 
 
 def _render(name: str, review: Review, **values: object) -> str:
-    return _TEMPLATES.render(name, review=review, wording=wording, Shift=TestChange, **values)
+    return _TEMPLATES.render(
+        name,
+        review=review,
+        wording=wording,
+        regression_wording=regression_wording,
+        TestChange=TestChange,
+        **values,
+    )
 
 
 def status(review: Review, pull_url: str = "", limit: int = _STATUS_BYTES) -> str:

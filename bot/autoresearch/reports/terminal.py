@@ -13,7 +13,7 @@ from autoresearch.domain.places import Side
 from autoresearch.domain.results import FileStatus, Level, Result, Review
 from autoresearch.domain.stability import StabilityReport, TestChange
 from autoresearch.domain.walkthrough import Walkthrough
-from autoresearch.reports import wording
+from autoresearch.reports import regression_wording, wording
 from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import clipped, count, listed, loggable, one_line
 
@@ -93,9 +93,9 @@ def _own_tests(report: StabilityReport) -> Iterator[Text]:
             yield from (_text(f"  | {line}") for line in text.split("\n"))
         yield Text()
     if counts := report.new_test_counts:
-        yield _text(f"New tests: {wording.new_test_counts(counts)}.", "bold")
+        yield _text(f"New tests: {regression_wording.new_test_counts(counts)}.", "bold")
         for test in report.new_tests[:_MOST_EXPLAINED]:
-            heading, more = wording.on_the_base(test)
+            heading, more = regression_wording.on_the_base(test)
             yield _text(f"  {heading}: ", "green" if test.fails_on_base else "yellow") + _text(
                 one_line(f"{test.id} {more and f'({clipped(more, 160)})'}")
             )
@@ -106,14 +106,14 @@ def _own_tests(report: StabilityReport) -> Iterator[Text]:
 
 def _stability(report: StabilityReport) -> Iterator[Text]:
     if report.counts:
-        yield _text(f"Tests: {wording.test_counts(report.counts)}.\n", "bold")
+        yield _text(f"Tests: {regression_wording.test_counts(report.counts)}.\n", "bold")
     broken = report.shifted(TestChange.REGRESSION)
     for test in broken[:_MOST_EXPLAINED]:
         yield _text("REGRESSION  ", "bold red") + _text(one_line(test.id), "bold")
         if test.line:
             yield _text(f"  {one_line(test.path)}:{test.line}", "cyan")
         yield from (_text(f"  | {line}") for line in test.message.strip().split("\n"))
-        yield _text(f"  It {test.evidence}. {wording.first_bad(test)}".rstrip() + "\n", "dim")
+        yield _text(f"  It {test.evidence}. {regression_wording.first_bad(test)}".rstrip() + "\n", "dim")
     yield from _own_tests(report)
     others = [
         *broken[_MOST_EXPLAINED:],
@@ -129,7 +129,7 @@ def _stability(report: StabilityReport) -> Iterator[Text]:
         yield _text(f"{dimension.name}: {dimension.summary}", "dim")
         if dimension.name not in ("functional", "integration-e2e"):
             yield from (_text(f"  {text}", "red") for text in dimension.breaks[:_MOST_FILES])
-    yield from (_text(note, "dim") for note in wording.stability_notes(report))
+    yield from (_text(note, "dim") for note in regression_wording.stability_notes(report))
 
 
 def _audit(console: Console, review: Review, findings: Sequence[Finding]) -> Iterator[Text]:
