@@ -18,7 +18,8 @@ from autoresearch.repo.tree import Tree
 from autoresearch.review.checklist import checklist
 from autoresearch.review.notices import change_notices, invalid_settings
 from autoresearch.review.options import ReviewOptions
-from autoresearch.review.run import Findings, ReviewRun
+from autoresearch.review.pipeline_result import PipelineResult
+from autoresearch.review.run import ReviewRun
 from autoresearch.review.verdict import Coverage
 from autoresearch.sandbox.executors import Executors
 from autoresearch.state.review import ReviewState
@@ -60,7 +61,7 @@ def run_gates(
         else None
     )
 
-    def find() -> Findings | None:
+    def find() -> PipelineResult | None:
         if not (options.posts or scan or "predict" in active or options.counts_checks(target)):
             return None
         from autoresearch.review.pipeline import review

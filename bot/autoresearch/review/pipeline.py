@@ -14,8 +14,8 @@ from autoresearch.review.options import ReviewOptions
 from autoresearch.review.people.issues import compare_with_issues
 from autoresearch.review.people.line_comments import already_said
 from autoresearch.review.people.notes import updated_notes
+from autoresearch.review.pipeline_result import PipelineResult
 from autoresearch.review.reviewers.choice import plan_review, review_batch, reviewers_for, why_a_panel
-from autoresearch.review.run import Findings
 from autoresearch.review.scope.schedule import run_within_budget
 from autoresearch.review.scope.whole_change import WholeChange
 from autoresearch.review.tracking.candidates import CheckedBatch, add_candidates
@@ -37,7 +37,7 @@ def review(
     options: ReviewOptions,
     model: Model,
     executors: Executors,
-) -> Findings:
+) -> PipelineResult:
     asked_for, options = options, replace(options, gates=options.active(target.settings))
     reviewers, notes, all_checked = reviewers_for(target, options), list[str](), list[CheckedBatch]()
     runs: dict[str, GateRun] = {}
@@ -87,4 +87,6 @@ def review(
     effort = effort_spent(plans, all_checked, why_a_panel(target, options))
     findings = mark_new(target, apply_said(findings, said), previous.findings)
     notes += [*uncompared, *unheard, *model.notes]
-    return Findings(findings, scan, hits, runs, model.usage, notes, effort, team_checks, issues, walkthrough)
+    return PipelineResult(
+        findings, scan, hits, runs, model.usage, notes, effort, team_checks, issues, walkthrough
+    )

@@ -1,6 +1,6 @@
 """One run of the gates, as data. The review and the state to keep are worked out from it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -8,21 +8,18 @@ from typing import TYPE_CHECKING
 
 from autoresearch.domain.acceptance import UncheckedFinding
 from autoresearch.domain.candidates import CandidateRecord
-from autoresearch.domain.checks import CheckResult
 from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.domain.findings import Finding, Status, ranked
-from autoresearch.domain.hits import Scan
-from autoresearch.domain.issues import IssueComparison
 from autoresearch.domain.overrides import Override
 from autoresearch.domain.results import Check, FileResult, FileStatus, Review, TestResults
 from autoresearch.domain.usage import Usage
-from autoresearch.domain.walkthrough import FileNote
 from autoresearch.repo import left_out
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.checklist import check_warnings, remarks
 from autoresearch.review.notices import age_notice
 from autoresearch.review.options import ReviewOptions
-from autoresearch.review.tracking.account import Trace, account, unaccounted
+from autoresearch.review.pipeline_result import PipelineResult, file_results, gate_coverage
+from autoresearch.review.tracking.account import account
 from autoresearch.review.verdict import Coverage, GateCoverage, Policy, decide
 from autoresearch.review.walkthrough import walkthrough_of
 from autoresearch.settings.schema import Mode
@@ -36,74 +33,13 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Findings:
-    """What the pipeline came to."""
-
-    findings: list[Finding]
-    """Closed ones too."""
-    scan: Scan | None
-    hits: list[Trace]
-    runs: "dict[str, GateRun]"
-    usage: Usage
-    notes: Sequence[str] = ()
-    effort: str = ""
-    checks: Sequence[CheckResult] = ()
-    """Empty if they had no part."""
-    issues: IssueComparison | None = None
-    """Only one of the change and the issues as they now are."""
-    walkthrough: Sequence[FileNote] = ()
-
-
-def _why_idle(target: ReviewTarget) -> str:
-    """Empty if there is something to review."""
-    if target.change.files:
-        return "Nothing here needs a review." if all(file.skipped for file in target.change.files) else ""
-    return (
-        "Only untracked files that are left out have changed." if target.left_out else "Nothing has changed."
-    )
-
-
-def _gate_coverage(
-    target: ReviewTarget, found: Findings, records: Sequence[CandidateRecord], gate: str, model_off: str
-) -> GateCoverage:
-    problems = unaccounted(gate, records, found.findings, target.settings.fail_on.severity)
-    problems = [*(found.runs[gate].problems[:2] if gate in found.runs else ()), *problems]
-    if not (gate == "security" and found.scan):
-        return GateCoverage(gate in found.runs, problems, model_off or _why_idle(target))
-    problems = [
-        *problems,
-        *found.scan.problems,
-        *(f"`{path}` was not scanned. {why}" for path, why in found.scan.unread),
-        *(file.refused for file in target.change.files if not file.scannable),
-    ]
-    return GateCoverage(True, problems, _why_idle(target), " Only the scanners looked." if model_off else "")
-
-
-def _files(target: ReviewTarget, found: Findings) -> Iterator[FileResult]:
-    """Each file's most worrying status among the gates."""
-    unread = dict(found.scan.unread) if found.scan else {}
-    for index, file in enumerate(target.change.files):
-        if file.path in unread:
-            yield FileResult(file.path, FileStatus.UNREVIEWED, unread[file.path])
-        elif found.runs:
-            results = (run.files[index] for run in found.runs.values())
-            yield max(results, key=lambda result: list(FileStatus).index(result.status))
-        elif not file.scannable and found.scan:
-            yield FileResult(file.path, FileStatus.UNREVIEWED, file.refused)
-        elif file.skipped or not found.scan:
-            yield FileResult(file.path, FileStatus.SKIPPED, file.skipped or "the model is off")
-        else:
-            yield FileResult(file.path, FileStatus.REVIEWED, "by the scanners only")
-
-
-@dataclass(frozen=True)
 class ReviewRun:
     """Replacing a field decides everything again. Nothing is run or asked."""
 
     target: ReviewTarget
     previous: ReviewState
     options: ReviewOptions
-    found: Findings | None = None
+    found: PipelineResult | None = None
     """None if no gate that raises findings had a part."""
     tests: TestResults | None = None
     coverage: Coverage = field(default_factory=Coverage)
@@ -178,7 +114,7 @@ class ReviewRun:
         accepted = self._acceptances.accepted.values() if self._acceptances else ()
         return {
             gate: replace(
-                _gate_coverage(self.target, found, self._records, gate, model_off),
+                gate_coverage(self.target, found, self._records, gate, model_off),
                 accepted=sum(each.finding.gate == gate for each in accepted),
             )
             for gate in MODEL_GATES
@@ -236,7 +172,7 @@ class ReviewRun:
             dismissed=tuple(f for f in every if f.dismissal and f.status is Status.DISMISSED),
             withdrawn=tuple(f for f in self._current if f.status is Status.WITHDRAWN),
             files=(
-                *(_files(target, found) if found else ()),
+                *(file_results(target, found) if found else ()),
                 *(FileResult(path, FileStatus.SKIPPED, left_out.REASON) for path in target.left_out),
             ),
             notes=(*self.notices, *dict.fromkeys(notes), *self.notes),
