@@ -1,8 +1,8 @@
 """Compares two sets of reports, with the change's diff as the only other evidence. It runs nothing."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from autoresearch.domain.ci_reports import CiReports
@@ -10,39 +10,25 @@ from autoresearch.domain.stability import Dimension, StabilityReport, TestChange
 from autoresearch.ecosystems.javascript import JAVASCRIPT
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
-from autoresearch.regression.account import Account, Entry, account
+from autoresearch.regression.account import Account, Entry
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.identity import pair
 from autoresearch.regression.not_run import broken_set_up
 from autoresearch.regression.reports import fates, freshness, gaps
-from autoresearch.regression.reports.ci_edits import CiEdits
-from autoresearch.regression.reports.legs import Leg, find_legs, words_in
-from autoresearch.regression.reports.reading import Tallies, fold_retries, read_reports
+from autoresearch.regression.reports.leg_accounts import LegAccount, LegComparison, list_ids
+from autoresearch.regression.reports.legs import find_legs
+from autoresearch.regression.reports.reading import fold_retries, read_reports
 from autoresearch.regression.reports.spared import set_aside_spared
 from autoresearch.regression.reports.unreported import UnreportedTests
 from autoresearch.regression.reruns import Suspect
 from autoresearch.regression.score import verdict
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.text.plaintext import clipped, count, listed, one_line
+from autoresearch.text.plaintext import clipped, count, one_line
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.plan import OTHER_DIMENSIONS
 from autoresearch.workspace.suite import SuiteRun, changed_test
 
-_MOST_NAMED = 3
 _MOST_PROBLEMS = 5
-
-
-def _named(names: list[str]) -> str:
-    return listed([f"`{clipped(name, 200)}`" for name in dict.fromkeys(names)], _MOST_NAMED)
-
-
-def _homes(shards: Tallies) -> dict[str, str]:
-    return {case.id: name for name, tally in shards.items() for case in (*tally.errors, *tally.cases)}
-
-
-def _home(case: CaseResult, homes: dict[str, str]) -> str:
-    """A namesake has a number that its report did not give it."""
-    return homes.get(case.id) or homes.get(case.id.rpartition(" #")[0], "")
 
 
 def _together(runs: list[SuiteRun]) -> SuiteRun:
@@ -54,18 +40,6 @@ def _together(runs: list[SuiteRun]) -> SuiteRun:
     )
 
 
-@dataclass(frozen=True)
-class _LegAccount:
-    leg: Leg
-    entries: list[tuple[Entry, str]]
-    """Each with the name of its shard."""
-    passed: int
-    problems: list[str]
-    dropped: list[str]
-    """The shards that the change takes out of its CI."""
-    pairs: dict[str, CaseResult]
-
-
 class ReportComparison:
     def __init__(self, target: ReviewTarget, base: CiReports, head: CiReports) -> None:
         self.target, self.edits = target, TestEdits(target.base, target.head)
@@ -75,7 +49,7 @@ class ReportComparison:
         self._jobs = list(gaps.unexplained_jobs(base, before, head, after))
         self._spared = set_aside_spared(target, before, after, self.edits)
         self._reports, self._undone = (base, head), TestEdits(target.head, target.base)
-        self._ci, self._legs = CiEdits(self.edits), find_legs(before, after)
+        self._legs = find_legs(before, after)
         self._missing = [
             f"There is no JUnit report for the {side}, so nothing was compared. "
             "See that it builds, and that its tests write one."
@@ -97,68 +71,10 @@ class ReportComparison:
         return pair(self.base.cases.values(), self.head.cases.values(), self.edits)
 
     @cached_property
-    def _passing_in_any_leg(self) -> set[str]:
-        """By the base's ids."""
-        return {test for test, after in self._pairs.items() if after.outcome is CaseOutcome.PASS}
-
-    @cached_property
-    def _accounts(self) -> list[_LegAccount]:
-        return [] if self._missing else list(map(self._account, self._legs))
-
-    @cached_property
-    def _names(self) -> list[set[str]]:
-        return [words_in(name) for leg in self._legs for name in (*leg.base, *leg.head)]
-
-    def _account(self, leg: Leg) -> _LegAccount:
-        base, run, edits = leg.before, leg.after, self.edits
-        pairs, found = pair(base.cases.values(), run.cases.values(), edits), account(base, run, edits, {}, {})
-        was_in, is_in, gone = _homes(leg.base), _homes(leg.head), sorted(leg.base.keys() - leg.head.keys())
-        dropped = [name for name in gone if self._ci.mention(name, self._names)]
-        entries, lost = [], Counter[str]()
-        for unsettled in found.entries:
-            after = pairs.get(unsettled.key) if unsettled.before else unsettled.case
-            entry = fates.by_edits(unsettled, after, base, edits)
-            origin = _home(entry.before, was_in) if entry.before else ""
-            if entry.change is TestChange.UNEXPLAINED:
-                if origin in dropped and entry.key in self._passing_in_any_leg:
-                    continue
-                lost[origin] += after is None
-            entries.append((entry, _home(after or entry.case, is_in) or origin))
-        earlier = {after.id: base.cases[test] for test, after in pairs.items()}
-        flaky = list(filter(None, (fates.retried(earlier.get(case.id), case) for case in run.cases.values())))
-        entries += [(entry, _home(entry.case, is_in)) for entry in flaky]
-        problems = [
-            f"The change has no report `{name}`, which the base has. {gaps.RUN_AGAIN}"
-            for name in gone
-            if name not in dropped and (lost[name] or not leg.head)
-            if lost[name] or not all(map(edits.is_deleted, leg.base[name].cases))
-        ]
-        problems += self._without_baseline(
-            leg, [case for case in run.cases.values() if case.id not in earlier]
-        )
-        passed = found.passed - sum(
-            entry.case.id in earlier and base.passed(earlier[entry.case.id].id) for entry in flaky
-        )
-        return _LegAccount(leg, entries, passed, problems, dropped, pairs)
-
-    def _without_baseline(self, leg: Leg, unpaired: list[CaseResult]) -> Iterator[str]:
-        """A test that the base did not report is new only if the change adds it, or its leg."""
-        edits, homes, old = self.edits, _homes(leg.head), defaultdict(list)
-        families = {case.family for case in leg.before.cases.values()} - {""}
-        for case in unpaired:
-            if not (case.family in families or edits.may_add(case) or self._undone.is_gone(case)):
-                old[_home(case, homes)].append(case)
-        for name, cases in old.items():
-            failing = [case.id for case in cases if case.outcome is CaseOutcome.FAIL]
-            if name in leg.base and failing:
-                yield (
-                    f"The base's reports do not say whether {_named(failing)} passed there. "
-                    "See that its tests all run, and do not stop at the first failure."
-                )
-            elif name not in leg.base and not (
-                self._ci.mention(name, self._names) or (self._ci and not failing)
-            ):
-                yield f"The base has no report `{name}`, which the change has. {gaps.RUN_AGAIN}"
+    def _accounts(self) -> list[LegAccount]:
+        if self._missing:
+            return []
+        return LegComparison(self._legs, self.edits, self._undone, self._pairs).accounts()
 
     def to_rerun(self) -> tuple[dict[str, CaseResult], list[CaseResult]]:
         """The regressions as the change calls them, by the base's ids; and the new tests that fail."""
@@ -179,7 +95,7 @@ class ReportComparison:
                 same[entry.key, entry.change].append((entry, shard))
         settled = []
         for (key, change), found in same.items():
-            entry, where = found[0][0], _named([shard for _, shard in found])
+            entry, where = found[0][0], list_ids([shard for _, shard in found])
             entry = replace(entry, size=sum(each.size for each, _ in found))
             if change in fates.FAILURES and not entry.evidence:
                 legs = sum(key in leg.before.cases or key in leg.after.cases for leg in self._legs)
@@ -194,9 +110,9 @@ class ReportComparison:
         if freshness.are_of_one_run(*self._reports, self.edits, self.head):
             yield f"The change's reports are copies of the base's, down to their times. {remedy}"
         elif deleted := list(freshness.outlived(self.edits, self.base, self._pairs)):
-            yield f"The change's reports are of another commit: it has no {_named(deleted)}. {remedy}"
+            yield f"The change's reports are of another commit: it has no {list_ids(deleted)}. {remedy}"
         elif added := list(freshness.outlived(self._undone, self.head, back)):
-            yield f"The base's reports are of another commit: it has no {_named(added)}. {remedy}"
+            yield f"The base's reports are of another commit: it has no {list_ids(added)}. {remedy}"
 
     def _silenced(self, result: Account) -> list[str]:
         """The JavaScript files that lost all their tests, though no report is lost."""
@@ -210,7 +126,7 @@ class ReportComparison:
     def _unreported(self) -> Iterator[str]:
         if missed := UnreportedTests(self.target, self.edits, self.head).missed():
             yield (
-                f"No report on either side has {_named(missed)}. See that those tests load, and that a job "
+                f"No report on either side has {list_ids(missed)}. See that those tests load, and that a job "
                 "runs them and uploads its report. If CI leaves them out on purpose, list the files in "
                 "`regression.allow_not_run` on the base branch."
             )
@@ -225,12 +141,13 @@ class ReportComparison:
         if unexplained := [entry.key for entry in result.fated(TestChange.UNEXPLAINED)]:
             yield (
                 f"{count(len(unexplained), 'test')} passed on the base, and no report shows what became of "
-                f"{_named(unexplained)}. To turn a test off, skip or delete it in its own definition. "
+                f"{list_ids(unexplained)}. To turn a test off, skip or delete it in its own definition. "
                 "If the change is right as it is, a maintainer can override the check."
             )
             if silent := self._silenced(result):
+                ids = list_ids(silent)
                 yield (
-                    f"Nothing at all is reported from {_named(silent)}. Some reporters leave out a file that "
+                    f"Nothing at all is reported from {ids}. Some reporters leave out a file that "
                     "does not load: give jest-junit `reportTestSuiteErrors`."
                 )
         once = [replace(entry, size=1) if entry.key in self.head.cases else entry for entry in result.entries]
@@ -287,7 +204,8 @@ class ReportComparison:
         if (legs := sum(bool(each.leg.head) for each in self._accounts)) > 1:
             yield f"The reports are from {legs} legs of a matrix. A test counts once in each."
         if self._spared:
-            spared = _named(sorted(self._spared))
+            spared = list_ids(sorted(self._spared))
             yield f"Only one side has reports for {spared}, which the change cannot affect."
         if dropped := [name for each in self._accounts for name in each.dropped]:
-            yield f"The change renames or drops {_named(dropped)}, so other legs answer for those tests."
+            names = list_ids(dropped)
+            yield f"The change renames or drops {names}, so other legs answer for those tests."
