@@ -13,9 +13,10 @@ from autoresearch.repo.manifests import is_manifest, is_workflow
 from autoresearch.repo.notebooks import is_notebook
 from autoresearch.repo.patches import diff_blobs
 from autoresearch.repo.symbols.languages import is_source
-from autoresearch.repo.tree import MAX_DOCUMENT_BYTES, REGULAR_MODES, Tree, is_binary, is_utf_8, is_utf_16
+from autoresearch.repo.tree import MAX_DOCUMENT_BYTES, REGULAR_MODES, Tree, is_binary
 from autoresearch.settings.schema import PathSettings
 from autoresearch.text import globs
+from autoresearch.text.decoding import is_utf_8, is_utf_16
 
 MAX_FILES = 5_000
 MAX_LISTED_FILES = 100_000

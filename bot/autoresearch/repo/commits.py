@@ -5,9 +5,10 @@ from collections.abc import Collection
 from autoresearch.repo.checkout import tree_with
 from autoresearch.repo.git import Git
 from autoresearch.repo.search import values_in
-from autoresearch.repo.tree import Tree, is_binary, is_utf_16
+from autoresearch.repo.tree import Tree, is_binary
 from autoresearch.repo.worktree import empty_tree
 from autoresearch.text.credentials import real_credentials
+from autoresearch.text.decoding import is_utf_16
 from autoresearch.text.masking import mask_credentials, mask_secrets
 from autoresearch.text.plaintext import listed, one_line
 

@@ -7,11 +7,12 @@ from contextlib import suppress
 from autoresearch.errors import UsageError
 from autoresearch.repo.git import Blob
 from autoresearch.repo.shared_settings import SharedSettingsError, beside_origin
-from autoresearch.repo.tree import Tree, is_binary, without_guessing
+from autoresearch.repo.tree import Tree, is_binary
 from autoresearch.settings.file import SETTINGS_PATHS, parse_settings
 from autoresearch.settings.schema import Mode, Settings
 from autoresearch.settings.sharing import extend
 from autoresearch.settings.source import SHARED_PATH, shared_source
+from autoresearch.text.decoding import decode_unicode
 
 MAX_SETTINGS_BYTES = 2_000_000
 _LINES = re.MULTILINE | re.IGNORECASE
@@ -28,7 +29,7 @@ def _parse(blob: Blob, source: str, only: Collection[str] = ()) -> Settings:
     if is_binary("", blob.data):
         raise UsageError(f"{source} is not UTF-8 text.", "Save it as UTF-8.")
     # A wrong guess at the encoding would silently change a command or a path.
-    return parse_settings(without_guessing(blob.data).replace("\r\n", "\n"), source, only)
+    return parse_settings(decode_unicode(blob.data).replace("\r\n", "\n"), source, only)
 
 
 def _shared(tree: Tree, extends: str, where: str) -> Settings:

@@ -1,6 +1,5 @@
 """The files of one commit, read from objects and never from the work tree."""
 
-import codecs
 import posixpath
 import re
 from collections.abc import Collection
@@ -11,7 +10,7 @@ from autoresearch.repo.git import Git, path_from
 from autoresearch.repo.left_out import LeftOut
 from autoresearch.repo.notebooks import is_notebook, without_outputs
 from autoresearch.repo.symbols.languages import is_source
-from autoresearch.text.decoding import decode_text
+from autoresearch.text.decoding import decode_source, is_utf_16
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.redaction import redact
 
@@ -22,14 +21,6 @@ _RUNS_AS_TEXT = re.compile(r"(?:\.(?:php|sh|bash|zsh|ps1|bat|pl|lua|sql|html?|ya
 MAX_DOCUMENT_BYTES = 20_000_000
 # A control character before any comment or string has begun, as in a video segment named `.ts`.
 _NO_PROGRAM = re.compile(rb"""[^/#"'`<\n]{0,16}?[\0-\x08\x0e-\x1a]""")
-# No encoding of ordinary text uses these bytes within a character.
-_CODE = re.compile(r"""["'();=]""")
-_ASCII_RUN = re.compile(rb"[ -~]{16}")
-
-
-def is_utf_16(data: bytes) -> bool:
-    """Not the byte-order mark alone: PHP, for one, runs plain code that follows it."""
-    return data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not _ASCII_RUN.search(data)
 
 
 def is_binary(path: str, data: bytes) -> bool:
@@ -48,27 +39,6 @@ def is_binary(path: str, data: bytes) -> bool:
     return head.count("\0") + head.count("\ufffd") > len(head) // 20
 
 
-def is_utf_8(data: bytes) -> bool:
-    return data.isascii() or data.decode(errors="ignore").encode() == data
-
-
-def without_guessing(data: bytes) -> str:
-    """What is neither UTF-8 nor marked as UTF-16 becomes the replacement character."""
-    return data.decode("utf-16" if is_utf_16(data) else "utf-8-sig", "replace")
-
-
-def _decode(data: bytes) -> str:
-    """A guess that alters plain ASCII is not taken: with a false mark, a change could hide its code."""
-    if is_utf_16(data) or is_utf_8(data):
-        return without_guessing(data)
-    plain, guess = without_guessing(data), decode_text(data)
-    lines, guessed = plain.split("\n"), guess.split("\n")
-    agrees = len(lines) == len(guessed) and all(
-        a == b for a, b in zip(lines, guessed, strict=True) if a.isascii()
-    )
-    return guess if agrees and _CODE.findall(plain) == _CODE.findall(guess) else plain
-
-
 def _split(text: str) -> list[str]:
     # Not splitlines(): git, and so every line number, knows only "\n".
     return text.removesuffix("\n").split("\n") if text else []
@@ -82,7 +52,7 @@ class Document:
 
     @classmethod
     def of(cls, data: bytes) -> "Document":
-        return cls(_decode(data).replace("\r\n", "\n"))
+        return cls(decode_source(data).replace("\r\n", "\n"))
 
     @cached_property
     def lines(self) -> list[str]:

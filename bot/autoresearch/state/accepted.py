@@ -11,11 +11,12 @@ import yaml
 from pydantic import ConfigDict, Field, StringConstraints, ValidationError, field_validator
 
 from autoresearch.errors import UsageError
-from autoresearch.repo.tree import Tree, without_guessing
+from autoresearch.repo.tree import Tree
 from autoresearch.settings.file import ACCEPTED_PATH, line_of
 from autoresearch.settings.severity import Severity
 from autoresearch.settings.typed_yaml import read_yaml
 from autoresearch.state.record import NewerRecordError
+from autoresearch.text.decoding import decode_unicode
 from autoresearch.values import Value
 
 VERSION = 1
@@ -65,7 +66,7 @@ class _AcceptedFile(Value):
 
 
 def decode(data: bytes) -> str:
-    return without_guessing(data).replace("\r\n", "\n")
+    return decode_unicode(data).replace("\r\n", "\n")
 
 
 @lru_cache(maxsize=2)

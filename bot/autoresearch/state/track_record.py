@@ -1,12 +1,12 @@
 """A backtest's or a report's JSON, read back."""
 
-import json
 from pathlib import Path
 from typing import Self
 
 from autoresearch.domain.outcomes import TrackRecord
 from autoresearch.errors import UsageError
 from autoresearch.state.record import Record
+from autoresearch.text.decoding import decode_text
 
 _MOST_BYTES = 200_000_000
 
@@ -20,9 +20,8 @@ class TrackRecordFile(Record, TrackRecord):
         try:
             if file.stat().st_size > _MOST_BYTES:
                 raise UsageError(f"{file} is over {_MOST_BYTES:,} bytes.", remedy)
-            data = file.read_bytes()
             # PowerShell saves a command's output as UTF-16.
-            return cls.model_validate_json(data.decode(json.detect_encoding(data)))
+            return cls.model_validate_json(decode_text(file.read_bytes()))
         except OSError as error:
             raise UsageError(f"{file} cannot be read: {error.strerror}.", remedy) from error
         except ValueError as error:

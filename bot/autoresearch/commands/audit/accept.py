@@ -15,10 +15,10 @@ from autoresearch.errors import UsageError
 from autoresearch.repo.git import Git
 from autoresearch.repo.history import contains
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.repo.tree import without_guessing
 from autoresearch.review.tracking.accepted import entry_for
 from autoresearch.settings.file import ACCEPTED_PATH
 from autoresearch.state.accepted import decode, with_entries
+from autoresearch.text.decoding import decode_text
 from autoresearch.text.plaintext import one_line
 from autoresearch.text.redaction import redact_and_clip
 
@@ -59,7 +59,7 @@ def audited_elsewhere(report: Path) -> tuple[Sequence[Finding], Sequence[Finding
     """The same, from a review.json."""
     remedy = "Give the review.json of an audit's run folder, or what `--format json` printed."
     try:
-        data = json.loads(without_guessing(report.read_bytes()))
+        data = json.loads(decode_text(report.read_bytes()))
         reported = list(map(_from_json, data["findings"]))
         accepted = list(map(_from_json, data.get("accepted", ())))
     except OSError as error:

@@ -11,6 +11,7 @@ from autoresearch.repo.locks.javascript import read_npm, read_pnpm, read_yarn
 from autoresearch.repo.locks.other_languages import read_bundler, read_cargo, read_composer, read_go
 from autoresearch.repo.locks.python import read_pipfile, read_poetry, read_uv
 from autoresearch.repo.tree import Tree
+from autoresearch.text.decoding import decode_unicode
 
 MAX_LOCK_BYTES = 50_000_000
 
@@ -55,7 +56,7 @@ def lock_text(tree: Tree, path: str) -> str:
         raise UnreadableLockError(f"It is over the limit of {MAX_LOCK_BYTES:,} bytes for a lock file.")
     if size > len(data):
         data = tree.git.run("cat-file", "blob", tree.blobs[path])
-    return data.decode("utf-8-sig", "replace")
+    return decode_unicode(data)
 
 
 def read_pins(path: str, text: str) -> Pins:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from autoresearch.repo.git import MAX_FILE_BYTES, Blob, Git
 from autoresearch.repo.lfs import Pointer
-from autoresearch.repo.tree import Document, is_binary, is_utf_16
+from autoresearch.repo.tree import Document, is_binary
+from autoresearch.text.decoding import is_utf_16
 
 MAX_SEARCHED_BYTES = 100 * 2**20
 """GitHub takes no larger file, except through Git LFS."""
@@ -67,10 +68,10 @@ def _content(path: str, data: bytes, is_whole: bool = True) -> Content:
 def as_text(path: str, blob: Blob) -> Document:
     """Empty for a binary file."""
     content = _content(path, blob.data)
-    return _document(b"" if content.is_binary else content.data)
+    return utf_8_document(b"" if content.is_binary else content.data)
 
 
-def _document(data: bytes) -> Document:
+def utf_8_document(data: bytes) -> Document:
     return Document(data.decode("utf-8-sig", "replace").replace("\r\n", "\n"))
 
 
@@ -114,7 +115,7 @@ def windows(data: bytes, start: int, end: int) -> Iterator[Excerpt]:
     lines_above = data.count(b"\n", 0, start)
     while start < end:
         stop = min(_cut_after(data, start + _WINDOW + _CONTEXT), end)
-        yield Excerpt(_document(data[start:stop]), lines_above)
+        yield Excerpt(utf_8_document(data[start:stop]), lines_above)
         following = end if stop == end else _cut_after(data, start + _WINDOW)
         lines_above += data.count(b"\n", start, following)
         start = following
@@ -123,7 +124,7 @@ def windows(data: bytes, start: int, end: int) -> Iterator[Excerpt]:
 def excerpts(new: bytes, earlier: list[bytes]) -> Iterator[Excerpt]:
     """All of a small file. Of a large one, the stretch that changed."""
     if all(len(data) <= MAX_FILE_BYTES for data in (new, *earlier)):
-        yield Excerpt(_document(new), 0, tuple(map(_document, earlier)))
+        yield Excerpt(utf_8_document(new), 0, tuple(map(utf_8_document, earlier)))
         return
     old = earlier[0] if earlier else b""
     shortest = min(len(new), len(old))
@@ -132,7 +133,9 @@ def excerpts(new: bytes, earlier: list[bytes]) -> Iterator[Excerpt]:
     start, end = _cut_after(new, head - _CONTEXT), _cut_after(new, len(new) - tail + _CONTEXT)
     old_end = len(old) - (len(new) - end)
     if max(end, old_end) - start <= MAX_FILE_BYTES:
-        yield Excerpt(_document(new[start:end]), new.count(b"\n", 0, start), (_document(old[start:old_end]),))
+        yield Excerpt(
+            utf_8_document(new[start:end]), new.count(b"\n", 0, start), (utf_8_document(old[start:old_end]),)
+        )
         return
     lines = (line for window in windows(old, start, old_end) for line in window.document.lines)
     hashes = frozenset(map(hash, islice(lines, _MOST_OLD_LINES)))

@@ -14,9 +14,9 @@ from autoresearch.progress import say
 from autoresearch.repo.git import MAX_FILE_BYTES, Git, GitError
 from autoresearch.repo.history import is_shallow
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.repo.tree import Document
 from autoresearch.review.scanners.secrets import contents
 from autoresearch.review.scanners.secrets.additions import added_secrets
+from autoresearch.review.scanners.secrets.contents import utf_8_document
 from autoresearch.review.scanners.secrets.history import FileEdit, edits_in
 from autoresearch.review.scanners.secrets.kinds import ENTROPY
 from autoresearch.review.scanners.secrets.sightings import (
@@ -63,7 +63,7 @@ def _may_add_secret(git: Git, edit: FileEdit) -> bool:
     added = [at for at, line in enumerate(lines) if line not in old_lines]
     near = {at + step for at in added for step in range(-_CONTEXT_LINES, _CONTEXT_LINES + 1)}
     kept = [lines[at] for at in sorted(near) if 0 <= at < len(lines)]
-    document = Document(b"\n".join(kept).decode("utf-8-sig", "replace").replace("\r\n", "\n"))
+    document = utf_8_document(b"\n".join(kept))
     unchanged = {hash(text) for text, line in zip(document.lines, kept, strict=False) if line in old_lines}
     return any(secret.kind is not ENTROPY for secret in added_secrets(edit.path, document, [], unchanged))
 
