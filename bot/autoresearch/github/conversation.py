@@ -1,16 +1,17 @@
 """Reads what we have already posted on a pull request, and what people have on its lines."""
 
 from dataclasses import dataclass, replace
-from importlib.resources import files
+from functools import partial
 from typing import Any
 
 from autoresearch.domain.comments import LineComment
 from autoresearch.github.api import Api
+from autoresearch.github.graphql import all_nodes, owner_and_name, read_query
 from autoresearch.github.line_comments import line_comments
 from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
 
-_QUERY = files(__package__).joinpath("conversation.graphql").read_text(encoding="utf-8")
+_QUERY = read_query("conversation")
 _LISTS = ("comments", "reviews", "reviewThreads")
 
 
@@ -113,17 +114,13 @@ def _unanswered(threads: list[Any], replies: list[Posted]) -> int:
 
 def read_conversation(api: Api, address: PullAddress, bot: str = "") -> Conversation:
     """With the login of a `bot`, it has that one's reviews and threads, for a reader who is someone else."""
-    owner, name = address.repository.split("/")
-    nodes: dict[str, list[Any]] = {key: [] for key in _LISTS}
-    cursors: dict[str, str | None] = dict.fromkeys(_LISTS)
-    while True:
-        data = api.query(_QUERY, owner=owner, name=name, number=address.number, **cursors)
-        pull = data["repository"]["pullRequest"]
-        for key in _LISTS:
-            nodes[key] += pull[key]["nodes"]
-            cursors[key] = pull[key]["pageInfo"]["endCursor"] or cursors[key]
-        if not any(pull[key]["pageInfo"]["hasNextPage"] for key in _LISTS):
-            break
+    query = partial(api.query, _QUERY, **owner_and_name(address.repository), number=address.number)
+    data = query()
+    pull, nodes = all_nodes(
+        data["repository"]["pullRequest"],
+        _LISTS,
+        lambda **cursors: query(**cursors)["repository"]["pullRequest"],
+    )
     threads: dict[str, Thread] = {}
     said: list[LineComment] = []
     for node in nodes["reviewThreads"]:

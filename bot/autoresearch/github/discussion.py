@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from importlib.resources import files
 from typing import Any
 
 from autoresearch.domain.comments import CommentEvent
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import Posted, ours, replies_in_threads, was_read
+from autoresearch.github.graphql import all_nodes, owner_and_name, read_query
 from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
 
-_QUERY = files(__package__).joinpath("discussion.graphql").read_text(encoding="utf-8")
+_QUERY = read_query("discussion")
 # Only a thread's first 100 comments are read, and a reply of ours must be among them to be found again.
 _FULL_THREAD = 90
 
@@ -74,18 +74,11 @@ def _comment(node: Any) -> IssueComment:
 
 
 def read_discussion(api: Api, address: PullAddress) -> Discussion:
-    owner, name = address.repository.split("/")
-    nodes: dict[str, list[Any]] = {"comments": [], "reviewThreads": []}
-    cursors: dict[str, str | None] = dict.fromkeys(nodes)
-    while True:
-        data = api.query(_QUERY, owner=owner, name=name, number=address.number, **cursors)
-        issue = data["repository"]["issueOrPullRequest"]
-        pages = {key: issue[key] for key in nodes if key in issue}
-        for key, page in pages.items():
-            nodes[key] += filter(None, page["nodes"])
-            cursors[key] = page["pageInfo"]["endCursor"] or cursors[key]
-        if not any(page["pageInfo"]["hasNextPage"] for page in pages.values()):
-            break
+    def fetch(**cursors: str | None) -> Any:
+        data = api.query(_QUERY, **owner_and_name(address.repository), number=address.number, **cursors)
+        return data["repository"]["issueOrPullRequest"]
+
+    issue, nodes = all_nodes(fetch(), ("comments", "reviewThreads"), fetch)
     posted = filter(None, map(ours, nodes["comments"]))
     return Discussion(
         title=issue["title"],

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from importlib.resources import files
 from typing import Any
 
 from autoresearch.domain.feedback import Feedback, FindingFate
 from autoresearch.domain.findings import Finding, Status
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import Conversation, Thread, ours
+from autoresearch.github.graphql import owner_and_name, read_query
 from autoresearch.github.pulls import PullAddress
 from autoresearch.github.replies import may_write
 from autoresearch.github.stored_state import recall
@@ -16,7 +16,7 @@ from autoresearch.state.record import NewerRecordError
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.redaction import redact_and_clip
 
-_QUERY = files(__package__).joinpath("fates.graphql").read_text(encoding="utf-8")
+_QUERY = read_query("fates")
 RECENT_PULLS, MOST_PEOPLE = 40, 10
 # GitHub ends a query after ten seconds, and a summary with its state can be 65 kB.
 _PAGE = 20
@@ -116,10 +116,10 @@ def past_pulls(api: Api, address: PullAddress, most: int = RECENT_PULLS) -> Iter
 
     It takes a request for every twenty, and one for each person who voted or resolved, up to `MOST_PEOPLE`.
     """
-    owner, name = address.repository.split("/")
+    repository = owner_and_name(address.repository)
     after, is_maintainer = None, maintainers(api, address)
     for done in range(0, most, _PAGE):
-        data = api.query(_QUERY, owner=owner, name=name, first=min(_PAGE, most - done), after=after)
+        data = api.query(_QUERY, **repository, first=min(_PAGE, most - done), after=after)
         page = data["repository"]["pullRequests"]
         yield from (_past_pull(node, is_maintainer) for node in page["nodes"] if node)
         if not page["pageInfo"]["hasNextPage"]:

@@ -5,18 +5,18 @@ Only those of its own repository are read. Another's may be private, and what we
 
 import re
 from collections.abc import Iterator
-from importlib.resources import files
 from typing import NamedTuple
 
 from autoresearch.domain.issues import Issue
 from autoresearch.github.api import Api
 from autoresearch.github.errors import ForbiddenError, GitHubError
+from autoresearch.github.graphql import owner_and_name, read_query
 from autoresearch.github.pulls import Pull
 from autoresearch.text.markdown import plain_words
 
 MOST_LINKED = 3
 _NOT_FOUND = 404
-_LINKS = files(__package__).joinpath("linked_issues.graphql").read_text(encoding="utf-8")
+_LINKS = read_query("linked_issues")
 # REST would follow an issue that was transferred into its new repository.
 _ISSUE = """query LinkedIssue($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
@@ -50,14 +50,14 @@ def _why(error: GitHubError) -> str:
 
 def read_linked_issues(api: Api, pull: Pull) -> LinkedIssues:
     """It raises nothing for what GitHub will not give: a review can do without."""
-    owner, name = pull.address.repository.split("/")
+    repository = owner_and_name(pull.address.repository)
     links, issues, notes = list(_in_description(pull)), list[Issue](), list[str]()
 
     def is_own(node: dict[str, dict[str, str]] | None) -> bool:
         return bool(node and node["repository"]["nameWithOwner"] == pull.address.repository)
 
     try:
-        data = api.query(_LINKS, owner=owner, name=name, number=pull.address.number)
+        data = api.query(_LINKS, **repository, number=pull.address.number)
         nodes = (data["repository"]["pullRequest"]["closingIssuesReferences"] or {}).get("nodes") or ()
         links += [node["number"] if is_own(node) else None for node in nodes]
     except GitHubError as error:
@@ -66,9 +66,7 @@ def read_linked_issues(api: Api, pull: Pull) -> LinkedIssues:
     numbers = list(dict.fromkeys(filter(None, links)))
     for number in numbers[:MOST_LINKED]:
         try:
-            node = api.query(_ISSUE, owner=owner, name=name, number=number)["repository"][
-                "issueOrPullRequest"
-            ]
+            node = api.query(_ISSUE, **repository, number=number)["repository"]["issueOrPullRequest"]
         except GitHubError as error:
             why = "This repository has no such issue." if error.status == _NOT_FOUND else _why(error)
             notes.append(f"Issue {number} was not read. {why}")

@@ -4,13 +4,13 @@ import base64
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from importlib.resources import files
 from typing import Any
 
 from autoresearch.domain.team_rules import Teaching, TeamRule
 from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.errors import ForbiddenError, GitHubError
+from autoresearch.github.graphql import owner_and_name, read_query
 from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
 from autoresearch.github.replies import may_write
@@ -20,7 +20,7 @@ from autoresearch.state.memory import LONGEST_RULE, MOST_RULES, TeamMemory
 from autoresearch.text.fitting import fits
 from autoresearch.text.redaction import redact
 
-_QUERY = files(__package__).joinpath("memory_issue.graphql").read_text(encoding="utf-8")
+_QUERY = read_query("memory_issue")
 # GitHub's filter by author misses an App's issues on Enterprise Cloud, so a label finds it.
 LABEL = "autoresearch-memory"
 _TITLE = "Autoresearch: this team's rules"
@@ -88,9 +88,9 @@ def _memory(api: Api, address: PullAddress, node: Any) -> TeamMemory:
 
 def read_memory(api: Api, address: PullAddress) -> MemoryIssue:
     """Of the repository at `address`. One request, and a second after an edit by hand."""
-    owner, name = address.repository.split("/")
+    repository = owner_and_name(address.repository)
     try:
-        data = api.query(_QUERY, owner=owner, name=name, label=LABEL)
+        data = api.query(_QUERY, **repository, label=LABEL)
     except ForbiddenError as error:
         remedy = "Give the job `issues: read`, or set `memory: false`."
         raise ForbiddenError(error.problem, remedy, error.status) from None

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import datetime
-from importlib.resources import files
+from functools import partial
 from typing import Any
 
 from autoresearch.domain.outcomes import ChangeOutcome
@@ -11,6 +11,7 @@ from autoresearch.github.api import Api
 from autoresearch.github.conversation import Conversation, Thread, ours, replies_in_threads
 from autoresearch.github.errors import ForbiddenError
 from autoresearch.github.fates import fate_of, maintainers
+from autoresearch.github.graphql import all_nodes, owner_and_name, read_query
 from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
 from autoresearch.github.replies import progress_in
@@ -19,7 +20,7 @@ from autoresearch.progress import say
 from autoresearch.state.outcome import PullFacts, outcome_of
 from autoresearch.state.record import NewerRecordError
 
-_FIELDS = files(__package__).joinpath("outcomes.graphql").read_text(encoding="utf-8")
+_FIELDS = read_query("outcomes")
 _VARIABLES = "$owner: String!, $name: String!, $size: Int!, $comments: String, $reviewThreads: String"
 _ONE = f"""query Outcome({_VARIABLES}, $number: Int!) {{
   repository(owner: $owner, name: $name) {{ pullRequest(number: $number) {{ ...Reviewed }} }}
@@ -55,7 +56,7 @@ class OutcomeReader:
 
     def __init__(self, api: Api, repository: str, accounts: Collection[str] = ()) -> None:
         self._api, self._accounts = api, {account.lower() for account in accounts}
-        self._repository = dict(zip(("owner", "name"), repository.split("/"), strict=True))
+        self._repository = owner_and_name(repository)
         self._may_write = maintainers(api, PullAddress(repository, 0), _MOST_PEOPLE)
         self.knows_maintainers = True
         """GitHub may refuse to tell a token that can only read."""
@@ -76,18 +77,6 @@ class OutcomeReader:
     def _node(self, number: int, **cursors: str | None) -> Any:
         data = self._api.query(_ONE, **self._repository, number=number, size=_PAGE_OF_ONE, **cursors)
         return data["repository"]["pullRequest"]
-
-    def _lists(self, node: Any) -> tuple[list[Any], list[Any]]:
-        """All its comments, and all its threads."""
-        found: dict[str, list[Any]] = {key: [] for key in _LISTS}
-        cursors: dict[str, str | None] = dict.fromkeys(_LISTS)
-        while True:
-            for key in _LISTS:
-                found[key] += filter(None, node[key]["nodes"])
-                cursors[key] = node[key]["pageInfo"]["endCursor"] or cursors[key]
-            if not any(node[key]["pageInfo"]["hasNextPage"] for key in _LISTS):
-                return found["comments"], found["reviewThreads"]
-            node = self._node(node["number"], **cursors)
 
     def _conversation(self, comments: list[Any], threads: list[Any]) -> Conversation:
         for comment in filter(None, [*comments, *(c for t in threads for c in t["comments"]["nodes"])]):
@@ -120,7 +109,8 @@ class OutcomeReader:
         if node["isDraft"]:
             self.drafts.append(node["number"])
             return None
-        comments, threads = self._lists(node)
+        _, nodes = all_nodes(node, _LISTS, partial(self._node, node["number"]))
+        comments, threads = nodes["comments"], nodes["reviewThreads"]
         conversation = self._conversation(comments, threads)
         if not conversation.summary:
             self.unreviewed.append(node["number"])
