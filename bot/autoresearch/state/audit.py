@@ -1,16 +1,14 @@
 """What one audit of a scope leaves for the next."""
 
 from datetime import datetime
-from pathlib import Path
 
 from pydantic import Field
 from pydantic_core import to_json
 
 from autoresearch.domain.candidates import CandidateRecord
 from autoresearch.domain.findings import Finding, Position
-from autoresearch.folders import write_cache_file
 from autoresearch.settings.severity import Severity
-from autoresearch.state.record import NewerRecordError, Record
+from autoresearch.state.record import CachedRecord
 from autoresearch.state.review import STORED_KEYS, ReviewState
 from autoresearch.text.masking import mask_data
 from autoresearch.values import Value, to_json_data
@@ -63,7 +61,7 @@ class Reading(Value):
     rounds: tuple[HeldRound, ...] = ()
 
 
-class AuditRecord(Record):
+class AuditRecord(CachedRecord):
     NAME = "The record of the last audit"
 
     commit: str = ""
@@ -92,18 +90,3 @@ _STORED_KEYS: dict[type, str] = {
     AttackRecord: "persona covered findings",
     **STORED_KEYS,
 }
-
-
-def load_audit(file: Path) -> AuditRecord:
-    """Without a record, or with a damaged one, the audit starts afresh."""
-    try:
-        return AuditRecord.read(file.read_bytes())
-    except (OSError, ValueError):
-        return AuditRecord()
-    except NewerRecordError as error:
-        error.remedy += f" If there is none, the file is damaged: delete {file}."
-        raise
-
-
-def save_audit(file: Path, record: AuditRecord) -> None:
-    write_cache_file(file, record.text.encode())

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from autoresearch.folders import write_cache_file
-from autoresearch.state.record import NewerRecordError
 from autoresearch.state.review import ReviewState
 from autoresearch.values import digest
 
@@ -13,13 +11,7 @@ class LocalReviewStore:
         self._file = cache / "reviews" / f"{digest(*key)}.json"
 
     def load(self) -> ReviewState:
-        try:
-            return ReviewState.read(self._file.read_bytes())
-        except (OSError, ValueError):
-            return ReviewState()
-        except NewerRecordError as error:
-            error.remedy += f" If there is none, the file is damaged: delete {self._file}."
-            raise
+        return ReviewState.load(self._file)
 
     def save(self, state: ReviewState) -> None:
-        write_cache_file(self._file, state.text.encode())
+        state.save(self._file)

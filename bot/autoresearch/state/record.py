@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, ValidationError, model_validator
 
 from autoresearch.errors import UnavailableError
+from autoresearch.folders import write_cache_file
 from autoresearch.values import Value
 
 CommitId = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
@@ -60,3 +62,26 @@ class Record(Value):
             return data | {"version": current}
         except (AttributeError, LookupError, TypeError) as error:
             raise ValueError("it has the shape of no known version") from error
+
+
+class CachedRecord(Record):
+    """A record that is kept as a file in the cache folder. Each of its fields has a default."""
+
+    @property
+    def text(self) -> str:
+        """As it is stored."""
+        return self.model_dump_json()
+
+    @classmethod
+    def load(cls, file: Path) -> Self:
+        """A missing or damaged file gives an empty record."""
+        try:
+            return cls.read(file.read_bytes())
+        except (OSError, ValueError):
+            return cls()
+        except NewerRecordError as error:
+            error.remedy += f" If there is none, the file is damaged: delete {file}."
+            raise
+
+    def save(self, file: Path) -> None:
+        write_cache_file(file, self.text.encode())

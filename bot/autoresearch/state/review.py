@@ -17,7 +17,7 @@ from autoresearch.domain.proofs import Edit, Proof
 from autoresearch.domain.walkthrough import FileNote
 from autoresearch.repo.diff import Change
 from autoresearch.settings.schema import Mode
-from autoresearch.state.record import Record
+from autoresearch.state.record import CachedRecord
 from autoresearch.state.tally import TALLY_KEYS, ReviewTally
 from autoresearch.state.verdicts import VERDICTS_KEYS, Decision, JobReport, ShipRecord, Verdicts
 from autoresearch.text.masking import mask_data
@@ -45,7 +45,7 @@ def _add_override_base(data: dict[str, Any]) -> dict[str, Any]:
     return data | {"override": data["override"] | {"base": (data.get("verdicts") or {}).get("base", "")}}
 
 
-class ReviewState(Record):
+class ReviewState(CachedRecord):
     NAME = "The record of the last review"
     MIGRATIONS = (_add_override_base,)
 

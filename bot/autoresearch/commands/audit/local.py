@@ -14,7 +14,7 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.options import ReviewOptions
 from autoresearch.review.run import ReviewRun
 from autoresearch.sandbox.executors import Executors
-from autoresearch.state.audit import AuditRecord, load_audit, save_audit
+from autoresearch.state.audit import AuditRecord
 from autoresearch.values import digest
 
 _RECORD = "?" * 32 + ".json"
@@ -26,7 +26,7 @@ def _repository(git: Git) -> str:
 
 def records_of(git: Git, cache: Path, name: str = _RECORD) -> list[tuple[Path, AuditRecord]]:
     """Of every branch of this repository, the latest first."""
-    records = ((file, load_audit(file)) for file in cache.glob(f"audits/{_repository(git)}*/{name}"))
+    records = ((file, AuditRecord.load(file)) for file in cache.glob(f"audits/{_repository(git)}*/{name}"))
     return sorted((pair for pair in records if pair[1].at), key=lambda pair: str(pair[1].at), reverse=True)
 
 
@@ -40,7 +40,7 @@ def _start(target: ReviewTarget, head: str | None, options: ReviewOptions, cache
             return
     # Release 0.1.0 kept a scope's findings as it did a change's, with no threat model.
     if (state := local_store(target, None, head, options, cache).load()).findings:
-        save_audit(file, AuditRecord(review=state.but(files={})))
+        AuditRecord(review=state.but(files={})).save(file)
 
 
 def audit_local(

@@ -14,7 +14,7 @@ from autoresearch.review.tracking.accepted import accepted_as_known
 from autoresearch.review.tracking.mended import as_still_open, code_hashes, confirm_fixes, set_apart
 from autoresearch.sandbox.executors import Executors
 from autoresearch.state.accepted import read_accepted
-from autoresearch.state.audit import AuditRecord, load_audit, save_audit
+from autoresearch.state.audit import AuditRecord
 from autoresearch.values import digest
 
 
@@ -79,8 +79,8 @@ def run_audit(
     # If it is broken, that is said before any money is spent.
     read_accepted(target.rules)
     file = folder / record_name(options.command, target.change.scope)
-    record = load_audit(file)
+    record = AuditRecord.load(file)
     options = replace(options, history=file.with_name(f"{file.stem}-history.json"))
     run = _audit(target, record, options, models, executors, cache)
-    save_audit(file, _record(run, record))
+    _record(run, record).save(file)
     return run
