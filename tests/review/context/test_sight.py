@@ -40,6 +40,13 @@ def test_it_sees_what_the_new_code_calls(cli, repo, model, base, change):
     assert ("return CALLED" in text, "NAMESAKE" in text) == (True, False)
 
 
+def test_it_sees_a_caller_whose_suffix_is_another_of_the_same_language(cli, repo, model):
+    rates = "def rate_for(x)\n  x * {}\nend\n"
+    repo.on_main({"lib/rates.rb": rates.format(2), "lib/bill.rake": "def bill\n  rate_for(CALLER)\nend\n"})
+    repo.commit({"lib/rates.rb": rates.format(3)})
+    assert "rate_for(CALLER)" in context(cli, model)
+
+
 def test_it_sees_the_callers_the_tests_and_the_purpose(cli, repo, model):
     callers = {
         f"shop/a{n}.py": f"from shop.tax import tax_on\n\ndef fee{n}():\n    return tax_on({n})\n"

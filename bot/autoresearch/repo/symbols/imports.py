@@ -20,7 +20,7 @@ _BY_FOLDER = {".go", ".cs"}
 _EXTENSION = re.compile(r"\.([cm]?[jt]sx?|php|rb)$")
 
 
-def family_of(path: str) -> str:
+def language_family(path: str) -> str:
     """One suffix for all the files that can import one another."""
     suffix = splitext(path)[1].lower()
     return _FAMILIES.get(suffix, suffix)
@@ -32,12 +32,12 @@ def folder_of(path: str) -> str:
 
 def imported_as(path: str) -> str:
     """What an import of this file leads to: the file, or its folder."""
-    return folder_of(path) if family_of(path) in _BY_FOLDER else path
+    return folder_of(path) if language_family(path) in _BY_FOLDER else path
 
 
 def package_of(path: str, module: str) -> str | None:
     """The dependency that an unresolved import names. None for the project's own or a standard module."""
-    family = family_of(path)
+    family = language_family(path)
     if module.startswith((".", "/", "@/", "~/", "node:")):
         return None
     if family == ".go":
@@ -57,7 +57,7 @@ class Resolver:
         self._by_ending: dict[tuple[str, str], set[str]] = defaultdict(set)
         packages = {dirname(path) for path in paths if basename(path) == "__init__.py"}
         for path in paths:
-            family, name, target = family_of(path), _importable(path), imported_as(path)
+            family, name, target = language_family(path), _importable(path), imported_as(path)
             self._exact.setdefault((family, name), target)
             parts = name.split("/")
             for cut in range(len(parts)):
@@ -72,13 +72,17 @@ class Resolver:
         for name in imported.names:
             # In Python, Rust and PHP the name may itself be a file.
             separator = "" if imported.module.endswith(".") else "/"
-            inner = None if family_of(path) == ".js" else self._find(path, imported.module + separator + name)
+            inner = (
+                None
+                if language_family(path) == ".js"
+                else self._find(path, imported.module + separator + name)
+            )
             if target := inner or whole:
                 found.setdefault(target, []).append(name)
         return found
 
     def _find(self, path: str, module: str) -> str | None:
-        family = family_of(path)
+        family = language_family(path)
         for name, is_exact in _readings(path, family, module):
             if is_exact and (family, name) in self._exact:
                 return self._exact[family, name]
@@ -89,9 +93,9 @@ class Resolver:
 
 def _importable(path: str) -> str:
     stem = splitext(path)[0]
-    if family_of(path) in _BY_FOLDER or basename(stem) in _STANDS_FOR_FOLDER:
+    if language_family(path) in _BY_FOLDER or basename(stem) in _STANDS_FOR_FOLDER:
         return dirname(path) or "."
-    return path if family_of(path) == ".c" else stem
+    return path if language_family(path) == ".c" else stem
 
 
 def _readings(path: str, family: str, module: str) -> Iterator[tuple[str, bool]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.search import files_using
+from autoresearch.repo.symbols.imports import language_family
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.symbols.values import Definition, Outline
 from autoresearch.repo.target import ReviewTarget
@@ -15,17 +16,6 @@ from autoresearch.text.plaintext import one_line
 _CANDIDATES_PER_NAME = 60
 _CALLERS_PER_NAME = 4
 _SHORTEST_NAME = 3
-_FAMILIES = {
-    **dict.fromkeys((".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"), ".js"),
-    **dict.fromkeys((".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp"), ".c"),
-    ".pyi": ".py",
-}
-
-
-def language_family(path: str) -> str:
-    """Equal for two files if one could call the other."""
-    suffix = PurePosixPath(path).suffix
-    return _FAMILIES.get(suffix, suffix)
 
 
 def _may_call(user: str, text: str, home: str) -> bool:

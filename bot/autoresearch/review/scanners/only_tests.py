@@ -7,7 +7,7 @@ from posixpath import splitext
 
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.search import lines_with
-from autoresearch.repo.symbols.imports import Resolver, family_of, imported_as
+from autoresearch.repo.symbols.imports import Resolver, imported_as, language_family
 from autoresearch.repo.symbols.outline import outline_of
 from autoresearch.repo.tree import Tree
 from autoresearch.review.scanners import zizmor
@@ -30,14 +30,14 @@ def _test_name(path: str) -> str:
 
 def _possible_importers(tree: Tree, name: str, families: Collection[str]) -> Iterator[str]:
     for path, line in lines_with(tree, name, whole_word=True, limit=_MOST_MENTIONS):
-        document = family_of(path) in families and not is_test_file(path) and tree.document(path)
+        document = language_family(path) in families and not is_test_file(path) and tree.document(path)
         if document and any(map(_MAY_IMPORT.search, document.lines[line - 1 : line])):
             yield path
 
 
 def _imported(tree: Tree, paths: Collection[str]) -> set[str]:
     """Those that code outside the tests imports, directly or through other files with such names."""
-    names, families = set(map(_test_name, paths)), set(map(family_of, paths))
+    names, families = set(map(_test_name, paths)), set(map(language_family, paths))
     waiting = {path for name in names for path in _possible_importers(tree, name, families)}
     if not waiting:
         return set()

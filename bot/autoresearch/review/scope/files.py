@@ -10,10 +10,10 @@ from pathlib import PurePosixPath
 from autoresearch.domain.places import Place, Side
 from autoresearch.model.prompts import schema_of
 from autoresearch.repo.diff import FileChange
+from autoresearch.repo.symbols.imports import language_family
 from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import ReviewAnswer
-from autoresearch.review.context.callers import language_family
 from autoresearch.review.context.prompt import PROMPTS
 from autoresearch.review.scope.regions import Region, name_in_use, regions_of
 from autoresearch.state.review import FileRecord

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from autoresearch.repo.symbols.imports import Resolver, family_of, folder_of, imported_as, package_of
+from autoresearch.repo.symbols.imports import Resolver, folder_of, imported_as, language_family, package_of
 from autoresearch.repo.symbols.values import Definition, Outline
 
 # In these, files of one folder see one another without an import.
@@ -38,7 +38,7 @@ class Graph:
         resolver = Resolver(everything)
         for path, outline in everything.items():
             self._add_imports(path, outline, resolver)
-            family, places = family_of(path), (path, folder_of(path), _EVERYWHERE)
+            family, places = language_family(path), (path, folder_of(path), _EVERYWHERE)
             for one in outline.definitions:
                 # A constructor that is named after its class would make each use of the class ambiguous.
                 if one.kind != "module" and not f".{one.qualified}".endswith(f".{one.name}" * 2):
@@ -82,7 +82,7 @@ class Graph:
                 self.callers[callee].append(self.edges[-1])
 
     def _meaning(self, path: str, name: str) -> _Found | None:
-        family = family_of(path)
+        family = language_family(path)
         if (family, _EVERYWHERE, name) not in self._defined:
             return None
         nearest_first: list[Iterable[str]] = [
