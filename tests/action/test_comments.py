@@ -280,6 +280,30 @@ def test_an_audit_in_a_reply_says_that_it_left_the_history_out(workflow, hub, pa
     assert "History: not checked" in reply
 
 
+@pytest.mark.parametrize("command", ["security --scope shop/", "predict --scope shop/ --chain debug"])
+def test_a_public_repository_is_not_audited_in_a_reply(workflow, hub, panel, model, command):
+    workflow.push()
+    hub.repository.private = False
+    for place in (hub.open_issue(), workflow.pull):
+        assert "This repository is public" in workflow.say(f"/autoresearch {command}", on=place).reply
+    assert not model.requests
+
+
+def test_nor_at_the_end_of_a_chain(workflow, hub, model):
+    workflow.push()
+    hub.repository.private, model.script = False, ScriptedReasoners("Use a queue.")
+    reply = workflow.say("/autoresearch reason Queue or cron? --chain security", on=hub.open_issue()).reply
+    assert ("Use a queue." in reply, "Not run: security. This repository is public" in reply) == (True, True)
+
+
+def test_a_public_pull_request_is_still_reviewed_in_a_reply(workflow, repo, hub, panel):
+    repo.commit(AFTER)
+    workflow.push()
+    hub.repository.private, panel.claims = False, [DIVISION]
+    reply = workflow.say("/autoresearch predict --chain security").reply
+    assert (DIVISION["title"] in reply, "is public" in reply) == (True, False)
+
+
 def test_a_command_that_cannot_be_recorded_says_so(workflow, hub, blocked):
     summary = workflow.pull.comments[0]
     hub.fail("PATCH", f"comments/{summary.id}$", times=99)

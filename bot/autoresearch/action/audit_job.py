@@ -25,6 +25,7 @@ from autoresearch.errors import ExplainedError, UnavailableError, UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.code_scanning import NoCodeScanningError, read_alerts, upload_analysis
 from autoresearch.github.errors import GitHubError
+from autoresearch.github.visibility import is_public
 from autoresearch.progress import progress_to
 from autoresearch.pull_request.fetching import cached_clone, fetch_with_history
 from autoresearch.repo.remote import Remote
@@ -60,7 +61,7 @@ def _branch(runner: Runner, api: Api) -> _Branch:
     """A schedule's event says little, and what it says of visibility may be out of date."""
     root = f"/repos/{read_payload(runner.env)[0]}"
     about = api.get(root)
-    public = about.get("private") is not True or about.get("visibility") == "public"
+    public = is_public(about)
     ref = runner.env["GITHUB_REF"]
     if public and ref != f"refs/heads/{about['default_branch']}":
         raise UsageError(

@@ -47,6 +47,8 @@ class Chain:
     issues: Issues = tuple
     thread: str = ""
     """Set if a comment asked for it."""
+    public: bool = False
+    """Whether anyone can read its results."""
     local: bool = False
     """Whether a gate that follows a command which had no change is to look at the user's own."""
     origin: ReviewTarget | None = None
@@ -190,7 +192,18 @@ class Chain:
         """For predict and security: the change that the chain began with, else the files handed on."""
         if _is_change(self._origin or target) or (_is_change(target) and not scope):
             return target
-        return scoped_target(target, scope or target.change.scope or ("**",))
+        return self.audited(target, scope or target.change.scope or ("**",))
+
+    def audited(self, target: ReviewTarget, scope: tuple[str, ...]) -> ReviewTarget:
+        """Whole files, for predict or security. Either can find a vulnerability in released code."""
+        if self.public:
+            raise UsageError(
+                "This repository is public, so an audit of whole files would show its unfixed "
+                "vulnerabilities to everyone.",
+                "Run the command on your own machine, or set up the scheduled audit with "
+                "`autoresearch init --audit`, which reports only to code scanning.",
+            )
+        return scoped_target(target, scope)
 
     def _change_for(self, command: str, target: ReviewTarget) -> ReviewTarget:
         """For regression, the proposed commits will do. ship judges them with the user's own."""

@@ -22,6 +22,7 @@ from autoresearch.github.issues import open_issues
 from autoresearch.github.pulls import read_pull
 from autoresearch.github.replies import room_for
 from autoresearch.github.stored_state import recall
+from autoresearch.github.visibility import is_public
 from autoresearch.pull_request.comments.chain_reply import chain_reply
 from autoresearch.pull_request.comments.command import FOLLOWUPS, MEMORY_COMMANDS
 from autoresearch.pull_request.comments.debug_results import collect_results
@@ -37,7 +38,6 @@ from autoresearch.repo.commits import patch_between
 from autoresearch.repo.git import Git
 from autoresearch.repo.remote import Remote
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.repo.targets import scoped_target
 from autoresearch.review.gates import run_gates
 from autoresearch.review.options import ReviewOptions
 from autoresearch.state.review import ReviewState
@@ -78,7 +78,7 @@ def _first_step(
     if name in MODEL_GATES:
         options = ReviewOptions((name,), command=name, sandbox=True, incremental=not pending.command.full)
         if scope := arguments.scope:
-            target, state = scoped_target(target, scope), ReviewState()
+            target, state = chain.audited(target, scope), ReviewState()
         run = run_gates(arguments.apply(target), state, options, chain.models, chain.executors, chain.cache)
         return Step.of_gate(name, "", run, arguments.evals)
     if name != "evals" and not pending.own_text:
@@ -115,6 +115,7 @@ def answer(
     repository, state = api.get(pending.address.root), ReviewState()
     url, pull = repository["clone_url"], None
     chain.thread, chain.issues = thread_of(pending), partial(open_issues, api, pending.address.root)
+    chain.public = is_public(repository)
     with cached_clone(clones, url, api.token_for) as git:
         if command.comment.on_pull:
             pull = read_pull(api, pending.address)
