@@ -52,6 +52,8 @@ class FileResult:
 class GateResult:
     result: Result
     reason: str
+    stopped: bool = False
+    """Whether it is INCOMPLETE because it was interrupted or kept from starting. No setting excuses that."""
 
 
 class Level(Choice):

@@ -9,6 +9,7 @@ from autoresearch.pull_request.comments.command import ASKS_MODEL
 from autoresearch.pull_request.version_bumps import only_bumps_versions
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.settings.schema import Forks, Provider
+from autoresearch.state.review import ReviewState
 
 _ASK = "A maintainer can comment `/autoresearch review`."
 _DEPENDABOT = "dependabot[bot]"
@@ -32,6 +33,17 @@ def model_waiver(pull: Pull, target: ReviewTarget) -> str:
 def _cancelled_by(pull: Pull, conversation: Conversation) -> str:
     orders = [p for p in progress_in(conversation.replies) if p.command in ("cancel", *ASKS_MODEL)]
     return next((p.author for p in orders[-1:] if (p.command, p.head) == ("cancel", pull.head)), "")
+
+
+def is_held_back(
+    pull: Pull, target: ReviewTarget, state: ReviewState, conversation: Conversation, *, commanded: bool
+) -> bool:
+    """Whether it is someone's doing, and no failure, that the model may not look in this run."""
+    if _cancelled_by(pull, conversation) or (pull.draft and not target.settings.drafts):
+        return True
+    # A command's run repeats the last review's result. With none, it must not pass ahead of the first.
+    gates = state.verdicts.gates if state.verdicts and state.judged(target.change) else {}
+    return commanded and (not gates or any(gate.stopped for gate in gates.values()))
 
 
 def model_bar(

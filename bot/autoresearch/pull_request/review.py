@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from autoresearch.domain.checks import CHECKS, stored_results
-from autoresearch.domain.commands import MODEL_GATES
+from autoresearch.domain.commands import GATES, MODEL_GATES
 from autoresearch.domain.results import GateResult, Result, TestResults
 from autoresearch.github.api import Api
 from autoresearch.github.dependencies import vulnerable_dependencies
@@ -14,7 +14,7 @@ from autoresearch.model.factory import ModelFactory, PullRequestLimits
 from autoresearch.pull_request.comments.debug_results import apply_results
 from autoresearch.pull_request.load import LoadedPull, allowance
 from autoresearch.pull_request.memory import apply_memory, recollect
-from autoresearch.pull_request.policy import model_bar, model_waiver
+from autoresearch.pull_request.policy import is_held_back, model_bar, model_waiver
 from autoresearch.pull_request.rights import Rights
 from autoresearch.pull_request.watch import Watch
 from autoresearch.review.checks.records import files_for
@@ -79,6 +79,10 @@ def review_pull(
     with Watch(api, pull.address, models.interrupt, after=latest, head=pull.head):
         run = run_gates(target, state, options, models, executors, cache, advisories=advisories, tests=tests)
         run = apply_memory(run, recalled, models)
+    if models.interrupt.is_set():
+        run = replace(run, coverage=replace(run.coverage, stopped=(*GATES, CHECKS)))
+    elif not asked and is_held_back(pull, target, state, loaded.conversation, commanded=bool(command)):
+        run = replace(run, coverage=replace(run.coverage, stopped=(*MODEL_GATES, CHECKS)))
     run = (apply_results(run, command, rights) if command else run).noting(*loaded.notes, *unresolved)
     return replace(run, went_without=(*recalled.went_without, *linked.notes))
 

@@ -9,7 +9,7 @@ from autoresearch.domain.hits import Extent
 from autoresearch.domain.issues import IssueComparison
 from autoresearch.domain.results import NO_TESTS_RAN, FileStatus, GateResult, Result, Review
 from autoresearch.domain.usage import Usage
-from autoresearch.settings.schema import Mode
+from autoresearch.settings.schema import Mode, OnIncomplete
 from autoresearch.text.plaintext import clipped, count
 
 
@@ -59,6 +59,9 @@ def headline(review: Review) -> str:
         return f"{text} {never_blocks(review.mode)}".strip()
     if review.verdict is Result.INCOMPLETE and review.exit_status == 0:
         text += " This does not block, because `on_incomplete` is `pass`."
+    if review.verdict is Result.INCOMPLETE and review.settings.on_incomplete is OnIncomplete.PASS:
+        stopped = any(gate.stopped for gate in review.gates.values())
+        text += " `on_incomplete: pass` does not cover a review that was stopped." if stopped else ""
     return text
 
 

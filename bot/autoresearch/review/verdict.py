@@ -1,8 +1,8 @@
 """Makes the verdict. `decide` is pure, and the CLI, the Action and the App have no other way to one."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from autoresearch.domain.checks import CHECKS, CheckOutcome, CheckResult
 from autoresearch.domain.findings import Finding
@@ -46,6 +46,8 @@ class Coverage:
     """Whether this run was not to ask for them. It then excuses none that lacks an answer."""
     doubts: Sequence[str] = ()
     """Reasons to think that more should have been reported."""
+    stopped: Collection[str] = ()
+    """The gates that were interrupted or kept from starting, as by `cancel`."""
     invalid_settings: str = ""
     """What is wrong with a change to the settings file alone."""
     unposted: str = ""
@@ -88,6 +90,8 @@ def decide(
     gates |= dict.fromkeys(policy.turned_off, GateResult(Result.SKIPPED, "Turned off in the settings."))
     if coverage.invalid_settings:
         gates = dict.fromkeys(gates, GateResult(Result.FAIL, coverage.invalid_settings))
+    for name in gates.keys() & coverage.stopped:
+        gates[name] = replace(gates[name], stopped=gates[name].result is Result.INCOMPLETE)
     stands = {name for name, gate in gates.items() if gate.result in (Result.FAIL, Result.INCOMPLETE)}
     gates |= {name: gate for name, gate in coverage.reported.items() if name not in stands}
     checks = tests.checks if tests else ()
@@ -97,6 +101,8 @@ def decide(
     counted = [gate.result for gate in gates.values() if not policy.override]
     # No setting lets a change through while a job is missing, or before its tests have had their time.
     strict = bool(coverage.doubts or (tests and tests.awaited)) or policy.on_incomplete is OnIncomplete.FAIL
+    # Nor if it was stopped, or `cancel` would be an override that is open to all and goes unrecorded.
+    strict = strict or any(gate.stopped for gate in gates.values())
     return Verdict(
         overall([*counted, Result.INCOMPLETE] if coverage.unposted else counted), gates, checks, strict
     )

@@ -69,7 +69,7 @@ VERDICTS_KEYS: dict[type, str] = {
     ChangedTest: "id shift message path line evidence candidate_only first_bad",
     Commit: "sha subject",
     Dimension: "name summary ran unavailable breaks score",
-    GateResult: "result reason",
+    GateResult: "result reason stopped",
     Check: "name level text",
 }
 
