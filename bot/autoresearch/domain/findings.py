@@ -138,6 +138,8 @@ class Finding(Value):
     """Set if a maintainer's command dismissed it."""
     objector: str = ""
     """Whose objection led to its withdrawal. It stays while a recheck of that is due."""
+    tester: str = ""
+    """Whose `debug` led to its withdrawal. Empty if the review's own test did."""
     lesson: Lesson | None = None
     """Set if the team's memory has folded it."""
     gone: bool = False

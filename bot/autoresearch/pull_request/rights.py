@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
+from autoresearch.domain.findings import Finding, Status
 from autoresearch.domain.overrides import THREAD_RESOLVED, Dismissal
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import Conversation
 from autoresearch.github.people import is_in_team, role_of
 from autoresearch.github.pulls import Pull
 from autoresearch.model.errors import setting
-from autoresearch.review.tracking.status import reopen
+from autoresearch.review.tracking.status import reinstate, reopen
 from autoresearch.settings.people import roles_among, teams_among
 from autoresearch.settings.schema import Settings
 from autoresearch.state.review import ReviewState
@@ -99,6 +100,12 @@ class Rights:
                 notes.append(f"An earlier dismissal no longer counts. {why}")
             return bool(why)
 
+        def withdrawal_lapsed(finding: Finding) -> bool:
+            by = finding.objector or finding.tester if finding.status is Status.WITHDRAWN else ""
+            if why := by and not broken and self.refusal(by, "have a finding withdrawn"):
+                notes.append(f"An earlier withdrawal no longer counts. {why}")
+            return bool(why)
+
         if why := state.override and self.refusal(state.override.by, "override"):
             notes.append(f"An earlier override no longer counts. {why}")
         # The review closes these again, if whoever resolved the thread still may.
@@ -107,6 +114,7 @@ class Rights:
             reopen(f) if (lapsed(f.dismissal) if f.dismissal else f in resolved) else f
             for f in state.findings
         )
+        findings = tuple(reinstate(f) if withdrawal_lapsed(f) else f for f in findings)
         checks = tuple(
             record.but(
                 breaches=tuple(b.but(dismissal=None) if lapsed(b.dismissal) else b for b in record.breaches)

@@ -117,7 +117,7 @@ STORED_KEYS: dict[type, str] = {
     Finding: "fingerprint gate place title description recommendation category severity confidence"
     " cwe owasp stride rule triage replacement committable raised_by votes seats label evidence"
     " verification proof tested_fix introduced late status dismissal lesson gone inline watched"
-    " misses_goal worth_fixing raised_as pending hidden objector said",
+    " misses_goal worth_fixing raised_as pending hidden objector tester said",
     Lesson: "rule_id rule precedents",
     Feedback: "pull fingerprint title description path fate by by_author reason",
     Place: "path line end_line side symbol code commit",

@@ -150,6 +150,15 @@ def test_the_debug_of_someone_who_may_not_dismiss_withdraws_nothing(change, revi
     assert workflow.ship().status == 1
 
 
+@pytest.mark.parametrize(("named", "status"), [("admin", 1), ('"@maintainer"', 0)])
+def test_a_withdrawal_is_checked_again_under_new_rights(change, reviewed, workflow, repo, named, status):
+    change(RIGHT)
+    reviewed()
+    assert "is withdrawn" in workflow.say("/autoresearch debug").reply
+    repo.on_main({".github/autoresearch.yml": f"gates: [predict]\nmay_dismiss: {named}"}, then=None)
+    assert workflow.run_all().status == status
+
+
 def test_that_author_cannot_try_until_a_veto_gives_way(change, reviewed, workflow, model):
     change(RIGHT, "self_dismiss: false")
     reviewed()

@@ -365,3 +365,20 @@ def test_plain_thanks_and_words_for_others_need_no_model(text, silent):
 )
 def test_comments_are_not_code(path, source, code):
     assert [line.strip() for line in code_between(path, source.split("\n"), 1, 2)] == code
+
+
+@pytest.mark.parametrize(
+    ("by", "later", "stands"),
+    [
+        ("maintainer", "may_dismiss: admin", False),
+        ("contributor", "self_dismiss: false", False),
+        ("maintainer", "self_dismiss: false", True),
+    ],
+)
+def test_a_withdrawal_is_checked_again_under_new_rights(host, by, later, stands):
+    host.open().object(by, **REFUTED)
+    assert not host.blocked
+    host.repo.on_main({".github/autoresearch.yml": f"gates: [predict, security]\n{later}"}, then=None)
+    host.review()
+    assert (host.blocked, host.status) == ((False, "withdrawn") if stands else (True, "open"))
+    assert ("withdrawal no longer counts" in host.workflow.summary) != stands

@@ -139,10 +139,14 @@ def apply_results(run: ReviewRun, command: SlashCommand, rights: Rights) -> Revi
             findings, key = add_proven(target, findings, finding, results.raised.get(key, key))
         if any(f.fingerprint == key and _counts(proof, f, run, command, rights) for f in findings):
             proofs.setdefault(key, proof)
+    tried = {f.fingerprint for f in findings if f.is_open and f.fingerprint in proofs}
     run = replace(run, found=replace(run.found, findings=findings))
     run = with_proofs(run, proofs, _fixes(target, proofs))
     assert run.found
-    findings = mark_new(target, run.found.findings, run.previous.findings)
+    findings = [
+        f.but(tester=command.comment.author) if f.status is Status.WITHDRAWN and f.fingerprint in tried else f
+        for f in mark_new(target, run.found.findings, run.previous.findings)
+    ]
     return replace(run, found=replace(run.found, findings=findings))
 
 

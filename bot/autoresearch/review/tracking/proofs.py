@@ -34,7 +34,7 @@ def _settled(target: ReviewTarget, finding: Finding, proof: Proof) -> Finding:
         return finding.but(proof=inconclusive(proof.explanation))
     if bar := _bar_to_withdrawal(target, finding, proof):
         return finding.but(proof=inconclusive(f"{proof.explanation} The finding stands, because {bar}."))
-    return finding.but(status=Status.WITHDRAWN, objector="")
+    return finding.but(status=Status.WITHDRAWN, objector="", tester="")
 
 
 def _replacement(target: ReviewTarget, finding: Finding, fixed: Tree) -> str:

@@ -33,6 +33,12 @@ def reopen(finding: Finding) -> Finding:
     )
 
 
+def reinstate(finding: Finding) -> Finding:
+    """Takes back its withdrawal. A scanner's hit is triaged again."""
+    triage = finding.triage and Triage.DUE
+    return finding.but(status=Status.OPEN, objector="", tester="", proof=None, verification="", triage=triage)
+
+
 def _was_only_resolved(finding: Finding) -> bool:
     return (
         finding.status is Status.DISMISSED
