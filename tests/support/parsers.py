@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from autoresearch.commands.evals.numbers import numbers
 from autoresearch.commands.evals.sheet import Row, find_sheet
-from autoresearch.commands.fix.collector import read_diagnostics
+from autoresearch.commands.fix.diagnostics import read_diagnostics
 from autoresearch.commands.improve.reading import lines_in
 from autoresearch.commands.learn import references, validation
 from autoresearch.commands.learn.markers import own_page

@@ -1,6 +1,7 @@
 import pytest
 
-from autoresearch.commands.fix.collector import failures_of, read_diagnostics
+from autoresearch.commands.fix.collector import failures_of
+from autoresearch.commands.fix.diagnostics import read_diagnostics
 from autoresearch.commands.fix.faults import (
     Failures,
     Fault,

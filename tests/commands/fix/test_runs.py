@@ -216,3 +216,10 @@ def test_a_test_whose_id_varies_is_not_taken_for_one_that_was_lost(bench):
     bench.repo.commit({"checks/b": B, "run.sh": SHELL["run.sh"].replace("- $t", "- $t at $(date +%N)")})
     breaks_a = revision("app.sh", "a=1\nb=0", "a=0\nb=1")
     assert statuses(bench.run(fix(), breaks_a, MEND_B)) == ["discard", "keep"]
+
+
+def test_the_model_is_shown_a_diagnostics_notes(bench, repo, model):
+    said = "app.sh:2: error: Wrong b\\n    b=0\\napp.sh:2: note: It must be odd\\n"
+    repo.commit({"lint.sh": f"grep -q b=1 app.sh || {{ printf '{said}'; exit 1; }}\n"})
+    assert statuses(bench.run(fix("Check: sh lint.sh"), MEND_B)) == ["keep"]
+    assert "Wrong b\n>     b=0\n> app.sh:2: note: It must be odd" in model.requests[0].question

@@ -1,10 +1,10 @@
 """Runs the tests, and the type checker or linter, on a tree, and reads the errors that they report."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from autoresearch.commands.fix.diagnostics import read_diagnostics
 from autoresearch.commands.fix.faults import Failures, Fault, FaultKind, merged
 from autoresearch.domain.proofs import Edit
 from autoresearch.ecosystems.registry import only, setup_builds
@@ -12,7 +12,6 @@ from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.identity import pair
 from autoresearch.repo.tree import Tree
-from autoresearch.sandbox.commands import Completed, Ending
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.edits import apply_edits
 from autoresearch.workspace.file_runs import FileRun
@@ -21,30 +20,8 @@ from autoresearch.workspace.scripts import patience, run_script, transcript
 from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun
 from autoresearch.workspace.workspace import Workspace
 
-# `path:line`, tsc's `path(line,column)`, and the arrow that ruff and rustc put under their message.
-_PLACE = re.compile(r"\s*+(-->\s)?(?:\./)?([^:(\n]++)[:(](\d{1,9})[\d:,)]*+\s*+(.*)")
-_REMARK = re.compile(r"(?:note|help)\b")
-_UNPARSED = re.compile(r"\[syntax\]|invalid-syntax|SyntaxError|\bE999\b|Parsing error|\bTS1[01]\d\d\b")
-_CHECK = "(the check command)"
 _TRACEBACK_LINES = 150
 _FILE_SECONDS = 300
-
-
-def read_diagnostics(done: Completed, paths: Collection[str]) -> Failures:
-    """A line counts if it starts with a place in one of the `paths`. With none, the exit status does."""
-    lines = f"{done.stdout}\n{done.stderr}".split("\n")
-    faults = []
-    for above, line in zip(["", *lines], lines, strict=False):
-        if not (found := _PLACE.match(line)) or found[2] not in paths:
-            continue
-        arrow, path, number, rest = found.groups()
-        if not _REMARK.match(said := (above if arrow else rest).strip()):
-            kind = FaultKind.CRASH if _UNPARSED.search(said) else FaultKind.DIAGNOSTIC
-            name = f"{path}:{number}: {said}"
-            faults.append(Fault(name, kind, name, (path, int(number)), family=f"{path}: {said}"))
-    if done.ending is not Ending.EXITED or not (faults or done.ok):
-        return Failures((Fault(_CHECK, FaultKind.BREAKDOWN, f"It {done.how}.\n{transcript(done)}"),))
-    return Failures(tuple(faults))
 
 
 def _faults(command: str, run: SuiteRun) -> Iterator[Fault]:
