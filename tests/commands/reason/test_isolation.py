@@ -47,7 +47,7 @@ def test_each_role_sees_its_own_inputs_and_nothing_else(reason, script, model, g
         for background in ("event-sourced", "logistics", "Ann wants it"):
             assert (background in request.text) == (name != "critic")
         assert ("No rollback" in request.text) == (name == "challenger")
-        assert ("tools" in request.body) == (name in ("author", "challenger"))
+        assert ("tools" in request.body) == (name in ("author", "critic", "challenger"))
 
 
 def test_judges_cannot_tell_which_candidate_is_which(reason, script, model):
@@ -82,6 +82,24 @@ def test_an_author_reads_uncommitted_work_and_the_others_do_not(reason, script, 
 
     assert "> notes/queue.md" in model.requests[0].text
     assert [role(request) for request in model.requests if "512 orders" in request.text] == ["author"]
+
+
+def test_the_critic_checks_a_claim_against_the_code_without_seeing_the_task(reason, script, model, repo, git):
+    repo.write({"notes/queue.md": "The queue holds 512 orders.\n"})
+    search = ToolCall("search", {"text": "queue holds"})
+    script.instead["critic"] = lambda request: None if request.tool_results else search
+    reason("Iterations: 1", target=work_tree_target(git, None))
+
+    (informed,) = (request for request in model.requests if "512 orders" in request.text)
+    assert (role(informed), "event-sourced" in informed.text) == ("critic", False)
+    assert "> notes/queue.md" in informed.context and "check the claims" in informed.system
+
+
+def test_without_a_repository_the_critic_has_no_tools(reason, model):
+    reason("Iterations: 1")
+
+    (critic,) = (request for request in model.requests if role(request) == "critic")
+    assert "tools" not in critic.body and "cannot look anything up" in critic.system
 
 
 def test_on_a_pull_request_the_change_comes_with_the_task(reason, model, repo, git):

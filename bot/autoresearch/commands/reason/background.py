@@ -47,7 +47,7 @@ def background(task: str, domain: str, context: CommandContext) -> str:
 
 
 def file_list(target: ReviewTarget) -> str:
-    """The tools cannot list files, so an author needs somewhere to start."""
+    """The tools cannot list files, so an author or a critic needs somewhere to start."""
     paths = sorted(target.head.blobs, key=lambda path: (path.count("/"), path))
     folders = Counter(path.rpartition("/")[0] for path in paths[_FILES_NAMED:]).most_common(_FILES_NAMED // 2)
     return PROMPTS.render("repository.md.j2", paths=sorted(paths[:_FILES_NAMED]), folders=sorted(folders))

@@ -58,7 +58,8 @@ class Roles:
         return Contender(self._ask(self._authors(challenges=False), question), AuthorName.A, 1)
 
     def criticise(self, number: int, a: Contender) -> Critique:
-        prefix = Prefix(PROMPTS.render("critic.md.j2", fewest=FEWEST_WEAKNESSES), "", Critique)
+        system = PROMPTS.render("critic.md.j2", fewest=FEWEST_WEAKNESSES, tools=bool(self._target))
+        prefix = self._reading(system, "", Critique)
         text = _material({"The text": a.text})
         return self._ask(prefix, Question(f"critic/{number}", text, _check_critique))
 
@@ -108,9 +109,13 @@ class Roles:
     def _authors(self, *, challenges: bool) -> Prefix[Draft]:
         target, creative = self._target, self._settings.mode is ReasonMode.CREATIVE
         system = PROMPTS.render("author.md.j2", challenges=challenges, creative=creative, tools=bool(target))
-        if target is None:
-            return Prefix(system, self._task, Draft)
-        return prefix_with_tools(system, f"{self._task}\n{file_list(target)}", Draft, target)
+        return self._reading(system, self._task, Draft)
+
+    def _reading(self, system: str, context: str, answer: type[A]) -> Prefix[A]:
+        """With the repository's tools and file names, if there is one."""
+        if self._target is None:
+            return Prefix(system, context, answer)
+        return prefix_with_tools(system, f"{context}\n{file_list(self._target)}", answer, self._target)
 
     def _ask(self, prefix: Prefix[A], question: Question[A]) -> A:
         return redacted(self._model.ask(prefix, question))
