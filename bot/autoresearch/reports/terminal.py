@@ -16,6 +16,7 @@ from autoresearch.domain.walkthrough import Walkthrough
 from autoresearch.reports import regression_wording, wording
 from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import clipped, count, listed, loggable, one_line
+from autoresearch.text.wrapping import wrapped
 
 _SEVERITY = {
     Severity.CRITICAL: "bold magenta",
@@ -41,16 +42,16 @@ def _text(text: str, style: str = "") -> Text:
 
 def _paragraph(console: Console, text: str, style: str = "") -> Iterator[Text]:
     # Wrapping can bring `::` to the start of a line, so each line is made safe afterwards.
-    for line in _text(text).wrap(console, max(min(console.width, 100) - 2, 20)):
-        yield _text(f"  {line.plain.rstrip()}", style)
+    for line in wrapped(loggable(text), max(min(console.width, 100) - 2, 20), "  "):
+        yield _text(line, style)
 
 
 def _code(finding: Finding) -> Iterator[Text]:
     lines = finding.place.code.split("\n") if finding.place.code else ()
     for number, line in enumerate(lines, finding.place.line):
-        yield _text(f"  {number:>5} | ", "dim") + _text(clipped(line.expandtabs(4), 200), "red")
+        yield _text(f"  {number:>5} | ", "dim") + _text(line.expandtabs(4), "red")
     for line in finding.replacement.split("\n") if finding.committable else ():
-        yield _text(f"  {'+':>5} | ", "dim") + _text(clipped(line.expandtabs(4), 200), "green")
+        yield _text(f"  {'+':>5} | ", "dim") + _text(line.expandtabs(4), "green")
 
 
 def _proof(console: Console, finding: Finding) -> Iterator[Text]:

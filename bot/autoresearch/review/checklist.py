@@ -180,5 +180,5 @@ def check_warnings(results: Sequence[CheckResult]) -> Iterator[Check]:
     """The team's own rules that are broken, and do not block."""
     for result in results:
         if result.outcome is CheckOutcome.BROKEN and not result.blocks:
-            rule, where = clipped(result.check.rule, 120), clipped(str(result.standing[0].place), 120)
+            rule, where = clipped(result.check.rule, 120), result.standing[0].place
             yield Check(CHECKS, Level.WARNING, redact(f"“{rule}” is broken at `{where}`."))
