@@ -3,6 +3,7 @@
 
 python3 bootstrap.py demo                   run `autoresearch demo`
 python3 bootstrap.py test [PYTEST ARGS]     run the tests
+python3 bootstrap.py test --quick           only those that start no process or server
 python3 bootstrap.py test --cov             also measure branch coverage, and fail under 90%
 python3 bootstrap.py install [DIR [LOCK]]   only install; by default into .venv, for development
 """

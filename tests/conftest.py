@@ -22,6 +22,7 @@ from tests.support.calculator import QUICKLY
 from tests.support.harness import Cli, Workflow
 from tests.support.hosted import EitherHost, Hosted
 from tests.support.panel import ScriptedPanel
+from tests.support.quick import QuickRun
 from tests.support.repository import Repository
 from tests.support.shop import BEFORE
 
@@ -47,17 +48,20 @@ NOWHERE = "http://127.0.0.1:9"
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")
+    parser.addoption("--quick", action="store_true", help="Leave out tests that start a process or a server.")
 
 
-def pytest_configure():
-    """As the program does when it starts. Collection imports as much."""
+def pytest_configure(config):
+    # As the program does when it starts. Collection imports as much.
     gc.set_threshold(100_000)
+    if config.getoption("--quick"):
+        config.pluginmanager.register(QuickRun(config))
 
 
 @pytest.hookimpl(wrapper=True, optionalhook=True)
-def pytest_xdist_auto_num_workers():
+def pytest_xdist_auto_num_workers(config):
     """One more than there are cores, which would otherwise idle while a test waits out a lease or a limit."""
-    return (yield) + 1
+    return (yield) + (0 if config.getoption("--quick") else 1)
 
 
 def pytest_collection_modifyitems(items):

@@ -1,5 +1,6 @@
 """Follows CONTRIBUTING.md in a copy of the source."""
 
+import inspect
 import re
 import shutil
 import sys
@@ -9,21 +10,23 @@ import pytest
 
 from tests.docs.manual import BLOCKS, COMMANDS, ROOT, unseen
 from tests.support import harness
-from tests.support.panel import persona, task
 
 PAGE = "CONTRIBUTING.md"
+RECIPES = [
+    (language, *block.removeprefix("# ").split("\n", 1))
+    for page, language, block in BLOCKS
+    if page == PAGE and language in ("python", "diff")
+]
+TESTS = {name: text for _, name, text in RECIPES if name.startswith("tests/")}
 
 
-def follow(package, language, block):
-    """A block's first line names its file."""
-    name, _, text = block.partition("\n")
-    file = package / name.removeprefix("# ")
+def follow(file, language, text):
     if language == "python":
         file.parent.mkdir(exist_ok=True)
         file.with_name("__init__.py").touch()
     else:
         old, new = ("\n".join(re.findall(rf"(?m)^[ {sign}](.*)", text)) for sign in "-+")
-        assert file.read_text().count(old) == 1, block
+        assert file.read_text().count(old) == 1, text
         text = file.read_text().replace(old, new)
     file.write_text(text)
 
@@ -35,10 +38,10 @@ def _forget_the_product():
 @pytest.fixture
 def changed(tmp_path, monkeypatch):
     """`cli` runs the copy. A process of its own would spend seconds importing the SDK."""
-    package = shutil.copytree(ROOT / "bot/autoresearch", tmp_path / "copy/autoresearch")
-    for page, language, block in BLOCKS:
-        if page == PAGE and language in ("python", "diff"):
-            follow(package, language, block)
+    package = shutil.copytree(ROOT / "bot/autoresearch", tmp_path / "copy/bot/autoresearch")
+    for language, name, text in RECIPES:
+        if name not in TESTS:
+            follow(tmp_path / "copy" / name, language, text)
     monkeypatch.syspath_prepend(package.parent)
     original = _forget_the_product()
     try:
@@ -49,10 +52,16 @@ def changed(tmp_path, monkeypatch):
         sys.modules.update(original)
 
 
-def test_the_recipes_add_a_command_a_language_a_persona_and_a_rule(changed, cli, repo, model):
+def test_the_recipes_add_a_command_an_ecosystem_and_a_rule(changed, cli, repo):
     repo.on_main({"t/all.t": 'print "1..1\\nok 1 - it starts\\n";\n'})
     repo.commit({"find.py": 'def find():  # FIXME\n    return re.compile(request.args["q"])\n'})
     for command in (c for c in COMMANDS if (c.page, c.words[0]) == (PAGE, "autoresearch")):
         run = cli(*command.words[1:])
         assert (run.status, unseen(command, run.out)) == (0, []), run.out + run.err
-    assert "Accessibility Reviewer" in {persona(r) for r in model.requests if task(r) == "analyse"}
+
+
+@pytest.mark.parametrize("name", TESTS)
+def test_the_recipes_own_tests_pass(name, changed, cli, request):
+    exec(compile(TESTS[name], name, "exec"), defined := {})
+    (test,) = (value for key, value in defined.items() if key.startswith("test_"))
+    test(*map(request.getfixturevalue, inspect.signature(test).parameters))
