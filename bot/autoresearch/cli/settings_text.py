@@ -1,6 +1,5 @@
 """The settings that `init` writes. They must never run less than detection would, unnoticed."""
 
-import posixpath
 import re
 import textwrap
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from autoresearch.ecosystems.command_line import in_folder, in_subshell
 from autoresearch.ecosystems.interface import SuiteCommands
 from autoresearch.ecosystems.scripts import ScriptCall, calls_in
 from autoresearch.ecosystems.services import migration_steps, needed_services
+from autoresearch.repo.paths import relative_path
 from autoresearch.text.plaintext import one_line
 
 _HEADER = """\
@@ -32,7 +32,7 @@ def _migrations(suite: SuiteCommands) -> list[str]:
 def _entry(suite: SuiteCommands) -> dict[str, str]:
     setup, migrations = suite.setup, _migrations(suite)
     if suite.setup_folder not in ("", suite.folder):
-        above = posixpath.relpath(f"/{suite.setup_folder}", f"/{suite.folder}")
+        above = relative_path(suite.setup_folder, suite.folder)
         setup = (in_subshell if migrations else in_folder)(above, setup)
     entry = {
         "folder": suite.folder,

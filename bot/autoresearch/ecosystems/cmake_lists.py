@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from autoresearch.ecosystems.project import Project
+from autoresearch.repo.paths import join_path
 
 LISTS = "CMakeLists.txt"
 # A project may keep files of its own in `build`.
@@ -57,7 +58,7 @@ def _included(project: Project, folder: str, command: str, word: str) -> Iterato
     word = re.sub(r"^\$\{CMAKE_CURRENT_(?:SOURCE|LIST)_DIR\}", ".", word)
     if root := re.match(r"\$\{\w+?_SOURCE_DIR\}/", word):
         folder, word = ".", word[root.end() :]
-    path = posixpath.normpath(posixpath.join(folder, word))
+    path = join_path(folder, word)
     if command == "include":
         name = f"{posixpath.basename(word).removesuffix('.cmake')}.cmake"
         yield from (each for each in sorted(project.paths) if posixpath.basename(each) == name)

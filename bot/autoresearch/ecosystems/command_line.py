@@ -11,6 +11,7 @@ from autoresearch.ecosystems.interface import TestRunner
 from autoresearch.ecosystems.results import REPORT, CaseResult
 from autoresearch.ecosystems.scripts import ASSIGNMENT
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.repo.paths import join_path
 from autoresearch.sandbox.shell_syntax import simple_command, unquote
 
 # After any other word, a runner's name could be a mere argument, as in `make pytest`.
@@ -28,7 +29,7 @@ def in_folder(folder: str, script: str) -> str:
         return script
     inner, rest = split_folder(script)
     if "\n" not in script and not posixpath.isabs(inner):
-        folder, script = posixpath.normpath(posixpath.join(folder, inner)), rest
+        folder, script = join_path(folder, inner), rest
     return (
         f"cd {quote('./' * folder.startswith('-') + folder)}" + ("\n" if "\n" in script else " && ") + script
     )

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from autoresearch.ecosystems.command_line import names_folder
 from autoresearch.ecosystems.interface import Ecosystem, SuiteCommands, is_sample
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.registry import ECOSYSTEMS
 from autoresearch.ecosystems.scripts import MAKEFILES, ScriptCall, calls_in
+from autoresearch.repo.paths import is_within
 
 _MAKE_TEST = re.compile(r"^(?:[\w./-]++ ++)*?test(?: ++[\w./-]++)*+ *+:(?!=)", re.MULTILINE)
 # A Makefile that finds its projects by itself names none of them.

@@ -23,6 +23,7 @@ from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.repo.paths import relative_path
 
 GO_VALUED = (
     r"--?(?!(?:json|v|x|a|race|msan|asan|short|cover|failfast|fullpath|trimpath|benchmem|work)$)[\w.]+"
@@ -65,7 +66,7 @@ def _detect(project: Project) -> SuiteCommands | None:
     job = project.test_job(_runs_tests)
     # go refuses to work on a module that the workspace above it does not list.
     outer = next((each for each in project.upwards() if "go.work" in each.paths), project)
-    is_apart = outer != project and posixpath.relpath(project.folder, outer.folder) not in _modules(outer)
+    is_apart = outer != project and relative_path(project.folder, outer.folder) not in _modules(outer)
     go = "GOWORK=off go" if is_apart else "go"
     # `./...` stops at the edge of a module, so each of a workspace's modules is named.
     packages = " ".join(quote("./..." if root == "." else f"./{root}/...") for root in roots)

@@ -10,14 +10,11 @@ from pathlib import PurePosixPath
 
 from autoresearch.ecosystems.scripts import ScriptCall, calls_of
 from autoresearch.ecosystems.workflows import WorkflowJob, WorkflowStep, read_jobs
+from autoresearch.repo.paths import is_within, join_path
 
 
 def own_paths(paths: Collection[str]) -> set[str]:
     return {path for path in paths if not re.search(r"(?:^|/)(?:node_modules|vendor|testdata)/", path)}
-
-
-def is_within(path: str, folder: str) -> bool:
-    return folder in (".", path) or path.startswith(f"{folder}/")
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,7 @@ class Project:
         return Project(self._files)
 
     def from_root(self, path: str) -> str:
-        return posixpath.normpath(posixpath.join(self.folder, path))
+        return join_path(self.folder, path)
 
     @property
     def paths(self) -> set[str]:

@@ -10,13 +10,14 @@ from autoresearch.ecosystems.go import GO
 from autoresearch.ecosystems.interface import TEST_FOLDER, Ecosystem
 from autoresearch.ecosystems.javascript import JAVASCRIPT
 from autoresearch.ecosystems.jvm import JVM
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.python import PYTHON
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.ruby import RUBY
 from autoresearch.ecosystems.rust import RUST
 from autoresearch.ecosystems.scripts import ASSIGNMENT
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.repo.paths import is_within
 
 ECOSYSTEMS = (PYTHON, JAVASCRIPT, GO, RUST, RUBY, CMAKE, JVM)
 RUNNERS = [runner for language in ECOSYSTEMS for runner in language.runners]

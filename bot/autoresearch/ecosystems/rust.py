@@ -18,10 +18,11 @@ from autoresearch.ecosystems.interface import (
     TestRunner,
     insert,
 )
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.repo.paths import is_within
 
 CARGO_VALUED = (
     r"-[pjFZ]|--(?:package|exclude|features|jobs|target|target-dir|manifest-path|profile|config|color"

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice, takewhile
 
 from autoresearch.ecosystems.workflows import WorkflowJob
+from autoresearch.repo.paths import join_path
 from autoresearch.sandbox.shell_syntax import TooDeepError, parse
 
 MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
@@ -58,7 +59,7 @@ def _called(call: ScriptCall, read: Callable[[str], str]) -> str:
     """The shell code that this call runs, if it is the project's own."""
 
     def text(path: str) -> str:
-        return read(posixpath.normpath(posixpath.join(call.folder, path)))
+        return read(join_path(call.folder, path))
 
     # As in `uv run bash scripts/test.sh`.
     words = call.words[2:] if call.words[1:2] == ("run",) else call.words
@@ -86,7 +87,7 @@ def _calls(script: str, start: ScriptCall, read: Callable[[str], str], depth: in
         if not (words := words[len(assigned) :]):
             continue
         if words[0] == "cd":
-            folder = posixpath.normpath(posixpath.join(folder, words[-1]))
+            folder = join_path(folder, words[-1])
             continue
         env = {**start.env, **dict(word.split("=", 1) for word in assigned)}
         yield (call := ScriptCall(tuple(words), folder, env, start.step))

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from autoresearch.ecosystems.files import Unreadable, read_plain
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
+from autoresearch.repo.paths import join_path
 
 MAX_MESSAGE = 1500
 MAX_SOURCE_BYTES = 2_000_000
@@ -81,7 +82,7 @@ class TestedTree:
         return self.entries(folder).get(name) is False
 
     def from_root(self, path: str) -> str:
-        return posixpath.normpath(posixpath.join(self.folder, path))
+        return join_path(self.folder, path)
 
     def locate(self, path: str) -> str:
         """The file that a runner means by that path, from the root. Empty if there is none."""
@@ -120,9 +121,7 @@ class TestedTree:
 
     def _frames(self, trace: str, folder: str) -> Iterator[tuple[str, int]]:
         for written, line in FRAME.findall(trace):
-            paths = (
-                posixpath.normpath(posixpath.join(base, written)) for base in (folder or self.folder, "")
-            )
+            paths = (join_path(base, written) for base in (folder or self.folder, ""))
             path = next(filter(self.has, paths), "")
             if path and "node_modules/" not in path and "site-packages/" not in path:
                 yield path, int(line)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.registry import ECOSYSTEMS, is_test_file
+from autoresearch.repo.paths import is_within
 from autoresearch.repo.search import files_mentioning
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.tree import Tree

@@ -16,7 +16,6 @@ from autoresearch.domain.stability import (
     TestChange,
     TestCounts,
 )
-from autoresearch.ecosystems.project import is_within
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.ecosystems.services import needed_services
 from autoresearch.errors import UnavailableError
@@ -34,6 +33,7 @@ from autoresearch.regression.stored_baseline import StoredBaseline
 from autoresearch.regression.suites import Suites
 from autoresearch.repo.commits import commit_of
 from autoresearch.repo.diff import Change
+from autoresearch.repo.paths import is_within
 from autoresearch.repo.targets import between
 from autoresearch.repo.tree import Tree
 from autoresearch.text.plaintext import clipped, count, listed

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import islice
 
 from autoresearch.ecosystems.interface import SuiteCommands
-from autoresearch.ecosystems.project import is_within
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.errors import UnavailableError
+from autoresearch.repo.paths import is_within
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.checkout import StoppedError
 from autoresearch.workspace.file_runs import FileRun, FileRunner

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from autoresearch.domain.stability import TestChange
 from autoresearch.ecosystems.detection import is_made, is_reached
 from autoresearch.ecosystems.interface import is_sample
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.python import PYTHON
 from autoresearch.ecosystems.python.compiled import unbuilt_sources
 from autoresearch.ecosystems.registry import ecosystem_of
@@ -21,6 +21,7 @@ from autoresearch.regression.baseline import gist_of
 from autoresearch.regression.reach import CommandReach
 from autoresearch.regression.sources import TestSources
 from autoresearch.repo.configuration import read_settings
+from autoresearch.repo.paths import is_within
 from autoresearch.repo.symbols.imports import Resolver, imported_as
 from autoresearch.repo.symbols.outline import outline_of
 from autoresearch.repo.target import ReviewTarget

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from autoresearch.ecosystems.command_line import invocation
 from autoresearch.ecosystems.detection import detect, is_reached
 from autoresearch.ecosystems.interface import Ecosystem, SuiteCommands
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.registry import ECOSYSTEMS, TEST_MODULE, ecosystem_of
 from autoresearch.ecosystems.scripts import ScriptCall, calls_in
+from autoresearch.repo.paths import is_within
 from autoresearch.sandbox.shell_syntax import unquote
 
 _RUNS_TESTS = re.compile(r"test|spec|check|verify|\b[tn]ox\b|\bprove\b|\brake\b")

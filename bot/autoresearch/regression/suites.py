@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 
 from autoresearch.ecosystems.detection import files_of_suite
 from autoresearch.ecosystems.interface import SuiteCommands
-from autoresearch.ecosystems.project import is_within
 from autoresearch.regression.affected import unaffected
 from autoresearch.regression.edits import TestEdits
+from autoresearch.repo.paths import is_within
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.plan import command_of, project_of
 from autoresearch.workspace.suite import Suite

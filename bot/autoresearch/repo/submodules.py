@@ -1,11 +1,11 @@
 """Reads which submodules a tree has, and where they come from."""
 
-import posixpath
 import re
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from autoresearch.repo.git import path_from
+from autoresearch.repo.paths import join_path
 from autoresearch.repo.tree import Tree
 
 _SSH = re.compile(r"(?:ssh://)?[\w.-]+@([\w.-]+)[:/](.+)")
@@ -21,7 +21,7 @@ class Submodule:
 def _absolute(url: str, origin: str) -> str:
     if url.startswith(("./", "../")):
         start, separator, path = origin.rpartition(":")
-        return f"{start}{separator}{posixpath.normpath(posixpath.join(path, url))}"
+        return f"{start}{separator}{join_path(path, url)}"
     # A job has a token and no SSH key, so the repository's own server is reached as the repository was.
     ssh, home = _SSH.fullmatch(url), urlsplit(origin)
     if ssh and home.scheme == "https" and ssh[1] == home.hostname:

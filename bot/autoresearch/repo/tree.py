@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from autoresearch.repo.git import Git, path_from
 from autoresearch.repo.left_out import LeftOut
 from autoresearch.repo.notebooks import is_notebook, without_outputs
+from autoresearch.repo.paths import join_path
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.text.decoding import decode_source, is_utf_16
 from autoresearch.text.masking import mask_secrets
@@ -102,7 +103,7 @@ class Tree:
     def links(self) -> dict[str, str]:
         """Where each symbolic link leads, from the root."""
         links = ((path, self.git.blob(oid, 4096)[1]) for path, mode, oid in self._entries if mode == "120000")
-        return {p: posixpath.normpath(posixpath.join(posixpath.dirname(p), path_from(to))) for p, to in links}
+        return {p: join_path(posixpath.dirname(p), path_from(to)) for p, to in links}
 
     def differences(self, other: "Tree") -> set[str]:
         """As `changed_paths`, with links, submodules and changes of mode."""

@@ -1,6 +1,5 @@
 """What a model may not change, since that would move the measure and not the thing measured."""
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,6 +8,7 @@ from itertools import pairwise
 
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.manifests import is_lock_file, is_manifest
+from autoresearch.repo.paths import join_path
 from autoresearch.repo.symbols.syntax import syntax_faults
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.shell_syntax import ShellCall, TooDeepError, parse
@@ -75,7 +75,7 @@ def files_named(*scripts: str) -> frozenset[str]:
             calls = [[script]]
         folders = ["", *(words[-1] for words in calls if words[:1] == ["cd"])]
         used = [path for words in calls for path in _used(words)]
-        named.update(posixpath.normpath(posixpath.join(folder, path)) for folder in folders for path in used)
+        named.update(join_path(folder, path) for folder in folders for path in used)
     return frozenset(named)
 
 

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING
 
 from autoresearch.ecosystems.command_line import split_folder
 from autoresearch.ecosystems.interface import SuiteCommands
-from autoresearch.ecosystems.project import is_within
 from autoresearch.ecosystems.registry import ecosystem_of, is_test_file, only_file, runner_of, setup_builds
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.checkout import tree_with
+from autoresearch.repo.paths import is_within, join_path
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.nearby import holds_tests
 from autoresearch.workspace.plan import command_of
@@ -59,7 +59,7 @@ class _Way:
 def _imports_a_build(tree: Tree, path: str) -> bool:
     """Whether the file imports from a folder that git does not hold, as `../dist/index.js` does."""
     for name in _RELATIVE_IMPORT.findall(tree.text(path)):
-        wanted = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
+        wanted = join_path(posixpath.dirname(path), name)
         starts = (f"{wanted}/", f"{posixpath.splitext(wanted)[0]}.", f"{wanted}.")
         is_elsewhere = wanted == "." or wanted in tree.blobs or "node_modules" in wanted
         if not (is_elsewhere or any(blob.startswith(starts) for blob in tree.blobs)):

@@ -9,9 +9,10 @@ from functools import cached_property
 from autoresearch.ecosystems.command_line import in_folder, in_subshell, split_folder
 from autoresearch.ecosystems.detection import detect, files_of_suite
 from autoresearch.ecosystems.interface import SuiteCommands, is_sample
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.registry import install_programs, runner_of
 from autoresearch.errors import UnavailableError
+from autoresearch.repo.paths import is_within, join_path
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.screen import screen
 from autoresearch.settings.regression import RegressionSettings
@@ -34,7 +35,7 @@ def _setup_of(suite: SuiteCommands) -> str:
     folder, script = suite.setup_folder or suite.folder, suite.setup
     inner, rest = split_folder(script)
     if inner.startswith(".."):
-        folder, script = posixpath.normpath(posixpath.join(folder, inner)), rest
+        folder, script = join_path(folder, inner), rest
     return in_subshell(folder, script)
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator, Sequence
 from autoresearch.commands.fix.collector import FailureCollector, TestSelection
 from autoresearch.commands.fix.faults import Failures, FaultKind
 from autoresearch.domain.stability import ChangedTest
-from autoresearch.ecosystems.project import is_within
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
+from autoresearch.repo.paths import is_within
 from autoresearch.repo.tree import Tree
 from autoresearch.text.redaction import redact
 

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 
 from autoresearch.commands.learn.references import PageReference, ReferenceKind, anchors, references
 from autoresearch.repo.git import path_from
+from autoresearch.repo.paths import join_path
 from autoresearch.repo.tree import Tree
 from autoresearch.text.redaction import redact
 
@@ -32,7 +33,7 @@ def _words(symbol: str) -> list[str]:
 
 
 def _near(page: str, target: str) -> str:
-    return posixpath.normpath(posixpath.join("/" + posixpath.dirname(page), target)).lstrip("/")
+    return join_path("/" + posixpath.dirname(page), target).lstrip("/")
 
 
 def _is_external(one: PageReference) -> bool:
@@ -93,7 +94,7 @@ class Validator:
         address, _, fragment = target.partition("#")
         address = address.partition("?")[0]
         path = _near(page, address) if address else page
-        above = posixpath.normpath(posixpath.join(posixpath.dirname(page), address)).startswith("..")
+        above = join_path(posixpath.dirname(page), address).startswith("..")
         # Such links lead to GitHub's own pages, or are filled in by a site's generator.
         elsewhere = (
             above or "{" in address or (address[:1] == "/" and path.split("/")[0] not in self._entries)

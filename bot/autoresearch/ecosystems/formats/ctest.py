@@ -13,6 +13,7 @@ from autoresearch.ecosystems.formats.build_log import build_error
 from autoresearch.ecosystems.formats.junit import OtherXmlError, fault_of, is_skipped, testcases_in
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult, Tally
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.repo.paths import join_path
 from autoresearch.sandbox.commands import Completed
 
 _MACRO = re.compile(
@@ -53,7 +54,7 @@ class _TestFiles:
                 if command == "add_test" and named[1:]:
                     programs[named[0]] = re.split(r"[/:]", named[1].rstrip(">"))[-1]
                 elif command == "add_executable" and named:
-                    files = (posixpath.normpath(posixpath.join(path, "..", word)) for word in named[1:])
+                    files = (join_path(path, "..", word) for word in named[1:])
                     found[named[0]] = list(filter(self._checkout.has, files)) or found[named[0]]
         return found | {test: found[program] for test, program in programs.items() if found.get(program)}
 

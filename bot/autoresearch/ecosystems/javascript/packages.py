@@ -10,6 +10,7 @@ from pydantic import Field, ValidationError
 
 from autoresearch.ecosystems.interface import TEST_FOLDER
 from autoresearch.ecosystems.project import Project
+from autoresearch.repo.paths import relative_path
 from autoresearch.values import Value
 
 SUFFIXES = (".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts")
@@ -101,6 +102,6 @@ def members(root: Project) -> list[str]:
 def workspace_of(project: Project) -> Project:
     """Where its packages are installed from, which is the project itself unless a workspace lists it."""
     for above in list(project.upwards())[1:]:
-        if is_member(posixpath.relpath(project.folder, above.folder), _patterns(above)):
+        if is_member(relative_path(project.folder, above.folder), _patterns(above)):
             return above
     return project

@@ -26,8 +26,9 @@ from autoresearch.ecosystems.javascript.steps import (
     StepKind,
     TangledScriptError,
 )
-from autoresearch.ecosystems.project import Project, TestJob, is_within
+from autoresearch.ecosystems.project import Project, TestJob
 from autoresearch.ecosystems.scripts import ScriptCall
+from autoresearch.repo.paths import is_within
 
 _TEST_SCRIPT = re.compile(r"tests?|unit|(?:tests?[:_-](?:unit|run|ci|node|spec|once)|unit[:_-]tests?)")
 _RUNS_MEMBERS = re.compile(r"--workspaces?\b| -ws\b|\bpnpm -r\b|\b(?:workspaces|lerna|turbo|nx|recursive)\b")

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
+from autoresearch.repo.paths import is_within
 
 _SOURCES = (".c", ".cc", ".cpp", ".pyx")
 

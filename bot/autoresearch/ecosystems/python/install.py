@@ -12,6 +12,7 @@ from autoresearch.ecosystems.python.manifest import PythonManifest, names_in, st
 from autoresearch.ecosystems.python.needs import TestNeeds, add_usual, declared_names, read_needs
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.repo.manifests import python_package_name
+from autoresearch.repo.paths import relative_path
 
 PIP = "python -m pip install -q"
 _LOCKS = {"uv": "uv.lock", "poetry": "poetry.lock", "pdm": "pdm.lock"}
@@ -43,7 +44,7 @@ def _workspace(manifest: PythonManifest) -> PythonManifest | None:
     """The uv workspace of which it is the root or a member."""
     for above in map(PythonManifest, manifest.project.upwards()):
         settings = above.tool("uv", "workspace")
-        path = posixpath.relpath(f"/{manifest.project.folder}", f"/{above.project.folder}")
+        path = relative_path(manifest.project.folder, above.project.folder)
         is_member, is_excluded = (
             any(fnmatchcase(path, posixpath.normpath(glob)) for glob in strings(settings.get(key)))
             for key in ("members", "exclude")
@@ -164,7 +165,7 @@ def _neighbours(manifest: PythonManifest, declared: set[str]) -> Iterator[str]:
     while pending:
         if other := by_name.pop(pending.pop(), None):
             pending += other.needed_names
-            path = posixpath.relpath(f"/{other.project.folder}", f"/{manifest.project.folder}")
+            path = relative_path(other.project.folder, manifest.project.folder)
             yield f"-e./{path}"
 
 

@@ -5,12 +5,13 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from autoresearch.ecosystems.project import Project, TestJob, is_within
+from autoresearch.ecosystems.project import Project, TestJob
 from autoresearch.ecosystems.python.calls import RunnerCall, launched, program_of, runner_call
 from autoresearch.ecosystems.python.layout import TestLayout, is_under
 from autoresearch.ecosystems.python.manifest import strings, table
 from autoresearch.ecosystems.python.tox import tox_environment
 from autoresearch.ecosystems.scripts import ScriptCall, calls_in
+from autoresearch.repo.paths import is_within
 
 _TASK_RUNNERS = ("tox", "nox", "hatch", "poe", "just", "task", "invoke")
 _NOT_TESTS = re.compile(r"lint|docs?\b|typ(?:e|ing)|mypy|style|format|fmt|build|publish|release|pre-commit")

@@ -7,8 +7,8 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from autoresearch.ecosystems.interface import TEST_FOLDER
-from autoresearch.ecosystems.project import is_within
 from autoresearch.ecosystems.python.manifest import PYTHON_ROOTS, PythonManifest
+from autoresearch.repo.paths import is_within
 
 TEST_MODULES = r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$"
 _OTHER_ROOTS = ("package.json", "go.mod", "Cargo.toml")

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from autoresearch.ecosystems.command_line import in_folder, quote, unique
 from autoresearch.ecosystems.interface import SuiteCommands, is_sample
-from autoresearch.ecosystems.project import Project, is_within
+from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.python.calls import RunnerCall, runner_call
 from autoresearch.ecosystems.python.install import installation
 from autoresearch.ecosystems.python.instructions import TestInstructions, read_instructions
@@ -18,6 +18,7 @@ from autoresearch.ecosystems.python.manifest import PYTHON_ROOTS, PythonManifest
 from autoresearch.ecosystems.python.pytest_runner import PYTEST, pytest_options, pytest_paths, pytest_plugins
 from autoresearch.ecosystems.python.unittest_runner import UNITTEST, unittest_arguments, unittest_paths
 from autoresearch.ecosystems.scripts import ScriptCall
+from autoresearch.repo.paths import is_within, relative_path
 
 # These are for the tools around the tests, or could narrow the run.
 _NOT_FOR_TESTS = re.compile(
@@ -48,10 +49,6 @@ class _TestCommand:
     """The projects inside it whose tests it runs too."""
 
 
-def _relative(path: str, folder: str) -> str:
-    return posixpath.relpath(f"/{path}", f"/{folder}")
-
-
 def _script(call: ScriptCall, project: Project, start: str, arguments: Iterable[str]) -> str:
     """With the folder and the variables of the project's own call."""
     # Choosing SQLite names no machine's database.
@@ -63,13 +60,13 @@ def _script(call: ScriptCall, project: Project, start: str, arguments: Iterable[
         if not _NOT_FOR_TESTS.fullmatch(name)
     ]
     script = " ".join([*variables, start, *map(quote, arguments)])
-    return in_folder(_relative(call.folder, project.folder), script)
+    return in_folder(relative_path(call.folder, project.folder), script)
 
 
 def _existing(paths: Iterable[str], here: Project, project: Project) -> list[str]:
     """From the project's folder, with patterns expanded."""
     found = []
-    for path in (_relative(here.from_root(each.partition("::")[0]), project.folder) for each in paths):
+    for path in (relative_path(here.from_root(each.partition("::")[0]), project.folder) for each in paths):
         if "*" in path and path.count("*") < 4:
             folders = {posixpath.dirname(file) for file in project.paths}
             names = (name for name in project.paths | folders if name.count("/") == path.count("/"))
@@ -88,7 +85,7 @@ def _left_over(project: Project, modules: Iterable[str], paths: Sequence[str]) -
 def _pytest(manifest: PythonManifest, layout: TestLayout, tests: Sequence[RunnerCall]) -> _TestCommand:
     project = manifest.project
     call = tests[0].call if tests else ScriptCall((), project.folder, {})
-    here, below = project.top.at(call.folder), _relative(call.folder, project.folder)
+    here, below = project.top.at(call.folder), relative_path(call.folder, project.folder)
     configured = _existing(manifest.pytest_words("testpaths"), project, project) if below == "." else []
     given = _existing(pytest_paths(tests[0]), here, project) if tests else []
     usual = [path for path in layout.modules if is_under(path, configured or ["."])]
@@ -108,8 +105,8 @@ def _pytest(manifest: PythonManifest, layout: TestLayout, tests: Sequence[Runner
     within = [f for f in layout.nested if is_under(f, scope) or any(is_within(path, f) for path in scope)]
     is_meant = bool(given or configured or (tests and not pytest_paths(tests[0])))
     reached = [folder for folder in within if is_meant and not is_under(folder, ignored)]
-    words += [f"--ignore={_relative(folder, below)}" for folder in within if not is_meant]
-    paths = (_relative(path, below) for path in given if given != configured)
+    words += [f"--ignore={relative_path(folder, below)}" for folder in within if not is_meant]
+    paths = (relative_path(path, below) for path in given if given != configured)
     words += [f"./{path}" if path.startswith("-") else path for path in paths]
     return _TestCommand("pytest", _script(call, project, PYTEST, words), reached)
 

@@ -1,6 +1,5 @@
 """Reads tox's settings, and spells out what its usual test environment would run."""
 
-import posixpath
 import re
 import shlex
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ import bracex
 from autoresearch.ecosystems.python.calls import runner_call
 from autoresearch.ecosystems.python.manifest import PythonManifest, read_ini, read_toml, strings, table
 from autoresearch.ecosystems.scripts import ScriptCall, calls_in
+from autoresearch.repo.paths import relative_path
 
 _CONDITION = re.compile(r"([\w{}.!,-]++(?:(?<=,) [\w{}.!,-]++)*+) *+:(?:\s++|$)")
 _SUBSTITUTION = re.compile(r"\{([^{}]*+)\}")
@@ -145,7 +145,7 @@ def _calls(settings: _ToxSettings, manifest: PythonManifest) -> list[ScriptCall]
     project = manifest.project
     changed = "".join(settings.lines("change_dir")[:1]).replace("$ROOT", ".")
     inside = project.at(changed) if project.at(changed).paths else project
-    back = posixpath.relpath(f"/{project.folder}", f"/{inside.folder}")
+    back = relative_path(project.folder, inside.folder)
     pairs = (line.replace("$ROOT", back).partition("=") for line in settings.lines("set_env"))
     env = {name.strip(): value.strip() for name, equals, value in pairs if equals}
     words = ["pip", "install"]

@@ -1,6 +1,5 @@
 """Reads both sides' report files, each against the tree that it is about."""
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -11,6 +10,7 @@ from autoresearch.ecosystems.formats.junit import OtherXmlError, read_junit
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult, Tally
 from autoresearch.regression.reports.origin import folder_of_run
 from autoresearch.regression.sources import TestSources
+from autoresearch.repo.paths import relative_path
 from autoresearch.text.decoding import decode_text
 
 Tallies = dict[str, Tally]
@@ -26,7 +26,7 @@ def read_reports(reports: CiReports, sources: TestSources) -> Tallies:
         with suppress(OtherXmlError):
             if text := decode_text(data).strip():
                 folder = folder_of_run(path, text, tree)
-                roots = " ".join(posixpath.relpath(f"/{each}", f"/{folder}") for each in sorted(projects))
+                roots = " ".join(relative_path(each, folder) for each in sorted(projects))
                 read_junit(text, roots, tree.run_in(folder), tally, succeeded=True)
             else:
                 tally.problems.append("The report is empty.")

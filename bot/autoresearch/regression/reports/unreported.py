@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from autoresearch.ecosystems.interface import is_sample
-from autoresearch.ecosystems.project import is_within
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.regression.definitions import TestFile
 from autoresearch.regression.edits import TestEdits
@@ -15,6 +14,7 @@ from autoresearch.regression.not_run import imports_from, is_allowed, is_end_to_
 from autoresearch.regression.reports.ci_edits import is_ci_file
 from autoresearch.regression.reports.freshness import changed_files
 from autoresearch.regression.reports.spared import spared_among
+from autoresearch.repo.paths import is_within
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.text import globs
 from autoresearch.workspace.suite import WHOLE, SuiteRun

@@ -4,8 +4,9 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from posixpath import basename, dirname, join, normpath, splitext
+from posixpath import basename, dirname, splitext
 
+from autoresearch.repo.paths import join_path
 from autoresearch.repo.symbols.values import Import
 
 _FAMILIES = {
@@ -104,18 +105,18 @@ def _readings(path: str, family: str, module: str) -> Iterator[tuple[str, bool]]
     if family == ".py":
         name = module.lstrip(".").replace(".", "/")
         if dots := len(module) - len(module.lstrip(".")):
-            yield normpath(join(here, "../" * (dots - 1), name)), True
+            yield join_path(here, "../" * (dots - 1), name), True
         elif name.partition("/")[0] not in sys.stdlib_module_names:
             yield name, False
     elif family == ".js":
         name = _EXTENSION.sub("", module).removesuffix("/index")
         if name.startswith("."):
-            yield normpath(join(here, name)), True
+            yield join_path(here, name), True
         elif name.startswith(("@/", "~/")):
             yield name[2:], False
     elif family in (".c", ".rb") or _EXTENSION.search(module):
         name = _EXTENSION.sub("", module.strip("<>"))
-        yield from ((normpath(join(here, name)), True), (name, False))
+        yield from ((join_path(here, name), True), (name, False))
     elif family != ".go" or "." in module.partition("/")[0] or module.count("/") > 1:
         # The first parts name the project, and need not be folders.
         parts = re.split(r"/" if family == ".go" else r"::|[./\\]", module)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from autoresearch.repo.paths import join_path
 from autoresearch.review.scanners.sarif_format import Address, SarifRun
 
 _FILE_SCHEME = re.compile(r"^file:(//[^/]*)?", re.IGNORECASE)
@@ -62,10 +63,10 @@ class RepositoryPaths:
     def _search(self, parts: tuple[str, ...], working_folder: str) -> Placement:
         path = relative = ""
         for part in parts:
-            path = posixpath.normpath(posixpath.join(_plain(part), path))
+            path = join_path(_plain(part), path)
             relative = relative if posixpath.isabs(path) else path
         folder = _plain(working_folder).rstrip("/") + "/" if working_folder else ""
-        path = posixpath.normpath(posixpath.join(folder, path))
+        path = join_path(folder, path)
         exact = [path.removeprefix(top) for top in self._tops]
         if not any(map(self._exists, exact)) and not relative and _INSTALLED.search(path):
             return Placement()
