@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import is_dataclass
 from enum import StrEnum
 from typing import Any, Self
@@ -45,3 +45,8 @@ def to_json_data(value: Any, keys: Mapping[type, str]) -> Any:
     if isinstance(value, list | tuple):
         return [to_json_data(item, keys) for item in value]
     return to_jsonable_python(value)
+
+
+def unique(texts: Iterable[str]) -> list[str]:
+    """In the order in which each first appears."""
+    return list(dict.fromkeys(texts))

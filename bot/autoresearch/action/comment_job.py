@@ -7,12 +7,12 @@ from autoresearch.action.runner import Runner
 from autoresearch.commands.chains.chain import Chain
 from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.domain.results import EXIT_PASS
+from autoresearch.domain.workflow_jobs import REGRESSION_JOB, SHIP_JOB
 from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.errors import GitHubError
 from autoresearch.github.pulls import PullAddress
 from autoresearch.github.reruns import rerun_regression, rerun_ship
-from autoresearch.github.workflows import REGRESSION_JOB, SHIP_JOB
 from autoresearch.model.factory import ModelFactory
 from autoresearch.pull_request.comments.debug_results import describe_results
 from autoresearch.pull_request.comments.events import comment_from

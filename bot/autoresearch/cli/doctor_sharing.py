@@ -1,7 +1,6 @@
 """The doctor's checks of shared settings, and of the teams that the settings name."""
 
 from collections.abc import Mapping
-from urllib.parse import urlsplit
 
 from autoresearch.cli.checkup import Checkup, broken, ok, warning
 from autoresearch.cli.origin import origin_of
@@ -28,8 +27,7 @@ def _has_jobs(tree: Tree) -> bool:
 def _is_private(git: Git, repository: str, env: Mapping[str, str]) -> bool | None:
     """None if GitHub cannot be asked, or does not say."""
     endpoint, origin = Endpoint.from_environment(env), origin_of(git)
-    host = urlsplit(endpoint.web_url).hostname
-    if not (endpoint.token and origin and origin.host.lower() in (host, f"ssh.{host}")):
+    if not (endpoint.token and origin and origin.is_on(endpoint.web_url)):
         return None
     try:
         return bool(Api(endpoint, patience=0).get(f"/repos/{repository}")["private"])

@@ -2,7 +2,6 @@
 
 from autoresearch.cli.checkup import Checkup, ok, warning
 from autoresearch.cli.workflow_file import WORKFLOW_PATH
-from autoresearch.ecosystems.command_line import unique
 from autoresearch.ecosystems.detection import detect
 from autoresearch.ecosystems.scripts import calls_of
 from autoresearch.ecosystems.services import needed_services, services_of
@@ -13,6 +12,7 @@ from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.targets import symbol_index, tree_target
 from autoresearch.repo.tree import Tree
 from autoresearch.text.plaintext import count, listed
+from autoresearch.values import unique
 from autoresearch.workspace.plan import make_plan, project_of
 
 _MOST_NAMED = 8

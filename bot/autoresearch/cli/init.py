@@ -14,17 +14,9 @@ from autoresearch.cli.job_steps import job_needs
 from autoresearch.cli.questions import agrees, at_a_terminal
 from autoresearch.cli.settings_text import is_only_a_comment, prove_text, settings_text
 from autoresearch.cli.trial_run import TriedSuite, try_suites
-from autoresearch.cli.workflow_file import (
-    AUDIT_PATH,
-    BASELINE_PATH,
-    REQUIRED_CHECK,
-    TEMPLATES,
-    TRUST,
-    filled,
-    template,
-)
+from autoresearch.cli.workflow_file import AUDIT_PATH, BASELINE_PATH, TEMPLATES, TRUST, filled, template
 from autoresearch.domain.results import EXIT_PASS
-from autoresearch.ecosystems.command_line import unique
+from autoresearch.domain.workflow_jobs import SHIP_JOB
 from autoresearch.ecosystems.detection import detect
 from autoresearch.ecosystems.interface import SuiteCommands
 from autoresearch.errors import UsageError
@@ -36,6 +28,7 @@ from autoresearch.sandbox.screen import screen
 from autoresearch.settings.file import SETTINGS_PATHS
 from autoresearch.settings.schema import Settings
 from autoresearch.text.plaintext import listed, loggable, one_line
+from autoresearch.values import unique
 from autoresearch.workspace.plan import project_of
 
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)", re.ASCII)
@@ -206,7 +199,7 @@ def run_init(*, force: bool, action: str | None, run: bool = True) -> int:
         _ADD_KEY,
         "Run `autoresearch doctor`, then merge the files: settings are read from the base branch.",
         "In the repository's Settings > Rules > Rulesets, turn on 'Require status checks to pass' for the "
-        f"default branch, and add `{REQUIRED_CHECK}`. It is the only check to require.",
+        f"default branch, and add `{SHIP_JOB}`. It is the only check to require.",
         " ".join(TRUST),
     ]
     _print_steps(steps)

@@ -17,6 +17,10 @@ class Origin(NamedTuple):
     host: str
     repository: str
 
+    def is_on(self, web_url: str) -> bool:
+        host = urlsplit(web_url).hostname
+        return self.host.lower() in (host, f"ssh.{host}")
+
 
 def origin_of(git: Git) -> Origin | None:
     found = _REMOTE.fullmatch(git.text("remote", "get-url", "origin", ok=(0, 2)))
@@ -31,7 +35,6 @@ def origin_issues(git: Git, env: Mapping[str, str]) -> list[Issue]:
     from autoresearch.github.issues import open_issues
 
     endpoint, origin = Endpoint.from_environment(env), origin_of(git)
-    host = urlsplit(endpoint.web_url).hostname
-    if not (endpoint.token and origin and origin.host.lower() in (host, f"ssh.{host}")):
+    if not (endpoint.token and origin and origin.is_on(endpoint.web_url)):
         return []
     return open_issues(Api(endpoint), f"/repos/{origin.repository}")

@@ -75,7 +75,7 @@ def _repository(given: str | None, endpoint: Endpoint) -> str:
     host = urlsplit(endpoint.web_url).hostname
     with suppress(NoRepositoryError):
         origin = origin_of(UserRepository.containing(Path.cwd()))
-        if origin and origin.host.lower() in (host, f"ssh.{host}"):
+        if origin and origin.is_on(endpoint.web_url):
             return origin.repository
     raise UsageError(f"There is no remote `origin` on {host} here.", "Give --repo OWNER/REPO.")
 

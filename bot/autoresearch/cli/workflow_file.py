@@ -8,6 +8,8 @@ from typing import Any
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from autoresearch.domain.workflow_jobs import SHIP_JOB
+
 WORKFLOW_PATH = ".github/workflows/autoresearch.yml"
 COMMENTS_PATH = ".github/workflows/autoresearch-comments.yml"
 BASELINE_PATH = ".github/workflows/autoresearch-baseline.yml"
@@ -19,7 +21,6 @@ TEMPLATES = {
 }
 """What plain `init` writes."""
 _SOURCES = TEMPLATES | {AUDIT_PATH: "audit_workflow.yml"}
-REQUIRED_CHECK = "autoresearch / ship"
 TRUST = (
     "The Action trusts whoever can edit workflows: a pull request can change the job that judges it.",
     "Put .github/ under CODEOWNERS with code owners' review required, or require the workflow in a ruleset.",
@@ -112,8 +113,8 @@ def _job_faults(theirs: _Workflow, ours: _Workflow) -> Iterator[str]:
         for scope, word in model.permissions.items() if isinstance(model.permissions, dict) else ():
             if theirs.level(job, scope) < _LEVELS[word] and (key, scope) not in _OPTIONAL:
                 yield f"the job `{key}` lacks `{scope}: {word}`"
-        if model.name == REQUIRED_CHECK != job.name:
-            yield f"the job `{key}` is not named `{REQUIRED_CHECK}`"
+        if model.name == SHIP_JOB != job.name:
+            yield f"the job `{key}` is not named `{SHIP_JOB}`"
 
 
 def faults(text: str) -> list[str]:

@@ -11,13 +11,14 @@ from autoresearch.ecosystems.cmake_lists import (
     commands_in,
     read_project,
 )
-from autoresearch.ecosystems.command_line import escape_pattern, quote, unique, without
+from autoresearch.ecosystems.command_line import escape_pattern, quote, without
 from autoresearch.ecosystems.formats.ctest import read_ctest
 from autoresearch.ecosystems.interface import Ecosystem, ReportFormat, SuiteCommands, TestRunner
 from autoresearch.ecosystems.project import Project, TestJob
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.values import unique
 
 _TURNS_TESTS_ON = re.compile(
     r"(?:^|_|build|enable|unit|with)test(?:s|ing|suite)?(?:_enabled?|_build)?$", re.I

@@ -13,6 +13,7 @@ from autoresearch.ecosystems.scripts import ASSIGNMENT
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.repo.paths import join_path
 from autoresearch.sandbox.shell_syntax import simple_command, unquote
+from autoresearch.values import unique
 
 # After any other word, a runner's name could be a mere argument, as in `make pytest`.
 LAUNCHER = re.compile(
@@ -127,10 +128,6 @@ def files_of(cases: Sequence[CaseResult], checkout: TestedTree) -> list[str]:
     """Those that this tree has, or none if any test's file is unknown."""
     files = unique(case.file for case in cases)
     return list(filter(checkout.locate, files)) if all(files) else []
-
-
-def unique(texts: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(texts))
 
 
 def escape_pattern(text: str) -> str:

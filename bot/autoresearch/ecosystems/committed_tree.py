@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from autoresearch.ecosystems.formats.junit import CLASS_FILES
+from autoresearch.ecosystems.formats.junit import JVM_SUFFIXES
 from autoresearch.ecosystems.results import MAX_DEPTH
 from autoresearch.ecosystems.tested_tree import COLOUR, TestedTree
 
@@ -52,7 +52,7 @@ class CommittedTree(TestedTree):
     def locate(self, path: str) -> str:
         """Also the source of a class, by its full name."""
         stem = path.partition("$")[0].replace(".", "/")
-        sources = [each for suffix in CLASS_FILES for each in self.ending_in(stem + suffix) if "." in path]
+        sources = [each for suffix in JVM_SUFFIXES for each in self.ending_in(stem + suffix) if "." in path]
         return super().locate(path) or (sources[0] if len(sources) == 1 else "")
 
     def _list(self, folder: str) -> dict[str, bool]:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from autoresearch.ecosystems.command_line import escape_pattern, flags, quote, unique
+from autoresearch.ecosystems.command_line import escape_pattern, flags, quote
 from autoresearch.ecosystems.formats.go_test import WORKSPACE_MEMBER, read_go
 from autoresearch.ecosystems.interface import (
     TRIPWIRE,
@@ -24,6 +24,7 @@ from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.repo.paths import relative_path
+from autoresearch.values import unique
 
 GO_VALUED = (
     r"--?(?!(?:json|v|x|a|race|msan|asan|short|cover|failfast|fullpath|trimpath|benchmem|work)$)[\w.]+"

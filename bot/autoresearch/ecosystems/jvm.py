@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from autoresearch.ecosystems.command_line import quote, unique
-from autoresearch.ecosystems.formats.jvm_reports import SOURCE_SUFFIXES, read_jvm_reports
+from autoresearch.ecosystems.command_line import quote
+from autoresearch.ecosystems.formats.junit import JVM_SUFFIXES
+from autoresearch.ecosystems.formats.jvm_reports import read_jvm_reports
 from autoresearch.ecosystems.interface import (
     REPORTERS,
     TOOLS,
@@ -21,6 +22,7 @@ from autoresearch.ecosystems.project import Project, TestJob
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.values import unique
 
 _TEST_MODULES = r"[a-z0-9](?:Tests?|TestCase|Spec|IT)\.(?:java|kt|scala|groovy)$"
 _SOURCE_SET = re.compile(r"(?:^|/)src/(test|\w+Test)/")
@@ -85,7 +87,7 @@ def _gradle(project: Project) -> SuiteCommands:
 
 
 def _detect(project: Project) -> SuiteCommands | None:
-    sources = (path for path in project.paths if path.endswith(SOURCE_SUFFIXES))
+    sources = (path for path in project.paths if path.endswith(JVM_SUFFIXES))
     if not any(
         re.search(_TEST_MODULES, path) or (_SOURCE_SET.search(path) and "androidTest" not in path)
         for path in sources
@@ -166,7 +168,7 @@ _TOOLCHAIN = Toolchain(
 )
 JVM = Ecosystem(
     "Java",
-    suffixes=SOURCE_SUFFIXES,
+    suffixes=JVM_SUFFIXES,
     test_modules=_TEST_MODULES,
     detect=_detect,
     manifests=("pom.xml", *_BUILD_SCRIPTS, *_SETTINGS),

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from itertools import chain
 
-from autoresearch.ecosystems.command_line import files_of, flags, quote, unique
+from autoresearch.ecosystems.command_line import files_of, flags, quote
 from autoresearch.ecosystems.formats.ruby_events import read_ruby_events
 from autoresearch.ecosystems.interface import (
     REPORTERS,
@@ -19,6 +19,7 @@ from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.results import REPORT, CaseResult
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.values import unique
 
 _LAUNCHER = f'"${REPORTERS}/ruby/test.rb"'
 _START = f"ruby {_LAUNCHER} {REPORT}"

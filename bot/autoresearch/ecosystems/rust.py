@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from autoresearch.ecosystems.command_line import flags, options, quote, unique
+from autoresearch.ecosystems.command_line import flags, options, quote
 from autoresearch.ecosystems.formats.cargo_test import read_cargo, workspace_list
 from autoresearch.ecosystems.interface import (
     TRIPWIRE,
@@ -23,6 +23,7 @@ from autoresearch.ecosystems.results import CaseResult
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.repo.paths import is_within
+from autoresearch.values import unique
 
 CARGO_VALUED = (
     r"-[pjFZ]|--(?:package|exclude|features|jobs|target|target-dir|manifest-path|profile|config|color"

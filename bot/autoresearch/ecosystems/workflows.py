@@ -8,9 +8,10 @@ import yaml
 from pydantic import Field, ValidationError
 
 from autoresearch.ecosystems.conditions import rules_out
+from autoresearch.ecosystems.nested import table, value_at
+from autoresearch.repo.manifests import WORKFLOW_FILE
 from autoresearch.values import Value
 
-_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _ON_A_CHANGE = {"pull_request", "push", "merge_group", "workflow_call"}
 _REFERENCE = re.compile(r"\$\{\{ *+((?:matrix|env)\.[\w.-]++)(?: *+\|\| *+'([^']*+)')? *+\}\}")
 _OTHER_SYSTEM = re.compile(r"windows|macos", re.IGNORECASE)
@@ -40,16 +41,6 @@ class WorkflowJob(Value):
     container: Any = None
 
 
-def _at(data: Any, *keys: str) -> Any:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data
-
-
-def _mapping(data: Any, *keys: str) -> dict[str, Any]:
-    return found if isinstance(found := _at(data, *keys), dict) else {}
-
-
 def _choice(values: list[Any]) -> Any:
     """The newest plain version, or else the first value that suits Linux."""
     versions = [v for v in values if isinstance(v, str) and re.fullmatch(r"\d{1,4}(?:\.(?:\d{1,4}|x))*", v)]
@@ -59,7 +50,7 @@ def _choice(values: list[Any]) -> Any:
 
 
 def _leg(job: Any) -> dict[str, Any]:
-    lists = {k: v for k, v in _mapping(job, "strategy", "matrix").items() if isinstance(v, list) and v}
+    lists = {k: v for k, v in table(job, "strategy", "matrix").items() if isinstance(v, list) and v}
     included = _choice(lists.pop("include", [{}]))
     leg = {name: _choice(values) for name, values in lists.items()}
     fits = isinstance(included, dict) and all(leg.get(name, v) == v for name, v in included.items())
@@ -68,7 +59,7 @@ def _leg(job: Any) -> dict[str, Any]:
 
 def _filled(data: Any, known: dict[str, Any]) -> Any:
     def value(reference: re.Match[str]) -> str:
-        found = _at(known, *reference[1].split(".")) or reference[2]
+        found = value_at(known, *reference[1].split(".")) or reference[2]
         return found if isinstance(found, str) else reference[0]
 
     if isinstance(data, dict):
@@ -91,13 +82,13 @@ def _load(text: str) -> Any:
 
 
 def _jobs(path: str, workflow: Any) -> Iterator[WorkflowJob]:
-    if _ON_A_CHANGE.isdisjoint(re.findall(r"\w+", str(_at(workflow, "on")))):
+    if _ON_A_CHANGE.isdisjoint(re.findall(r"\w+", str(value_at(workflow, "on")))):
         return
-    jobs = _mapping(workflow, "jobs")
+    jobs = table(workflow, "jobs")
     # Of the jobs for several databases, this one needs no server, and no driver that set-up may lack.
     for written in (jobs[name] for name in sorted(jobs, key=lambda name: "sqlite" not in name.lower())):
         known = {"matrix": _leg(written)}
-        env = _filled(_mapping(workflow, "env") | _mapping(written, "env"), known)
+        env = _filled(table(workflow, "env") | table(written, "env"), known)
         job = _filled(written, known | {"env": env})
         if not isinstance(job, dict) or _OTHER_SYSTEM.search(str(job.get("runs-on"))):
             continue
@@ -105,7 +96,7 @@ def _jobs(path: str, workflow: Any) -> Iterator[WorkflowJob]:
             found = WorkflowJob.model_validate(job | {"path": path, "env": env})
         except ValidationError:
             continue
-        usual = _mapping(workflow, "defaults", "run") | _mapping(job, "defaults", "run")
+        usual = table(workflow, "defaults", "run") | table(job, "defaults", "run")
         folder = str(usual.get("working-directory", "."))
         steps = (step for step in found.steps if not _ONLY_ELSEWHERE.search(step.condition))
         yield found.but(
@@ -125,5 +116,5 @@ def _precedence(path: str) -> tuple[bool, bool, str]:
 
 def read_jobs(paths: Iterable[str], read: Callable[[str], str]) -> list[WorkflowJob]:
     """Those that run on a change. Workflows that are named for tests or CI come first."""
-    files = sorted(filter(_WORKFLOW.fullmatch, paths), key=_precedence)
+    files = sorted(filter(WORKFLOW_FILE.fullmatch, paths), key=_precedence)
     return [job for path in files for job in _jobs(path, _load(read(path)))]

@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from autoresearch.domain.workflow_jobs import REGRESSION_JOB, SHIP_JOB
 from autoresearch.github.api import Api
 from autoresearch.github.errors import ForbiddenError, GitHubError
 from autoresearch.github.pulls import Pull
-from autoresearch.github.workflows import REGRESSION_JOB, SHIP_JOB, job_in, runs_of
+from autoresearch.github.workflows import job_in, runs_of
 
 _POLL_SECONDS = 10
 _POLLS = 30

@@ -6,9 +6,9 @@ or the required check. So there is no group: every job starts, and waits for tho
 
 from typing import Any
 
+from autoresearch.domain.workflow_jobs import SHIP_JOB
 from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.github.api import Api
-from autoresearch.github.workflows import SHIP_JOB
 from autoresearch.progress import say
 
 _WRITERS = ("review", "record", SHIP_JOB)

@@ -6,11 +6,12 @@ from datetime import datetime
 from enum import Enum, auto
 from typing import Any
 
+from autoresearch.domain.workflow_jobs import REGRESSION_JOB
 from autoresearch.github.api import Api
 from autoresearch.github.artifacts import UnreadableArtifactError, artifacts_of, read_artifact
 from autoresearch.github.errors import GitHubError
 from autoresearch.github.pulls import Pull
-from autoresearch.github.workflows import REGRESSION_JOB, job_in, runs_of
+from autoresearch.github.workflows import job_in, runs_of
 from autoresearch.text.packing import unpack
 
 _ARTIFACT = "autoresearch-regression"

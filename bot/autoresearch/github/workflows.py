@@ -2,11 +2,9 @@
 
 from typing import Any
 
+from autoresearch.domain.workflow_jobs import REGRESSION_JOB
 from autoresearch.github.api import Api
 from autoresearch.github.pulls import Pull
-
-SHIP_JOB = "autoresearch / ship"
-REGRESSION_JOB = "autoresearch / regression"
 
 
 def pulls_at(api: Api, repository: str, head: str) -> list[int]:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from autoresearch.repo.symbols.languages import grammar_of, parse
-from autoresearch.repo.symbols.nodes import ancestors, walk
+from autoresearch.repo.symbols.nodes import ancestors, text_of, walk
 
 _FUNCTIONS = {"function_definition", "function_declaration", "function_item", "method_declaration", "method"}
-_GROUPS = {"class_definition", "class_declaration", "class", "mod_item"}
+CLASS_NODES = {"class_definition", "class_declaration", "class", "mod_item"}
 _TEST_CALL = re.compile(rb"(?:\w+\.)?[xf]?(?:(test|it|specify)|describe|suite|context)\b")
 _GOOGLE_TEST = re.compile(r"(?:TYPED_)?TEST(?:_[FP])?\( *+(?:DISABLED_)?(\w++),\s*+(?:DISABLED_)?(\w++) *+\)")
 _SEPARATOR = re.compile(r"\s*::\s*|\s+[>\u203a]\s+|\s+")
@@ -43,19 +43,17 @@ def words_of(*names: str) -> list[str]:
     return _SEPARATOR.split(" ".join(names).strip())[-_MOST_WORDS:]
 
 
-def _text(node: Node | None) -> str:
-    return node.text.decode(errors="replace") if node and node.text else ""
-
-
 def _titled_in_ruby(node: Node) -> tuple[str, bool] | None:
     """An example with no title goes by its first line, as it does in our report."""
-    kind = _TEST_CALL.fullmatch(_text(node.child_by_field_name("method")).encode())
+    kind = _TEST_CALL.fullmatch(text_of(node.child_by_field_name("method")).encode())
     if not (kind and node.child_by_field_name("block")):
         return None
     if not (arguments := node.child_by_field_name("arguments")) or not arguments.named_children:
-        return _text(node).partition("\n")[0].strip(), bool(kind[1])
+        return text_of(node).partition("\n")[0].strip(), bool(kind[1])
     title = arguments.named_children[0]
-    return ESCAPE.sub(r"\1", _text(title)[1:-1]) if title.type == "string" else _text(title), bool(kind[1])
+    return ESCAPE.sub(r"\1", text_of(title)[1:-1]) if title.type == "string" else text_of(title), bool(
+        kind[1]
+    )
 
 
 def _titled(node: Node) -> tuple[str, bool] | None:
@@ -68,14 +66,14 @@ def _titled(node: Node) -> tuple[str, bool] | None:
     kind = _TEST_CALL.match(called.text or b"") if called else None
     if not (kind and given and given[0].type in ("string", "template_string")):
         return None
-    return ESCAPE.sub(r"\1", _text(given[0])[1:-1]), bool(kind[1])
+    return ESCAPE.sub(r"\1", text_of(given[0])[1:-1]), bool(kind[1])
 
 
 def _groups(node: Node) -> list[str]:
     names = []
     for outer in ancestors(node):
-        if outer.type in _GROUPS:
-            names.append(_text(outer.child_by_field_name("name")))
+        if outer.type in CLASS_NODES:
+            names.append(text_of(outer.child_by_field_name("name")))
         elif titled := _titled(outer):
             names.append(titled[0])
     return names[::-1]
@@ -84,15 +82,15 @@ def _groups(node: Node) -> list[str]:
 def _names(node: Node, own: str) -> set[str]:
     """Those by which a runner may call it."""
     names = {own, " ".join([*_groups(node), own])}
-    if node.type == "call" and _text(node.child_by_field_name("method")) == "test":
+    if node.type == "call" and text_of(node.child_by_field_name("method")) == "test":
         # Rails makes a method of `test "adds up"`.
         names.add("_".join(["test", *own.split()]))
     return {" ".join(words_of(name)) for name in names}
 
 
 def _function_name(node: Node) -> str:
-    macro = _GOOGLE_TEST.fullmatch(_text(node.child_by_field_name("declarator")))
-    return " ".join(macro.groups()) if macro else _text(node.child_by_field_name("name"))
+    macro = _GOOGLE_TEST.fullmatch(text_of(node.child_by_field_name("declarator")))
+    return " ".join(macro.groups()) if macro else text_of(node.child_by_field_name("name"))
 
 
 def _start(node: Node) -> int:
@@ -114,7 +112,7 @@ def _statements(body: Node | None) -> tuple[str, ...]:
         if node
         for part in (node.named_children if node.type == "statement_list" else [node])
     ]
-    return tuple(_LAYOUT.sub("", _text(node)) for node in nodes if "comment" not in node.type)
+    return tuple(_LAYOUT.sub("", text_of(node)) for node in nodes if "comment" not in node.type)
 
 
 def read_test_file(path: str, text: str) -> TestFile:

@@ -79,6 +79,11 @@ class Change:
     """Set when whole files are analysed in place of a diff. They then count as added."""
 
     @property
+    def is_diff(self) -> bool:
+        """Whether there is a base to compare with: it is neither empty nor whole files."""
+        return bool(self.files) and not self.scope
+
+    @property
     def is_too_large(self) -> bool:
         """Then its one file stands for all, and says so."""
         return any(file.refused.startswith(TOO_MANY_FILES) for file in self.files[:1])

@@ -35,7 +35,7 @@ _GIT = (
     *("-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "fetch.writeCommitGraph=false"),
     *("-c", "submodule.recurse=false", "-c", "color.ui=false"),
 )
-_COMPLAINT = re.compile(r"^(?:error|fatal): ", re.MULTILINE)
+ERROR_LINE = re.compile(r"^(?:error|fatal): ", re.MULTILINE)
 # `git grep` says this of a file, and goes on to report success.
 _UNREAD = re.compile(r"^(?:error|fatal): .*unable to read", re.MULTILINE)
 
@@ -166,7 +166,7 @@ class Git:
     def _stands(self, succeeded: bool, errors: bytes, repairs: int) -> bool:
         """Whether a command's output can be used. If not, it is to be run again."""
         said = errors.decode(errors="replace")
-        if (not succeeded or _COMPLAINT.search(said)) and self.repair(said, repairs):
+        if (not succeeded or ERROR_LINE.search(said)) and self.repair(said, repairs):
             return False
         if not succeeded or _UNREAD.search(said):
             raise _failure(said)

@@ -32,7 +32,8 @@ _ALL_LOCK_FILES = {name for names in _LOCK_FILES.values() for name in names}
 _REQUIREMENTS = re.compile(
     r"(?:^|/)(?:(?=[^/]*(?:requirements|constraints))[^/]*|requirements/[^/]+)\.(?:txt|in)$"
 )
-_WORKFLOW = re.compile(r"^\.github/workflows/[^/]+\.ya?ml$|(?:^|/)action\.ya?ml$")
+WORKFLOW_FILE = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
+_ACTION_FILES = ("action.yml", "action.yaml")
 
 
 def _name(path: str) -> str:
@@ -50,7 +51,7 @@ def is_lock_file(path: str) -> bool:
 
 def is_workflow(path: str) -> bool:
     """A workflow or an action's definition, which depend on the actions that they use."""
-    return bool(_WORKFLOW.search(path))
+    return bool(WORKFLOW_FILE.fullmatch(path)) or _name(path) in _ACTION_FILES
 
 
 def lock_files_of(manifest_path: str) -> tuple[str, ...]:

@@ -5,7 +5,6 @@ and the last run to leave it deletes it.
 """
 
 import os
-import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -16,15 +15,13 @@ from typing import Self
 
 from autoresearch.folders import exclusively, if_idle, remove_folder, using
 from autoresearch.repo.checkout import init_like
-from autoresearch.repo.git import Git, GitError, hash_name
+from autoresearch.repo.git import ERROR_LINE, Git, GitError, hash_name
 from autoresearch.values import digest
 
 _RETIRED, _FETCHED, _FIRST_FETCH = "retired", "fetching", "untidy-since"
 _DAY = 86_400
 # One that is never idle cannot be tidied, and is replaced instead.
 _LONGEST_UNTIDY_SECONDS = 7 * _DAY
-# Not "error in", which fsck says of an old commit that is odd but whole.
-_DAMAGE = re.compile(r"^(?:error|fatal): ", re.MULTILINE)
 
 
 def clones_of(cache: Path, url: str) -> list[Path]:
@@ -123,7 +120,7 @@ class SharedClone(Git):
                     # With no status that counts as success, its complaints are always at hand.
                     self.run("fsck", "--no-dangling", "--no-progress", ok=())
                 except GitError as error:
-                    if _DAMAGE.search(error.said):
+                    if ERROR_LINE.search(error.said):
                         raise
                 # fsck names a missing object only on standard output, and only if a ref leads to it.
                 self.run("rev-list", "--quiet", "--objects", "--all", *self.found_commits, "--")

@@ -17,7 +17,7 @@ from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.settings.schema import ChecklistItem
 from autoresearch.settings.severity import Severity
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.plaintext import clipped, count, listed
 from autoresearch.text.redaction import redact
 
 _CONFLICT = re.compile(r"^(<{7}|>{7}) \S", re.MULTILINE)
@@ -33,8 +33,7 @@ _NOT_HANDED = (
 
 
 def _named(names: list[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(f"`{name}`" for name in names[:_MOST_NAMED]) + more
+    return listed([f"`{name}`" for name in names], _MOST_NAMED)
 
 
 def _code(target: ReviewTarget) -> list[FileChange]:

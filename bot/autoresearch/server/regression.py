@@ -7,12 +7,12 @@ from pydantic import ValidationError
 
 from autoresearch.domain.results import NO_TESTS_RAN, GateResult, Result, TestResults
 from autoresearch.domain.stability import RULES_VERSION
+from autoresearch.domain.workflow_jobs import REGRESSION_JOB
 from autoresearch.errors import UnavailableError
 from autoresearch.github.api import Api
 from autoresearch.github.errors import ForbiddenError, GitHubError
 from autoresearch.github.pulls import Pull
 from autoresearch.github.uploads import Upload, UploadState, regression_file
-from autoresearch.github.workflows import REGRESSION_JOB
 from autoresearch.model.store import AnswerCache
 from autoresearch.pull_request.ci_reports import RunUnderWayError, WorkflowReports
 from autoresearch.regression.run import NO_CODE, has_tests, runs_nothing, untested

@@ -17,7 +17,7 @@ _REFERENCE = re.compile(r"&#(?:x0*+([0-9a-fA-F]{1,4})|0*+(\d{0,5}));")
 _ROOTS = ("testsuites", "testsuite")
 _RETRIES = ("flakyFailure", "flakyError", "rerunFailure", "rerunError")
 _NOT_STARTED = re.compile("Unable to find|Required Files Missing|Fixture dependency failed")
-CLASS_FILES = (".java", ".kt", ".scala", ".groovy")
+JVM_SUFFIXES = (".java", ".kt", ".scala", ".groovy")
 _LONGEST_PATH = 1_000
 _NOT_RUN = ("notrun", "disabled", "skipped")
 
@@ -109,7 +109,7 @@ def _plain_case(element: Element, suites: list[str], checkout: TestedTree) -> Ca
 
 def _stands_for(file: str, classname: str, name: str) -> bool:
     """Whether it is no test, but a whole class or file, as when that does not load."""
-    if file.endswith(CLASS_FILES):
+    if file.endswith(JVM_SUFFIXES):
         return name in ("", classname, "initializationError", "classMethod")
     return classname in (name, "Test suite failed to run") and f"/{file}".endswith(f"/{name}")
 

@@ -10,12 +10,17 @@ from xml.etree.ElementTree import Element
 
 from autoresearch.ecosystems.files import MAX_BYTES, Unreadable, read_plain
 from autoresearch.ecosystems.formats.build_log import build_error
-from autoresearch.ecosystems.formats.junit import OtherXmlError, fault_of, is_skipped, testcases_in
+from autoresearch.ecosystems.formats.junit import (
+    JVM_SUFFIXES,
+    OtherXmlError,
+    fault_of,
+    is_skipped,
+    testcases_in,
+)
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult, Tally
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.sandbox.commands import Completed
 
-SOURCE_SUFFIXES = (".java", ".kt", ".scala", ".groovy")
 _REPORT = re.compile(r"(?:^|/)(?:(?:surefire|failsafe)-reports|test-results)/(?:[^/]++/)?TEST-[^/]*\.xml$")
 # Here a file that looks like a report is a test's data.
 _DATA = re.compile(r"(?:^|/)(?:test-classes|resources)/")
@@ -33,7 +38,7 @@ _LIBRARY_FRAME = re.compile(
 class _ClassFiles:
     def __init__(self, paths: list[str]) -> None:
         self._by_stem = defaultdict(list)
-        for path in (path for path in paths if path.endswith(SOURCE_SUFFIXES)):
+        for path in (path for path in paths if path.endswith(JVM_SUFFIXES)):
             self._by_stem[posixpath.splitext(posixpath.basename(path))[0]].append(path)
 
     def of(self, classname: str, report: str) -> str:

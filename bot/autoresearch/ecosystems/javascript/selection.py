@@ -10,13 +10,13 @@ from autoresearch.ecosystems.command_line import (
     files_of,
     flags,
     quote,
-    unique,
     unless_reporting,
     without,
 )
 from autoresearch.ecosystems.interface import REPORTERS, TestRunner
 from autoresearch.ecosystems.results import MAX_GROUP_NAME, REPORT, CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.values import unique
 
 JS_VALUED = (
     r"-[cwr]|--(?!(?:ci|json|run|globals|coverage|verbose|silent|runInBand|forceExit|passWithNoTests"

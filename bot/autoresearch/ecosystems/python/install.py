@@ -6,13 +6,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from autoresearch.ecosystems.command_line import quote, unique
+from autoresearch.ecosystems.command_line import quote
 from autoresearch.ecosystems.interface import is_sample
-from autoresearch.ecosystems.python.manifest import PythonManifest, names_in, strings, table
+from autoresearch.ecosystems.nested import strings, table
+from autoresearch.ecosystems.python.manifest import PythonManifest, names_in
 from autoresearch.ecosystems.python.needs import TestNeeds, add_usual, declared_names, read_needs
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.repo.manifests import python_package_name
 from autoresearch.repo.paths import relative_path
+from autoresearch.values import unique
 
 PIP = "python -m pip install -q"
 _LOCKS = {"uv": "uv.lock", "poetry": "poetry.lock", "pdm": "pdm.lock"}

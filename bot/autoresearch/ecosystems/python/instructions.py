@@ -5,10 +5,10 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from autoresearch.ecosystems.nested import strings, table
 from autoresearch.ecosystems.project import Project, TestJob
 from autoresearch.ecosystems.python.calls import RunnerCall, launched, program_of, runner_call
 from autoresearch.ecosystems.python.layout import TestLayout, is_under
-from autoresearch.ecosystems.python.manifest import strings, table
 from autoresearch.ecosystems.python.tox import tox_environment
 from autoresearch.ecosystems.scripts import ScriptCall, calls_in
 from autoresearch.repo.paths import is_within

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
+from autoresearch.ecosystems.nested import strings, table
 from autoresearch.ecosystems.project import Project
 from autoresearch.repo.manifests import python_package_name
 
@@ -37,16 +38,6 @@ def read_ini(text: str) -> dict[str, dict[str, str]]:
     except (configparser.Error, AttributeError):
         return {}
     return {name: dict(parser[name]) for name in parser.sections()}
-
-
-def table(data: Any, *keys: str) -> dict[str, Any]:
-    for key in keys:
-        data = data.get(key) if isinstance(data, dict) else None
-    return data if isinstance(data, dict) else {}
-
-
-def strings(value: Any) -> list[str]:
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)]
 
 
 def names_in(requirements: Iterable[str]) -> set[str]:

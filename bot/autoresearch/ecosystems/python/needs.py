@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from autoresearch.ecosystems.command_line import unique
 from autoresearch.ecosystems.python.calls import launched, option_pairs
 from autoresearch.ecosystems.python.manifest import PythonManifest, names_in
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.repo.manifests import python_package_name
+from autoresearch.values import unique
 
 _TEST_NAMES = ("test", "tests", "testing")
 _DEVELOPMENT_NAMES = ("dev", "develop", "development")

@@ -4,8 +4,9 @@ from collections.abc import Callable
 
 from autoresearch.ecosystems.command_line import quote
 from autoresearch.ecosystems.interface import TOOLS
+from autoresearch.ecosystems.nested import strings
 from autoresearch.ecosystems.project import Project
-from autoresearch.ecosystems.python.manifest import PythonManifest, strings
+from autoresearch.ecosystems.python.manifest import PythonManifest
 
 
 def _provider(name: str, usable: str, pin: str = "", extra: str = "") -> Callable[[Project], str]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import PurePosixPath
 
-from autoresearch.ecosystems.command_line import files_of, flags, options, quote, unique, unless_reporting
+from autoresearch.ecosystems.command_line import files_of, flags, options, quote, unless_reporting
 from autoresearch.ecosystems.interface import TestRunner
 from autoresearch.ecosystems.python.calls import RunnerCall, option_pairs
 from autoresearch.ecosystems.python.manifest import PythonManifest
 from autoresearch.ecosystems.results import REPORT, CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.sandbox.shell_syntax import unquote
+from autoresearch.values import unique
 
 # `--maxfail=0` undoes a `-x` in the project's own options, which would leave tests unreached.
 PYTEST = f"python -m pytest -q --continue-on-collection-errors --maxfail=0 --junitxml={REPORT}"

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from autoresearch.ecosystems.command_line import in_folder, quote, unique
+from autoresearch.ecosystems.command_line import in_folder, quote
 from autoresearch.ecosystems.interface import SuiteCommands, is_sample
 from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.python.calls import RunnerCall, runner_call
@@ -19,6 +19,7 @@ from autoresearch.ecosystems.python.pytest_runner import PYTEST, pytest_options,
 from autoresearch.ecosystems.python.unittest_runner import UNITTEST, unittest_arguments, unittest_paths
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.repo.paths import is_within, relative_path
+from autoresearch.values import unique
 
 # These are for the tools around the tests, or could narrow the run.
 _NOT_FOR_TESTS = re.compile(

@@ -10,8 +10,9 @@ from typing import Any
 
 import bracex
 
+from autoresearch.ecosystems.nested import strings, table
 from autoresearch.ecosystems.python.calls import runner_call
-from autoresearch.ecosystems.python.manifest import PythonManifest, read_ini, read_toml, strings, table
+from autoresearch.ecosystems.python.manifest import PythonManifest, read_ini, read_toml
 from autoresearch.ecosystems.scripts import ScriptCall, calls_in
 from autoresearch.repo.paths import relative_path
 

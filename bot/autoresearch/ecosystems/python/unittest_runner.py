@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from autoresearch.ecosystems.command_line import quote, unique
+from autoresearch.ecosystems.command_line import quote
 from autoresearch.ecosystems.interface import REPORTERS, TestRunner
 from autoresearch.ecosystems.project import Project
 from autoresearch.ecosystems.python.calls import RunnerCall, option_pairs
 from autoresearch.ecosystems.results import REPORT, CaseResult
 from autoresearch.ecosystems.tested_tree import TestedTree
+from autoresearch.values import unique
 
 _REPORTER = f'"${REPORTERS}/unittest_junit.py"'
 UNITTEST = f"python {_REPORTER} {REPORT}"

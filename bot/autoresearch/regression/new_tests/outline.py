@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from autoresearch.ecosystems.results import MAX_DEPTH
-from autoresearch.repo.symbols.nodes import walk
+from autoresearch.regression.definitions import CLASS_NODES
+from autoresearch.repo.symbols.nodes import text_of, walk
 
 _IMPORTS = {"import_statement", "import_from_statement", "import_declaration", "use_declaration"}
-_CLASSES = {"class_definition", "class_declaration", "class", "mod_item"}
 _LOCALS = {"variable_declarator", "assignment", "short_var_declaration", "let_declaration"}
 _WRAPPER = re.compile(r"decorated_definition|(?:expression|export)_statement|.*_declaration|.*_spec_list")
 _GROUP_CALL = re.compile(r"(?:\w+\.)?[xf]?(?:describe|suite|context)\b")
@@ -19,10 +19,6 @@ _HOOK = re.compile(
     r"|func (?:TestMain|init)\(|(?:@\w+\s+)?(?:async )?def (?:async)?(?i:set_?up|tear_?down)"
     r"(?:_?(?i:class|module|method|function|testdata))?\("
 )
-
-
-def _text(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +33,7 @@ class Statement:
 
     @property
     def text(self) -> str:
-        return _text(self.node)
+        return text_of(self.node)
 
     @property
     def is_hook(self) -> bool:
@@ -59,14 +55,14 @@ class Statement:
 def _names(nodes: Iterable[Node]) -> Iterator[str]:
     for node in (node for node in nodes if "identifier" in node.type or node.type == "constant"):
         if node.prev_sibling and node.prev_sibling.type in (".", "?.", "::") and not node.child_count:
-            yield f".{_text(node)}"
+            yield f".{text_of(node)}"
         elif not node.child_count and node.type not in ("property_identifier", "field_identifier"):
-            yield _text(node)
+            yield text_of(node)
 
 
 def _given(node: Node) -> set[str]:
     if target := next(filter(None, map(node.child_by_field_name, ("name", "left", "pattern"))), None):
-        names = set(_names(walk(target))) or {f".{_text(target)}"}
+        names = set(_names(walk(target))) or {f".{text_of(target)}"}
         return names if len({name[0] == "." for name in names}) == 1 else set()
     return (
         {name for child in node.named_children for name in _given(child)}
@@ -77,11 +73,11 @@ def _given(node: Node) -> set[str]:
 
 def _import_item(node: Node) -> Statement:
     """It uses the names that it imports, and gives the last one written."""
-    text = _text(node)
+    text = text_of(node)
     words = re.findall(r"[\w$]++", re.sub(r"""/v\d+"$""", "", text))
     given = words[-1:]
     if node.type == "import_spec" and (alias := node.child_by_field_name("name")):
-        given = [_text(alias)]
+        given = [text_of(alias)]
     elif node.type == "dotted_name" and len(words) > 1:
         given = [f".{words[-1]}"]
     return Statement(node, frozenset(given), frozenset(words), is_import=True)
@@ -111,9 +107,9 @@ def _holds(outer: Node, node: Node) -> bool:
 def _body_of_group(node: Node) -> Node | None:
     while node.type in ("decorated_definition", "expression_statement") and node.named_children:
         node = node.named_children[-1]
-    if node.type in _CLASSES:
+    if node.type in CLASS_NODES:
         return node.child_by_field_name("body")
-    if not (node.type in ("call", "call_expression") and _GROUP_CALL.match(_text(node))):
+    if not (node.type in ("call", "call_expression") and _GROUP_CALL.match(text_of(node))):
         return None
     last = node.children[-1]
     bodies = (each.child_by_field_name("body") for each in (last, *last.named_children))

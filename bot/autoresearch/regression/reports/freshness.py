@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from autoresearch.domain.ci_reports import CiReports
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
+from autoresearch.regression.affected import PROSE
 from autoresearch.regression.edits import TestEdits
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.suite import SuiteRun
-
-_PROSE = (".md", ".rst", ".adoc")
 
 
 def _code(tree: Tree, path: str) -> list[str]:
@@ -27,7 +26,7 @@ def changed_files(edits: TestEdits) -> set[str]:
     return {
         path
         for path in edits.edited | edits.added
-        if not path.endswith(_PROSE)
+        if not path.endswith(PROSE)
         if not is_source(path) or _code(edits.base.tree, path) != _code(edits.head.tree, path)
     }
 

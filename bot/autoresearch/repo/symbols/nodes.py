@@ -84,3 +84,7 @@ def call_at(name: Node, source: Source) -> CallSite | None:
         if node.type in _BARE_ANNOTATIONS and node.named_child_count == 1:
             return CallSite(node, "", [])
     return None
+
+
+def text_of(node: Node | None) -> str:
+    return node.text.decode(errors="replace") if node and node.text else ""

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from autoresearch.ecosystems.registry import is_test_file
+from autoresearch.repo.manifests import WORKFLOW_FILE
 from autoresearch.review.scanners.comment_workflow import only_answers_commands
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
 from autoresearch.review.scanners.tools import each_that_can_be, reading_report, run_on_copies
@@ -21,7 +22,6 @@ _ARGUMENTS = (
     *("--no-progress", "--color=never", "--format=json-v1"),
 )
 _NOTHING_PARSED = 3
-_WORKFLOW = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
 _ACTION = re.compile(r"(?:.*/)?action\.ya?ml")
 # Without one of these keys GitHub runs nothing from a file, as when all of it is commented out.
 _HAS_STEPS = re.compile(r"^[^#\n]*?\b(?:jobs|runs)\b", re.MULTILINE)
@@ -39,7 +39,7 @@ _OUTSIDERS_TEXT = re.compile(
 def applies(path: str) -> bool:
     # Nothing but an action that is called by its path runs from a folder of fixtures.
     is_action = _ACTION.fullmatch(path) and (path.startswith(".github/") or not is_test_file(path))
-    return bool(is_action or _WORKFLOW.fullmatch(path))
+    return bool(is_action or WORKFLOW_FILE.fullmatch(path))
 
 
 def _rows(location: dict[str, Any]) -> range:
@@ -76,7 +76,7 @@ def _match(found: dict[str, Any], copies: Mapping[str, Version]) -> Match:
 
 def _read(versions: Sequence[Version]) -> FileMatches:
     copies = {
-        f".github/workflows/{n}.yml" if _WORKFLOW.fullmatch(version.path) else f"{n}/action.yml": version
+        f".github/workflows/{n}.yml" if WORKFLOW_FILE.fullmatch(version.path) else f"{n}/action.yml": version
         for n, version in enumerate(versions)
     }
     done = run_on_copies(SOURCE, _ARGUMENTS, copies, ok=(0, _NOTHING_PARSED))

@@ -14,7 +14,7 @@ from autoresearch.review.context.knowledge.components import (
     risk_areas,
 )
 from autoresearch.review.context.knowledge.graph import Graph
-from autoresearch.text.plaintext import one_line
+from autoresearch.text.plaintext import listed, one_line
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -95,6 +95,4 @@ class Knowledge:
         # The files of a Go package have the same importers, which are worth naming once.
         for target, path in {imported_as(path): path for path in paths}.items():
             if importers := sorted(self._graph.importers(path), key=is_auxiliary):
-                more = len(importers) - _IMPORTERS_NAMED
-                named = ", ".join(importers[:_IMPORTERS_NAMED]) + (f" and {more} more" if more > 0 else "")
-                yield f"{target} is imported by {named}"
+                yield f"{target} is imported by {listed(importers, _IMPORTERS_NAMED)}"

@@ -7,6 +7,7 @@ from autoresearch.repo.symbols.values import Outline
 from autoresearch.review.context.knowledge.components import Cluster
 from autoresearch.review.context.knowledge.graph import Graph
 from autoresearch.text.markdown import code
+from autoresearch.values import unique
 
 Rows = Iterator[list[str]]
 Outlines = Mapping[str, Outline]
@@ -38,7 +39,7 @@ def functions(outlines: Outlines, graph: Graph) -> Rows:
                 yield [
                     *named,
                     f"{one.start}-{one.end}",
-                    _cells(_unique(calls[one])),
+                    _cells(unique(calls[one])),
                     _cells(callers, len(edges)),
                 ]
 
@@ -118,10 +119,6 @@ def clusters(found: Iterable[Cluster]) -> Rows:
 def _home(path: str) -> str:
     """Where a type's methods may be: in Go, anywhere in its folder."""
     return path.rpartition("/")[0] if path.endswith(".go") else path
-
-
-def _unique(names: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(names))
 
 
 def _cell(text: str) -> str:

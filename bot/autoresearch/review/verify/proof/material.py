@@ -8,7 +8,6 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context import prompt
 from autoresearch.review.context.excerpts import changed_lines, heading, numbered
 from autoresearch.review.verify.proof.cited import CitedCode
-from autoresearch.review.verify.proof.runner import has_base
 from autoresearch.review.verify.proof.tripwires import can_be_judged
 from autoresearch.text import globs
 from autoresearch.text.plaintext import clipped
@@ -28,7 +27,7 @@ def _nearest_the_root(paths: Iterable[str]) -> list[str]:
 
 def _change(target: ReviewTarget) -> tuple[list[str], str]:
     """The files that fit, with code before tests and documents, and their hunks."""
-    files = [file for file in target.change.files if file.reviewable] if has_base(target) else []
+    files = [file for file in target.change.files if file.reviewable] if target.change.is_diff else []
     shown: dict[str, str] = {}
     room = _CHANGE_CHARACTERS
     for file in sorted(files, key=lambda file: (not can_be_judged(file.path), is_test_file(file.path))):
@@ -54,7 +53,7 @@ def context(workspace: Workspace, told: Mapping[str, str], scope: tuple[str, ...
         scope=scope,
         sources=_nearest_the_root(sources),
         tests=_nearest_the_root(filter(is_test_file, code)),
-        has_base=has_base(target),
+        has_base=target.change.is_diff,
         change=change_shown(target),
     )
 

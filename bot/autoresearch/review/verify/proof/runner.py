@@ -36,10 +36,6 @@ _SECONDS_ALONE = 300
 _MOST_LINES, _MOST_TRIPWIRES = 40, 3
 
 
-def has_base(target: ReviewTarget) -> bool:
-    return bool(target.change.files) and not target.change.scope
-
-
 def _off_limits(path: str) -> str:
     return "it belongs to the tests or their set-up" if is_test_file(path) or is_set_up(path) else ""
 
@@ -91,7 +87,7 @@ class ExperimentRunner:
         return self._with_fix(replace(found, reach=self._reach(cited, [*named, *cited.lines], plain)), cited)
 
     def _with_base(self, found: Observations, cited: CitedCode) -> Observations:
-        if not has_base(self._target):
+        if not self._target.change.is_diff:
             return found
         runs = self._repeat(apply_edits(self._target.base, [self._test]), (Seen.PASSED,))
         return replace(found, base=runs, new_code=_is_new(self._target, cited))
