@@ -63,11 +63,11 @@ def test_a_migration_runs_once_and_whole_and_an_older_release_then_refuses(old, 
         later.write_text("ALTER TABLE jobs ADD note TEXT; SELECT nothing_there FROM jobs;")
         with pytest.raises(Exception, match="could not be opened"):
             old.migrate()
-        later.write_text("ALTER TABLE jobs ADD note TEXT;")
+        later.write_text("-- One; not two.\nALTER TABLE jobs ADD note TEXT DEFAULT 'a; b';\n")
         old.migrate()
         old.migrate()
 
-    assert old.read("SELECT id, note FROM jobs") == [("j1", None)]
+    assert old.read("SELECT id, note FROM jobs") == [("j1", "a; b")]
     with pytest.raises(UsageError, match=f"stored data is version {later.stem}"):
         old.migrate()
 

@@ -8,6 +8,7 @@ from importlib.resources import files
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
+import sqlparse
 from sqlalchemy.exc import ArgumentError, OperationalError, SQLAlchemyError
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_random
 
@@ -142,7 +143,6 @@ def _upgrade(transaction: Transaction) -> None:
             "Run the newer release that wrote it, or restore a backup from before the upgrade.",
         )
     for version in range(stored + 1, latest + 1):
-        for statement in (MIGRATIONS / f"{version}.sql").read_text(encoding="utf-8").split(";"):
-            if statement.strip():
-                transaction.run(statement)
+        for statement in sqlparse.split((MIGRATIONS / f"{version}.sql").read_text(encoding="utf-8")):
+            transaction.run(statement)
         transaction.run("INSERT INTO versions VALUES (:version)", version=version)
