@@ -72,10 +72,7 @@ nav:
       - reference/operations.md
       - CHANGELOG.md
   - Explanation:
-      - effort.md
-      - findings.md
-      - context.md
-      - differences.md
+      - how-a-review-works.md
       - threat-model.md
       - architecture.md
       - benchmarks.md

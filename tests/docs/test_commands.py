@@ -220,6 +220,7 @@ SANDBOXED = (
 NOT_RUN = {
     r"python3 bootstrap\.py |pip install |npm ci ": "It installs from the network.",
     r"\.ci/run": "It runs these tests.",
+    r"\.venv/bin/python docs/generate\.py": "It would rewrite the reference. test_pages.py compares its output.",
     r"docker |cat > config/\.env": "It needs Docker.",
     r"gh secret set ANTHROPIC_API_KEY$": "It needs GitHub.",
     r"(\S+/)?autoresearch serve": "It takes a fixed port, and does not end. tests/server runs it.",
