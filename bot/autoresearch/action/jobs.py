@@ -15,6 +15,7 @@ from autoresearch.github.pulls import Pull
 from autoresearch.github.turns import wait_for_turn
 from autoresearch.model.access import Access
 from autoresearch.model.factory import ModelFactory
+from autoresearch.model.remedies import Host
 from autoresearch.repo.clone import Clone
 from autoresearch.reports.json_report import as_json
 from autoresearch.review.checklist import removal_check
@@ -58,7 +59,7 @@ def take_turn(runner: Runner, api: Api) -> None:
 
 def clients(runner: Runner) -> tuple[ModelFactory, Executors]:
     """A runner of the user's own is never changed, so only GitHub's get the sandbox installed."""
-    env, models = runner.env, ModelFactory(Access.from_environment(runner.env))
+    env, models = runner.env, ModelFactory(Access.from_environment(runner.env), host=Host.ACTION)
     hosted = (env.get("RUNNER_ENVIRONMENT"), env.get("RUNNER_OS")) == ("github-hosted", "Linux")
     return models, Executors(env, models.interrupt, installs=hosted)
 

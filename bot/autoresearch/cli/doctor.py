@@ -23,6 +23,7 @@ from autoresearch.repo.shared_settings import beside_origin
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.repo.worktree import snapshot
+from autoresearch.reports.troubleshooting import help_lines
 from autoresearch.sandbox.bubblewrap import CONNECT, Sandbox, SandboxUnavailableError
 from autoresearch.settings.file import SETTINGS_PATHS
 from autoresearch.settings.schema import Provider, Settings
@@ -72,6 +73,8 @@ class _Doctor:
         if checkup.health is Health.BROKEN:
             self.broken.add(name)
         text = f"{checkup.found} {checkup.remedy}"
+        if checkup.health is not Health.OK:
+            text = " ".join([text, *help_lines(text)])
         # A server may echo a credential, and not every one has a form that masking knows.
         for secret in filter(None, (self._env.get(variable, "").strip() for variable in _CREDENTIALS)):
             text = text.replace(secret, "[hidden]")

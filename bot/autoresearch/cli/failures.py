@@ -9,6 +9,7 @@ from contextlib import suppress
 from autoresearch.domain.results import exit_status_of
 from autoresearch.errors import ExplainedError
 from autoresearch.folders import cache_folder
+from autoresearch.reports.troubleshooting import help_lines
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import loggable
 
@@ -40,5 +41,6 @@ def explain(error: Exception) -> int:
     else:
         problem = f"Autoresearch hit a bug ({type(error).__name__}: {error})."
         remedy = f"Please report it, with the log in {_write_log(error)}."
-    print(loggable(f"error: {problem}\n{remedy}"), file=sys.stderr)
+    lines = [f"error: {problem}", remedy, *help_lines(f"{problem} {remedy}")]
+    print(loggable("\n".join(lines)), file=sys.stderr)
     return exit_status_of(error)

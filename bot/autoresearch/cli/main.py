@@ -14,6 +14,7 @@ from autoresearch import __version__
 from autoresearch.cli.accept import accept
 from autoresearch.cli.catalogue_flags import typer_command
 from autoresearch.cli.gate_commands import hook, regression, review, ship
+from autoresearch.cli.help_topics import show_help
 from autoresearch.cli.setup_commands import action, demo, doctor, init, mcp, serve
 from autoresearch.cli.track_commands import backtest, report
 from autoresearch.commands.catalogue import BARE, CATALOGUE
@@ -51,14 +52,16 @@ for _name in CATALOGUE:
     app.command(_name)(typer_command(_name))
 for _command in (accept, backtest, report, init, doctor, demo, hook, mcp, action, serve):
     app.command(_command.__name__)(_command)
+app.command("help")(show_help)
 
 
 def _add_command(words: list[str]) -> list[str]:
     """With no command, the words are a goal; but one word that is nearly a command is a typo."""
-    names = [info.name for info in app.registered_commands if info.name]
+    names = [info.name for info in app.registered_commands if info.name and info.name != "help"]
     first = words[0] if words else ""
     if first == "help":
-        return [*words[1:2], "--help"]
+        is_topic = words[1:] and words[1] not in names
+        return words if is_topic else [*words[1:2], "--help"]
     # `export the orders` is a goal, and no slip for `report`.
     is_sentence = any(not word.startswith("-") for word in words[1:2])
     near = [name for name in names if not (is_sentence and name in ("backtest", "report", "hook", "mcp"))]

@@ -9,10 +9,12 @@ from autoresearch.commands.chains.chain import Chain
 from autoresearch.commands.result import CommandResult
 from autoresearch.commands.runner import CommandRun
 from autoresearch.commands.steps import Step
+from autoresearch.domain.results import Result
 from autoresearch.reports import terminal
 from autoresearch.reports.json_report import VERSION, as_json, serialised
 from autoresearch.reports.markdown import summary
 from autoresearch.reports.sarif import as_sarif
+from autoresearch.reports.troubleshooting import help_lines
 from autoresearch.review.run import ReviewRun
 from autoresearch.text.plaintext import loggable
 
@@ -39,6 +41,8 @@ def _show_result(output: CommandResult, console: Console) -> None:
     from autoresearch.cli.briefs import show_brief
 
     show_brief(output.brief, console)
+    for line in help_lines(output.reason) if output.result is Result.INCOMPLETE else ():
+        console.print(line, style="dim")
 
 
 def _json(step: Step) -> str:

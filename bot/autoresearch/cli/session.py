@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import signal
 import sys
@@ -26,6 +27,7 @@ from autoresearch.errors import UsageError
 from autoresearch.folders import cache_folder
 from autoresearch.model.access import Access
 from autoresearch.model.factory import ModelFactory
+from autoresearch.model.remedies import MAX_COST_VARIABLE
 from autoresearch.model.store import FolderCache
 from autoresearch.progress import progress_to
 from autoresearch.repo import left_out
@@ -38,6 +40,16 @@ from autoresearch.sandbox.user_data import data_mount
 from autoresearch.text.plaintext import listed, loggable, one_line
 
 _MOST_NAMED = 30
+
+
+def _max_cost() -> float | None:
+    if not (given := os.environ.get(MAX_COST_VARIABLE, "").strip()):
+        return None
+    if not (re.fullmatch(r"[0-9]{1,6}(\.[0-9]+)?", given) and float(given)):
+        raise UsageError(
+            f"{MAX_COST_VARIABLE} is `{given[:40]}`.", "Set it to a number of dollars above 0, such as 10."
+        )
+    return float(given)
 
 
 class Session:
@@ -64,7 +76,9 @@ class Session:
         self.cache = cache_folder(os.environ)
         prune_daily(self.cache)
         self.models = ModelFactory(
-            Access.from_environment(os.environ), answers=FolderCache(self.cache / "answers")
+            Access.from_environment(os.environ),
+            answers=FolderCache(self.cache / "answers"),
+            max_cost=_max_cost(),
         )
         self.executors = Executors(
             os.environ, self.models.interrupt, unconfined, mounts=tuple(map(data_mount, mounts))

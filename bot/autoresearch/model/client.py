@@ -15,6 +15,7 @@ from autoresearch.model.halt import Halt
 from autoresearch.model.meter import Charge, Meter
 from autoresearch.model.names import fallback_of
 from autoresearch.model.prompts import A, Prefix, Question
+from autoresearch.model.remedies import NO_KEY_REMEDIES, Host
 from autoresearch.model.response import Trail
 from autoresearch.model.sender import Sender
 from autoresearch.model.store import AnswerCache, read_answers, write_answer
@@ -38,6 +39,7 @@ class Model:
         *,
         cap: float,
         cap_setting: str = "max_cost",
+        host: Host = Host.TERMINAL,
         store: AnswerCache | None = None,
         reuse: bool = True,
         interrupt: threading.Event | None = None,
@@ -54,7 +56,7 @@ class Model:
         self._store = store
         self._reuse = reuse
         self._halt = Halt(settings.deadline_minutes, interrupt)
-        self._meter = Meter(self._halt, cap, cap_setting, settings.concurrency, charge)
+        self._meter = Meter(self._halt, cap, cap_setting, settings.concurrency, charge, host)
         self._sender = Sender(Diagnosis(settings, access, is_fallback), self._meter, self._halt)
         fallback = fallback_of(settings)
         self._fallback = fallback and Sender(Diagnosis(fallback, access, True), self._meter, self._halt)
@@ -69,8 +71,9 @@ class Model:
         if barred:
             self._halt.declare(barred)
         if settings.provider is Provider.ANTHROPIC and not access.secret:
-            remedy = "Set ANTHROPIC_API_KEY (in GitHub Actions, from a repository secret)."
-            self._halt.declare(ModelError(Cause.NO_KEY, "There is no key for the model.", remedy))
+            self._halt.declare(
+                ModelError(Cause.NO_KEY, "There is no key for the model.", NO_KEY_REMEDIES[host])
+            )
 
     @property
     def usage(self) -> Usage:

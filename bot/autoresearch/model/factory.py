@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from autoresearch.model.access import Access
 from autoresearch.model.errors import ModelError
+from autoresearch.model.remedies import Host
 from autoresearch.model.store import AnswerCache
 from autoresearch.settings.schema import Settings
 
@@ -39,6 +40,9 @@ class ModelFactory:
     spent: float = 0
     """By the earlier commands of a chain, which share one cap."""
     limits: PullRequestLimits = field(default_factory=PullRequestLimits)
+    host: Host = Host.TERMINAL
+    max_cost: float | None = None
+    """From a user at a terminal, whose key it is, in place of the setting."""
 
     _clients: list["Model"] = field(default_factory=list)
 
@@ -56,14 +60,16 @@ class ModelFactory:
         # Imported late, as a run of only the tests needs no client.
         from autoresearch.model.client import Model
 
-        cap, setting = max(settings.max_cost - self.spent, 0), "max_cost"
-        if self.limits.allowance < settings.max_cost:
+        max_cost = self.max_cost or settings.max_cost
+        cap, setting = max(max_cost - self.spent, 0), "max_cost"
+        if self.limits.allowance < max_cost:
             cap, setting = max(self.limits.allowance - self.spent, 0), "max_cost_per_pull_request"
         client = Model(
             settings.model.but(prices=None) if self.list_prices else settings.model,
             self.access,
             cap=cap,
             cap_setting=setting,
+            host=self.host,
             store=self.answers,
             reuse=reuse,
             interrupt=self.interrupt,

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from autoresearch.domain.usage import Usage
-from autoresearch.model.errors import Cause, ModelError, setting
+from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.halt import Halt
 from autoresearch.model.prices import SEARCH_DOLLARS, Pricing
+from autoresearch.model.remedies import Host, budget_remedy
 
 # With less room than this, thinking alone is likely to use it up.
 MIN_OUTPUT_TOKENS = 2_000
@@ -26,7 +27,10 @@ class Reservation:
 
 
 class Meter:
-    def __init__(self, halt: Halt, cap: float, cap_setting: str, concurrency: int, charge: Charge) -> None:
+    def __init__(
+        self, halt: Halt, cap: float, cap_setting: str, concurrency: int, charge: Charge, host: Host
+    ) -> None:
+        self._host = host
         self._charge = charge
         self._halt = halt
         self._cap = cap
@@ -85,14 +89,13 @@ class Meter:
             self._charge(cost - reservation.dollars)
 
     def exhausted(self, needed: float = 0) -> ModelError:
-        renews = self._cap_setting == "max_cost" and needed <= self._cap
         step = f" The next step alone takes about ${needed:.2f}." if needed > self._cap else ""
         if self._lost >= 0.01:
             step += f" Responses that broke off took ${self._lost:.2f}."
         return ModelError(
             Cause.BUDGET,
             f"The ${self._cap:.2f} that this run may spend is too little to finish.{step}",
-            f"{'Run it again to continue, or raise' if renews else 'Raise'} {setting(self._cap_setting)}.",
+            budget_remedy(self._host, self._cap_setting, is_enough_for_a_step=needed <= self._cap),
         )
 
     def _has_room(self, dollars: float) -> bool:

@@ -84,8 +84,8 @@ class NoBaselineError(UnavailableError):
             cause = run.broken or ("No test passed." if run.itemised else "The test command failed.")
             problem = f"Nothing could be compared, as the base's tests do not run. {cause}{last_words(run)}"
             remedy = (
-                "If something is missing, add it to `regression.setup`. Otherwise set `regression.test`, "
-                "or take `regression` out of `gates`."
+                "Fix `regression.setup` or `regression.test` in .github/autoresearch.yml on the base branch. "
+                "To try other commands first, run `autoresearch regression --setup COMMAND --test COMMAND`."
             )
         super().__init__(problem, remedy)
 

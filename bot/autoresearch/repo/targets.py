@@ -7,6 +7,7 @@ from autoresearch.errors import UsageError
 from autoresearch.repo.changes import read_files
 from autoresearch.repo.configuration import read_settings, stand_in_settings
 from autoresearch.repo.diff import Change
+from autoresearch.repo.shared_settings import SharedSettingsError
 from autoresearch.repo.symbols.index import SymbolIndex
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
@@ -15,6 +16,8 @@ from autoresearch.settings.file import SETTINGS_AND_COPY
 from autoresearch.text import globs
 from autoresearch.text.plaintext import listed
 from autoresearch.text.redaction import redact
+
+_FIX_THE_BASE = "A review uses the base's settings, so first merge a change that edits only that file."
 
 
 def symbol_index(cache: Path | None) -> SymbolIndex:
@@ -35,9 +38,11 @@ def read_target(
     try:
         settings, broken = read_settings(rules, rules_are), ""
     except UsageError as error:
-        # Otherwise no pull request could mend broken settings.
+        # Otherwise no pull request could fix broken settings.
+        if rules_are and not isinstance(error, SharedSettingsError):
+            error = UsageError(error.problem, f"{error.remedy} {_FIX_THE_BASE}")
         if not (settings_only or lenient):
-            raise
+            raise error
         settings, broken = stand_in_settings(rules), "" if settings_only else redact(str(error))
     target = ReviewTarget(about, base, head, rules, settings, index, broken_settings=broken)
     return _with_files(target, settings_only)

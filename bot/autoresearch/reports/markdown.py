@@ -10,6 +10,7 @@ from autoresearch.domain.places import Place, Side
 from autoresearch.domain.results import FileStatus, Result, Review
 from autoresearch.domain.stability import TestChange
 from autoresearch.reports import regression_wording, wording
+from autoresearch.reports.troubleshooting import folded_help
 from autoresearch.settings.schema import Mode
 from autoresearch.text.fitting import cut_to, dwindling, first_that_fits, fits
 from autoresearch.text.markdown import code, inline
@@ -44,7 +45,11 @@ def _render(name: str, review: Review, **values: object) -> str:
 
 def status(review: Review, pull_url: str = "", limit: int = _STATUS_BYTES) -> str:
     """The top of a summary: whether the change may merge, why not, and what to do next."""
-    pages = (_render("status.md.j2", review, pull_url=pull_url, most=most) for most in dwindling(_MANY_FILES))
+    folded = folded_help(*wording.obstacles(review))
+    pages = (
+        _render("status.md.j2", review, pull_url=pull_url, most=most, help=folded)
+        for most in dwindling(_MANY_FILES)
+    )
     return first_that_fits(pages, limit) or f"## Autoresearch: {wording.title(review)}\n"
 
 
@@ -57,7 +62,7 @@ def under_review(head: str) -> str:
 def breakdown(why: str, mode: Mode = Mode.ENFORCE) -> str:
     waived = "" if mode.blocks else f" {wording.never_blocks(mode)}"
     title = wording.in_mode(mode, Result.INCOMPLETE)
-    return f"## Autoresearch: {title}\n\n{inline(clipped(why, 5000))}{waived}\n"
+    return f"## Autoresearch: {title}\n\n{inline(clipped(why, 5000))}{waived}{folded_help(why)}\n"
 
 
 def summary(review: Review, *, limit: int | None = None, repository_url: str = "", pull_url: str = "") -> str:

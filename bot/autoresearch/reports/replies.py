@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from autoresearch.domain.results import Review
 from autoresearch.domain.usage import Usage
 from autoresearch.reports import answers, wording
+from autoresearch.reports.troubleshooting import folded_help
 from autoresearch.text.fitting import fits
 from autoresearch.text.markdown import fenced, inline
 from autoresearch.text.plaintext import clipped, one_line, printable
@@ -49,7 +50,7 @@ def not_recorded(why: str) -> str:
 
 
 def failure(command: str, why: str) -> str:
-    return f"**`{command}` did not finish.** {inline(why)}"
+    return f"**`{command}` did not finish.** {inline(why)}{folded_help(why)}"
 
 
 def cancelled(by: str) -> str:

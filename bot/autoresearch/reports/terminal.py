@@ -14,6 +14,7 @@ from autoresearch.domain.results import FileStatus, Level, Result, Review
 from autoresearch.domain.stability import StabilityReport, TestChange
 from autoresearch.domain.walkthrough import Walkthrough
 from autoresearch.reports import regression_wording, wording
+from autoresearch.reports.troubleshooting import help_lines
 from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import clipped, count, listed, loggable, one_line
 from autoresearch.text.wrapping import wrapped
@@ -242,8 +243,9 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
         yield (_text(f"{name}: ") + _text(gate.result, _RESULT[gate.result]) + _text(f"  {gate.reason}"))
     if since := wording.since_last_review(review):
         yield _text(since)
-    if advice := wording.how_to_accept(review):
+    if advice := wording.how_to_unblock(review):
         yield _text(advice)
+    yield from (_text(line, "dim") for line in help_lines(*wording.obstacles(review)))
     if review.effort:
         yield _text(review.effort, "dim")
     yield _text(review.verdict, _RESULT[review.verdict]) + _text(

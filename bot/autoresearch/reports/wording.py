@@ -12,6 +12,8 @@ from autoresearch.domain.usage import Usage
 from autoresearch.settings.schema import Mode, OnIncomplete
 from autoresearch.text.plaintext import clipped, count
 
+_RUN_AGAIN = "Resolve what is named above, then re-run the checks."
+
 
 def _told(review: Review, gates: Mapping[str, GateResult]) -> list[str]:
     """Each reason once, after the names of the gates that give it."""
@@ -109,6 +111,15 @@ def gate_results(review: Review) -> list[str]:
     return _told(review, {name: gate for name, gate in gates if name != "ship" and gate.reason != said})
 
 
+def obstacles(review: Review) -> list[str]:
+    """The messages that say why a review does not pass."""
+    failing = (Result.FAIL, Result.INCOMPLETE)
+    reasons = [
+        gate.reason for gate in review.gates.values() if gate.result in failing and not review.override
+    ]
+    return [review.unposted, *reasons]
+
+
 def next_steps(review: Review) -> list[str]:
     """For the author of a pull request that is held up."""
     unfinished = any(
@@ -122,7 +133,7 @@ def next_steps(review: Review) -> list[str]:
         return []
     blockers = [finding.fingerprint for finding in review.findings if review.blocks(finding)]
     blockers += [each.fingerprint for result in review.checks if result.blocks for each in result.standing]
-    steps = ["Fix what blocks it, and push." if review.verdict is Result.FAIL else "Do as it says above."]
+    steps = ["Fix what blocks it, and push." if review.verdict is Result.FAIL else _RUN_AGAIN]
     if blockers:
         name = blockers[0][:7]
         steps.append(
@@ -172,12 +183,18 @@ def audit_counts(review: Review) -> str:
     return counts + (f", {len(review.unchecked):,} no longer checked." if review.unchecked else ".")
 
 
-def how_to_accept(review: Review) -> str:
-    """For an audit that fails."""
-    if not (review.scope and any(map(review.blocks, review.findings))):
+def how_to_unblock(review: Review) -> str:
+    """For a terminal."""
+    if not any(map(review.blocks, review.findings)):
         return ""
+    if review.scope:
+        return (
+            "Fix each blocking finding, or accept it: `autoresearch accept ID --reason TEXT`. "
+            "`--all` accepts them all."
+        )
     return (
-        "Mend what blocks, or accept it: `autoresearch accept ID --reason TEXT`. `--all` accepts everything."
+        "If a blocking finding is wrong, add `--fail-on never` to pass here, "
+        "and comment `/autoresearch dismiss ID REASON` on the pull request."
     )
 
 

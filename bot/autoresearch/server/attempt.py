@@ -10,6 +10,7 @@ from autoresearch.errors import ExplainedError, UnavailableError
 from autoresearch.github.app import GoneError
 from autoresearch.github.errors import RateLimitError
 from autoresearch.model.factory import ModelFactory
+from autoresearch.model.remedies import Host
 from autoresearch.progress import progress_to
 from autoresearch.repo.remote import RemoteRefusedError
 from autoresearch.sandbox import environment
@@ -47,7 +48,12 @@ def _context(config: WorkerConfig, claim: JobClaim, database: Database, cache: P
     timer.start()
     charge = DailyBudget(database, settings, job.installation).charge
     models = ModelFactory(
-        config.access, interrupt, DatabaseAnswerCache(database, job.tenant), charge, list_prices=True
+        config.access,
+        interrupt,
+        DatabaseAnswerCache(database, job.tenant),
+        charge,
+        list_prices=True,
+        host=Host.APP,
     )
     no_code = None if settings.runs_code(job.repository) else UNLISTED
     executors = Executors(_without_secrets(os.environ), interrupt, no_code=no_code, whole_env=os.environ)

@@ -16,7 +16,7 @@ from autoresearch.settings.typed_yaml import read_yaml
 SETTINGS_PATHS = (".github/autoresearch.yml", ".github/autoresearch.yaml")
 SETTINGS_AND_COPY = (*SETTINGS_PATHS, SHARED_PATH)
 ACCEPTED_PATH = ".github/autoresearch-accepted.yml"
-_REMEDY = "Correct the file; config/autoresearch.example.yml shows every setting."
+_REMEDY = "Correct the file, then check it with `autoresearch doctor`."
 
 Location = Sequence[int | str]
 

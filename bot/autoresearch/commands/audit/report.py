@@ -28,6 +28,6 @@ def standing(review: Review) -> AuditStanding | None:
         "No longer checked": [(each.finding, each.why) for each in review.unchecked],
     }
     text = _TEMPLATES.render(
-        "standing.md.j2", review=review, lists=lists, advice=wording.how_to_accept(review)
+        "standing.md.j2", review=review, lists=lists, advice=wording.how_to_unblock(review)
     )
     return AuditStanding(wording.audit_counts(review), text)
