@@ -134,7 +134,9 @@ def apply_memory(run: ReviewRun, recalled: Recollection, models: ModelFactory) -
         return run
     model.finish_within(_MATCHING_SECONDS)
     try:
-        findings = fold(run.target, findings, previous, recalled.matcher.lessons(model, remarks))
+        findings = fold(
+            run.target, findings, previous, recalled.matcher.lessons(model, remarks), run.accepted
+        )
     except ExplainedError as error:
         run = run.noting(redact(f"Memory folded nothing new. {error}"))
     return replace(run, found=replace(found, findings=findings, usage=found.usage + model.usage))

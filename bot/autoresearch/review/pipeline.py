@@ -1,6 +1,7 @@
 """The stages of a review, in order. Each reviewer knows what the scanners and the one before it found."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 
 from autoresearch.domain.hits import Scan
@@ -18,6 +19,7 @@ from autoresearch.review.pipeline_result import PipelineResult
 from autoresearch.review.reviewers.choice import plan_review, review_batch, reviewers_for, why_a_panel
 from autoresearch.review.scope.schedule import run_within_budget
 from autoresearch.review.scope.whole_change import WholeChange
+from autoresearch.review.tracking.accepted import acceptances
 from autoresearch.review.tracking.candidates import CheckedBatch, add_candidates
 from autoresearch.review.tracking.earlier import follow, known_findings
 from autoresearch.review.tracking.hits import add_hits
@@ -85,7 +87,8 @@ def review(
         # Again, since a hit may have stood behind a model's finding that has now been closed.
         findings, hits = add_hits(target, scan, findings, with_model=True)
     effort = effort_spent(plans, all_checked, why_a_panel(target, options))
-    findings = mark_new(target, apply_said(findings, said), previous.findings)
+    accepted = acceptances(target, scan, findings, datetime.now(UTC).date(), options.dismissed).accepted
+    findings = mark_new(target, apply_said(findings, said), previous.findings, accepted)
     notes += [*uncompared, *unheard, *model.notes]
     return PipelineResult(
         findings, scan, hits, runs, model.usage, notes, effort, team_checks, issues, walkthrough

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from autoresearch.domain.acceptance import UncheckedFinding
+from autoresearch.domain.acceptance import AcceptedFinding, UncheckedFinding
 from autoresearch.domain.candidates import CandidateRecord
 from autoresearch.domain.commands import MODEL_GATES
 from autoresearch.domain.findings import Finding, Status, ranked
@@ -73,10 +73,14 @@ class ReviewRun:
             self.target, self.found.scan, self._counted, self.at.date(), self.options.dismissed
         )
 
+    @property
+    def accepted(self) -> dict[str, AcceptedFinding]:
+        """By fingerprint."""
+        return self._acceptances.accepted if self._acceptances else {}
+
     @cached_property
     def _current(self) -> list[Finding]:
-        accepted = self._acceptances.accepted if self._acceptances else {}
-        return [finding for finding in self._counted if finding.fingerprint not in accepted]
+        return [finding for finding in self._counted if finding.fingerprint not in self.accepted]
 
     @cached_property
     def _counted(self) -> list[Finding]:
@@ -111,7 +115,7 @@ class ReviewRun:
         found, model_off = self.found, self.options.model_off
         if found is None:
             return {}
-        accepted = self._acceptances.accepted.values() if self._acceptances else ()
+        accepted = self.accepted.values()
         return {
             gate: replace(
                 gate_coverage(self.target, found, self._records, gate, model_off),
@@ -125,7 +129,7 @@ class ReviewRun:
         target, found, options, settings = self.target, self.found, self.options, self.target.settings
         threshold = settings.fail_on.severity
         current = ranked(self._current, threshold)
-        accepted = self._acceptances.accepted if self._acceptances else {}
+        accepted = self.accepted
         verdict = decide(
             current,
             replace(

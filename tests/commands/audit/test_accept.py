@@ -51,7 +51,10 @@ def test_after_accepting_all_only_a_new_fault_fails_the_audit(keyless, accept, r
     ("edit", "still_accepted"),
     [
         ({"tool.py": f"import sys\n\n\n{TOOL}"}, 1),
-        ({"tool.py": TOOL.replace(CALL, f"if request.ok:\n        {CALL}  # see the ticket")}, 1),
+        ({"tool.py": TOOL.replace(CALL, f"\n    {CALL}  # see the ticket")}, 1),
+        ({"tool.py": f"{TOOL}\n\ndef other():\n    return 1\n"}, 1),
+        ({"tool.py": TOOL.replace(CALL, f"become_root()\n    {CALL}")}, 0),
+        ({"tool.py": TOOL.replace("listing():", "show():\n    become_root()")}, 0),
         ({"tool.py": TOOL.replace("\n", "\r\n")}, 1),
         ({"tool.py": TOOL.replace("listing", "show")}, 1),
         ({"tool.py": None, "lib/files.py": TOOL}, 1),
@@ -70,7 +73,7 @@ def test_it_follows_moved_code_and_not_edited_code(keyless, accept, repo, forget
         forget()
 
 
-@pytest.mark.parametrize("edit", [{"tool.py": f"{TOOL}    {CALL}\n"}, {"copy.py": TOOL}])
+@pytest.mark.parametrize("edit", [{"tool.py": f"{TOOL}\n\ndef again():\n    {CALL}\n"}, {"copy.py": TOOL}])
 def test_a_copy_of_accepted_code_is_new(keyless, accept, repo, edit):
     keyless()
     accept()
@@ -113,15 +116,72 @@ def test_it_comes_back_when_it_expires_and_can_be_accepted_again(keyless, accept
 
 
 def test_it_comes_back_when_it_grows_worse(keyless, accept, repo):
-    harmless = TOOL.replace("listing():", "listing(given):\n    name = given").replace(
-        'request.args["folder"]', "name"
-    )
-    repo.commit({"tool.py": harmless})
     keyless()
     accept()
-    repo.edit("tool.py", "name = given", 'name = request.args["name"]')
+    repo.edit(ACCEPTED, "CRITICAL", "MEDIUM")
     run = keyless()
     assert run.status == 1 and "the severity has grown from medium to critical" in run.out
+
+
+GUARD = "require_staff(request)"
+
+
+@pytest.mark.parametrize(
+    ("path", "before", "old", "new", "status"),
+    [
+        ("tool.py", TOOL.replace(CALL, f"{GUARD}\n    {CALL}"), GUARD, "log(request)", 1),
+        ("tool.py", f"import os\nfrom flask import request\n{GUARD}\n{CALL}\n", GUARD, "log(request)", 1),
+        ("tool.py", f"import os\nfrom flask import request\n{CALL}\n", "import os", "import os, sys", 0),
+        (".github/workflows/a.yml", WORKFLOW, "ubuntu-latest", "ubuntu-24.04", 0),
+    ],
+)
+def test_a_hit_comes_back_when_what_guards_it_is_edited(
+    keyless, accept, repo, path, before, old, new, status
+):
+    repo.commit({path: before})
+    keyless()
+    accept()
+    repo.edit(path, old, new)
+    run = keyless()
+    assert (run.status, "the function around it" in run.out) == (status, bool(status))
+
+
+@pytest.mark.parametrize(("outcome", "status"), [("upheld", 1), ("refuted", 0)])
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_models_finding_is_rechecked_when_its_function_is_edited(
+    audit, accept, repo, panel, forget, fresh, outcome, status
+):
+    audit()
+    accept()
+    repo.edit("app.py", "store.audit(request)", GUARD)
+    if fresh:
+        forget()
+    panel.attacks, panel.recheck = [], lambda _: {"outcome": outcome}
+    assert audit().status == status
+
+
+@pytest.mark.parametrize(("guard", "status"), [(GUARD, 0), ("log(request)", 1)])
+def test_a_pull_request_cannot_bring_an_accepted_hit_without_its_guard(
+    keyless, accept, workflow, repo, guard, status
+):
+    repo.commit({"tool.py": TOOL.replace(CALL, f"{GUARD}\n    {CALL}")})
+    keyless()
+    accept()
+    text = repo.read(ACCEPTED)
+    repo.commit({"tool.py": TOOL.replace(CALL, f"{guard}\n    {CALL}")})
+    repo.on_main({ACCEPTED: text}, then="merge")
+    assert workflow.run().status == status
+
+
+def test_an_accepted_finding_takes_no_thread_from_another(keyless, accept, workflow, repo, panel):
+    keyless()
+    accept()
+    text = repo.read(ACCEPTED)
+    repo.commit({"app.py": APP})
+    repo.on_main({ACCEPTED: text, ".github/autoresearch.yml": "max_comments: 1"}, then="merge")
+    panel.attacks = [OPEN_DOOR]
+    workflow.run()
+    assert [thread.path for thread in workflow.pull.threads] == ["app.py"]
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,7 @@ def apply_results(run: ReviewRun, command: SlashCommand, rights: Rights) -> Revi
     assert run.found
     findings = [
         f.but(tester=command.comment.author) if f.status is Status.WITHDRAWN and f.fingerprint in tried else f
-        for f in mark_new(target, run.found.findings, run.previous.findings)
+        for f in mark_new(target, run.found.findings, run.previous.findings, run.accepted)
     ]
     return replace(run, found=replace(run.found, findings=findings))
 

@@ -4,22 +4,26 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from itertools import product
 
 from autoresearch.domain.acceptance import AcceptedFinding
 from autoresearch.domain.findings import Category, Confidence, Evidence, Finding, Label, Status
 from autoresearch.domain.hits import Hit, Scan
 from autoresearch.domain.places import Place, Side
 from autoresearch.errors import ExplainedError
+from autoresearch.repo.symbols.languages import grammar_of
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.scanners.suppressions import ignored_by_comment
 from autoresearch.review.tracking.code import (
     bare,
     context_of,
     files_holding,
+    has_context,
     is_minified,
     minified_hash,
     standing_places,
 )
+from autoresearch.review.tracking.earlier import STALE
 from autoresearch.review.tracking.sameness import hit_is_on, is_accepted_problem
 from autoresearch.review.tracking.status import watch
 from autoresearch.review.verify.quotes import spans_of
@@ -125,13 +129,13 @@ def _covered(
         return [f for f in own if is_accepted_problem(entry, f, None, same_context=False)]
     groups = []
     for place in _places(target, entry):
-        same = context_of(target, place.path, place.symbol) == entry.context
+        same = has_context(target, place, entry.context, entry.symbol)
+        # An edit beside accepted code can be what makes it dangerous. A hit in a file such as a workflow
+        # has no function around it, and an entry that was written by hand names none.
+        unedited, stands_alone = same or (is_audit and not entry.context), not grammar_of(place.path)
         free = (f for f in findings if f.place.path == place.path and f.fingerprint not in taken)
-        # An edit beside accepted code can be what makes it dangerous.
-        group = [
-            f for f in free if is_accepted_problem(entry, f, place, same) and (is_audit or same or f.rule)
-        ]
-        groups.append(group)
+        held = (f for f in free if unedited or (f.rule and stands_alone))
+        groups.append([f for f in held if is_accepted_problem(entry, f, place, same)])
     best = max(groups, key=lambda g: (any(f.fingerprint == entry.id for f in g), bool(g)), default=[])
     return best if is_audit or not (best and _is_copied(target, entry)) else []
 
@@ -147,7 +151,7 @@ def _by_file(target: ReviewTarget, findings: Sequence[Finding], today: date, res
             continue
         covered = _covered(target, entry, findings, result.accepted)
         if not covered and entry.id in by_id and (entry.code or entry.context):
-            result.ended.setdefault(entry.id, "the code has changed")
+            result.ended.setdefault(entry.id, "the code has changed, or the function around it")
         for finding in covered:
             if entry.until and entry.until < today:
                 result.ended[finding.fingerprint] = f"the acceptance ended on {entry.until}"
@@ -202,7 +206,10 @@ def accepted_as_known(target: ReviewTarget, gate: str, findings: Sequence[Findin
             for place in _places(target, entry)
             if (file := target.change.by_path.get(place.path)) and file.reviewable
         ]
-        if not places or any(not f.rule for f in _covered(target, entry, still_open, ())):
+        if not places or any(
+            not f.rule and is_accepted_problem(entry, f, place, same_context=True)
+            for f, place in product(still_open, places)
+        ):
             continue
         names.add(entry.id)
         finding = Finding(
@@ -220,4 +227,6 @@ def accepted_as_known(target: ReviewTarget, gate: str, findings: Sequence[Findin
             evidence=Evidence.VERIFIED,
             status=Status.OPEN,
         )
-        yield watch(target, finding, (), ())
+        # An edit may have mended it, so it is rechecked.
+        edited = entry.context and not has_context(target, places[0], entry.context, entry.symbol)
+        yield finding.but(watched={places[0].path: STALE}) if edited else watch(target, finding, (), ())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 
 from autoresearch.domain.places import Place, Side
 from autoresearch.repo.search import lines_with
@@ -15,6 +16,7 @@ from autoresearch.values import digest
 _TOKEN = re.compile(
     r"""(?P<string>"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?)|(?<!\S)(?:\#|//|--[ \t]|/\*|<!--).*"""
 )
+_IMPORT = re.compile(r"(?m)^(?:import|from|use|using|#include) [^;\n]*;?$")
 _SHORTEST_SEARCH, _LONGEST_SEARCH, _MOST_MATCHES = 6, 200, 200
 _MINIFIED_LINE = 500
 
@@ -55,14 +57,31 @@ def files_holding(target: ReviewTarget, code: str) -> list[str]:
     return [path for path in dict.fromkeys(path for path, _ in found) if path != ACCEPTED_PATH]
 
 
-def context_of(target: ReviewTarget, path: str, symbol: str) -> str:
-    """A hash of that definition, or with no symbol of all that stands outside definitions."""
+def _context(target: ReviewTarget, path: str, symbol: str) -> str:
     document, definitions = target.document(path), target.outline(path).definitions
     spans = [range(d.start, d.end + 1) for d in definitions if d.qualified == symbol or not symbol]
     within = {number for span in spans for number in span}
     lines = enumerate(document.lines if document else (), 1)
     code = "\n".join(line for number, line in lines if (number in within) == bool(symbol))
-    return digest("".join(without_comments(code).split()), length=8)
+    return without_comments(code if symbol else _IMPORT.sub("", code))
+
+
+def _hash(code: str) -> str:
+    return digest("".join(code.split()), length=8)
+
+
+def context_of(target: ReviewTarget, path: str, symbol: str) -> str:
+    """A hash of that definition, or with no symbol of all that stands outside definitions, less imports."""
+    return _hash(_context(target, path, symbol))
+
+
+def has_context(target: ReviewTarget, place: Place, context: str, old_symbol: str) -> bool:
+    """Whether the definition around the place has that hash, if it is given its old name back."""
+    code = _context(target, place.path, place.symbol)
+    name, old_name = (symbol.rpartition(".")[2] for symbol in (place.symbol, old_symbol))
+    uses = re.finditer(re.escape(name), code) if name and name != old_name else ()
+    renamed = (code[: use.start()] + old_name + code[use.end() :] for use in islice(uses, _MOST_MATCHES))
+    return _hash(code) == context or context in map(_hash, renamed)
 
 
 def is_minified(code: str) -> bool:

@@ -11,7 +11,7 @@ from autoresearch.review.tracking.known import KnownFindings
 from autoresearch.review.verify.quotes import hiding_place, places_of
 
 # No patch has this id, so a finding that watches it is rechecked until a recheck succeeds.
-_STALE = "stale"
+STALE = "stale"
 
 
 def _find(target: ReviewTarget, scope: ReviewScope, place: Place) -> Place | None:
@@ -57,7 +57,7 @@ def _follow(target: ReviewTarget, scope: ReviewScope, earlier: Finding) -> tuple
     if moved := earlier.is_open and not (found or earlier.gone) and hiding_place(target, expected):
         found, earlier = moved, earlier.but(hidden=True)
     place = found or expected
-    watched = {place.path: _STALE} | {scope.moves.get(p, p): patch for p, patch in earlier.watched.items()}
+    watched = {place.path: STALE} | {scope.moves.get(p, p): patch for p, patch in earlier.watched.items()}
     finding = earlier.but(place=place, gone=found is None, watched=watched)
     same_patches = all(target.change.patch_id(path) == patch for path, patch in watched.items())
     fix_undone = earlier.status is Status.FIXED and bool(found) and (same_patches or earlier.gone)
@@ -81,7 +81,7 @@ def _follow(target: ReviewTarget, scope: ReviewScope, earlier: Finding) -> tuple
     if fix_undone:
         finding = finding.but(status=Status.NEW, verification="The fix was undone.", objector="")
     if uses_changed:
-        return finding.but(watched=watched | {place.path: _STALE}), True
+        return finding.but(watched=watched | {place.path: STALE}), True
     file = target.change.by_path.get(place.path)
     return finding, not as_judged and not (file and file.refused)
 

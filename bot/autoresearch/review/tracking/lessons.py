@@ -37,6 +37,7 @@ def fold(
     findings: Iterable[Finding],
     previous: Sequence[Finding],
     lessons: Mapping[str, Lesson],
+    accepted: Collection[str],
 ) -> list[Finding]:
     """`lessons` are by fingerprint. Threads are given out again, so that a folded finding uses up none."""
     threaded = _threaded(previous)
@@ -47,7 +48,7 @@ def fold(
         for f in findings
     )
     return mark_new(
-        target, [f.but(lesson=lessons.get(f.fingerprint, f.lesson)) for f in unthreaded], previous
+        target, [f.but(lesson=lessons.get(f.fingerprint, f.lesson)) for f in unthreaded], previous, accepted
     )
 
 

@@ -82,11 +82,17 @@ def is_due_a_thread(target: ReviewTarget, finding: Finding) -> bool:
     )
 
 
-def mark_new(target: ReviewTarget, findings: Sequence[Finding], previous: Iterable[Finding]) -> list[Finding]:
-    """Only what was not open before is new. New findings get a thread, blockers first."""
+def mark_new(
+    target: ReviewTarget, findings: Sequence[Finding], previous: Iterable[Finding], accepted: Collection[str]
+) -> list[Finding]:
+    """Only what was not open before is new. New findings get a thread, blockers first.
+
+    One that is `accepted` takes no place from another, since its thread waits until the acceptance ends.
+    """
     threshold = target.settings.fail_on.severity
-    eligible = [f for f in ranked(findings, threshold) if is_due_a_thread(target, f)]
-    chosen = {finding.fingerprint for finding in eligible[: target.settings.max_comments]}
+    eligible = [f.fingerprint for f in ranked(findings, threshold) if is_due_a_thread(target, f)]
+    shown = [name for name in eligible if name not in accepted]
+    chosen = set(eligible).difference(shown[target.settings.max_comments :])
     was_open = {finding.fingerprint for finding in previous if finding.is_open}
     return [
         f.but(
