@@ -162,6 +162,15 @@ def test_with_nothing_staged_all_files_are_read_but_never_by_the_model(hooked, m
     assert model.requests == []
 
 
+def test_all_files_are_read_also_with_something_staged(hooked):
+    hooked.commit({KEYS: LEAK}, "--no-verify")
+    stage(hooked, {"shop/more.py": HARMLESS})
+    status, said = attempt(hooked, "pre-commit", "run", "-a")
+    assert (status, f"{KEYS}:1" in said) == (1, True)
+    assert attempt(hooked, "pre-commit", "run")[0] == 0
+    assert commit(hooked, "-a")[0] == 0
+
+
 def test_a_push_is_reviewed_by_the_model(hooked, model, panel):
     hooked.commit(AFTER, "--no-verify")
     panel.claims = [DIVISION]

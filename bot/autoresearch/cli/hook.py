@@ -1,8 +1,12 @@
 """Works out what the pre-commit tool is asking about."""
 
 import os
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 from autoresearch.cli.review import review_locally, review_options
 from autoresearch.cli.session import Session
@@ -14,12 +18,27 @@ from autoresearch.repo.tree import Tree
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.repo.worktree import empty_tree
 
+_RUNNER = re.compile(r"(?:-m)?pre[-_]commit(?:\.exe|-[\d.]+\.pyz)?")
+# As argparse reads it: abbreviated, or among other short flags.
+_ALL_FILES = re.compile(r"--a[-a-z]*|-v*av*")
+
 
 def _has_staged_change() -> bool:
     """A merge is one, even if its conflicts were all resolved our way."""
     with UserRepository.containing(Path.cwd()) as git:
         head = Tree(git, git.commit("HEAD") or empty_tree(git))
         return bool(git.commit("MERGE_HEAD") or staged_tree(git).differences(head))
+
+
+def _asks_for_every_file() -> bool:
+    """pre-commit tells a hook nothing of `--all-files`, so its own command line is read."""
+    for process in psutil.Process().parents():
+        with suppress(psutil.Error):
+            words = process.cmdline()
+            for at, word in enumerate(words):
+                if _RUNNER.fullmatch(Path(word).name) and words[at + 1 : at + 2] == ["run"]:
+                    return any(map(_ALL_FILES.fullmatch, words[at + 1 :]))
+    return False
 
 
 def _start_of_push(base: str, head: str) -> str:
@@ -42,7 +61,7 @@ def run_hook(gates: str, no_model: bool, given: Mapping[str, str | None]) -> int
     pushed = os.environ.get("PRE_COMMIT_LOCAL_BRANCH")
     if base and head and pushed:
         base = _start_of_push(base, head)
-    staged = not (head or pushed) and _has_staged_change()
+    staged = not (head or pushed) and _has_staged_change() and not _asks_for_every_file()
     if head or staged:
         options = review_options("review", gates, no_model=no_model, staged=staged)
         return review_locally(Session(), PredictArguments.parse(given), base, head, options)
