@@ -146,3 +146,28 @@ def test_a_doubted_critical_on_an_open_medium_is_shown_as_in_doubt(workflow, rep
     workflow.run()
     screen = first_screen(workflow.summary)
     assert "In doubt" in screen and "depends on the caller" in screen, screen
+
+
+def test_a_lowered_report_of_an_open_medium_is_listed_once_and_checked_again(workflow, repo, panel):
+    panel.claims, panel.same = [PAGING], lambda *_: True
+    workflow.run()
+    repo.edit("shop/orders.py", "start + 20]", "start + 21]")
+    panel.claims = [PAGING | {"title": "A page shows hidden rows", "severity": "CRITICAL"}]
+    panel.ruling = lambda _: {"severity": "MEDIUM", "explanation": "The rows are public."}
+    run = workflow.run()
+    screen = first_screen(workflow.summary)
+    assert (run.status, len(run.json["findings"]), len(workflow.pull.threads)) == (0, 1, 1)
+    assert "Lowered to medium" in screen and "rows are public" in screen, screen
+    repo.edit("shop/orders.py", "start + 21]", "start + 22]")
+    panel.claims, panel.recheck = [], lambda _: {"outcome": "upheld", "severity": "CRITICAL"}
+    assert workflow.run().status == 1
+
+
+def test_an_audit_lists_a_hit_once_when_a_report_of_it_is_lowered(cli, repo, panel):
+    repo.commit({"job.py": "import os\n\n\ndef run(name):\n    os.system('ls ' + name)\n"})
+    panel.attacks = [claim("job.py", "os.system(", "Any command can be run", severity="CRITICAL", cwe=78)]
+    panel.triage = panel.ruling = lambda _: {"severity": "MEDIUM"}
+    for _ in range(2):
+        run = cli("security", "--scope", "job.py")
+        assert (run.status, len(run.json["findings"])) == (0, 1)
+        assert [each["why"] for each in run.json["set_aside"]] == ["Lowered to medium"]

@@ -101,6 +101,7 @@ def _continued(target: ReviewTarget, old: Finding, new: Finding) -> Finding:
         return new.but(
             status=old.status,
             severity=worst,
+            raised_as=old.raised_as,
             triage=old.triage,
             watched=old.watched,
             verification=old.verification,

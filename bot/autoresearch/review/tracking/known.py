@@ -69,6 +69,13 @@ class KnownFindings:
             if known.is_open and finding.blocks(self._threshold):
                 known = self._keep(known.but(severity=worse(known.severity, finding.severity)))
             return known, False
+        if known and _can_carry(known, finding):
+            lowered = known.but(
+                raised_as=finding.worst_rating,
+                verification=finding.verification,
+                watched=finding.watched | known.watched,
+            )
+            return self._keep(lowered), False
         name = unused_fingerprint(finding, self.entries.keys() | self._pending)
         # A lesser twin cannot say why this one does not block. It is listed for that, and gets no thread.
         return self._keep(finding.but(fingerprint=name, late=finding.late or known is not None)), True
@@ -82,6 +89,14 @@ def unused_fingerprint(finding: Finding, taken: Collection[str]) -> str:
     """A second problem in the same place has its ordinal hashed in."""
     names = chain([finding.fingerprint], (digest(finding.fingerprint, n, length=12) for n in count(2)))
     return next(name for name in names if name not in taken)
+
+
+def _can_carry(known: Finding, lowered: Finding) -> bool:
+    """Whether the lesser twin can say that it was lowered, and is checked again when that ruling lapses."""
+    both_stand = all(each.is_open and each.upheld for each in (known, lowered))
+    alike = (known.gate, known.introduced) == (lowered.gate, lowered.introduced)
+    # A hit is checked again only by triage, which a LOW one never gets.
+    return both_stand and alike and (not known.rule or known.triage in (Triage.UPHELD, Triage.UNSURE))
 
 
 def _may_return(finding: Finding) -> bool:
