@@ -32,12 +32,12 @@ _SPECIAL = {"160000": "submodule", "120000": "symbolic link"}
 _KINDS: dict[str, Literal["added", "removed", "renamed"]] = {"A": "added", "D": "removed", "R": "renamed"}
 
 
-class _Entry(NamedTuple):
+class DiffEntry(NamedTuple):
     file: FileChange
     mode: str
 
 
-def _entries(git: Git, base: str, head: str) -> Iterator[_Entry]:
+def diff_entries(git: Git, base: str, head: str) -> Iterator[DiffEntry]:
     raw = git.run("diff-tree", "-r", "-z", "--raw", "-M", "-l2000", "--ignore-submodules=none", base, head)
     fields = iter(raw.split(b"\0")[:-1])
     for about in fields:
@@ -50,16 +50,16 @@ def _entries(git: Git, base: str, head: str) -> Iterator[_Entry]:
             blob=blob if mode in REGULAR_MODES else "",
             old_blob=old_blob if old_mode in REGULAR_MODES else "",
         )
-        yield _Entry(file, old_mode if status == "D" else mode)
+        yield DiffEntry(file, old_mode if status == "D" else mode)
 
 
 def renames(base: Tree, head: Tree) -> dict[str, str]:
     """From each moved file's old path to its new one."""
-    files = (entry.file for entry in _entries(head.git, base.oid, head.oid))
+    files = (entry.file for entry in diff_entries(head.git, base.oid, head.oid))
     return {file.old_path: file.path for file in files if file.kind == "renamed"}
 
 
-def _by_name(entry: _Entry, exclusions: Exclusions) -> FileChange:
+def _by_name(entry: DiffEntry, exclusions: Exclusions) -> FileChange:
     file = entry.file
     reason = exclusions.reason(file.path)
     old_reason = reason if file.old_path == file.path else exclusions.reason(file.old_path)
@@ -158,7 +158,9 @@ def read_files(
 ) -> tuple[FileChange, ...]:
     """Every file that differs. `rules` is the tree whose attributes and headers say what to skip."""
     git = head.git
-    wanted = (e for e in _entries(git, base.oid, head.oid) if not scope or globs.matches(scope, e.file.path))
+    wanted = (
+        e for e in diff_entries(git, base.oid, head.oid) if not scope or globs.matches(scope, e.file.path)
+    )
     entries = list(islice(wanted, MAX_LISTED_FILES + 1))
     if len(entries) > MAX_LISTED_FILES:
         limit = f"{TOO_MANY_FILES} {MAX_LISTED_FILES:,} files, so none was read. Split it."

@@ -5,12 +5,14 @@ It walks the changes once, from the oldest, and moves every finding's lines alon
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from autoresearch.commands.backtest.merged import MergedChange
 from autoresearch.domain.outcomes import Aftermath, ChangeOutcome, FindingOutcome, LaterCommit
-from autoresearch.repo.git import Git, path_from
+from autoresearch.repo.changes import diff_entries
+from autoresearch.repo.diff import FileChange
+from autoresearch.repo.git import Git
 
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@", re.MULTILINE)
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--text", "--ignore-space-at-eol")
@@ -25,24 +27,7 @@ class FollowedLines(NamedTuple):
     last: int
 
 
-class EditedFile(NamedTuple):
-    old_path: str
-    path: str
-    old_blob: str
-    blob: str
-    """Empty if no file is left."""
-
-
-def _edits(git: Git, change: MergedChange) -> Iterator[EditedFile]:
-    fields = iter(git.run("diff-tree", "-r", "-z", "-M", change.base, change.head).split(b"\0")[:-1])
-    for entry in fields:
-        _, mode, old_blob, blob, status = entry.decode().split()
-        old_path = path_from(next(fields))
-        path = path_from(next(fields)) if status.startswith("R") else old_path
-        yield EditedFile(old_path, path, old_blob, blob if mode.startswith("100") else "")
-
-
-def _hunks(git: Git, edit: EditedFile) -> list[tuple[int, int, int]]:
+def _hunks(git: Git, edit: FileChange) -> list[tuple[int, int, int]]:
     """The first old line of each, and how many lines it takes out and puts in."""
     patch = git.run("diff", *_PLAIN, "-U0", "--inter-hunk-context=0", edit.old_blob, edit.blob, "--")
     return [(int(at), int(out or 1), int(put or 1)) for at, out, put in _HUNK.findall(patch)]
@@ -62,9 +47,8 @@ def _moved(lines: FollowedLines, hunks: Sequence[tuple[int, int, int]]) -> Follo
 def _follow(git: Git, change: MergedChange, followed: dict[str, list[FollowedLines]]) -> list[FindingKey]:
     """Moves `followed` past the change. Returns the findings that it touches, and follows them no more."""
     touched = []
-    edited = [
-        (edit, followed.pop(edit.old_path)) for edit in _edits(git, change) if edit.old_path in followed
-    ]
+    edits = (entry.file for entry in diff_entries(git, change.base, change.head))
+    edited = [(edit, followed.pop(edit.old_path)) for edit in edits if edit.old_path in followed]
     for edit, all_lines in edited:
         hunks = _hunks(git, edit) if edit.blob else []
         for lines in all_lines:
