@@ -11,7 +11,7 @@ from random import Random
 import pytest
 from markdown_it import MarkdownIt
 
-from autoresearch.commands.learn.markers import marked, own_page
+from autoresearch.commands.learn.markers import add_marker, own_page
 from autoresearch.commands.learn.references import LONGEST_PARAGRAPH, ReferenceKind, references
 from autoresearch.commands.learn.validation import unlinked
 from autoresearch.commands.loop.arguments import LoopArguments
@@ -356,7 +356,7 @@ def test_a_quote_is_found_on_its_line_however_it_is_spaced():
 
 def test_what_we_mark_or_escape_reads_back():
     for text in texts((" -->", ",", "%", "é", "*", "\\", "&", "<", "@", "#")):
-        page = own_page("a.md", marked("a.md", text, [f"f{text}"], {}))
+        page = own_page("a.md", add_marker("a.md", text, [f"f{text}"], {}))
         assert (page.text, page.sources) == (text, (f"f{text}",))
         marker = markers.Marker(markers.MarkerKind.REPLY, "1", "QQ==")
         assert markers.Marker.of(f"{marker}{text}") == marker

@@ -8,7 +8,7 @@ from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import Prefix, Question, estimate_tokens
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.context.excerpts import heading, numbered
+from autoresearch.review.context.excerpts import heading, number_line
 from autoresearch.review.verify.placing import locate
 from autoresearch.settings.severity import Severity
 from autoresearch.text.templates import Templates
@@ -44,7 +44,7 @@ class _Remarks(Value):
 
 def _diff(file: FileChange) -> str:
     hunks = (
-        "\n".join(numbered(line.new or line.old or 0, line.text, line.mark) for line in hunk)
+        "\n".join(number_line(line.new or line.old or 0, line.text, line.mark) for line in hunk)
         for hunk in file.hunks
     )
     return f"{heading(file)}\n" + "\n...\n".join(hunks)
@@ -55,7 +55,7 @@ def prefix(target: ReviewTarget) -> Prefix[_Remarks]:
     files = [file for file in target.change.files if file.reviewable]
     diffs = [_diff(file) for file in files]
     texts = {
-        file.path: "\n".join(numbered(number, line) for number, line in enumerate(document.masked, 1))
+        file.path: "\n".join(number_line(number, line) for number, line in enumerate(document.masked, 1))
         for file in files
         if file.kind != "added" and (document := target.document(file.path))
     }

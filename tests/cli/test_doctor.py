@@ -6,11 +6,11 @@ import pytest
 
 from autoresearch.cli import doctor
 from autoresearch.cli.main import app
-from autoresearch.cli.workflow_file import WORKFLOW_PATH, faults, filled, template
+from autoresearch.cli.workflow_file import WORKFLOW_PATH, faults, render_workflow, template
 from tests.fakes.model import HttpError, Stop, ToolCall
 from tests.support.organisation import SHARED
 
-WORKFLOW = filled("octo/gate", "v1")
+WORKFLOW = render_workflow("octo/gate", "v1")
 SETTINGS, OWNERS = ".github/autoresearch.yml", ".github/CODEOWNERS"
 NOTHING = {"findings": [], "ballots": [], "outside_cause": "", "ruling": None}
 

@@ -7,7 +7,7 @@ import pytest
 from autoresearch.errors import UnavailableError
 from autoresearch.github.conversation import read_conversation
 from autoresearch.github.pulls import PullAddress
-from autoresearch.github.stored_state import recall
+from autoresearch.github.stored_state import read_review_state
 from autoresearch.model.access import Access
 from autoresearch.model.prices import Pricing
 from autoresearch.settings.schema import ModelSettings
@@ -34,7 +34,7 @@ def overloaded_verifier(model, panel):
 
 
 def spent(app):
-    return recall(read_conversation(app.host.api, PullAddress("octo/shop", 1))).spent_usd
+    return read_review_state(read_conversation(app.host.api, PullAddress("octo/shop", 1))).spent_usd
 
 
 @pytest.mark.usefixtures("overloaded_verifier")

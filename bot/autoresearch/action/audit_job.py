@@ -85,7 +85,7 @@ def _options(runner: Runner) -> ReviewOptions:
 
 
 @contextmanager
-def _discreetly() -> Iterator[None]:
+def _hide_findings() -> Iterator[None]:
     """Progress lines can name a finding's file, and the text of a bug can quote a finding."""
     try:
         with progress_to(None):
@@ -193,5 +193,5 @@ def run_audit(runner: Runner) -> int:
     branch = _branch(runner, api)
     if not branch.public:
         return _audit(runner, api, branch)
-    with _discreetly():
+    with _hide_findings():
         return _audit(runner, api, branch)

@@ -9,7 +9,7 @@ from autoresearch.action.runner import Runner
 from autoresearch.errors import UsageError
 from autoresearch.github.conversation import read_conversation
 from autoresearch.github.errors import ForbiddenError, GitHubError
-from autoresearch.github.stored_state import recall
+from autoresearch.github.stored_state import read_review_state
 from autoresearch.pull_request.fetching import fetch_target
 from autoresearch.pull_request.jobs import read_job, ship_review
 from autoresearch.pull_request.load import LoadedPull
@@ -40,7 +40,7 @@ def run_ship(runner: Runner) -> int:
         # After the slow fetch, so that little time lies between reading the state and writing it back.
         conversation = read_conversation(api, pull.address)
         rights = Rights(api, pull, target.settings)
-        state, _ = rights.rechecked(recall(conversation), broken=bool(target.broken_settings))
+        state, _ = rights.rechecked(read_review_state(conversation), broken=bool(target.broken_settings))
         loaded = LoadedPull(pull, conversation, target, state)
         review = ship_review(target, loaded.state, jobs, loaded.override)
     try:

@@ -15,7 +15,7 @@ from autoresearch.github.endpoint import Endpoint
 from autoresearch.github.pulls import PullAddress, read_pull
 from autoresearch.pull_request.fetching import cached_clone, fetch_target
 from autoresearch.repo.user_repository import UserRepository
-from autoresearch.reports.json_report import VERSION, serialised
+from autoresearch.reports.json_report import VERSION, serialise
 from autoresearch.review.estimate import Estimate, estimate
 from autoresearch.review.options import ReviewOptions
 from autoresearch.state.local import LocalReviewStore
@@ -46,7 +46,7 @@ def _sentences(planned: Estimate) -> Iterator[str]:
 
 def print_estimate(planned: Estimate, format: str) -> int:
     if format == "json":
-        sys.stdout.write(serialised({"version": VERSION, "estimate": asdict(planned)}))
+        sys.stdout.write(serialise({"version": VERSION, "estimate": asdict(planned)}))
     else:
         print(loggable("\n".join(_sentences(planned))))
     return EXIT_PASS

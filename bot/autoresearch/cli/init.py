@@ -14,7 +14,14 @@ from autoresearch.cli.job_steps import job_needs
 from autoresearch.cli.questions import agrees, at_a_terminal
 from autoresearch.cli.settings_text import is_only_a_comment, prove_text, settings_text
 from autoresearch.cli.trial_run import TriedSuite, try_suites
-from autoresearch.cli.workflow_file import AUDIT_PATH, BASELINE_PATH, TEMPLATES, TRUST, filled, template
+from autoresearch.cli.workflow_file import (
+    AUDIT_PATH,
+    BASELINE_PATH,
+    TEMPLATES,
+    TRUST,
+    render_workflow,
+    template,
+)
 from autoresearch.domain.results import EXIT_PASS
 from autoresearch.domain.workflow_jobs import SHIP_JOB
 from autoresearch.ecosystems.detection import detect
@@ -178,7 +185,7 @@ def run_init(*, force: bool, action: str | None, run: bool = True) -> int:
         needs = job_needs(project, suites, proposed)
         tried = _try(tree, suites, run) if force or not (root / settings).exists() else []
     prove, prove_steps = _offer_prove(tried, settings)
-    workflows = {path: filled(*source, path) if source else template(path) for path in TEMPLATES}
+    workflows = {path: render_workflow(*source, path) if source else template(path) for path in TEMPLATES}
     if (default := branch.removeprefix("origin/")) and default not in ("main", "master"):
         named = f"branches: [{json.dumps(default)}]"
         workflows[BASELINE_PATH] = workflows[BASELINE_PATH].replace("branches: [main, master]", named)
@@ -213,7 +220,7 @@ def run_init_audit(*, force: bool, action: str | None, with_model: bool) -> int:
         root = git.folder.resolve()
         _refuse_links(root, AUDIT_PATH)
         server, runner = server_host(git, os.environ), usual_runner(snapshot(git))
-    text = filled(*source, AUDIT_PATH) if source else template(AUDIT_PATH)
+    text = render_workflow(*source, AUDIT_PATH) if source else template(AUDIT_PATH)
     if not with_model:
         text = re.sub(r"anthropic-api-key: .*", "model: false # the scanners alone", text)
     steps = []

@@ -11,7 +11,7 @@ from autoresearch.commands.runner import CommandRun
 from autoresearch.commands.steps import Step
 from autoresearch.domain.results import Result
 from autoresearch.reports import terminal
-from autoresearch.reports.json_report import VERSION, as_json, serialised
+from autoresearch.reports.json_report import VERSION, as_json, serialise
 from autoresearch.reports.markdown import summary
 from autoresearch.reports.sarif import as_sarif
 from autoresearch.reports.troubleshooting import help_lines
@@ -22,7 +22,7 @@ from autoresearch.text.plaintext import loggable
 def _result_json(run: CommandRun) -> str:
     """It has a review's main fields, so that one script can read the output of every command."""
     output, usage = run.output, run.usage
-    return serialised(
+    return serialise(
         {
             "version": VERSION,
             "verdict": output.result,
@@ -58,7 +58,7 @@ def _as_json(chain: Chain) -> str:
     document = json.loads(_json(first))
     notes = [*document.get("notes", []), *chain.notes]
     links = [{"command": step.command, **json.loads(_json(step))} for step in later]
-    return serialised(document | {"verdict": chain.result, "notes": notes, "chain": links})
+    return serialise(document | {"verdict": chain.result, "notes": notes, "chain": links})
 
 
 def print_chain(chain: Chain, format: str) -> None:

@@ -68,7 +68,7 @@ def template(path: str = WORKFLOW_PATH) -> str:
     return files("autoresearch.cli").joinpath(_SOURCES[path]).read_text(encoding="utf-8")
 
 
-def filled(repository: str, ref: str, path: str = WORKFLOW_PATH) -> str:
+def render_workflow(repository: str, ref: str, path: str = WORKFLOW_PATH) -> str:
     return _PLACEHOLDERS.sub(rf"\g<1>{repository}\g<2>@{ref}", template(path))
 
 

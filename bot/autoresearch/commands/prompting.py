@@ -8,7 +8,7 @@ from autoresearch.model.prompts import A, Prefix
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
-from autoresearch.review.context.excerpts import changed_lines, heading, numbered
+from autoresearch.review.context.excerpts import changed_lines, heading, number_line
 from autoresearch.review.context.tools import repository_tools
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.templates import Templates
@@ -50,7 +50,7 @@ def listing(tree: Tree, path: str, start: int = 1, end: int | None = None) -> st
     """Empty if it is not a text file."""
     if (document := tree.document(path)) is None:
         return ""
-    lines = (numbered(number, text) for number, text in enumerate(document.masked[start - 1 : end], start))
+    lines = (number_line(number, text) for number, text in enumerate(document.masked[start - 1 : end], start))
     return "\n".join([f"## {one_line(path)} ({len(document.masked)} lines in all)", *lines])
 
 

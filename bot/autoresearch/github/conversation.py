@@ -79,7 +79,7 @@ def _is_by(node: Any, bot: str) -> bool:
     return bool(node["author"] and node["author"]["__typename"] == "Bot" and _login(node["author"]) == bot)
 
 
-def ours(node: Any, bot: str = "") -> Posted | None:
+def own_comment(node: Any, bot: str = "") -> Posted | None:
     if not (node and (_is_by(node, bot) if bot else node["viewerDidAuthor"])):
         return None
     tampered = node["lastEditedAt"] and _login(node["editor"]) != _login(node["author"])
@@ -98,7 +98,7 @@ def _thread_comments(threads: list[Any]) -> list[Any]:
 
 
 def replies_in_threads(threads: list[Any]) -> list[Posted]:
-    posted = filter(None, map(ours, _thread_comments(threads)))
+    posted = filter(None, map(own_comment, _thread_comments(threads)))
     return [replace(reply, inline=True) for reply in posted if reply.marker.kind is MarkerKind.REPLY]
 
 
@@ -124,7 +124,7 @@ def read_conversation(api: Api, address: PullAddress, bot: str = "") -> Conversa
     threads: dict[str, Thread] = {}
     said: list[LineComment] = []
     for node in nodes["reviewThreads"]:
-        if comment := ours(next(iter(node["comments"]["nodes"]), None), bot):
+        if comment := own_comment(next(iter(node["comments"]["nodes"]), None), bot):
             thread = Thread(
                 id=node["id"],
                 comment=comment,
@@ -137,7 +137,7 @@ def read_conversation(api: Api, address: PullAddress, bot: str = "") -> Conversa
         else:
             said += line_comments(node)
     comments, reviews = (
-        [found for node in nodes[key] if (found := ours(node, bot))] for key in ("comments", "reviews")
+        [found for node in nodes[key] if (found := own_comment(node, bot))] for key in ("comments", "reviews")
     )
     replies = [comment for comment in comments if comment.marker.kind is MarkerKind.REPLY]
     others = [comment for comment in comments if comment.marker.kind is not MarkerKind.REPLY]

@@ -6,7 +6,7 @@ from typing import Any
 
 from autoresearch.domain.comments import CommentEvent
 from autoresearch.github.api import Api
-from autoresearch.github.conversation import Posted, ours, replies_in_threads, was_read
+from autoresearch.github.conversation import Posted, own_comment, replies_in_threads, was_read
 from autoresearch.github.graphql import all_nodes, owner_and_name, read_query
 from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
@@ -62,7 +62,7 @@ class Discussion:
 
 
 def _comment(node: Any) -> IssueComment:
-    posted = ours(node)
+    posted = own_comment(node)
     return IssueComment(
         id=int(node["fullDatabaseId"]),
         author=(node["author"] or {}).get("login", "ghost"),
@@ -79,7 +79,7 @@ def read_discussion(api: Api, address: PullAddress) -> Discussion:
         return data["repository"]["issueOrPullRequest"]
 
     issue, nodes = all_nodes(fetch(), ("comments", "reviewThreads"), fetch)
-    posted = filter(None, map(ours, nodes["comments"]))
+    posted = filter(None, map(own_comment, nodes["comments"]))
     return Discussion(
         title=issue["title"],
         body=issue["body"],

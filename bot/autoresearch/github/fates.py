@@ -7,11 +7,11 @@ from typing import Any
 from autoresearch.domain.feedback import Feedback, FindingFate
 from autoresearch.domain.findings import Finding, Status
 from autoresearch.github.api import Api
-from autoresearch.github.conversation import Conversation, Thread, ours
+from autoresearch.github.conversation import Conversation, Thread, own_comment
 from autoresearch.github.graphql import owner_and_name, read_query
 from autoresearch.github.pulls import PullAddress
 from autoresearch.github.replies import may_write
-from autoresearch.github.stored_state import recall
+from autoresearch.github.stored_state import read_review_state
 from autoresearch.state.record import NewerRecordError
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.text.redaction import redact_and_clip
@@ -82,12 +82,12 @@ def _past_pull(node: Any, is_maintainer: Callable[[str], bool]) -> PastPull:
     threads: dict[str, Thread] = {}
     thread_nodes: dict[str, Any] = {}
     for each in filter(None, node["reviewThreads"]["nodes"]):
-        if comment := ours(next(iter(each["opening"]["nodes"]), None)):
+        if comment := own_comment(next(iter(each["opening"]["nodes"]), None)):
             threads[comment.marker.key] = Thread(each["id"], comment, each["isResolved"], False, False)
             thread_nodes[comment.marker.key] = each
-    comments = list(filter(None, map(ours, node["comments"]["nodes"])))
+    comments = list(filter(None, map(own_comment, node["comments"]["nodes"])))
     try:
-        findings = recall(Conversation("", comments, [], threads, [])).findings
+        findings = read_review_state(Conversation("", comments, [], threads, [])).findings
     except NewerRecordError:
         findings = ()
     feedback = []

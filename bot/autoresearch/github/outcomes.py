@@ -8,14 +8,14 @@ from typing import Any
 
 from autoresearch.domain.outcomes import ChangeOutcome
 from autoresearch.github.api import Api
-from autoresearch.github.conversation import Conversation, Thread, ours, replies_in_threads
+from autoresearch.github.conversation import Conversation, Thread, own_comment, replies_in_threads
 from autoresearch.github.errors import ForbiddenError
 from autoresearch.github.fates import fate_of, maintainers
 from autoresearch.github.graphql import all_nodes, owner_and_name, read_query
 from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.github.pulls import PullAddress
 from autoresearch.github.replies import progress_in
-from autoresearch.github.stored_state import recall, summary_state
+from autoresearch.github.stored_state import read_review_state, summary_state
 from autoresearch.progress import say
 from autoresearch.state.outcome import PullFacts, outcome_of
 from autoresearch.state.record import NewerRecordError
@@ -82,19 +82,19 @@ class OutcomeReader:
         for comment in filter(None, [*comments, *(c for t in threads for c in t["comments"]["nodes"])]):
             comment["viewerDidAuthor"] = comment["viewerDidAuthor"] or _account(comment) in self._accounts
         # After a move from the Action to the App, each has a summary. The later one is in use.
-        posted = list(filter(None, map(ours, reversed(comments))))
+        posted = list(filter(None, map(own_comment, reversed(comments))))
         replies = [comment for comment in posted if comment.marker.kind is MarkerKind.REPLY]
         opened = {
             first.marker.key: Thread(thread["id"], first, thread["isResolved"], False, False)
             for thread in threads
-            if (first := ours(next(iter(thread["comments"]["nodes"]), None)))
+            if (first := own_comment(next(iter(thread["comments"]["nodes"]), None)))
         }
         return Conversation("", posted, [], opened, replies + replies_in_threads(threads))
 
     def _reviewed(self, node: Any, conversation: Conversation, threads: list[Any]) -> ChangeOutcome | None:
         if not summary_state(conversation):
             return None
-        state, by_id = recall(conversation), {thread["id"]: thread for thread in threads}
+        state, by_id = read_review_state(conversation), {thread["id"]: thread for thread in threads}
         nodes = {key: by_id[thread.id] for key, thread in conversation.threads.items()}
         fates = {
             f.fingerprint: fate[0]

@@ -50,7 +50,7 @@ def _restored(finding: Finding, copy: Finding | None) -> Finding:
     )
 
 
-def bounded(state: ReviewState, conversation: Conversation) -> ReviewState:
+def shrink_state(state: ReviewState, conversation: Conversation) -> ReviewState:
     """As it is to be stored. Only fixed findings shrink, and the oldest of those go."""
     copies = recorded_findings(conversation)
     fixed = [finding.fingerprint for finding in state.findings if finding.status is Status.FIXED]
@@ -66,7 +66,7 @@ def bounded(state: ReviewState, conversation: Conversation) -> ReviewState:
     return state.but(findings=findings, posted=tuple(key for key in state.posted if key not in dropped))
 
 
-def recall(conversation: Conversation) -> ReviewState:
+def read_review_state(conversation: Conversation) -> ReviewState:
     """Where the last review left off. Raises NewerRecordError if a newer release wrote any of it."""
     state = summary_state(conversation) or ReviewState()
     copies = recorded_findings(conversation)

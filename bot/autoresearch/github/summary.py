@@ -8,7 +8,7 @@ from autoresearch.github.markers import Marker, MarkerKind, encode
 from autoresearch.github.pulls import Pull
 from autoresearch.github.replies import change_comment
 from autoresearch.github.state_parts import lay_out
-from autoresearch.github.stored_state import BODY_BYTES, bounded
+from autoresearch.github.stored_state import BODY_BYTES, shrink_state
 from autoresearch.settings.schema import Mode
 from autoresearch.state.review import ReviewState
 
@@ -57,7 +57,7 @@ def write_summary(
     """`details` is given the bytes that are left. The parts go first, as the summary names their state."""
     hidden = state.mode is Mode.SHADOW
     status = _SHADOW.format(url=pull.url) if hidden else status
-    stored = bounded(state, conversation).but(status_lines=status.count("\n"))
+    stored = shrink_state(state, conversation).but(status_lines=status.count("\n"))
     marker, parts = lay_out(encode(stored), conversation)
     for posted, part in parts:
         _write(api, pull, posted, part, _PART)

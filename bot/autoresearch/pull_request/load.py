@@ -11,7 +11,7 @@ from autoresearch.github.api import Api
 from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.pulls import Pull
 from autoresearch.github.replies import progress_in
-from autoresearch.github.stored_state import recall, summary_state
+from autoresearch.github.stored_state import read_review_state, summary_state
 from autoresearch.pull_request.comments.command import SlashCommand
 from autoresearch.pull_request.comments.gate_commands import apply_command, check_allowed, require_same_change
 from autoresearch.pull_request.fetching import fetch_target
@@ -67,7 +67,7 @@ def load_pull(
             raise UsageError(lock, "Leave out the option that changes it.")
     target = arguments.apply(target) if arguments else target
     rights = Rights(api, pull, target.settings)
-    state, notes = rights.rechecked(recall(conversation), broken=bool(target.broken_settings))
+    state, notes = rights.rechecked(read_review_state(conversation), broken=bool(target.broken_settings))
     state = state.but(mode=target.settings.mode)
     if command and command.results:
         require_same_change(command.results, target.change)
@@ -88,7 +88,7 @@ def load_pull(
     return LoadedPull(pull, conversation, target, state, command, notes)
 
 
-def allowance(settings: Settings, state: ReviewState, conversation: Conversation) -> float:
+def remaining_budget(settings: Settings, state: ReviewState, conversation: Conversation) -> float:
     """What a pull request may still spend, after its reviews and the commands that only answered."""
     replies = progress_in(conversation.replies)
     renewals = (

@@ -91,7 +91,7 @@ class Matcher:
 
 
 @dataclass(frozen=True)
-class Recollection:
+class LoadedMemory:
     matcher: Matcher | None = None
     """None if memory is off, or could not be read."""
     notes: tuple[str, ...] = ()
@@ -103,25 +103,25 @@ class Recollection:
         return replace(options, team_rules=tuple(self.matcher.rules.values()), unwanted=self.matcher.foresee)
 
 
-def recollect(
+def load_memory(
     api: Api, pull: Pull, settings: Settings, state: ReviewState
-) -> tuple[Recollection, ReviewState]:
+) -> tuple[LoadedMemory, ReviewState]:
     """Also returns the state, with nothing folded on the strength of what has been forgotten since."""
     if not settings.memory:
-        return Recollection(), state.but(findings=unfold(state.findings, None))
+        return LoadedMemory(), state.but(findings=unfold(state.findings, None))
     try:
         issue = read_memory(api, pull.address)
     except ExplainedError as error:
         notes = (redact(f"This review went without the team's memory. {error}"),)
         # A workflow without the permission may simply have no use for a memory.
         is_chosen = isinstance(error, ForbiddenError)
-        return Recollection(went_without=notes) if is_chosen else Recollection(notes=notes), state
+        return LoadedMemory(went_without=notes) if is_chosen else LoadedMemory(notes=notes), state
     rules = issue.memory.rules_for(pull.address.number, pull.author, pull.opened_at)
     state = state.but(findings=unfold(state.findings, issue.memory.forgotten))
-    return Recollection(Matcher(Rights(api, pull, settings), issue, {r.id: r.text for r in rules})), state
+    return LoadedMemory(Matcher(Rights(api, pull, settings), issue, {r.id: r.text for r in rules})), state
 
 
-def apply_memory(run: ReviewRun, recalled: Recollection, models: ModelFactory) -> ReviewRun:
+def apply_memory(run: ReviewRun, recalled: LoadedMemory, models: ModelFactory) -> ReviewRun:
     """Folds the new remarks that the team does not want. Fates are read only if one could be folded."""
     run, found, settings = run.noting(*recalled.notes), run.found, run.target.settings
     if not (found and recalled.matcher and found.runs):

@@ -7,7 +7,7 @@ from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.pulls import PullAddress, read_pull
-from autoresearch.github.stored_state import recall, summary_state
+from autoresearch.github.stored_state import read_review_state, summary_state
 from autoresearch.pull_request.fetching import cached_clone, fetch_target
 from autoresearch.reports.json_report import VERSION, finding_data
 from autoresearch.text.masking import mask_data
@@ -28,7 +28,7 @@ def _reviewed(api: Api, address: PullAddress, app: str | None) -> Conversation:
 
 def open_findings(api: Api, address: PullAddress, app: str | None, cache: Path) -> dict[str, object]:
     pull = read_pull(api, address)
-    state = recall(_reviewed(api, pull.address, app))
+    state = read_review_state(_reviewed(api, pull.address, app))
     with cached_clone(cache, pull.clone_url) as git:
         threshold = fetch_target(git, pull, api.token, cache).settings.fail_on.severity
     findings = (f for f in state.findings if f.is_open and f.fingerprint not in state.accepted)

@@ -46,7 +46,7 @@ def is_held_back(
     return commanded and (not gates or any(gate.stopped for gate in gates.values()))
 
 
-def model_bar(
+def why_model_cannot_run(
     pull: Pull, target: ReviewTarget, access: Access, conversation: Conversation, *, commanded: bool
 ) -> ModelError | None:
     """Why the model gates, though needed, cannot run. A command runs them only if it asks for them."""

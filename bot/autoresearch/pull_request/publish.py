@@ -12,10 +12,10 @@ from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.errors import ForbiddenError, GitHubError
 from autoresearch.github.pulls import Pull
 from autoresearch.github.reviews import post_review
-from autoresearch.github.stored_state import recall, recorded_findings
+from autoresearch.github.stored_state import read_review_state, recorded_findings
 from autoresearch.github.summary import split_summary, write_summary
 from autoresearch.github.threads import update_thread
-from autoresearch.pull_request.status import restate, status_of, with_decision
+from autoresearch.pull_request.status import replace_status, status_of, with_decision
 from autoresearch.reports.markdown import details, status, under_review
 from autoresearch.review.run import ReviewRun
 from autoresearch.review.tracking.status import keep_blockers
@@ -105,7 +105,7 @@ def _write_comments(api: Api, pull: Pull, conversation: Conversation, published:
 def _record_late_run(api: Api, pull: Pull, conversation: Conversation, run: ReviewRun) -> None:
     """Nothing is posted on a commit that is no longer the head, but what it cost and found is kept."""
     if run.found and run.found.usage.calls:
-        stored, threshold = recall(conversation), run.target.settings.fail_on.severity
+        stored, threshold = read_review_state(conversation), run.target.settings.fail_on.severity
         state = stored.but(
             mode=run.review.mode,
             spent_usd=stored.spent_usd + run.found.usage.cost_usd,
@@ -114,7 +114,7 @@ def _record_late_run(api: Api, pull: Pull, conversation: Conversation, run: Revi
         overtaken = stored.verdicts and stored.verdicts.head == conversation.head
         top = split_summary(conversation, stored)[0] if overtaken else ""
         with suppress(GitHubError):
-            restate(api, pull, conversation, state, top or under_review(conversation.head))
+            replace_status(api, pull, conversation, state, top or under_review(conversation.head))
 
 
 def publish(
@@ -134,7 +134,7 @@ def publish(
         if conversation.head != pull.head:
             _record_late_run(api, pull, conversation, run)
             raise SupersededError(conversation.head)
-        recall(conversation)  # raises if a newer release has written here since the review began
+        read_review_state(conversation)  # raises if a newer release has written here since the review began
         _write_comments(api, pull, conversation, published)
     with published.writing(CHECK_RUN):
         for gate in run.review.gates:
@@ -148,6 +148,6 @@ def publish(
         with suppress(GitHubError):
             conversation, published.status = read_conversation(api, pull.address), published.run.review
             if _SUMMARY not in published.failures:
-                state = with_decision(recall(conversation), published.status)
-                restate(api, pull, conversation, state, status(published.status, pull.url))
+                state = with_decision(read_review_state(conversation), published.status)
+                replace_status(api, pull, conversation, state, status(published.status, pull.url))
     return published

@@ -12,9 +12,9 @@ from autoresearch.github.linked_issues import LinkedIssues, read_linked_issues
 from autoresearch.github.replies import progress_in
 from autoresearch.model.factory import ModelFactory, PullRequestLimits
 from autoresearch.pull_request.comments.debug_results import apply_results
-from autoresearch.pull_request.load import LoadedPull, allowance
-from autoresearch.pull_request.memory import apply_memory, recollect
-from autoresearch.pull_request.policy import is_held_back, model_bar, model_waiver
+from autoresearch.pull_request.load import LoadedPull, remaining_budget
+from autoresearch.pull_request.memory import apply_memory, load_memory
+from autoresearch.pull_request.policy import is_held_back, model_waiver, why_model_cannot_run
 from autoresearch.pull_request.rights import Rights
 from autoresearch.pull_request.watch import Watch
 from autoresearch.review.checks.records import files_for
@@ -63,8 +63,10 @@ def review_pull(
         run = run_gates(target, state, options, models, executors, cache, advisories=advisories, tests=tests)
         carried = {} if waiver else _carried(loaded, options)
         return replace(run, coverage=replace(run.coverage, reported=carried), override=loaded.override)
-    bar = model_bar(pull, target, models.access, loaded.conversation, commanded=command is not None)
-    left = allowance(target.settings, state, loaded.conversation)
+    bar = why_model_cannot_run(
+        pull, target, models.access, loaded.conversation, commanded=command is not None
+    )
+    left = remaining_budget(target.settings, state, loaded.conversation)
     models = replace(
         models, limits=PullRequestLimits(left, None if asked else bar, pull.from_fork and not asked)
     )
@@ -73,7 +75,7 @@ def review_pull(
     options = replace(options, resolved=resolved, keep_coverage=bool(command and not asked and judged))
     linked = read_linked_issues(api, pull) if options.asks_model(target.settings) else LinkedIssues()
     options = replace(options, comments=loaded.conversation.line_comments, issues=linked.issues)
-    recalled, state = recollect(api, pull, target.settings, state)
+    recalled, state = load_memory(api, pull, target.settings, state)
     options = recalled.applied_to(options)
     latest = max((progress.turn for progress in progress_in(loaded.conversation.replies)), default=(0.0, 0))
     with Watch(api, pull.address, models.interrupt, after=latest, head=pull.head):

@@ -10,7 +10,7 @@ from autoresearch.github.checks import write_breakdown
 from autoresearch.github.conversation import Conversation, read_conversation
 from autoresearch.github.errors import GitHubError
 from autoresearch.github.pulls import Pull, read_pull
-from autoresearch.github.stored_state import recall
+from autoresearch.github.stored_state import read_review_state
 from autoresearch.github.summary import split_summary, write_summary
 from autoresearch.pull_request.jobs import ship_review
 from autoresearch.pull_request.load import LoadedPull
@@ -42,7 +42,7 @@ def with_decision(state: ReviewState, status: Review) -> ReviewState:
     return state.but(mode=status.mode, decision=decision, tally=state.tally.decided(status))
 
 
-def restate(api: Api, pull: Pull, conversation: Conversation, state: ReviewState, status: str) -> None:
+def replace_status(api: Api, pull: Pull, conversation: Conversation, state: ReviewState, status: str) -> None:
     """Gives the summary another status, above the details that it has."""
     details = split_summary(conversation, state)[1]
     write_summary(api, pull, conversation, state, status, lambda room: details if fits(details, room) else "")
@@ -54,7 +54,7 @@ def announce(api: Api, loaded: LoadedPull) -> None:
     if state.verdicts and not (pull.queued or state.judged(loaded.target.change)):
         # The review's own writes report any trouble with GitHub.
         with suppress(GitHubError):
-            restate(api, pull, conversation, state, markdown.under_review(pull.head))
+            replace_status(api, pull, conversation, state, markdown.under_review(pull.head))
 
 
 def withdraw_check(api: Api, loaded: LoadedPull) -> None:
@@ -98,7 +98,9 @@ def withhold_verdict(api: Api, pull: Pull, run: ReviewRun, status: Review) -> Re
         return status
     status, conversation = replace(run.review, awaited=True), read_conversation(api, pull.address)
     if conversation.head == pull.head:
-        restate(api, pull, conversation, recall(conversation), markdown.status(status, pull.url))
+        replace_status(
+            api, pull, conversation, read_review_state(conversation), markdown.status(status, pull.url)
+        )
     return status
 
 
@@ -109,6 +111,6 @@ def report_breakdown(api: Api, pull: Pull, why: str, mode: Mode, *, anew: bool) 
         conversation = read_conversation(api, pull.address)
         if conversation.summary and conversation.head == pull.head:
             decision = Decision(head=pull.head, mode=mode, verdict=Result.INCOMPLETE, would_block=True)
-            state = recall(conversation)
+            state = read_review_state(conversation)
             state = state.but(mode=mode, decision=decision, tally=state.tally.broken_down(why))
-            restate(api, pull, conversation, state, markdown.breakdown(why, mode))
+            replace_status(api, pull, conversation, state, markdown.breakdown(why, mode))

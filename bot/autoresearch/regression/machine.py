@@ -7,7 +7,7 @@ from collections.abc import Collection, Mapping
 
 from autoresearch.folders import scratch_folder
 from autoresearch.parallel import in_parallel
-from autoresearch.sandbox.environment import inherited, search_path
+from autoresearch.sandbox.environment import inherited_variables, search_path
 from autoresearch.text.plaintext import clipped, one_line
 
 # By the endings of the files that need them.
@@ -42,7 +42,7 @@ def describe_machine(paths: Collection[str], env: Mapping[str, str]) -> dict[str
             done = subprocess.run(
                 [program, *command[1:]],
                 cwd=empty,
-                env=inherited(env),
+                env=inherited_variables(env),
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=_PATIENCE_SECONDS,

@@ -9,7 +9,7 @@ from typing import Any
 from autoresearch.domain.alerts import Alert
 from autoresearch.domain.findings import Finding
 from autoresearch.domain.results import Review
-from autoresearch.reports.json_report import serialised
+from autoresearch.reports.json_report import serialise
 from autoresearch.reports.sarif import LEVELS, SCORES, as_sarif, descriptor, locations, plain_text
 from autoresearch.settings.severity import Severity
 
@@ -89,4 +89,4 @@ def as_analysis(
         "invocations": [{"executionSuccessful": True}],
         "automationDetails": {"id": f"{category}/"},
     }
-    return serialised(document)
+    return serialise(document)

@@ -66,7 +66,7 @@ _KEYS: dict[type, str] = {
 _public = partial(to_json_data, keys=_KEYS)
 
 
-def serialised(document: object) -> str:
+def serialise(document: object) -> str:
     # An Actions runner would take `##[` for a command, even within a JSON string in its log.
     return json.dumps(mask_data(document), indent=2).replace("##[", "#\\u0023[") + "\n"
 
@@ -112,7 +112,7 @@ def _gate(review: Review, name: str) -> dict[str, object]:
 
 
 def as_json(review: Review) -> str:
-    return serialised(
+    return serialise(
         {
             "version": VERSION,
             "rules_version": RULES_VERSION,

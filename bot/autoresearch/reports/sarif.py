@@ -9,7 +9,7 @@ from autoresearch.domain.acceptance import AcceptedFinding
 from autoresearch.domain.findings import Category, Finding
 from autoresearch.domain.results import Result, Review
 from autoresearch.reports.annotations import Annotation, annotations, lines_in_head
-from autoresearch.reports.json_report import serialised
+from autoresearch.reports.json_report import serialise
 from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import clipped, one_line
 from autoresearch.values import digest
@@ -142,6 +142,6 @@ def as_sarif(review: Review) -> str:
         ],
         "results": results,
     }
-    return serialised(
+    return serialise(
         {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
     )

@@ -23,8 +23,8 @@ from autoresearch.review.tracking.accepted import acceptances
 from autoresearch.review.tracking.candidates import CheckedBatch, add_candidates
 from autoresearch.review.tracking.earlier import follow, known_findings
 from autoresearch.review.tracking.hits import add_hits
+from autoresearch.review.tracking.line_comments import apply_said, clear_stale_matches
 from autoresearch.review.tracking.proofs import apply_proofs
-from autoresearch.review.tracking.said import apply_said, unsay
 from autoresearch.review.tracking.status import adopt, apply_checks, carry_over, mark_new
 from autoresearch.review.verify.rechecks import recheck, triage
 from autoresearch.review.verify.verifier import finish_verifying
@@ -74,7 +74,7 @@ def review(
     team_checks = answer_checks(whole, previous.checks, asked_for)
     walkthrough = updated_notes(target, previous.walkthrough, all_checked)
     issues, uncompared = compare_with_issues(whole, options, previous.issues, walkthrough, all_checked)
-    findings = unsay(findings, options.comments, target.settings.fail_on.severity)
+    findings = clear_stale_matches(findings, options.comments, target.settings.fail_on.severity)
     said, unheard = already_said(target, findings, options, model)
 
     if runs and target.settings.prove:

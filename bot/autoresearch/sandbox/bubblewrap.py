@@ -13,8 +13,8 @@ from autoresearch.errors import UnavailableError
 from autoresearch.folders import SCRATCH_PREFIX
 from autoresearch.sandbox import environment, mounts, network
 from autoresearch.sandbox.commands import Command, Completed, Ending, Limits
-from autoresearch.sandbox.home import furnish, toolchain_contents
-from autoresearch.sandbox.installations import real
+from autoresearch.sandbox.home import create_home, toolchain_contents
+from autoresearch.sandbox.installations import real_path
 from autoresearch.sandbox.mirrors.search import find_mirrors
 from autoresearch.sandbox.monitor import MB
 from autoresearch.sandbox.supervision import HANDSHAKE, shell, supervise
@@ -45,15 +45,15 @@ class SandboxUnavailableError(UnavailableError):
 
 def _outside(room: Path, paths: Iterable[Path]) -> list[Path]:
     """Links in the room are the command's own work, so they must never decide what is mounted."""
-    room = real(room)
-    lookup = cache(real)
+    room = real_path(room)
+    lookup = cache(real_path)
     return [path for path in paths if room not in map(lookup, (path, *path.parents))]
 
 
 class Sandbox:
     def __init__(self, env: Mapping[str, str], interrupt: threading.Event | None = None) -> None:
-        home = self._home = real(Path(env.get("HOME") or Path.home()))
-        self._env = environment.harmless(env, home)
+        home = self._home = real_path(Path(env.get("HOME") or Path.home()))
+        self._env = environment.safe_variables(env, home)
         bwrap = shutil.which("bwrap", path=self._env["PATH"])
         if bwrap is None:
             raise SandboxUnavailableError("The sandbox cannot start: `bwrap` is not on PATH.", _INSTALL)
@@ -124,7 +124,7 @@ class Sandbox:
                 (str(path.relative_to(self._home)), path) for path in list(self._toolchains.through_home)
             )
             files = {**self._at_home.files, **self._mirrors.files}
-            furnish(room / HOME, files, [*self._at_home.links.items(), *linked])
+            create_home(room / HOME, files, [*self._at_home.links.items(), *linked])
         env = {**self._env, **environment.home_at(room / HOME)}
         arguments = [*uplink, self._bwrap, *_ISOLATION, *online, *(_NOT_ROOT if os.geteuid() == 0 else ())]
         if command.network:

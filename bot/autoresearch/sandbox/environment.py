@@ -52,7 +52,7 @@ def for_command(env: Mapping[str, str], command: Command) -> dict[str, str]:
     return {**merged, "PATH": os.pathsep.join([*map(str, command.path), *os.get_exec_path(merged)])}
 
 
-def inherited(env: Mapping[str, str]) -> dict[str, str]:
+def inherited_variables(env: Mapping[str, str]) -> dict[str, str]:
     """All but our secrets, the runner's control files, and what would tie two checkouts together."""
     return {
         name: value
@@ -61,7 +61,7 @@ def inherited(env: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def harmless(env: Mapping[str, str], home: Path) -> dict[str, str]:
+def safe_variables(env: Mapping[str, str], home: Path) -> dict[str, str]:
     """The locale, and what finds toolchains."""
     kept = {name: env[name] for name in env if name in TOOLCHAIN_HOMES or _HARMLESS.fullmatch(name)}
     for name, usual in _USUAL_HOMES.items():

@@ -25,7 +25,7 @@ class Unconfined:
     """Runs commands with the user's own rights. It limits them, and hides nothing from one that looks."""
 
     def __init__(self, env: Mapping[str, str], interrupt: threading.Event | None = None) -> None:
-        self._env = environment.inherited(env)
+        self._env = environment.inherited_variables(env)
         self._shells = os.pathsep.join([*map(str, environment.search_path(env)), os.defpath])
         self._interrupt = interrupt
 

@@ -64,7 +64,7 @@ def toolchain_contents(env: Mapping[str, str], home: Path) -> HomeContents:
     return HomeContents({name: text for name, text in files.items() if text}, links)
 
 
-def furnish(home: Path, files: Mapping[str, str], links: Iterable[tuple[str, Path]]) -> None:
+def create_home(home: Path, files: Mapping[str, str], links: Iterable[tuple[str, Path]]) -> None:
     """It is made elsewhere and moved into place, so no link that a command has left is ever followed."""
     made = Path(tempfile.mkdtemp(dir=home.parent))
     for name, text in files.items():

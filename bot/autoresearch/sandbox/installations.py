@@ -46,7 +46,7 @@ _PARTS_AT_HOME = ("lib/python3*", "lib/node_modules", "lib/ruby", "include/node"
 _IN_A_STORE = re.compile(r"[0-9a-z]{32}-.+")
 
 
-def real(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     """Unlike `resolve`, this does not fail on a loop of links."""
     return Path(os.path.realpath(path))
 
@@ -58,14 +58,16 @@ def is_personal(path: Path, home: Path) -> bool:
 
 
 def _within(prefix: Path, patterns: set[str], home: Path) -> list[Path]:
-    root = real(prefix)
+    root = real_path(prefix)
     parts = (part for pattern in sorted(patterns) for part in prefix.glob(pattern))
-    return [p for p in parts if real(p).parent.is_relative_to(root) and not is_personal(real(p), home)]
+    return [
+        p for p in parts if real_path(p).parent.is_relative_to(root) and not is_personal(real_path(p), home)
+    ]
 
 
 def parts_of(prefix: Path, home: Path) -> list[Path]:
     """None if it is no installation."""
-    root = real(prefix)
+    root = real_path(prefix)
     if home.is_relative_to(root):
         return _within(prefix, set(_PARTS_AT_HOME), home) if root == home else []
     if _IN_A_STORE.fullmatch(root.name) or (root.name == "node_modules" and root.parent.name != "lib"):
@@ -75,15 +77,15 @@ def parts_of(prefix: Path, home: Path) -> list[Path]:
         return []
     parts = _within(prefix, set(USUAL_PARTS).union(*kinds), home)
     for version in (path for pattern in _VERSIONS for path in prefix.glob(pattern)):
-        is_inside = real(version).is_relative_to(root) and real(version) != root
-        parts += (parts_of(version, home) if real(version) != root else []) or [version] * is_inside
+        is_inside = real_path(version).is_relative_to(root) and real_path(version) != root
+        parts += (parts_of(version, home) if real_path(version) != root else []) or [version] * is_inside
     return parts
 
 
 def parts_beside(program: Path, home: Path) -> list[Path]:
     """For a program of no known kind, in a `bin` folder: the libraries that were installed with it."""
     prefix = program.parent.parent
-    if program.parent.name != "bin" or is_personal(real(prefix), home) or (prefix / ".git").exists():
+    if program.parent.name != "bin" or is_personal(real_path(prefix), home) or (prefix / ".git").exists():
         return []
     libraries = {"lib", "lib64", "libexec", f"share/{program.name}*", "package.json", "dist"}
     parts = _within(prefix, libraries, home)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from autoresearch.sandbox.installations import USUAL_PARTS, real
+from autoresearch.sandbox.installations import USUAL_PARTS, real_path
 
 _ETC = """alternatives ld.so.cache ld.so.conf ld.so.conf.d ld-musl-* passwd group nsswitch.conf hosts
     localtime timezone os-release debian_version protocols services mime.types fonts terminfo python3* perl
@@ -43,7 +43,7 @@ def _links(path: Path) -> Iterator[tuple[str, str]]:
         link = next(filter(Path.is_symlink, [*reversed(path.parents), path]), None)
         if link is None:
             return
-        yield str(real(link.parent) / link.name), str(link.readlink())
+        yield str(real_path(link.parent) / link.name), str(link.readlink())
         path = link.parent / link.readlink() / path.relative_to(link)
 
 
@@ -65,7 +65,7 @@ def _private(folder: Path) -> Iterator[Path]:
 def _masks(folder: Path) -> Iterator[str]:
     for path in _private(folder):
         # bubblewrap would follow a link, and what a link names is hidden unless it is shown by itself.
-        if real(path) != path:
+        if real_path(path) != path:
             continue
         if path.is_dir():
             yield from ("--tmpfs", str(path), "--remount-ro", str(path))
@@ -84,13 +84,13 @@ class View:
 
 
 def view(path: Path) -> View:
-    target = real(path)
+    target = real_path(path)
     return View(str(target), () if target == path else tuple(_links(path)), tuple(_masks(target)))
 
 
 def showing(views: Sequence[View], room: Path) -> list[str]:
     """Read-only mounts, then the room, which covers any that fall within it."""
-    writable = str(real(room))
+    writable = str(real_path(room))
     targets = {shown.target for shown in views}
     folders = tuple(f"{folder}/" for folder in (*targets, writable))
     arguments = []

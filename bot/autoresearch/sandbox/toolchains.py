@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from autoresearch.sandbox.installations import is_personal, parts_beside, parts_of, real
+from autoresearch.sandbox.installations import is_personal, parts_beside, parts_of, real_path
 from autoresearch.sandbox.libraries import libraries_of
 from autoresearch.sandbox.wrappers import mentions_in
 
@@ -22,8 +22,8 @@ def _is_program(entry: os.DirEntry[str]) -> bool:
 class Toolchains:
     def __init__(self, home: Path, shown: Iterable[Path], libraries: Sequence[Path] = ()) -> None:
         """`shown` is what the sandbox holds anyway. `libraries` are the folders of LD_LIBRARY_PATH."""
-        self._home, self._libraries = real(home), libraries
-        self._shown = tuple(f"{real(path)}/" for path in shown)
+        self._home, self._libraries = real_path(home), libraries
+        self._shown = tuple(f"{real_path(path)}/" for path in shown)
         self._parts: dict[Path, list[Path]] = {}
         self._needs: dict[Path, list[Path]] = {}
         self._lock = threading.RLock()
@@ -53,7 +53,7 @@ class Toolchains:
         ]
 
     def _search(self, folder: Path) -> Iterator[Path]:
-        if is_personal(real(folder), self._home):
+        if is_personal(real_path(folder), self._home):
             return
         own = self._installation(folder) or self._installation(folder.parent)
         yield from own
@@ -76,7 +76,7 @@ class Toolchains:
 
     def _program(self, path: Path, seen: set[object], *, installed: bool = False) -> Iterator[Path]:
         """The program, its installation, and whatever it hands over to."""
-        target = real(path)
+        target = real_path(path)
         if is_personal(target, self._home):
             return
         yield path
@@ -108,7 +108,7 @@ class Toolchains:
         for library in libraries_of(file, self._libraries):
             if library not in seen:
                 seen.add(library)
-                target = real(library)
+                target = real_path(library)
                 # Even a library of the system's may be reached through a link that is not.
                 yield Path(os.path.normpath(library))
                 if not str(target).startswith(self._shown):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from autoresearch.errors import UsageError
-from autoresearch.sandbox.installations import real
+from autoresearch.sandbox.installations import real_path
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class DataMount:
 
     def place_in(self, root: Path) -> Path | None:
         """Its path from a repository's root, if it is in there."""
-        named = (self.given, real(self.given.parent) / self.given.name, self.source)
+        named = (self.given, real_path(self.given.parent) / self.given.name, self.source)
         return next((path.relative_to(root) for path in named if path.is_relative_to(root)), None)
 
 
@@ -31,8 +31,8 @@ def data_mount(name: Path) -> DataMount:
     given = Path(os.path.normpath(Path.cwd() / os.path.expanduser(name)))  # noqa: PTH111  (it never raises)
     if not (given.is_file() or given.is_dir()):
         raise UsageError(f"There is no file or folder {given} to mount.", "Give its path from this folder.")
-    source = real(given)
-    if ".git" in source.parts or real(Path.home()).is_relative_to(source):
+    source = real_path(given)
+    if ".git" in source.parts or real_path(Path.home()).is_relative_to(source):
         raise UsageError(
             f"{given} would show the model's code more than data.", "Mount the data's own folder."
         )

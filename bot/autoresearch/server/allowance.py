@@ -7,7 +7,7 @@ from functools import partial
 from sqlalchemy.exc import SQLAlchemyError
 
 from autoresearch.model.errors import Cause, ModelError
-from autoresearch.server.database import Database, describe_error, outlast
+from autoresearch.server.database import Database, describe_error, retry_database
 from autoresearch.server.settings import ServerSettings
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class DailyBudget:
             **self._row_key,
         )
         try:
-            granted = dollars <= cap and outlast(draw, self._database.patience)
+            granted = dollars <= cap and retry_database(draw, self._database.patience)
         except SQLAlchemyError as error:
             log.warning("Spending could not be recorded: %s.", describe_error(error))
             if dollars <= 0:

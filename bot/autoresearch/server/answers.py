@@ -7,7 +7,7 @@ from functools import partial
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from autoresearch.server.database import Database, Row, describe_error, outlast
+from autoresearch.server.database import Database, Row, describe_error, retry_database
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ class DatabaseAnswerCache:
 
     def _try(self, run: Callable[..., Sequence[Row]], sql: str, **values: object) -> Sequence[Row]:
         try:
-            return outlast(partial(run, sql, tenant=self._tenant, **values), self._database.patience)
+            return retry_database(partial(run, sql, tenant=self._tenant, **values), self._database.patience)
         except SQLAlchemyError as error:
             log.warning("Stored answers could not be reached: %s.", describe_error(error))
             return []

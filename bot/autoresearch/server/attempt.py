@@ -37,7 +37,7 @@ UNLISTED = (
 
 def _without_secrets(env: Mapping[str, str]) -> dict[str, str]:
     home = Path.home()
-    return {**environment.harmless(env, home), "HOME": str(home)}
+    return {**environment.safe_variables(env, home), "HOME": str(home)}
 
 
 def _context(config: WorkerConfig, claim: JobClaim, database: Database, cache: Path) -> JobContext:

@@ -43,7 +43,7 @@ def describe_error(error: SQLAlchemyError) -> str:
     return clipped(one_line(str(getattr(error, "orig", None) or error)), 300).rstrip(".")
 
 
-def outlast(work: Callable[[], T], seconds: float) -> T:
+def retry_database(work: Callable[[], T], seconds: float) -> T:
     """Repeats `work` for so long while the database is down, locked or full."""
     retrying = Retrying(
         # Postgres raises InternalError while it is read-only, as in a failover.

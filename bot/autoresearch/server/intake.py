@@ -9,7 +9,7 @@ from queue import SimpleQueue
 
 from sqlalchemy.exc import SQLAlchemyError
 
-from autoresearch.server.database import describe_error, outlast
+from autoresearch.server.database import describe_error, retry_database
 from autoresearch.server.job_store import DeliveryOutcome, JobStore
 from autoresearch.server.jobs import AccessRemoval, Job
 
@@ -66,7 +66,7 @@ class Intake:
             future, delivery, work = self._queue.get()
             outcome, seconds = None, self._received[future] + _KEEP_SECONDS - time.monotonic()
             try:
-                outcome = outlast(partial(self._store.accept, delivery, work), seconds)
+                outcome = retry_database(partial(self._store.accept, delivery, work), seconds)
             except SQLAlchemyError as error:
                 log.error("The database failed: %s.", describe_error(error), extra={"delivery": delivery})
             except Exception:

@@ -6,7 +6,7 @@ import time
 from functools import partial
 
 from autoresearch.server.config import WorkerConfig
-from autoresearch.server.database import outlast
+from autoresearch.server.database import retry_database
 from autoresearch.server.endings import AttemptEnd, AttemptResult, JobState
 from autoresearch.server.isolation import DiedError, run_isolated
 from autoresearch.server.job_store import JobClaim, JobStore, Ticket
@@ -31,13 +31,15 @@ class Worker:
 
     def serve(self, ticket: Ticket) -> None:
         if not (
-            claim := outlast(partial(self._store.start, ticket), self._config.settings.database_patience)
+            claim := retry_database(
+                partial(self._store.start, ticket), self._config.settings.database_patience
+            )
         ):
             return
         job, started = claim.job, time.monotonic()
         log.info(f"Giving the job up. {claim.why}" if claim.why else "The job starts.", extra=log_fields(job))
         ending = self._attempt(claim)
-        step = outlast(
+        step = retry_database(
             partial(self._store.finish, ticket, claim, ending), self._config.settings.database_patience
         )
         seconds = round(time.monotonic() - started, 3)

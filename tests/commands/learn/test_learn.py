@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from autoresearch.commands.learn.markers import marked, own_page
+from autoresearch.commands.learn.markers import add_marker, own_page
 from autoresearch.commands.learn.validation import Validator
 from autoresearch.repo.git import Git
 from autoresearch.repo.tree import Tree
@@ -67,7 +67,7 @@ def test_no_page_of_a_persons_is_replaced(cli, repo, model):
     [lambda page: page + " ", lambda page: page.replace("v1", "v2"), lambda page: "Hello\n" + page],
 )
 def test_a_marker_holds_only_for_the_page_as_written(change):
-    page = marked("docs/a.md", CART, ["a, -->.py"], {})
+    page = add_marker("docs/a.md", CART, ["a, -->.py"], {})
     assert own_page("docs/a.md", page).sources == ("a, -->.py",)
     assert own_page("docs/a.md", change(page)) is own_page("docs/b.md", page) is None
 

@@ -1,9 +1,9 @@
 import pytest
 
-from autoresearch.cli.workflow_file import COMMENTS_PATH, filled
+from autoresearch.cli.workflow_file import COMMENTS_PATH, render_workflow
 from autoresearch.review.scanners.comment_workflow import only_answers_commands
 
-OURS = filled("octo/gate", "c0ffee" * 6 + "abcd", COMMENTS_PATH)
+OURS = render_workflow("octo/gate", "c0ffee" * 6 + "abcd", COMMENTS_PATH)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from autoresearch.review.gates import run_gates, run_scanners
 from autoresearch.review.options import ReviewOptions
 from autoresearch.review.run import ReviewRun
 from autoresearch.review.tracking.accepted import accepted_as_known
-from autoresearch.review.tracking.mended import as_still_open, code_hashes, confirm_fixes, set_apart
+from autoresearch.review.tracking.audit_fixes import as_still_open, code_hashes, confirm_fixes, set_apart
 from autoresearch.sandbox.executors import Executors
 from autoresearch.state.accepted import read_accepted
 from autoresearch.state.audit import AuditRecord

@@ -32,7 +32,7 @@ def _hash(path: str, text: str) -> str:
     return digest(path, text, length=16)
 
 
-def marked(path: str, text: str, sources: Sequence[str], blobs: Mapping[str, str]) -> str:
+def add_marker(path: str, text: str, sources: Sequence[str], blobs: Mapping[str, str]) -> str:
     names = ",".join(map(quote, sources))
     return (
         f"{OPENING}v1 hash={_hash(path, text)} state={_state(sources, blobs)} sources={names} -->\n\n{text}"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from autoresearch.commands.learn.author import PageSpec
 from autoresearch.commands.learn.library import Library
-from autoresearch.commands.learn.markers import marked
+from autoresearch.commands.learn.markers import add_marker
 from autoresearch.commands.learn.references import title_of
 from autoresearch.commands.learn.validation import MARKDOWN
 from autoresearch.commands.result import Proposal
@@ -39,7 +39,7 @@ def propose(library: Library, pages: Mapping[str, str], specs: Sequence[PageSpec
     for path, text in pages.items():
         named = {*planned.get(path, ()), *library.validator.cited(path, text)}
         sources = sorted(name for name in named if not name.lower().endswith(MARKDOWN))
-        edits.append(library.edit(path, marked(path, text, sources, tree.blobs)))
+        edits.append(library.edit(path, add_marker(path, text, sources, tree.blobs)))
     if all(edit.old == edit.new for edit in edits):
         return None
     base = commit_of(tree, library.target.change.head)

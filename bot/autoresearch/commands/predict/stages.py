@@ -18,7 +18,7 @@ class Stages(Value):
 def stages_of(examinations: Sequence[PanelReview], reported: list[Finding], review: Review) -> Stages:
     tallied = [each.debate.tallied(item).finding for each in examinations for item in each.debate.items]
     return Stages(
-        raised=[item.finding for each in examinations for item in each.docket],
+        raised=[item.finding for each in examinations for item in each.shortlist],
         debated=[finding for finding in tallied if finding.confirmations],
         verified=reported,
         prominent=[finding for finding in reported if review.prominent(finding)],

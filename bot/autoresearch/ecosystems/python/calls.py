@@ -61,7 +61,7 @@ def _after_options(words: Sequence[str], valued: str) -> Sequence[str]:
     return words[at:]
 
 
-def launched(words: Sequence[str]) -> Sequence[str]:
+def strip_launchers(words: Sequence[str]) -> Sequence[str]:
     """From the module, script or program that does the work."""
     for _ in _LAUNCHERS:
         if not words:
@@ -80,11 +80,11 @@ def launched(words: Sequence[str]) -> Sequence[str]:
 
 
 def program_of(call: ScriptCall) -> str:
-    return "".join(map(posixpath.basename, launched(call.words)[:1]))
+    return "".join(map(posixpath.basename, strip_launchers(call.words)[:1]))
 
 
 def runner_call(call: ScriptCall, root: Project) -> RunnerCall | None:
-    words, program = tuple(launched(call.words)), program_of(call)
+    words, program = tuple(strip_launchers(call.words)), program_of(call)
     if program in ("pytest", "py.test"):
         lists_only = {"--version", "--collect-only", "--co", "--help"}.intersection(words)
         return None if lists_only else RunnerCall("pytest", ("-m", "pytest"), words[1:], call)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from autoresearch.ecosystems.nested import strings, table
 from autoresearch.ecosystems.project import Project, TestJob
-from autoresearch.ecosystems.python.calls import RunnerCall, launched, program_of, runner_call
+from autoresearch.ecosystems.python.calls import RunnerCall, program_of, runner_call, strip_launchers
 from autoresearch.ecosystems.python.layout import TestLayout, is_under
 from autoresearch.ecosystems.python.tox import tox_environment
 from autoresearch.ecosystems.scripts import ScriptCall, calls_in
@@ -45,7 +45,7 @@ def _tests_of(call: ScriptCall, layout: TestLayout) -> Iterator[RunnerCall]:
     if call.words[:2] == ("pdm", "run") and (script := manifest.tool("pdm", "scripts").get(program_of(call))):
         written = table(script).get("cmd") or table(script).get("shell") or script
         text = written if isinstance(written, str) else shlex.join(strings(written))
-        calls = _script(f"{text} {shlex.join(launched(call.words)[1:])}", call, project)
+        calls = _script(f"{text} {shlex.join(strip_launchers(call.words)[1:])}", call, project)
     found = filter(None, (runner_call(each, project.top) for each in calls))
     return (test for test in found if _is_own(test.call.folder, layout))
 
@@ -78,7 +78,7 @@ def _python_of(job: TestJob) -> str:
 
 def _hands_over(call: ScriptCall) -> bool:
     is_task = program_of(call) in _TASK_RUNNERS and "--version" not in call.words
-    return is_task and not _NOT_TESTS.search(" ".join(launched(call.words)))
+    return is_task and not _NOT_TESTS.search(" ".join(strip_launchers(call.words)))
 
 
 def read_instructions(layout: TestLayout) -> TestInstructions:

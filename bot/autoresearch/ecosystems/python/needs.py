@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from autoresearch.ecosystems.python.calls import launched, option_pairs
+from autoresearch.ecosystems.python.calls import option_pairs, strip_launchers
 from autoresearch.ecosystems.python.manifest import PythonManifest, names_in
 from autoresearch.ecosystems.scripts import ScriptCall
 from autoresearch.repo.manifests import python_package_name
@@ -100,7 +100,7 @@ def _read_manager(words: Sequence[str], needs: TestNeeds) -> None:
 
 
 def _read_call(call: ScriptCall, manifest: PythonManifest, needs: TestNeeds) -> None:
-    words = list(launched(call.words))
+    words = list(strip_launchers(call.words))
     if call.words[:2] == ("uv", "run") and "--no-project" not in call.words:
         _read_manager(call.words[: len(call.words) - len(words)], needs)
     words = words[1:] if words[:2] == ["uv", "pip"] else words

@@ -11,7 +11,7 @@ from autoresearch.github.conversation import read_conversation
 from autoresearch.github.discussion import read_discussion
 from autoresearch.github.pulls import Pull, read_pull
 from autoresearch.github.replies import first_to_check
-from autoresearch.github.stored_state import recall
+from autoresearch.github.stored_state import read_review_state
 from autoresearch.model.client import Model
 from autoresearch.model.errors import Cause, ModelError, setting
 from autoresearch.model.factory import ModelFactory
@@ -21,7 +21,7 @@ from autoresearch.pull_request.comments.gate_commands import require_same_head
 from autoresearch.pull_request.comments.pending import Answer, PendingCommand
 from autoresearch.pull_request.comments.thread import review_thread_of, thread_of
 from autoresearch.pull_request.fetching import cached_clone, fetch_target
-from autoresearch.pull_request.load import allowance
+from autoresearch.pull_request.load import remaining_budget
 from autoresearch.pull_request.rights import Rights
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.reports import answers, replies, wording
@@ -163,7 +163,7 @@ def _answer(
 ) -> Answer:
     pull, is_reply = read_pull(api, pending.address), pending.command.name == REPLY
     conversation = read_conversation(api, pull.address)
-    state, thread = recall(conversation), pending.discussion.thread_with(pending.command.comment)
+    state, thread = read_review_state(conversation), pending.discussion.thread_with(pending.command.comment)
     finding = next((f for f in state.findings if thread and f.fingerprint == thread.fingerprint), None)
     with cached_clone(clones, pull.clone_url, api.token_for) as git:
         target = fetch_target(git, pull, api.token, cache)
@@ -172,7 +172,7 @@ def _answer(
             return Answer("")
         # Reading a reply takes one of its calls, and the answer itself another.
         rounds = min(settings.model.tool_turns, MOST_CALLS - 1 - is_reply)
-        models = pending.metered(models, allowance(settings, state, conversation))
+        models = pending.metered(models, remaining_budget(settings, state, conversation))
         model = models.client(settings.but(model=settings.model.but(tool_turns=rounds)))
         model.limit_calls(MOST_CALLS)
         followup = _Followup(api, pending, pull, target, state, model)

@@ -21,7 +21,7 @@ from autoresearch.github.conversation import read_conversation
 from autoresearch.github.issues import open_issues
 from autoresearch.github.pulls import read_pull
 from autoresearch.github.replies import room_for
-from autoresearch.github.stored_state import recall
+from autoresearch.github.stored_state import read_review_state
 from autoresearch.github.visibility import is_public
 from autoresearch.pull_request.comments.chain_reply import chain_reply
 from autoresearch.pull_request.comments.command import FOLLOWUPS, MEMORY_COMMANDS
@@ -32,7 +32,7 @@ from autoresearch.pull_request.comments.memory_commands import answer_from_memor
 from autoresearch.pull_request.comments.pending import Answer, PendingCommand
 from autoresearch.pull_request.comments.thread import thread_of
 from autoresearch.pull_request.fetching import cached_clone, fetch_branch, fetch_target
-from autoresearch.pull_request.load import allowance
+from autoresearch.pull_request.load import remaining_budget
 from autoresearch.pull_request.rights import Rights
 from autoresearch.repo.commits import patch_between
 from autoresearch.repo.git import Git
@@ -128,8 +128,10 @@ def answer(
             if pull.from_fork and (command.name != "reason" or arguments.chain):
                 require_same_head(api, command, pull)
             conversation = read_conversation(api, pull.address)
-            state = recall(conversation)
-            chain.models = pending.metered(chain.models, allowance(target.settings, state, conversation))
+            state = read_review_state(conversation)
+            chain.models = pending.metered(
+                chain.models, remaining_budget(target.settings, state, conversation)
+            )
         else:
             target = fetch_branch(git, Remote(url, api.token), repository["default_branch"], chain.cache)
         chain.steps.append(_first_step(pending, arguments, target, state, chain))

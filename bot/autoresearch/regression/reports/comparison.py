@@ -18,7 +18,7 @@ from autoresearch.regression.reports import fates, freshness, gaps
 from autoresearch.regression.reports.leg_accounts import LegAccount, LegComparison, list_ids
 from autoresearch.regression.reports.legs import find_legs
 from autoresearch.regression.reports.reading import fold_retries, read_reports
-from autoresearch.regression.reports.spared import set_aside_spared
+from autoresearch.regression.reports.unaffected import set_aside_spared
 from autoresearch.regression.reports.unreported import UnreportedTests
 from autoresearch.regression.reruns import Suspect
 from autoresearch.regression.score import verdict
@@ -109,9 +109,9 @@ class ReportComparison:
         back = {after.id: self.base.cases[test] for test, after in self._pairs.items()}
         if freshness.are_of_one_run(*self._reports, self.edits, self.head):
             yield f"The change's reports are copies of the base's, down to their times. {remedy}"
-        elif deleted := list(freshness.outlived(self.edits, self.base, self._pairs)):
+        elif deleted := list(freshness.deleted_but_passing(self.edits, self.base, self._pairs)):
             yield f"The change's reports are of another commit: it has no {list_ids(deleted)}. {remedy}"
-        elif added := list(freshness.outlived(self._undone, self.head, back)):
+        elif added := list(freshness.deleted_but_passing(self._undone, self.head, back)):
             yield f"The base's reports are of another commit: it has no {list_ids(added)}. {remedy}"
 
     def _silenced(self, result: Account) -> list[str]:

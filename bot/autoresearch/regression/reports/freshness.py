@@ -40,7 +40,7 @@ def are_of_one_run(base: CiReports, head: CiReports, edits: TestEdits, run: Suit
     return bool(tested & changed - {None}) and any(b" timestamp=" in data for data in head.files.values())
 
 
-def outlived(edits: TestEdits, before: SuiteRun, pairs: dict[str, CaseResult]) -> Iterator[str]:
+def deleted_but_passing(edits: TestEdits, before: SuiteRun, pairs: dict[str, CaseResult]) -> Iterator[str]:
     """The tests that the edits delete, and that still pass on the other side."""
     touched = edits.edited | edits.added
     for test, later in pairs.items():

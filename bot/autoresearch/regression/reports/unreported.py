@@ -13,7 +13,7 @@ from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.not_run import imports_from, is_allowed, is_end_to_end, projects_of
 from autoresearch.regression.reports.ci_edits import is_ci_file
 from autoresearch.regression.reports.freshness import changed_files
-from autoresearch.regression.reports.spared import spared_among
+from autoresearch.regression.reports.unaffected import spared_among
 from autoresearch.repo.paths import is_within
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.text import globs

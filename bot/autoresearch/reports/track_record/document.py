@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from autoresearch.domain.results import Result
-from autoresearch.reports.json_report import serialised
+from autoresearch.reports.json_report import serialise
 from autoresearch.reports.track_record.advice import advise
 from autoresearch.reports.track_record.figures import Figures
 
@@ -28,7 +28,7 @@ def report_json(figures: Figures) -> str:
         "cost_usd": round(figures.cost, 6),
         "median_seconds": figures.median_seconds,
     }
-    return serialised(
+    return serialise(
         {
             "version": VERSION,
             **record.model_dump(mode="json", exclude={"version", "changes"}),

@@ -11,7 +11,7 @@ from autoresearch.progress import say
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import Compliance, ReviewAnswer, RuleAnswer
 from autoresearch.review.checks.citations import MOST_CITATIONS, evidence
-from autoresearch.review.checks.records import RuleReading, ruled, starting_record, with_readings
+from autoresearch.review.checks.records import RuleReading, apply_verification, starting_record, with_readings
 from autoresearch.review.context.excerpts import surroundings
 from autoresearch.review.options import ReviewOptions
 from autoresearch.review.scope.plan import BatchPrompt, prefix_alone
@@ -125,7 +125,7 @@ def _confirm(whole: WholeChange, parts: Sequence[Part], result: CheckResult) -> 
             problems.append(str(error))
             return breach
         assert ruling
-        return ruled(breach, ruling)
+        return apply_verification(breach, ruling)
 
     breaches = in_parallel(looked_at, result.record.breaches, target.settings.model.concurrency)
     return CheckResult(

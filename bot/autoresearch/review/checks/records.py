@@ -97,7 +97,7 @@ def with_readings(check: TeamCheck, record: CheckRecord, readings: Collection[Ru
     return record.but(unread=unread, breaches=tuple(breaches))
 
 
-def ruled(breach: Breach, ruling: Verification) -> Breach:
+def apply_verification(breach: Breach, ruling: Verification) -> Breach:
     if ruling.outcome is not Outcome.REFUTED:
         return breach.but(due=False, confirmed=True)
     why = redact_and_clip(ruling.explanation, 400) or "A second reader refuted it."

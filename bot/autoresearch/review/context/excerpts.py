@@ -14,7 +14,7 @@ _DELETED_FILE_LINES = 300
 _CONTEXT_LINE_CHARACTERS = 500
 
 
-def numbered(number: int, text: str, mark: str = " ") -> str:
+def number_line(number: int, text: str, mark: str = " ") -> str:
     shown = spelled_out(text)
     return f"{number}{mark}|{shown if mark == '+' else clipped(shown, _CONTEXT_LINE_CHARACTERS)}"
 
@@ -68,7 +68,7 @@ def changed_lines(
     old_document = target.document(file.path, Side.OLD) if removals else None
     old = old_document.masked if old_document else []
     if file.kind == "removed":
-        yield from (numbered(n, text, "-") for n, text in enumerate(old[:_DELETED_FILE_LINES], 1))
+        yield from (number_line(n, text, "-") for n, text in enumerate(old[:_DELETED_FILE_LINES], 1))
         if len(old) > _DELETED_FILE_LINES:
             yield f"... and {len(old) - _DELETED_FILE_LINES} more removed lines"
         return
@@ -78,9 +78,9 @@ def changed_lines(
         if previous + 1 < number <= len(new):
             yield "..."
         previous = number
-        yield from (numbered(n, text, "-") for n in removals.get(number, ()) for text in old[n - 1 : n])
+        yield from (number_line(n, text, "-") for n in removals.get(number, ()) for text in old[n - 1 : n])
         if number <= len(new):
-            yield numbered(
+            yield number_line(
                 number, new[number - 1], "=" if number in passed else "+" if number in added else " "
             )
 
@@ -89,4 +89,4 @@ def surroundings(target: ReviewTarget, place: Place, margin: int = 6) -> str:
     document = target.document(place.path, place.side)
     start = max(place.line - margin, 1)
     lines = document.masked[start - 1 : place.end_line + margin] if document else []
-    return "\n".join(numbered(number, text) for number, text in enumerate(lines, start))
+    return "\n".join(number_line(number, text) for number, text in enumerate(lines, start))

@@ -11,7 +11,7 @@ from autoresearch.repo.symbols.values import Definition
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context.callees import Callees
 from autoresearch.review.context.callers import Callers
-from autoresearch.review.context.excerpts import lines_shown, numbered
+from autoresearch.review.context.excerpts import lines_shown, number_line
 from autoresearch.review.context.knowledge.components import is_auxiliary
 from autoresearch.review.scope.files import FileScope
 from autoresearch.text import globs
@@ -44,7 +44,9 @@ def _in_turn(lists: Iterable[Iterable[Lines]]) -> Iterator[Lines]:
 def _listing(path: str, text: Sequence[str], numbers: set[int]) -> str:
     lines = [f"## {one_line(path)}"]
     for number in sorted(numbers):
-        lines += ["..."] * (number > 1 and number - 1 not in numbers) + [numbered(number, text[number - 1])]
+        lines += ["..."] * (number > 1 and number - 1 not in numbers) + [
+            number_line(number, text[number - 1])
+        ]
     return "\n".join(lines)
 
 

@@ -14,7 +14,7 @@ from autoresearch.repo.history import line_messages
 from autoresearch.repo.search import lines_with
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.context.excerpts import numbered
+from autoresearch.review.context.excerpts import number_line
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import clipped, one_line
 
@@ -61,13 +61,13 @@ def repository_tools(target: ReviewTarget) -> tuple[Tool, ...]:
             raise ToolError("There is no text file at that path.")
         start = max(ask.start, 1)
         lines = document.masked[start - 1 : max(min(ask.end, start + _MOST_LINES - 1), start)]
-        shown = [numbered(number, text) for number, text in enumerate(lines, start)]
+        shown = [number_line(number, text) for number, text in enumerate(lines, start)]
         return "\n".join([*shown, f"(the file has {len(document.masked)} lines)"])
 
     def search(ask: Search) -> str:
         hits = lines_with(target.head, _searchable(ask.text), whole_word=False, limit=5 * _MOST_HITS)
         shown = [
-            f"{one_line(path)}:{numbered(number, line)}"
+            f"{one_line(path)}:{number_line(number, line)}"
             for path, number in hits
             if (document := target.document(path))
             # Matching again after masking stops a secret from being guessed letter by letter.

@@ -6,7 +6,7 @@ from autoresearch.repo.symbols.comments import code_between
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.followup.questions import SecondRuling
 from autoresearch.review.verify.placing import locate
-from autoresearch.review.verify.quotes import squeezed
+from autoresearch.review.verify.quotes import strip_whitespace
 
 # A bracket or an `else:` stands in any file.
 _LEAST_CHARACTERS = 6
@@ -17,9 +17,9 @@ def cited_code(target: ReviewTarget, finding: Finding, ruling: SecondRuling) -> 
     found = locate(target, ruling.path, ruling.line, ruling.quote, [finding.place.path])
     if not found or found.alike or found.place.side is Side.OLD:
         return None
-    place, quote = found.place, squeezed(ruling.quote)
+    place, quote = found.place, strip_whitespace(ruling.quote)
     document = target.document(place.path)
     assert document
-    lines = map(squeezed, code_between(place.path, document.masked, place.line, place.end_line))
+    lines = map(strip_whitespace, code_between(place.path, document.masked, place.line, place.end_line))
     quoted = sum(min(len(line), len(quote)) for line in lines if line in quote or quote in line)
     return place if quoted >= _LEAST_CHARACTERS else None

@@ -14,9 +14,9 @@ from autoresearch.model.prompts import Prefix, Question
 from autoresearch.progress import say
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.options import ReviewOptions
-from autoresearch.review.tracking.said import comments_beside
+from autoresearch.review.tracking.line_comments import comments_beside
 from autoresearch.review.tracking.status import is_due_a_thread
-from autoresearch.review.verify.quotes import squeezed
+from autoresearch.review.verify.quotes import strip_whitespace
 from autoresearch.text.injection import injection_attempt
 from autoresearch.text.markdown import plain_words
 from autoresearch.text.redaction import redact, redact_and_clip
@@ -72,7 +72,7 @@ def already_said(
     said = {}
     for pair in answer.pairs:
         if case := cases.get(pair.finding.strip().upper()):
-            comment, words = case[1].get(pair.comment.strip().upper()), squeezed(pair.words)
-            if comment and words and words in squeezed(_text(comment)):
+            comment, words = case[1].get(pair.comment.strip().upper()), strip_whitespace(pair.words)
+            if comment and words and words in strip_whitespace(_text(comment)):
                 said[case[0].fingerprint] = AlreadySaid(by=comment.author, key=comment.key)
     return said, []

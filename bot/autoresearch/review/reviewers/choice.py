@@ -18,7 +18,7 @@ from autoresearch.review.scope.files import find_scope, shared_records
 from autoresearch.review.scope.plan import BatchPlan, BatchPrompt, plan_for_lead, plan_for_panel
 from autoresearch.review.tracking.candidates import CheckedBatch
 from autoresearch.review.tracking.known import KnownFindings
-from autoresearch.review.tracking.said import comments_beside
+from autoresearch.review.tracking.line_comments import comments_beside
 from autoresearch.review.verify.verifier import verify
 from autoresearch.settings.schema import Depth
 from autoresearch.state.review import ReviewState

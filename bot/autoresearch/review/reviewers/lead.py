@@ -126,14 +126,14 @@ def _read(batch: BatchReview) -> LeadReview:
         raised |= _consult(batch, list(specialists.values()))
     heard = {speciality: persona for speciality, persona in specialists.items() if persona.name in raised}
     panel = Panel((LEAD, *heard.values()), 0, settings.predict.budget, _goal(batch))
-    docket = batch.shortlist(panel.budget)
+    shortlist = batch.shortlist(panel.budget)
     return LeadReview(
-        list(map(backed_by_authors, docket)),
-        _to_verify(batch, docket),
+        list(map(backed_by_authors, shortlist)),
+        _to_verify(batch, shortlist),
         panel,
         raised,
-        docket,
-        Debate(panel, docket),
+        shortlist,
+        Debate(panel, shortlist),
         called={speciality: called[speciality] for speciality in heard},
         skipped=len(heard) < len(called),
         answer=answers[LEAD.name][0] if answers else None,

@@ -23,7 +23,7 @@ class PanelReview(Raised):
     panel: Panel
     raised: dict[str, int]
     """How many findings each persona that answered produced."""
-    docket: list[Candidate]
+    shortlist: list[Candidate]
     """What went into the debate."""
     debate: Debate
     voted: ClassVar[bool] = True
@@ -54,17 +54,17 @@ def _to_verify(batch: BatchReview, tallied: Sequence[Candidate]) -> set[str]:
 def _examine(batch: BatchReview, panel: Panel) -> PanelReview:
     say(f"Analysing {count(len(batch.prompt.paths), 'file')} with {panel.seats} personas")
     raised = batch.collect({p.name: _analysis(batch, panel, p) for p in panel.personas}, panel.findings_each)
-    docket = batch.shortlist(panel.budget)
-    debate = Debate(panel, docket)
-    if docket:
-        say(f"Debating {count(len(docket), 'finding')}")
+    shortlist = batch.shortlist(panel.budget)
+    debate = Debate(panel, shortlist)
+    if shortlist:
+        say(f"Debating {count(len(shortlist), 'finding')}")
         analysed = not batch.error
         debate.hold([persona for persona in panel.personas if persona.name in raised], batch.ask)
         batch.only_debate_unfinished = analysed and batch.out_of_money
     tallied = [debate.tallied(item) for item in debate.items]
     to_verify = _to_verify(batch, tallied)
     return PanelReview(
-        tallied, to_verify, panel, {name: len(some) for name, (_, some) in raised.items()}, docket, debate
+        tallied, to_verify, panel, {name: len(some) for name, (_, some) in raised.items()}, shortlist, debate
     )
 
 

@@ -57,14 +57,14 @@ def _imported(tree: Tree, paths: Collection[str]) -> set[str]:
     return reached.intersection(paths)
 
 
-def among(tree: Tree, paths: Collection[str]) -> set[str]:
+def find_test_only_files(tree: Tree, paths: Collection[str]) -> set[str]:
     """The files that are named like tests, and that nothing outside the tests imports."""
     versions = (Version(path, document) for path in paths if (document := tree.document(path)))
     named = {one.path for one in versions if is_test_file(one.typed_path) and not zizmor.applies(one.path)}
     return named - _imported(tree, [path for path in named if not path.endswith(_GO_TEST)])
 
 
-def lowered(match: Match) -> Match:
+def lower_severity(match: Match) -> Match:
     """A match in such a file keeps its severity only if it is in code that answers requests."""
     hit = match.hit
     if hit.severity is Severity.LOW or (match.serves_requests and not hit.path.endswith(_GO_TEST)):

@@ -8,7 +8,7 @@ from pathlib import Path
 from pydantic import BaseModel, TypeAdapter
 
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
-from autoresearch.review.scanners.tools import each_that_can_be, reading_report, run_on_copies
+from autoresearch.review.scanners.tools import read_isolating_failures, reading_report, run_on_copies
 from autoresearch.review.scanners.weaknesses import by_rule
 
 SOURCE = "ruff"
@@ -75,4 +75,4 @@ def _read(versions: Sequence[Version]) -> FileMatches:
     return FileMatches(matches, [(path, "Ruff could not parse it.") for path in sorted(unparsed)])
 
 
-read = partial(each_that_can_be, _read)
+read = partial(read_isolating_failures, _read)

@@ -93,11 +93,11 @@ def _read(
 
 def _by_path(tree: Tree, matches: list[Match]) -> dict[str, list[Match]]:
     """Tests are weighed on each side, so that a hit which leaves them is new."""
-    tests = only_tests.among(tree, {match.hit.path for match in matches})
+    tests = only_tests.find_test_only_files(tree, {match.hit.path for match in matches})
     grouped: dict[str, list[Match]] = {}
     for match in matches:
         path = match.hit.path
-        grouped.setdefault(path, []).append(only_tests.lowered(match) if path in tests else match)
+        grouped.setdefault(path, []).append(only_tests.lower_severity(match) if path in tests else match)
     return {path: kept for path, group in grouped.items() if (kept := merge_matches(group))}
 
 
@@ -131,7 +131,7 @@ def _scan_code(target: ReviewTarget, problems: dict[str, str], interrupt: thread
     # Nobody can mend vendored or generated code, but a workflow runs with the repository's rights.
     spared = {path for path, _ in unread if by_path[path].excluded and not path.startswith(_WORKFLOWS)}
     # A fixture may be broken on purpose.
-    tests = only_tests.among(target.head, {path for path, _ in unread} - spared)
+    tests = only_tests.find_test_only_files(target.head, {path for path, _ in unread} - spared)
     kinds = {"vendored or generated code": spared, "test code": tests}
     return Scan(
         # Without the base's side, old hits would pass for new ones.

@@ -71,7 +71,7 @@ def reading_report() -> Iterator[None]:
         raise UnavailableError("What it printed is not a report.", REINSTALL) from error
 
 
-def each_that_can_be(
+def read_isolating_failures(
     read: Callable[[Sequence[Version]], FileMatches], versions: Sequence[Version]
 ) -> FileMatches:
     """If a file makes the program give up, halving finds it, and the others are still read."""
@@ -83,7 +83,7 @@ def each_that_can_be(
     if len(versions) == 1:
         return FileMatches([], [(versions[0].path, "The scanner gave up on it.")])
     one, other = (
-        each_that_can_be(read, half)
+        read_isolating_failures(read, half)
         for half in (versions[: len(versions) // 2], versions[len(versions) // 2 :])
     )
     return FileMatches(one.matches + other.matches, one.unread + other.unread)

@@ -12,7 +12,7 @@ from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.manifests import WORKFLOW_FILE
 from autoresearch.review.scanners.comment_workflow import only_answers_commands
 from autoresearch.review.scanners.matches import FileMatches, Match, Version
-from autoresearch.review.scanners.tools import each_that_can_be, reading_report, run_on_copies
+from autoresearch.review.scanners.tools import read_isolating_failures, reading_report, run_on_copies
 from autoresearch.review.scanners.weaknesses import by_rule, weakness
 from autoresearch.settings.severity import Severity
 
@@ -98,4 +98,4 @@ def _read(versions: Sequence[Version]) -> FileMatches:
     return FileMatches(matches, [(path, "Zizmor could not parse it.") for path in unread])
 
 
-read = partial(each_that_can_be, _read)
+read = partial(read_isolating_failures, _read)

@@ -91,7 +91,7 @@ def pack(
     return [Batch(tuple(pieces)) for pieces in batches]
 
 
-def widened(
+def widen_batch(
     target: ReviewTarget, batch: Batch, work: Mapping[str, FileScope], lines: Mapping[str, Collection[int]]
 ) -> str:
     """The batch's code, with these further lines of its files. A part of a file's change stays as it is."""

@@ -18,7 +18,7 @@ from autoresearch.review.context.knowledge.components import component_of
 from autoresearch.review.context.knowledge.knowledge import Knowledge
 from autoresearch.review.context.related import RelatedCode
 from autoresearch.review.scope import budget
-from autoresearch.review.scope.batches import Batch, excerpt_start, pack, widened
+from autoresearch.review.scope.batches import Batch, excerpt_start, pack, widen_batch
 from autoresearch.review.scope.files import ReviewScope
 from autoresearch.review.scope.priority import audit_priority
 from autoresearch.review.scope.risk import (
@@ -188,7 +188,7 @@ def plan_for_lead(
     for batch in pack(target, work.values(), capacity, component_of, urgency):
         paths = batch.paths
         wider, others = related.beside(paths, budget.related_room(batch.tokens))
-        code = widened(target, batch, work, wider)
+        code = widen_batch(target, batch, work, wider)
         facts = knowledge.digest(paths, _room(code, budget.FACTS_SHARE))
         text = prompt.context(target, paths, code=code, related=others, facts=facts)
         tokens, own = estimate_tokens(text), [risk for risk in risks if risk.path in paths]

@@ -117,7 +117,7 @@ def shortlist(
     return candidates, dropped
 
 
-def placed(
+def place_misquoted(
     target: ReviewTarget, finding: Finding, check: Verification | None, shown: Sequence[str]
 ) -> Finding:
     """A misquoted report, where its verifier found it or else at the likeliest code."""
@@ -131,7 +131,7 @@ def _ruled(target: ReviewTarget, finding: Finding, check: Verification, shown: S
     finding = finding.but(
         verification=redact_and_clip(check.explanation, 600), raised_as=finding.worst_rating
     )
-    finding = placed(target, finding, check, shown)
+    finding = place_misquoted(target, finding, check, shown)
     if check.outcome is Outcome.REFUTED:
         return finding.but(status=Status.REFUTED)
     finding = finding.but(

@@ -86,7 +86,7 @@ def _follow(target: ReviewTarget, scope: ReviewScope, earlier: Finding) -> tuple
     return finding, not as_judged and not (file and file.refused)
 
 
-def relocated(target: ReviewTarget, scope: ReviewScope, finding: Finding) -> Finding:
+def relocate(target: ReviewTarget, scope: ReviewScope, finding: Finding) -> Finding:
     """Another gate's finding, where it now is. A scanner's open ones are always current."""
     if finding.rule and finding.is_open:
         return finding
@@ -114,5 +114,5 @@ def awaits_verifier(finding: Finding, gates: Collection[str]) -> bool:
 
 def known_findings(plan: BatchPlan, findings: Sequence[Finding]) -> KnownFindings:
     own = [f for f in findings if is_own(f, plan.gates)]
-    others = [relocated(plan.target, plan.scope, f) for f in findings if not is_own(f, plan.gates)]
+    others = [relocate(plan.target, plan.scope, f) for f in findings if not is_own(f, plan.gates)]
     return KnownFindings([*own, *others], plan.target.settings.fail_on.severity, plan.gates)

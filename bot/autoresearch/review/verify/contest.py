@@ -31,7 +31,7 @@ def debate_question(
     )
 
 
-def settled(
+def apply_debate(
     target: ReviewTarget, finding: Finding, check: Verification, ruling: Verification
 ) -> Verification:
     """The verifier's word stands, unless the debate decides it otherwise and quotes code that is there."""

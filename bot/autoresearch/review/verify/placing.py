@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from autoresearch.domain.places import Place, Side
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.review.verify.quotes import MOST_LINES, places_of, spans_of, squeezed
+from autoresearch.review.verify.quotes import MOST_LINES, places_of, spans_of, strip_whitespace
 
 _GUTTER = re.compile(r"^ *\d+[-+= ]?\|", re.MULTILINE)
 _DECORATION = re.compile(r"^```.*|^[-+]|^`|`$", re.MULTILINE)
@@ -49,7 +49,7 @@ def files_named(target: ReviewTarget, written: str) -> list[str]:
 
 def _with_gaps(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
     """Where the parts of a shortened quote stand, in order and close together."""
-    parts = [spans_of(part, lines) for part in _ELISION.split(quote) if len(squeezed(part)) > 2]
+    parts = [spans_of(part, lines) for part in _ELISION.split(quote) if len(strip_whitespace(part)) > 2]
     spans = parts[0] if parts else []
     for later in parts[1:]:
         following = ((start, bisect_left(later, (end, 0))) for start, end in spans)
@@ -59,10 +59,10 @@ def _with_gaps(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
 
 def _nearly(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
     """The lines most like the quote's longest, if they are close."""
-    matcher = SequenceMatcher(b=max(map(squeezed, quote.split("\n")), key=len)[:_COMPARED_CHARACTERS])
+    matcher = SequenceMatcher(b=max(map(strip_whitespace, quote.split("\n")), key=len)[:_COMPARED_CHARACTERS])
     ratios = {}
     for number, line in enumerate(lines, 1):
-        matcher.set_seq1(squeezed(line)[:_COMPARED_CHARACTERS])
+        matcher.set_seq1(strip_whitespace(line)[:_COMPARED_CHARACTERS])
         if line.strip() and matcher.real_quick_ratio() >= _CLOSE and matcher.quick_ratio() >= _CLOSE:
             ratios[number] = matcher.ratio()
     best = max([_CLOSE, *ratios.values()])
@@ -74,7 +74,9 @@ def locate(
 ) -> Located | None:
     """The occurrence nearest to `line`. `shown` are the files that the model had in front of it."""
     quote, named = _GUTTER.sub("", quote), files_named(target, path)
-    others = [other for other in shown if other not in named and len(squeezed(quote)) >= _TELLING_QUOTE]
+    others = [
+        other for other in shown if other not in named and len(strip_whitespace(quote)) >= _TELLING_QUOTE
+    ]
     plain = _DECORATION.sub("", quote)
     for paths, text, find in (
         (named, quote, spans_of),

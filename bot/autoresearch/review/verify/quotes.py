@@ -21,16 +21,16 @@ MOST_LINES, MOST_CHARACTERS = 20, 2_000
 Search = Callable[[str, Sequence[str]], list[tuple[int, int]]]
 
 
-def squeezed(text: str) -> str:
+def strip_whitespace(text: str) -> str:
     return "".join(spelled_out(text).split())
 
 
 def spans_of(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:
     """The first and last line of each occurrence. White space does not count."""
-    needle = squeezed(quote)
+    needle = strip_whitespace(quote)
     if len(needle) < _SHORTEST_QUOTE:
         return []
-    bare = [squeezed(line) for line in lines]
+    bare = [strip_whitespace(line) for line in lines]
     starts = list(accumulate(map(len, bare), initial=0))
     return list(
         dict.fromkeys(
@@ -81,11 +81,11 @@ def place_at(target: ReviewTarget, path: str, line: int, end_line: int, commit: 
 def hiding_place(target: ReviewTarget, place: Place) -> Place | None:
     """For code that is gone from its file: where it is new in a changed file that is not reviewed."""
     # Masking a file is slow, and most of these are of no interest.
-    start = squeezed(place.code.partition("[REDACTED_")[0])
+    start = strip_whitespace(place.code.partition("[REDACTED_")[0])
     symbols = [place.symbol] if target.document(place.path) else [place.symbol, ""]
     for file in target.change.files if place.side is Side.NEW else ():
-        is_there = not file.reviewable and start in squeezed(target.head.text(file.path))
-        if is_there and squeezed(place.code) not in squeezed(target.base.text(file.old_path)):
+        is_there = not file.reviewable and start in strip_whitespace(target.head.text(file.path))
+        if is_there and strip_whitespace(place.code) not in strip_whitespace(target.base.text(file.old_path)):
             places = places_of(target, file.path, place.code, Side.NEW)
             if found := next((other for other in places if other.symbol in symbols), None):
                 return found

@@ -15,7 +15,7 @@ from autoresearch.review.context.excerpts import surroundings
 from autoresearch.review.reviewers.batch import BatchReview
 from autoresearch.review.scope.batches import Batch, Piece
 from autoresearch.review.scope.plan import BatchPlan, BatchPrompt
-from autoresearch.review.tracking.candidates import CheckedBatch, Raised, as_raised, placed, stands
+from autoresearch.review.tracking.candidates import CheckedBatch, Raised, as_raised, place_misquoted, stands
 from autoresearch.review.tracking.duplicates import (
     Candidate,
     claim_id,
@@ -26,7 +26,7 @@ from autoresearch.review.tracking.duplicates import (
 )
 from autoresearch.review.tracking.earlier import awaits_verifier
 from autoresearch.review.tracking.known import KnownFindings
-from autoresearch.review.verify.contest import debate_question, is_contested, settled
+from autoresearch.review.verify.contest import apply_debate, debate_question, is_contested
 from autoresearch.review.verify.rechecks import ruling_question
 from autoresearch.settings.severity import Severity
 from autoresearch.text.plaintext import count
@@ -84,7 +84,9 @@ def _debate(
         say(f"Debating {count(len(contested), 'finding')}")
     answers = batch.ask([debate_question(target, id, reports[id], rulings[id]) for id in contested])
     return {
-        id: settled(target, reports[id], rulings[id], answer.ruling) if answer and answer.ruling else None
+        id: apply_debate(target, reports[id], rulings[id], answer.ruling)
+        if answer and answer.ruling
+        else None
         for id, answer in zip(contested, answers, strict=True)
     }
 
@@ -128,7 +130,7 @@ def verify(batch: BatchReview, raised: Raised) -> CheckedBatch:
                 checks[other] = check.but(same_as=id)
                 del waiting[other]
             if stands(checks[id], batch.known):
-                standing[id] = placed(target, reports[id], check, batch.prompt.paths)
+                standing[id] = place_misquoted(target, reports[id], check, batch.prompt.paths)
     return CheckedBatch(
         batch.prompt,
         batch.level,
@@ -174,7 +176,7 @@ def _compare(
         check = batch.checks.get(id)
         if not (stands(check, known) if check else not batch.error):
             continue
-        finding = placed(plan.target, batch.raised.reports[id], check, batch.prompt.paths)
+        finding = place_misquoted(plan.target, batch.raised.reports[id], check, batch.prompt.paths)
         # Only one that has or may get a thread is worth a second question.
         unseen = {
             key: other

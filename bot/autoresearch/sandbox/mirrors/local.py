@@ -10,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
-from autoresearch.sandbox.installations import is_personal, real
+from autoresearch.sandbox.installations import is_personal, real_path
 
 _PACKAGE = re.compile(r".+(?:\.whl|\.egg|-\d[^/]*\.(?:tar\.\w+|tgz|zip))(?:\.metadata)?")
 _PAGE = re.compile(r".+\.html?")
@@ -35,7 +35,7 @@ def _linked(entry: Path) -> Iterator[Path]:
                 if url.scheme == "file" and _PACKAGE.fullmatch(url.path):
                     yield Path(unquote(url.path))
     elif entry.is_symlink() and _PACKAGE.fullmatch(entry.name):
-        yield real(entry)
+        yield real_path(entry)
 
 
 def _packages_in(folder: Path, home: Path) -> list[Path]:
@@ -46,7 +46,7 @@ def _packages_in(folder: Path, home: Path) -> list[Path]:
         return []
     packages = [folder / name for name in names if _PACKAGE.fullmatch(name) or name == "index.html"]
     whole = len(packages) == len(names) or len(packages) > _MOST_FILES
-    return [folder] if whole and not is_personal(real(folder), home) else packages[:_MOST_FILES]
+    return [folder] if whole and not is_personal(real_path(folder), home) else packages[:_MOST_FILES]
 
 
 @cache
@@ -58,7 +58,7 @@ def package_files(path: Path, home: Path, *, flat: bool) -> list[Path]:
         shown = entries = [path] if _PAGE.fullmatch(path.name) or _PACKAGE.fullmatch(path.name) else []
     elif flat:
         shown, entries = _packages_in(path, home), list(path.iterdir())
-    elif is_personal(real(path), home):
+    elif is_personal(real_path(path), home):
         return []
     else:
         shown, entries = [path], list(islice(path.glob("*/*"), 5 * _MOST_FILES))

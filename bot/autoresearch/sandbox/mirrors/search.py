@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from autoresearch.sandbox.mirrors.addresses import without_credentials
+from autoresearch.sandbox.mirrors.filter import MirrorFilter
 from autoresearch.sandbox.mirrors.formats import UNREADABLE, Table
 from autoresearch.sandbox.mirrors.local import package_files
 from autoresearch.sandbox.mirrors.managers import settings_files, variables
-from autoresearch.sandbox.mirrors.sieve import Sieve
 
 _REFUSED = re.compile(
     r"\bE40[137]\b|_40[137]\b|\b40[137]\W{1,3}(?:Unauthorized|Forbidden|Client Error|Proxy Auth)"
@@ -75,25 +75,25 @@ def _maven_proxies(settings: Table) -> list[str]:
 
 def find_mirrors(env: Mapping[str, str], home: Path) -> Mirrors:
     """A file that cannot be read names nothing, as its own package manager could not use it either."""
-    sieve, files = Sieve(env, home), {}
-    shape = variables(sieve)
+    mirror_filter, files = MirrorFilter(env, home), {}
+    shape = variables(mirror_filter)
     # One at a time, since a token among them need not be for any mirror.
-    kept = {name: sieve.keep({name: value}, shape) for name, value in env.items()}
-    for file in settings_files(sieve):
+    kept = {name: mirror_filter.keep({name: value}, shape) for name, value in env.items()}
+    for file in settings_files(mirror_filter):
         settings: Table = {}
         for source in dict.fromkeys(file.sources):
-            sieve.folder = source.absolute().parent
+            mirror_filter.folder = source.absolute().parent
             with suppress(*UNREADABLE):
                 data = file.format.read(source.read_text(encoding="utf-8-sig", errors="replace"))
-                settings = _merged(settings, sieve.keep(data, file.shape) or {})
+                settings = _merged(settings, mirror_filter.keep(data, file.shape) or {})
         if settings and isinstance(settings, dict):
             files[file.name] = file.format.write(settings)
-            sieve.servers += _maven_proxies(settings)
+            mirror_filter.servers += _maven_proxies(settings)
     return Mirrors(
         env={name: table[name] for name, table in kept.items() if table},
         files=files,
-        servers=tuple(dict.fromkeys(sieve.servers)),
-        certificates=tuple(dict.fromkeys(sieve.certificate_files)),
-        folders=tuple(dict.fromkeys(sieve.folders)),
-        withheld=tuple(dict.fromkeys(filter(None, sieve.withheld))),
+        servers=tuple(dict.fromkeys(mirror_filter.servers)),
+        certificates=tuple(dict.fromkeys(mirror_filter.certificate_files)),
+        folders=tuple(dict.fromkeys(mirror_filter.folders)),
+        withheld=tuple(dict.fromkeys(filter(None, mirror_filter.withheld))),
     )

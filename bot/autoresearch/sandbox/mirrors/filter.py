@@ -20,7 +20,7 @@ _CREDENTIAL_KEY = re.compile(r"auth(?!enticate)|token|password|client-cert|keyri
 _NEXT_PROXY = re.compile(r"([,|](?=\w+://|(?:direct|off)\b|[\w.-]+(?:[/,|]|$)))")
 
 
-class Sieve:
+class MirrorFilter:
     def __init__(self, env: Mapping[str, str], home: Path) -> None:
         self.env, self.home = env, home
         self.folder = home

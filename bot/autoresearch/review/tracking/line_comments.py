@@ -17,7 +17,7 @@ def comments_beside(
     return [comment for comment in comments if may_have_said(comment, finding)]
 
 
-def unsay(
+def clear_stale_matches(
     findings: Iterable[Finding], comments: Iterable[LineComment], threshold: Severity | None
 ) -> list[Finding]:
     """A finding is due a thread again if its comment was deleted or edited, or if it could now block."""
