@@ -3,14 +3,12 @@
 import math
 import time
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from importlib import import_module
 from itertools import islice
 from pathlib import Path
 
 from autoresearch.domain.results import GateResult, Result
 from autoresearch.domain.stability import (
     ChangedTest,
-    Dimension,
     Stability,
     StabilityReport,
     TestChange,
@@ -22,13 +20,17 @@ from autoresearch.errors import UnavailableError
 from autoresearch.progress import progress_to, say
 from autoresearch.regression.baseline import BaseCache, Baseline
 from autoresearch.regression.comparison import Comparison, SuiteDiff
-from autoresearch.regression.dimensions.checkout import SideRunner
+from autoresearch.regression.dimensions.results import (
+    flakiness_dimension,
+    other_dimensions,
+    suite_dimension,
+)
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.expectations import MOST_SHOWN
 from autoresearch.regression.new_tests.run import with_new_test_results
 from autoresearch.regression.not_run import broken_set_up, lacking_packages, unbuilt, unrun_suites
 from autoresearch.regression.reruns import blind_spot
-from autoresearch.regression.score import STABLE_FROM, flakiness_score, verdict, weighted_score
+from autoresearch.regression.score import STABLE_FROM, verdict, weighted_score
 from autoresearch.regression.stored_baseline import StoredBaseline
 from autoresearch.regression.suites import Suites
 from autoresearch.repo.commits import commit_of
@@ -36,35 +38,16 @@ from autoresearch.repo.diff import Change
 from autoresearch.repo.paths import is_within
 from autoresearch.repo.targets import between
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import clipped, count, listed
+from autoresearch.text.plaintext import count, listed
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
-from autoresearch.workspace.plan import OTHER_DIMENSIONS, TestPlan
+from autoresearch.workspace.plan import TestPlan
 from autoresearch.workspace.scripts import command_name
 from autoresearch.workspace.suite import Suite
 from autoresearch.workspace.workspace import Workspace
 
 _MOST_NAMED = 3
 _FETCH_IT = "The tests may need it. Fetch it in an earlier step."
-
-
-def _not_run(name: str, why: str = "Not configured.", unavailable: bool = False) -> Dimension:
-    return Dimension(name=name, summary=why, ran=False, unavailable=unavailable)
-
-
-def _by_tests(name: str, results: Sequence[SuiteDiff], problems: Sequence[str]) -> Dimension:
-    if not (results or problems):
-        return _not_run(name)
-    passed = f"{count(sum(result.account.passed for result in results), 'test')} passed on both sides."
-    if any(not result.base.green and result.run.green for result in results):
-        passed += " The base's tests fail, and the change makes them pass."
-    return Dimension(
-        name=name,
-        summary=" ".join(problems) or passed,
-        ran=bool(results),
-        unavailable=bool(problems),
-        breaks=tuple(t.id for result in results for t in result.tests if t.shift is TestChange.REGRESSION),
-    )
 
 
 def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: bool) -> Iterator[str]:
@@ -101,42 +84,6 @@ def _check_supply(checkout: Checkout) -> None:
     for path, why in workspace.supply.missing.items():
         if path in workspace.target.change.by_path:
             raise UnavailableError(why, _FETCH_IT)
-
-
-def _flakiness(results: Sequence[SuiteDiff]) -> Dimension:
-    if not results:
-        return _not_run("flakiness", "No tests were compared.")
-    worse = [test for result in results for test in result.less_reliable]
-    if not worse and (why := next((result.unmeasured for result in results if result.unmeasured), "")):
-        return _not_run("flakiness", f"The flaky tests were not run further. {why}")
-    summary = (
-        f"Less reliable than on the base: {', '.join(worse[:5])}."
-        if worse
-        else "No test was shown to be less reliable."
-    )
-    return Dimension(name="flakiness", summary=summary, score=flakiness_score(len(worse)))
-
-
-def _others(plan: TestPlan, base: Checkout, candidate: Checkout) -> Iterator[Dimension]:
-    for key in OTHER_DIMENSIONS:
-        name, settings = key.replace("_", "-"), getattr(plan.settings, key)
-        if settings is None:
-            yield _not_run(name)
-            continue
-        say(f"Comparing {name}")
-        measure = import_module(f"{__package__}.dimensions.{key}").measure
-        try:
-            base.reset()
-            candidate.reset()
-            found: Dimension = measure(
-                settings, SideRunner(base.tree, base.run), SideRunner(candidate.tree, candidate.run)
-            )
-        except UnavailableError as error:
-            found = _not_run(name, str(error), unavailable=True)
-        yield found.but(
-            summary=clipped(redact(found.summary), 1000),
-            breaks=tuple(clipped(redact(b), 500) for b in found.breaks),
-        )
 
 
 def measure_stability(
@@ -188,8 +135,11 @@ def measure_stability(
     silent = [path for path in silent if not any(is_within(path, folder) for folder in suites.spared)]
     if strict and not (problems or target.settings.regression.test):
         problems += filter(None, [unrun_suites(target, workspace.head_plan, edits.head, silent)])
-    dimensions = [_by_tests("functional", functional, problems), _by_tests("integration-e2e", *e2e)]
-    dimensions += [_flakiness(results), *_others(plan, base, candidate)]
+    dimensions = [
+        suite_dimension("functional", functional, problems),
+        suite_dimension("integration-e2e", *e2e),
+    ]
+    dimensions += [flakiness_dimension(results), *other_dimensions(plan, base, candidate)]
     score, arithmetic = weighted_score(dimensions)
     itemised = functional and all(result.run.itemised and not result.run.broken for result in functional)
     itemised = itemised and edits.head.can_place([result.run for result in results])
