@@ -2,7 +2,7 @@ import pytest
 
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
-from autoresearch.settings.schema import ModelSettings
+from autoresearch.settings.model import ModelSettings
 from tests.fakes.model import FakeModel
 from tests.model.support import GOOD
 

@@ -3,7 +3,7 @@ import pytest
 from autoresearch.model.errors import Cause
 from autoresearch.model.names import fallback_of
 from autoresearch.model.store import FolderCache
-from autoresearch.settings.schema import ModelSettings, Prices
+from autoresearch.settings.model import ModelSettings, Prices
 from tests.fakes.model import HttpError, Stop, ToolCall, in_order
 from tests.model.support import GOOD, PREFIX, QUESTION, WITH_TOOLS, failure, questions
 

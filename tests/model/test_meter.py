@@ -4,7 +4,7 @@ import pytest
 
 from autoresearch.model.access import Access
 from autoresearch.model.errors import Cause
-from autoresearch.settings.schema import Prices
+from autoresearch.settings.model import Prices
 from tests.fakes.model import HttpError, Raw, Stop, Truncated, in_order
 from tests.model.support import GOOD, PREFIX, QUESTION, failure, questions
 

@@ -6,7 +6,7 @@ from autoresearch.model.client import Model
 from autoresearch.model.errors import Cause, ModelError
 from autoresearch.model.prompts import Prefix, Question
 from autoresearch.model.response import ModelResponse
-from autoresearch.settings.schema import ModelSettings
+from autoresearch.settings.model import ModelSettings
 from tests.fakes.model import FakeModel, WebSearch
 
 

@@ -10,7 +10,7 @@ from autoresearch.github.pulls import PullAddress
 from autoresearch.github.stored_state import read_review_state
 from autoresearch.model.access import Access
 from autoresearch.model.prices import Pricing
-from autoresearch.settings.schema import ModelSettings
+from autoresearch.settings.model import ModelSettings
 from tests.fakes.model import HttpError
 from tests.support.hosted import Hosted
 from tests.support.panel import task

@@ -26,7 +26,8 @@ from autoresearch.repo.history import contains, is_shallow, required_commit
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.reports.track_record.text import change_line
 from autoresearch.review.options import ReviewOptions
-from autoresearch.settings.schema import Provider, Settings
+from autoresearch.settings.model import Provider
+from autoresearch.settings.schema import Settings
 from autoresearch.text.plaintext import count
 
 _DEEPEN = "This is a shallow clone. For more, run `git fetch --unshallow`."

@@ -26,7 +26,8 @@ from autoresearch.repo.worktree import snapshot
 from autoresearch.reports.troubleshooting import help_lines
 from autoresearch.sandbox.bubblewrap import CONNECT, Sandbox, SandboxUnavailableError
 from autoresearch.settings.file import SETTINGS_PATHS
-from autoresearch.settings.schema import Provider, Settings
+from autoresearch.settings.model import Provider
+from autoresearch.settings.schema import Settings
 from autoresearch.text.plaintext import loggable, one_line
 
 _CREDENTIALS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "GITHUB_TOKEN")

@@ -14,7 +14,8 @@ from autoresearch.model.prompts import Prefix, Question
 from autoresearch.review.answers import ReviewAnswer
 from autoresearch.review.context.tools import trial_tools
 from autoresearch.review.verify.proof.answers import DebugAnswer, TestAudit
-from autoresearch.settings.schema import ModelSettings, Settings
+from autoresearch.settings.model import ModelSettings
+from autoresearch.settings.schema import Settings
 
 _TRIAL_TOKENS = 1024
 _TRIAL_MINUTES = 1

@@ -21,7 +21,7 @@ from autoresearch.model.sender import Sender
 from autoresearch.model.store import AnswerCache, read_answers, write_answer
 from autoresearch.parallel import in_parallel
 from autoresearch.progress import say
-from autoresearch.settings.schema import ModelSettings, Provider
+from autoresearch.settings.model import ModelSettings, Provider
 from autoresearch.text.plaintext import count
 from autoresearch.values import digest
 

@@ -6,7 +6,7 @@ from autoresearch.model.answers import UnusableAnswerError, parse_answer, tool_r
 from autoresearch.model.errors import Cause, ModelError, RefusalError, setting, too_large
 from autoresearch.model.prompts import A, Prefix, Question, schema_of, sendable
 from autoresearch.model.response import Json, ModelResponse, Page, ToolCall, Trail, without_thinking
-from autoresearch.settings.schema import ModelSettings, Provider
+from autoresearch.settings.model import ModelSettings, Provider
 from autoresearch.values import digest
 
 ANSWER_NOW = "You have no tool calls left. Answer now, from what you have read."

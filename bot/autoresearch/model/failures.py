@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from autoresearch.model.access import DEFAULT_URL, Access
 from autoresearch.model.errors import Cause, ModelError, setting, too_large
 from autoresearch.model.names import predates_api_version
-from autoresearch.settings.schema import ModelSettings, Provider
+from autoresearch.settings.model import ModelSettings, Provider
 
 QUOTED_CHARS = 300
 

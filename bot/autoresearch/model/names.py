@@ -2,7 +2,7 @@
 
 import re
 
-from autoresearch.settings.schema import ModelSettings
+from autoresearch.settings.model import ModelSettings
 
 # Finds the plain id inside one such as us.anthropic.claude-haiku-4-5-20251001-v1:0.
 _ID = re.compile(r"claude-(?:([a-z]+)((?:[-.]\d{1,2}(?!\d))+)|(\d(?:[-.]\d)?)-([a-z]+))")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from autoresearch.model.access import Access
 from autoresearch.model.errors import setting
 from autoresearch.model.names import plain_id
-from autoresearch.settings.schema import ModelSettings, Prices, Provider
+from autoresearch.settings.model import ModelSettings, Prices, Provider
 
 _LIST_PRICES = {
     f"claude-{name}": prices

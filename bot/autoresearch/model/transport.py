@@ -17,7 +17,7 @@ from autoresearch.model.failures import Diagnosis, ErrorResponse, TransientError
 from autoresearch.model.halt import POLL_SECONDS, Halt
 from autoresearch.model.response import Json, ModelResponse
 from autoresearch.model.retries import asked_wait
-from autoresearch.settings.schema import Provider
+from autoresearch.settings.model import Provider
 
 Client = anthropic.Anthropic | anthropic.AnthropicBedrock | anthropic.AnthropicVertex
 _HEADER_VALUE = re.compile(r"[!-~]*")

@@ -8,7 +8,8 @@ from autoresearch.model.errors import Cause, ModelError, setting
 from autoresearch.pull_request.comments.command import ASKS_MODEL
 from autoresearch.pull_request.version_bumps import only_bumps_versions
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.settings.schema import Forks, Provider
+from autoresearch.settings.model import Provider
+from autoresearch.settings.schema import Forks
 from autoresearch.state.review import ReviewState
 
 _ASK = "A maintainer can comment `/autoresearch review`."

@@ -15,8 +15,8 @@ from autoresearch.repo.diff import FileChange
 from autoresearch.repo.manifests import lock_files_of
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.settings.schema import ChecklistItem
 from autoresearch.settings.severity import Severity
+from autoresearch.settings.ship import ChecklistItem
 from autoresearch.text.plaintext import clipped, count, listed
 from autoresearch.text.redaction import redact
 

@@ -8,16 +8,16 @@ from typing import Annotated, get_args
 from pydantic import Field, field_validator
 
 from autoresearch.settings.checks import TeamChecks
+from autoresearch.settings.model import ModelSettings
 from autoresearch.settings.people import People
+from autoresearch.settings.predict import PredictSettings
 from autoresearch.settings.reason import ReasonSettings
 from autoresearch.settings.regression import RegressionSettings
-from autoresearch.settings.sections import Dollars, Globs, Names, OneOrMany, Scripts, Section
+from autoresearch.settings.sections import Dollars, Globs, Names, OneOrMany, Section
 from autoresearch.settings.severity import Severity
+from autoresearch.settings.ship import ShipSettings
 from autoresearch.settings.source import shared_source
 from autoresearch.values import Choice
-
-MIN_PERSONAS, MAX_PERSONAS = 3, 8
-MAX_ROUNDS = 3
 
 
 class Mode(Choice):
@@ -54,20 +54,6 @@ class OnIncomplete(Choice):
     PASS = "pass"
 
 
-class Provider(Choice):
-    ANTHROPIC = "anthropic"
-    BEDROCK = "bedrock"
-    VERTEX = "vertex"
-
-
-class Effort(Choice):
-    LOW = "low"
-    MEDIUM = "medium"
-    HIGH = "high"
-    XHIGH = "xhigh"
-    MAX = "max"
-
-
 class Gate(Choice):
     PREDICT = "predict"
     SECURITY = "security"
@@ -79,15 +65,6 @@ class Forks(Choice):
     KEYLESS = "keyless"
 
 
-class ChecklistItem(Choice):
-    DESCRIPTION = "description"
-    CONFLICT_MARKERS = "conflict_markers"
-    LOCK_FILE = "lock_file"
-    MIGRATIONS = "migrations"
-    BREAKING_CHANGES = "breaking_changes"
-    TESTS = "tests"
-
-
 class SecuritySettings(Section):
     focus: str = ""
     """What the security review should concentrate on."""
@@ -95,111 +72,9 @@ class SecuritySettings(Section):
     """The most probes of one batch of whole files. A change gets one from each persona."""
 
 
-class DeploySettings(Section):
-    """Shell commands for `ship --deploy`, which runs them only after a person's approval."""
-
-    prepare: Scripts = ()
-    """Builds what is to be shipped."""
-    dry_run: Scripts = ()
-    """Tries the deployment without changing the target."""
-    ship: Scripts = ()
-    """Deploys."""
-    verify: Scripts = ()
-    """Succeeds if the deployment works."""
-    rollback: Scripts = ()
-    """Undoes it."""
-    timeout_minutes: float = Field(30, gt=0, le=24 * 60)
-    """How long each command may take."""
-
-
-class ShipSettings(Section):
-    required: Annotated[tuple[ChecklistItem, ...], OneOrMany] = (ChecklistItem.CONFLICT_MARKERS,)
-    """The checklist's items that block. The others warn."""
-    commands: Scripts = ()
-    """Commands that must succeed on the change. They run where the tests do, after `regression.setup`."""
-    deploy: DeploySettings = DeploySettings()
-    """Shell commands for `ship --deploy`, which runs them only after a person's approval."""
-
-
 class ImproveSettings(Section):
     web_search: bool = False
     """Let the model search the web. Its queries may quote your code and issues, and count against the cap."""
-
-
-class Prices(Section):
-    """US dollars per million tokens."""
-
-    input: Dollars
-    """US dollars for a million input tokens."""
-    output: Dollars
-    """US dollars for a million output tokens."""
-    cache_write: Dollars | None = None
-    """For a million tokens written to the prompt cache. Default: 1.25 times the input price."""
-    cache_read: Dollars | None = None
-    """For a million tokens read from the prompt cache. Default: 0.1 times the input price."""
-
-
-class ModelSettings(Section):
-    name: str = Field("claude-sonnet-5-6", min_length=1)
-    """The model's id, as the provider spells it."""
-    fallback: str = Field("auto", min_length=1)
-    """The id of the model that answers what this one refuses. auto: an earlier Claude model. off: none."""
-    provider: Provider = Provider.ANTHROPIC
-    """Where the model runs. Addresses and credentials come from the environment only."""
-    effort: Effort | None = None
-    """How hard the model thinks. Default: the model's own."""
-    prices: Prices | None = None
-    """For the spending cap. Default: the model's list price, or the highest known if it has none."""
-    max_output_tokens: int = Field(16_000, ge=256, le=128_000)
-    """The limit on one answer, thinking included."""
-    tool_turns: int = Field(4, ge=0, le=20)
-    """How many times one call may stop to read more of the repository."""
-    concurrency: int = Field(10, ge=1, le=64)
-    """How many requests may be in flight."""
-    deadline_minutes: float = Field(20, gt=0, le=24 * 60)
-    """How long one run may wait for the model in all. Time spent on tests does not count."""
-
-    @field_validator("fallback")
-    @classmethod
-    def _keywords(cls, name: str) -> str:
-        word = name.lower()
-        return (
-            "off"
-            if word in ("off", "false", "no", "none")
-            else "auto"
-            if word in ("auto", "on", "true", "yes")
-            else name
-        )
-
-
-class CustomPersona(Section):
-    name: str = Field(min_length=1)
-    """The persona's name, such as Database Expert."""
-    role: str = "reviewer"
-    """Who it is."""
-    expertise: str = ""
-    """What it looks for."""
-    bias: str = ""
-    """What it tends to assume."""
-
-
-class PredictSettings(Section):
-    goal: str = ""
-    """What the reviewers should concentrate on."""
-    personas: int | None = Field(None, ge=MIN_PERSONAS, le=MAX_PERSONAS)
-    """The number of reviewers on the panel. Default: set by `depth`."""
-    custom_personas: tuple[CustomPersona, ...] = Field((), max_length=MAX_PERSONAS - 1)
-    """Personas of your own. They join the panel first; one place always goes to a sceptic."""
-    rounds: int | None = Field(None, ge=1, le=MAX_ROUNDS)
-    """The most rounds of debate. Default: set by `depth`."""
-    adversarial: bool = False
-    """Use the red-team personas."""
-    budget: int = Field(40, ge=1, le=200)
-    """The most findings for one batch of files. It drops nothing that could block."""
-
-    @property
-    def shapes_panel(self) -> bool:
-        return bool(self.personas or self.custom_personas or self.rounds or self.adversarial)
 
 
 class PathSettings(Section):

@@ -9,7 +9,7 @@ from autoresearch.commands.scenario.arguments import ScenarioArguments
 from autoresearch.commands.scenario.command import run
 from autoresearch.model.access import Access
 from autoresearch.model.client import Model
-from autoresearch.settings.schema import ModelSettings
+from autoresearch.settings.model import ModelSettings
 from tests.fakes.model import HttpError
 from tests.support.explorers import FIRST, INVENTED, TAX, ScriptedExplorers, case
 

@@ -7,7 +7,8 @@ from autoresearch.errors import UsageError
 from autoresearch.review.reviewers.consensus import Herding, agreed_severity, herding, label, predict_score
 from autoresearch.review.reviewers.panel import panels
 from autoresearch.review.scope import budget
-from autoresearch.settings.schema import Depth, PredictSettings
+from autoresearch.settings.predict import PredictSettings
+from autoresearch.settings.schema import Depth
 from autoresearch.settings.severity import Severity
 from tests.support.findings import finding
 

@@ -37,7 +37,7 @@ from autoresearch.reports.markdown import summary
 from autoresearch.review.options import ReviewOptions
 from autoresearch.sandbox.commands import Command, Completed, Ending, Limits
 from autoresearch.sandbox.executors import Executors, Unconfined
-from autoresearch.settings.schema import DeploySettings
+from autoresearch.settings.ship import DeploySettings
 from autoresearch.text.plaintext import clipped, count
 from autoresearch.text.redaction import redact
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from autoresearch.domain.results import Result
-from autoresearch.settings.schema import DeploySettings
+from autoresearch.settings.ship import DeploySettings
 
 SHORT_SHA = 12
 _COMMIT = re.compile(rf"[0-9a-f]{{{SHORT_SHA},}}")

@@ -15,7 +15,8 @@ from autoresearch.domain.issues import Issue
 from autoresearch.errors import ExplainedError, UsageError
 from autoresearch.model.errors import ModelError
 from autoresearch.progress import say
-from autoresearch.settings.schema import Provider, Settings
+from autoresearch.settings.model import Provider
+from autoresearch.settings.schema import Settings
 from autoresearch.text.redaction import redact
 
 

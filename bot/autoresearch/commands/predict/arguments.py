@@ -3,7 +3,8 @@
 from typing import Any
 
 from autoresearch.commands.arguments import Arguments, iterations
-from autoresearch.settings.schema import PredictSettings, Settings
+from autoresearch.settings.predict import PredictSettings
+from autoresearch.settings.schema import Settings
 from autoresearch.settings.typed_yaml import read_yaml
 
 

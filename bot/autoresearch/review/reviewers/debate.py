@@ -10,7 +10,7 @@ from autoresearch.review.answers import Ballot, ReviewAnswer
 from autoresearch.review.reviewers.consensus import agreed_severity, contested, label
 from autoresearch.review.reviewers.panel import PROMPTS, Panel, Persona
 from autoresearch.review.tracking.duplicates import Candidate, group_by_vote
-from autoresearch.settings.schema import MAX_ROUNDS
+from autoresearch.settings.predict import MAX_ROUNDS
 from autoresearch.text.redaction import redact_and_clip
 
 Ask = Callable[[Sequence[Question[ReviewAnswer]]], list[ReviewAnswer | None]]

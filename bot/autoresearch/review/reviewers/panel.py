@@ -8,7 +8,8 @@ import yaml
 
 from autoresearch.errors import UsageError
 from autoresearch.review.scope.budget import PanelSize
-from autoresearch.settings.schema import CustomPersona, Depth, PredictSettings
+from autoresearch.settings.predict import CustomPersona, PredictSettings
+from autoresearch.settings.schema import Depth
 from autoresearch.text.templates import Templates
 
 PROMPTS = Templates(__package__, "prompts")

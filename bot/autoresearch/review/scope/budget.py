@@ -4,7 +4,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from autoresearch.model.client import Model
-from autoresearch.settings.schema import MAX_ROUNDS
+from autoresearch.settings.predict import MAX_ROUNDS
 
 WARN_TOKENS, SPLIT_TOKENS, REFUSE_TOKENS = 200_000, 400_000, 600_000
 CALLERS_SHARE, FACTS_SHARE = 0.10, 0.04
