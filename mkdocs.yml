@@ -4,6 +4,7 @@ site_description: A pull-request gate that shows its evidence, and is never gree
 hooks: [docs/hooks.py]
 exclude_docs: |
   *.py
+  *.j2
   __pycache__/
 watch: [README.md, CHANGELOG.md, CONTRIBUTING.md]
 
@@ -34,16 +35,20 @@ markdown_extensions:
 nav:
   - Contents: index.md
   - Overview: overview.md
+  - Tutorial: tutorial.md
   - How-to:
       - how-to/rollout.md
       - how-to/existing-ci.md
-      - how-to/checks.md
-      - how-to/memory.md
-      - how-to/shared-settings.md
+      - how-to/monorepo.md
+      - how-to/forks.md
+      - how-to/cost.md
+      - how-to/team-rules.md
       - how-to/before-the-push.md
       - how-to/audit.md
-      - how-to/scheduled-audit.md
+      - how-to/shared-settings.md
       - how-to/app.md
+      - how-to/upgrading.md
+  - Troubleshooting: troubleshooting.md
   - Commands:
       - commands/ship.md
       - commands/regression.md

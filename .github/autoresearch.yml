@@ -1,5 +1,5 @@
 paths:
-  ignore: [docs/review.svg, config/autoresearch.schema.json] # both are generated
+  ignore: [docs/reference/flags.md, config/autoresearch.schema.json] # both are generated
 
 instructions:
   - paths: "tests/**"

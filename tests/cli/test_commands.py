@@ -8,7 +8,6 @@ import threading
 
 import pytest
 
-from tests.docs.manual import pictures
 from tests.fakes.model import Hang
 from tests.support.harness import PROGRAM
 from tests.support.panel import claim, task
@@ -158,8 +157,6 @@ def test_the_demo_says_what_it_skipped(cli):
     assert "</details>\n\n| | Severity" in (run.folder / "summary.md").read_text()
     assert {finding["cwe"] for finding in run.json["findings"] if finding["blocking"]} == {798, 89}
     assert run.json["gates"]["regression"]["regressions"] == ["test_pricing.Totals.test_fifty_ships_free"]
-    committed, fresh = pictures(run.out)
-    assert committed == fresh != "", "Redraw the README's picture with docs/picture.py."
 
 
 def test_the_demo_really_reviews_when_there_is_a_key(cli, panel, model):

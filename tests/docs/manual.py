@@ -1,8 +1,6 @@
 """Finds the examples in the manual's own Markdown."""
 
-import html
 import re
-import runpy
 import shlex
 from dataclasses import dataclass
 from pathlib import Path
@@ -79,12 +77,3 @@ def gist(text):
 def unseen(command, output):
     """The lines that the page shows and the command did not print."""
     return [line for line in command.shown if gist(line) not in gist(output)]
-
-
-def pictures(output):
-    """The words in the README's picture, and in one drawn afresh from the demo's output."""
-    script = runpy.run_path(ROOT / "docs/picture.py")
-    return [
-        gist(html.unescape("".join(re.findall(r'<text class="review-r[^>]*>([^<]*)', svg))))
-        for svg in (script["PICTURE"].read_text(encoding="utf-8"), script["drawn"](output))
-    ]

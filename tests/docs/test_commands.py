@@ -85,6 +85,10 @@ class Scenes:
         self.change()
         self.request.getfixturevalue("workflow").run_all()
 
+    def pull_request_of_origin(self):
+        self.pull_request()
+        self.repo.git("remote", "add", "origin", self.request.getfixturevalue("hub").clone_url)
+
     def sarif(self):
         place = {"artifactLocation": {"uri": "notes.md"}, "region": {"startLine": 1}}
         result = {"ruleId": "x", "level": "error", "message": {"text": "Semgrep objects"}}
@@ -185,6 +189,8 @@ RUN = {
     "security --sarif": (Scenes.sarif, 0, "Semgrep objects"),
     "backtest": (Scenes.change, 0, "The name is pasted into SQL"),
     "backtest --last 50 --no-model": (Scenes.red, 0, "UNSTABLE"),
+    "backtest --last 20 --no-model": (Scenes.change, 0, "PASS Change things (3 comments"),
+    "report --since": (Scenes.pull_request_of_origin, 0, "The name is pasted into SQL"),
     "report": (Scenes.pull_request, 0, "The name is pasted into SQL"),
     "accept": (Scenes.audited, 0, "Commit .github/autoresearch-accepted.yml"),
     "regression": (Scenes.red, 1, "UNSTABLE"),
@@ -225,8 +231,9 @@ NOT_RUN = {
     r"gh secret set ANTHROPIC_API_KEY$": "It needs GitHub.",
     r"(\S+/)?autoresearch serve": "It takes a fixed port, and does not end. tests/server runs it.",
     r"(\S+/)?python -m benchmarks": "It takes minutes, and some need a key or clones.",
-    r"\.venv/bin/python docs/picture\.py": "It would rewrite the picture. The demo's test compares a fresh drawing.",
-    r"(alias autoresearch=|cd your/repository|export ANTHROPIC_API_KEY=)": "It only prepares the reader's shell.",
+    r"\.venv/bin/python docs/picture\.py": "It would rewrite the picture.",
+    r"alias \w+=|cd your/repository|export ANTHROPIC_API_KEY=|git (switch|commit) ": "It only prepares the reader's shell.",
+    r"rehearse ": "test_rehearsal.py runs it.",
 }
 INLINE = [
     Command(page, span) for page, span in SPANS if re.match(r"(\S*python3?|pip|npm|docker|gh) \S", span)
@@ -290,7 +297,7 @@ def test_an_example_that_cannot_run_here_names_what_exists(command, cli, monkeyp
         _bootstrap(words[2:], monkeypatch)
     elif words[0] == "pip":
         extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
-        assert set(re.findall(r"\w+", words[2])) <= extras.keys()
+        assert set(re.findall(r"(?<=[\[,])\w+", command.line)) <= extras.keys()
     elif words[1:2] == ["-m"]:
         module = ROOT / words[2].replace(".", "/")
         assert module.with_suffix(".py").exists() or (module / "__main__.py").exists()

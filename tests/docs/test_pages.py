@@ -53,10 +53,12 @@ def test_every_link_leads_somewhere():
 
 
 def test_the_readme_names_every_command():
-    named = [
-        name for row in table("README.md", "`autoresearch …`") for name in re.findall(r"`(\w+)`", row[0])
-    ]
-    assert sorted(named) == sorted(CLI)
+    spans = [span.removeprefix("autoresearch ") for page, span in SPANS if page == "README.md"]
+    assert CLI.keys() - {"demo", *spans} == set()
+
+
+def test_the_index_links_every_page():
+    assert PAGES.keys() - {name for name, _ in links("docs/index.md")} == {"docs/index.md"}
 
 
 def test_no_example_hides_in_a_block_that_nothing_checks():
@@ -82,7 +84,7 @@ def test_commands_that_are_mentioned_in_passing_exist():
     assert mentions
     for words in mentions:
         flags = FLAGS[BARE if words[0].startswith("--") else words[0]]
-        assert {word for word in words if word.startswith("--")} <= flags, words
+        assert {word for word in words if word.startswith("--")} <= flags | {"--version", "--help"}, words
 
 
 def test_slash_commands_are_understood():

@@ -51,7 +51,7 @@ def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True
     return run_workflow(folder, hub, workflow, event or pull.event(), options, install=install)
 
 
-def run_workflow(folder, hub, workflow, event, options=(), *, install=False, work=None):
+def run_workflow(folder, hub, workflow, event, options=(), *, install=False, work=None, capture=True):
     """`work` is what actions/checkout gives."""
     project = copy_project(folder / "action", ACTION_FILES + SOURCE_FILES * install)
     if not install:
@@ -82,5 +82,5 @@ def run_workflow(folder, hub, workflow, event, options=(), *, install=False, wor
         "XDG_CONFIG_HOME": str(folder),
     }
     return subprocess.run(
-        command, cwd=work or folder / "work", env=environment, capture_output=True, text=True
+        command, cwd=work or folder / "work", env=environment, capture_output=capture, text=True
     )
