@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from autoresearch.repo.symbols.languages import grammar_of, parse
-from autoresearch.repo.symbols.nodes import ancestors, text_of, walk
+from autoresearch.repo.symbols.nodes import ancestors, start_with_attributes, text_of, walk
 
 _FUNCTIONS = {"function_definition", "function_declaration", "function_item", "method_declaration", "method"}
 CLASS_NODES = {"class_definition", "class_declaration", "class", "mod_item"}
@@ -97,9 +97,7 @@ def _start(node: Node) -> int:
     """Where it starts, with its decorators or attributes."""
     if node.parent and node.parent.type == "decorated_definition":
         return node.parent.start_byte
-    while node.prev_named_sibling and node.prev_named_sibling.type == "attribute_item":
-        node = node.prev_named_sibling
-    return node.start_byte
+    return start_with_attributes(node)
 
 
 def _statements(body: Node | None) -> tuple[str, ...]:

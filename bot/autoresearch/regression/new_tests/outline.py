@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from autoresearch.ecosystems.results import MAX_DEPTH
 from autoresearch.regression.definitions import CLASS_NODES
-from autoresearch.repo.symbols.nodes import text_of, walk
+from autoresearch.repo.symbols.nodes import start_with_attributes, text_of, walk
 
 _IMPORTS = {"import_statement", "import_from_statement", "import_declaration", "use_declaration"}
 _LOCALS = {"variable_declarator", "assignment", "short_var_declaration", "let_declaration"}
@@ -42,11 +42,7 @@ class Statement:
 
     @property
     def start(self) -> int:
-        """With Rust's attributes."""
-        node = self.node
-        while node.prev_named_sibling and node.prev_named_sibling.type == "attribute_item":
-            node = node.prev_named_sibling
-        return node.start_byte
+        return start_with_attributes(self.node)
 
     def has_line(self, line: int) -> bool:
         return self.node.start_point[0] < line <= self.node.end_point[0] + 1

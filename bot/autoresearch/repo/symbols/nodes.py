@@ -88,3 +88,10 @@ def call_at(name: Node, source: Source) -> CallSite | None:
 
 def text_of(node: Node | None) -> str:
     return node.text.decode(errors="replace") if node and node.text else ""
+
+
+def start_with_attributes(node: Node) -> int:
+    """Rust's attributes stand before an item, and are no part of it."""
+    while node.prev_named_sibling and node.prev_named_sibling.type == "attribute_item":
+        node = node.prev_named_sibling
+    return node.start_byte

@@ -86,7 +86,11 @@ def changed_lines(
 
 
 def surroundings(target: ReviewTarget, place: Place, margin: int = 6) -> str:
-    document = target.document(place.path, place.side)
-    start = max(place.line - margin, 1)
-    lines = document.masked[start - 1 : place.end_line + margin] if document else []
+    return excerpt(target, place.path, place.line - margin, place.end_line + margin, place.side)
+
+
+def excerpt(target: ReviewTarget, path: str, start: int, end: int, side: Side = Side.NEW) -> str:
+    document = target.document(path, side)
+    start = max(start, 1)
+    lines = document.masked[start - 1 : end] if document else []
     return "\n".join(number_line(number, text) for number, text in enumerate(lines, start))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from autoresearch.domain.hits import Hit, Scan
 from autoresearch.repo.diff import FileChange
+from autoresearch.repo.exclusions import settings_reason
 from autoresearch.repo.locks.entries import OFFICIAL, UNNAMED
 from autoresearch.repo.locks.reading import (
     Pin,
@@ -16,9 +17,7 @@ from autoresearch.repo.locks.reading import (
     read_pins,
 )
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.settings.schema import PathSettings
 from autoresearch.settings.severity import Severity
-from autoresearch.text import globs
 from autoresearch.text.plaintext import count
 from autoresearch.values import digest
 
@@ -136,16 +135,13 @@ def _compare(target: ReviewTarget, file: FileChange) -> Scan:
     return Scan(tuple(_hit(file, text if n < 100 else "", *group, now) for n, group in enumerate(groups)))
 
 
-def _is_ignored(settings: PathSettings, path: str) -> bool:
-    outside = settings.include and not globs.matches(settings.include, path)
-    return bool(outside or globs.decide(settings.ignore, path))
-
-
 def find(target: ReviewTarget) -> Scan:
     scan = Scan()
     for file in target.change.files:
         paths = (file.path, file.old_path)
-        if not all(map(is_readable_lock, paths)) or all(_is_ignored(target.settings.paths, p) for p in paths):
+        if not all(map(is_readable_lock, paths)) or all(
+            settings_reason(target.settings.paths, p) for p in paths
+        ):
             continue
         blobs = (target.head.blobs.get(file.path), target.base.blobs.get(file.old_path))
         if all(blobs) and blobs[0] != blobs[1]:

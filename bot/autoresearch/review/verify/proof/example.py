@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.target import ReviewTarget
+from autoresearch.review.context.excerpts import excerpt
 from autoresearch.review.verify.proof.cited import CitedCode
-from autoresearch.review.verify.proof.material import excerpt
 from autoresearch.review.verify.proof.tripwires import can_be_judged
 from autoresearch.workspace.file_runs import FileRunner
 from autoresearch.workspace.nearby import definitions_at, nearby_tests

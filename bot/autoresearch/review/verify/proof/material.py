@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
-from autoresearch.domain.places import Side
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context import prompt
-from autoresearch.review.context.excerpts import changed_lines, heading, number_line
+from autoresearch.review.context.excerpts import changed_lines, excerpt, heading
 from autoresearch.review.verify.proof.cited import CitedCode
 from autoresearch.review.verify.proof.tripwires import can_be_judged
 from autoresearch.text import globs
@@ -56,13 +55,6 @@ def context(workspace: Workspace, told: Mapping[str, str], scope: tuple[str, ...
         has_base=target.change.is_diff,
         change=change_shown(target),
     )
-
-
-def excerpt(target: ReviewTarget, path: str, start: int, end: int, side: Side = Side.NEW) -> str:
-    document = target.document(path, side)
-    start = max(start, 1)
-    lines = document.masked[start - 1 : end] if document else []
-    return "\n".join(number_line(number, text) for number, text in enumerate(lines, start))
 
 
 def code_around(target: ReviewTarget, cited: CitedCode | None) -> str:
