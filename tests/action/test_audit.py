@@ -11,8 +11,8 @@ from autoresearch.cli.workflow_file import AUDIT_PATH
 from autoresearch.reports import code_scanning
 from benchmarks.samples import module
 from tests.fakes.github import events
-from tests.support.act import needs
 from tests.support.panel import shown, task
+from tests.support.runners import needs
 from tests.support.schedule import INIT, SHELL, STATE_KEY, Schedule
 from tests.support.shop import AFTER, INJECTION
 from tests.support.tokens import leaked, make_token

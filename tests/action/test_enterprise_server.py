@@ -8,7 +8,8 @@ import pytest
 from autoresearch.cli.workflow_file import BASELINE_PATH, COMMENTS_PATH, TEMPLATES, WORKFLOW_PATH, faults
 from autoresearch.github.api import Api
 from tests.fakes.github.workflow_runs import WorkflowRun
-from tests.support.act import load, needs
+from tests.support.act import load
+from tests.support.runners import needs
 from tests.support.shop import AFTER, DIVISION
 
 ACTION, SERVER = "octo/gate@" + "c0ffee" * 6 + "abcd", "git@github.company.example:octo/shop.git"

@@ -7,8 +7,9 @@ import pytest
 import yaml
 
 from tests.fakes.github import events
-from tests.support.act import ROOT, load, needs, run_template, run_workflow
+from tests.support.act import ROOT, load, run_template, run_workflow
 from tests.support.junit import ALL, TESTS, upload
+from tests.support.runners import needs
 
 CALC = "def add(a, b):\n    return a + b\n"
 PROJECT = {

@@ -6,8 +6,9 @@ import pytest
 
 from autoresearch.cli.workflow_file import AUDIT_PATH, TEMPLATES, template
 from tests.fakes.github import events
-from tests.support.act import ROOT, TEMPLATE, needs, run_template, run_workflow
+from tests.support.act import ROOT, TEMPLATE, run_template, run_workflow
 from tests.support.harness import reply_to
+from tests.support.runners import needs
 from tests.support.shop import AFTER, DIVISION
 
 OWN_WORKFLOWS = sorted(ROOT.glob(".github/workflows/*.yml"))

@@ -11,8 +11,9 @@ import pytest
 from autoresearch.cli.workflow_file import BASELINE_PATH, template
 from tests.fakes.github import events
 from tests.fakes.github.values import timestamp
-from tests.support.act import load, needs, run_workflow
+from tests.support.act import load, run_workflow
 from tests.support.calculator import CALCULATOR, PYTEST, SOURCE, STABLE, TESTS, break_add, gate, outcome
+from tests.support.runners import needs
 
 NEEDS_A_SERVICE = "import os\n\nfrom calc import add\n\n\ndef test_stored():\n    assert {}add(2, 3) == 5\n"
 

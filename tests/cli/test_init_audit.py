@@ -5,7 +5,8 @@ import subprocess
 import pytest
 
 from autoresearch.cli.workflow_file import AUDIT_PATH
-from tests.support.act import load, needs
+from tests.support.act import load
+from tests.support.runners import needs
 
 ACTION = "octo/gate@" + "c0ffee" * 6 + "abcd"
 

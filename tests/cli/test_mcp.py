@@ -8,8 +8,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.fakes.model import Hang
-from tests.model.support import eventually
 from tests.support.shop import AFTER, DIVISION
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.anyio
 

@@ -9,7 +9,7 @@ import pytest
 from autoresearch.cli.workflow_file import WORKFLOW_PATH
 from autoresearch.errors import UsageError
 from tests.docs.manual import COMMANDS, ROOT
-from tests.support.act import needs
+from tests.support.runners import needs
 
 SCRIPT = ROOT / "docs/rehearse.py"
 pytestmark = needs("act")

@@ -1,7 +1,5 @@
 """Values that the model tests share."""
 
-import time
-
 import pytest
 from pydantic import BaseModel, Field
 
@@ -38,10 +36,3 @@ def failure(model, prefix=PREFIX, question=QUESTION):
     with pytest.raises(ModelError) as caught:
         model.ask(prefix, question)
     return caught.value
-
-
-def eventually(condition):
-    give_up = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < give_up
-        time.sleep(0.005)

@@ -7,7 +7,8 @@ import pytest
 import autoresearch.model.transport  # noqa: F401 (or the import would use up the short deadline)
 from autoresearch.model.errors import Cause
 from tests.fakes.model import Hang, HttpError
-from tests.model.support import GOOD, PREFIX, QUESTION, eventually, failure, questions
+from tests.model.support import GOOD, PREFIX, QUESTION, failure, questions
+from tests.support.waiting import eventually
 
 
 @pytest.mark.parametrize("hang", [Hang(), Hang(silent=True)])

@@ -5,7 +5,6 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 import venv
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from autoresearch.regression.score import flakiness_score, verdict, weighted_sco
 from tests.support.calculator import ADD, CALCULATOR, SOURCE, TESTS, gate, shifts
 from tests.support.harness import PROGRAM
 from tests.support.shop import BEFORE
+from tests.support.waiting import eventually
 
 needs_sandbox = pytest.mark.skipif(not shutil.which("bwrap"), reason="bubblewrap is not installed")
 
@@ -189,13 +189,6 @@ def test_what_setup_installs_stays_on_its_side(cli, project):
     assert subprocess.run([sys.executable, "-c", "import calc"], capture_output=True).returncode == 1
 
 
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-
-
 def test_checkouts_are_removed_even_after_a_kill(repo, tmp_path):
     repo.commit({"a.txt": "a"})
     temporary = tmp_path / "temporary"
@@ -207,7 +200,7 @@ def test_checkouts_are_removed_even_after_a_kill(repo, tmp_path):
     finally:
         process.kill()
         process.wait()
-    eventually(lambda: not list(temporary.iterdir()))
+    eventually(lambda: not list(temporary.iterdir()), seconds=60)
     assert len(repo.git("worktree", "list").splitlines()) == 1
 
 

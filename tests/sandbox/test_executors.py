@@ -5,7 +5,6 @@ import shutil
 import subprocess
 import sys
 import threading
-import time
 import uuid
 from pathlib import Path
 
@@ -15,6 +14,7 @@ import pytest
 from autoresearch.sandbox.bubblewrap import Sandbox
 from autoresearch.sandbox.commands import Command, Ending, Limits
 from autoresearch.sandbox.executors import Unconfined
+from tests.support.waiting import eventually
 
 ENV = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.defpath])}
 BWRAP = shutil.which("bwrap")
@@ -58,13 +58,6 @@ class Daemon:
     def is_alive(self):
         commands = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
         return any(self._duration in word for words in commands for word in words)
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 10
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def holding(megabytes, seconds):
@@ -165,7 +158,7 @@ def test_the_tree_dies_when_we_are_killed(kind, tmp_path):
         eventually((tmp_path / "started").exists)
         assert daemon.is_alive()
         gate.kill()
-    eventually(lambda: not daemon.is_alive())
+    eventually(lambda: not daemon.is_alive(), seconds=10)
 
 
 def test_without_bash_sh_runs_the_script(tmp_path, monkeypatch):

@@ -8,8 +8,8 @@ import pytest
 from tests.fakes.github import events
 from tests.support.harness import PROGRAM
 from tests.support.panel import task
-from tests.support.server import eventually
 from tests.support.tenants import repeats
+from tests.support.waiting import eventually
 
 
 @pytest.fixture(scope="module")

@@ -14,7 +14,8 @@ from autoresearch.server.job_store import JobStore
 from autoresearch.server.jobs import Job, Task
 from autoresearch.server.lease import Lease
 from autoresearch.server.settings import ServerSettings
-from tests.support.server import alive, eventually
+from tests.support.server import alive
+from tests.support.waiting import eventually
 
 
 @dataclass

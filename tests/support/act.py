@@ -8,7 +8,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
 import yaml
 
 ROOT = Path(__file__).parents[2]
@@ -16,10 +15,6 @@ TEMPLATE = ROOT / "config/workflows/autoresearch.yml"
 ACTION_FILES = ("action.yml", "actions")
 SOURCE_FILES = ("requirements", "bot")
 LINK = 'mkdir -p "$1" && ln -s {programs} "$1/bin"'
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
 
 
 def copy_project(folder, names):

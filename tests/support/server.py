@@ -12,7 +12,6 @@ import re
 import socket
 import subprocess
 import sys
-import time
 from contextlib import closing, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
@@ -23,8 +22,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.act import ROOT
 from tests.support.harness import PROGRAM
-
-PATIENCE_SECONDS = 120
+from tests.support.waiting import PATIENCE_SECONDS, eventually
 
 
 def free_port():
@@ -33,14 +31,6 @@ def free_port():
         with socket.socket() as probe, suppress(OSError):
             probe.bind(("127.0.0.1", random.SystemRandom().randrange(20_000, 32_000)))
             return probe.getsockname()[1]
-
-
-def eventually(condition, explain=lambda: "", seconds=PATIENCE_SECONDS):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, f"It never happened. {explain()}"
-        time.sleep(0.05)
-    return result
 
 
 def alive(process):

@@ -10,11 +10,7 @@ from autoresearch.state.handoff import Handoff, Hypothesis
 from tests.fakes.model import HttpError
 from tests.support.calculator import CALCULATOR, SETTINGS, SOURCE, TESTS
 from tests.support.debuggers import BREAK_HALF, HALF_AT, MEND_HALF, debug_task, experiment, idea
-
-
-def needs(program):
-    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
-
+from tests.support.runners import needs
 
 pytestmark = needs("bwrap")
 HALF = f"Hypotheses: Half rounds down, at {HALF_AT}"
