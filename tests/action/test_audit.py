@@ -49,7 +49,7 @@ def test_an_alert_survives_moved_lines_and_closes_when_the_code_is_mended(schedu
     schedule.run()
     repo.commit({"tools/ping.py": "# Pings.\n\n" + SHELL.format("ping")})
     run = schedule.run()
-    assert "starts from nothing" not in run.out and "0 new, 1 still open" in run.job_summary
+    assert "starts from scratch" not in run.out and "0 new, 1 still open" in run.job_summary
     assert len(schedule.scanning.alerts) == 1
     mend(repo)
     assert (schedule.run().status, schedule.paths(), schedule.paths("fixed")) == (0, [], ["tools/ping.py"])
@@ -65,7 +65,7 @@ def test_a_public_repository_shows_findings_only_in_code_scanning(schedule, hub,
     sealed = Path(run.outputs["state-file"]).read_bytes().decode("latin-1")
     assert [word for word in ("ping.py", title, "subprocess", "1 new") if word in run.public + sealed] == []
     assert not [request for request in hub.writes if "code-scanning" not in request.path]
-    assert "starts from nothing" not in schedule.run(**KEYED).out
+    assert "starts from scratch" not in schedule.run(**KEYED).out
 
 
 def test_the_sealed_state_does_not_show_that_findings_were_added(schedule, repo, hub):
@@ -180,7 +180,7 @@ def test_more_findings_than_code_scanning_keeps_are_said_to_be_cut(schedule, rep
     repo.commit({f"tools/t{number}.py": SHELL.format("run") for number in range(3)})
     schedule.run()
     alerts = schedule.scanning.in_state("open")
-    assert (len(alerts), "gravest 2 of 4" in alerts[0].message) == (3, True)
+    assert (len(alerts), "most severe 2 of 4" in alerts[0].message) == (3, True)
 
 
 @needs("act")

@@ -138,10 +138,10 @@ def test_a_job_that_never_gets_its_turn_does_not_pass(start, workflow, hub, monk
     monkeypatch.setattr("autoresearch.github.turns._POLLS", 9)
     start({"record": "in_progress"})
     start({SHIP: "in_progress"})
-    assert "still going" in workflow.run("ship", AUTORESEARCH_NEEDS="{}").job_summary
+    assert "still running" in workflow.run("ship", AUTORESEARCH_NEEDS="{}").job_summary
     start({"renamed": "in_progress"})
     run = workflow.run()
-    assert (run.status, "cannot find its place" in run.job_summary, hub.writes) == (2, True, [])
+    assert (run.status, "cannot find itself" in run.job_summary, hub.writes) == (2, True, [])
 
 
 def test_a_command_does_not_wait_for_the_ship_job_that_waits_for_it(start, workflow, panel):

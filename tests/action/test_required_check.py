@@ -55,7 +55,7 @@ def test_a_job_that_failed_or_is_missing_never_passes(workflow, repo):
     mishaps = [
         (lambda job: {"result": "failure", "outputs": {}}, "gave no verdict (failure)"),
         (lambda job: {"result": "skipped", "outputs": {}}, "gave no verdict (skipped)"),
-        (lambda job: job | {"result": "cancelled"}, "did not end well (cancelled)"),
+        (lambda job: job | {"result": "cancelled"}, "did not succeed (cancelled)"),
         (lambda job: for_another_commit(job) | {"result": "failure"}, "judged fffffff"),
         (lambda job: job | {"outputs": {}}, "No job reported on regression"),
         (lambda job: None, "No job reported on regression"),

@@ -46,4 +46,4 @@ def test_a_toolchain_that_starts_only_outside_the_sandbox_is_named(check, tmp_pa
         (tmp_path / "bin" / name).write_text(f"#!/bin/sh\ncat {tmp_path}/licence\n")
         (tmp_path / "bin" / name).chmod(0o755)
     said = check(SETTINGS, f"{tmp_path}/bin:{os.environ['PATH']}")
-    assert said.startswith("warn A proof could not run: in the sandbox, `python3")
+    assert said.startswith("warn Findings cannot be tested here (`prove`, `debug`): in the sandbox, `python3")

@@ -143,7 +143,7 @@ def test_prove_is_offered_where_the_tests_ran(repo, run, monkeypatch, answer, on
     repo.write(WEB)
     monkeypatch.setattr(init, "at_a_terminal", lambda: answer is not None)
     monkeypatch.setattr(sys, "stdin", io.StringIO(f"{answer}\n"))
-    assert ("take in `prove: true`" in run(tried=True)) is (answer is None)
+    assert ("uncomment `prove: true`" in run(tried=True)) is (answer is None)
     assert parse_settings(repo.read(SETTINGS), SETTINGS).prove is on
     assert parse_settings(repo.read(SETTINGS).replace("# prove:", "prove:"), SETTINGS).prove
 
@@ -308,7 +308,7 @@ def test_a_failed_suite_is_not_hidden_behind_a_working_one_beside_it(repo, run):
     scripts = {"test": "node --test test/a.test.js && node --test test/b.test.js"}
     more = {"web/package.json": json.dumps({"scripts": scripts}), "web/test/b.test.js": "require('absent')"}
     repo.write(WEB | more)
-    assert "failed here. Mend them in" in run(tried=True) and len(written_suites(repo)) == 2
+    assert "failed here. Fix them in" in run(tried=True) and len(written_suites(repo)) == 2
 
 
 def test_browser_tests_are_proposed_with_their_package_manager(repo, run):

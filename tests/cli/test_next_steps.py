@@ -59,7 +59,7 @@ def test_a_folder_with_no_working_plan_is_refused(cli, model, tmp_path):
     failed = cli("plan", "Be nicer", "--no-sandbox").folder
     (tmp_path / "handoff.json").write_text("{")
     for folder, said in (
-        (failed, "not seen to work"),
+        (failed, "did not pass its trial run"),
         ("nowhere", "cannot be read"),
         (tmp_path, "not a handoff"),
     ):

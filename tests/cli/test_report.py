@@ -179,7 +179,7 @@ def test_a_backtest_is_shown_again_from_its_folder_or_its_json(repo, cli, tmp_pa
         (("--since", "1d", "--until", "2d"), "ends before it starts"),
         (("nowhere",), "cannot be read"),
         (("README.md",), "not the result of a backtest"),
-        (("README.md", "--since", "1d"), "has its own changes"),
+        (("README.md", "--since", "1d"), "covers the changes in that backtest"),
         (("--app", "--repo", "octo/shop"), "has no database"),
     ],
 )

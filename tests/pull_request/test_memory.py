@@ -312,8 +312,8 @@ def test_a_folded_remark_that_turns_out_to_block_is_posted(team, hub, panel, rep
     ("trouble", "said"),
     [
         ("permission", "Give the job `issues: read`, or set `memory: false`."),
-        ("rate limit", "to spare what is left of GitHub's rate limit"),
-        ("model", "Memory folded nothing new."),
+        ("rate limit", "Little is left of GitHub's rate limit"),
+        ("model", "were not compared with the team's memory."),
         ("bot's edit", "last edited by `helper`, who is not a maintainer"),
         ("newer release", "written by a newer release"),
     ],

@@ -48,13 +48,13 @@ def test_nor_by_a_command(org):
     org.say("/autoresearch predict --budget 5", "owner")
     org.share("locked: [predict]")
     org.review()
-    assert "no longer applies: `predict` is locked" in org.workflow.summary
+    assert "no longer apply: `predict` is locked" in org.workflow.summary
 
 
 @pytest.mark.parametrize(
     ("extends", "shared", "private", "cause"),
     [
-        ("octo/policy", STRICT, True, "reads no other private repository"),
+        ("octo/policy", STRICT, True, "cannot read another private repository"),
         ("octo/policy@v9", STRICT, False, "has no branch, tag or full commit id `v9`"),
         ("octo/policy/autoresearch-shared.yml", STRICT, False, "has no file autoresearch-shared.yml"),
         ("octo/policy", "locked: [failon]", False, "line 1: `locked`: `failon` is not a key"),

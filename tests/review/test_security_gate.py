@@ -169,7 +169,7 @@ def test_a_resolved_hit_stays_dismissed(workflow, repo):
 def test_a_suppression_that_the_change_adds_is_shown(workflow, repo):
     repo.commit({"app.py": INJECTED.rstrip() + "  # noqa: S608  # autoresearch: ignore\n"})
     assert workflow.run().status == 1
-    assert "for a maintainer to accept" in workflow.pull.threads[0].comment.body
+    assert "have a maintainer dismiss this finding" in workflow.pull.threads[0].comment.body
 
 
 def test_neither_the_model_nor_a_later_commit_clears_a_secret(workflow, repo, panel):

@@ -229,9 +229,9 @@ def test_an_older_releases_verdict_file_counts_and_the_summary_says_to_move_its_
     repo.configure(TESTED)
     repo.commit({"broken": "x"})
     app.test()
-    assert "Move the pin" not in workflow.summary
+    assert "Pin `actions" not in workflow.summary
     app.test(edit=lambda file: {key: value for key, value in file.items() if key != "rules_version"})
-    assert (app.check()[0], "Move the pin of `actions/regression`" in workflow.summary) == ("failure", True)
+    assert (app.check()[0], "Pin `actions/regression`" in workflow.summary) == ("failure", True)
 
 
 def test_a_newer_releases_verdict_file_is_incomplete(app, repo, workflow):

@@ -121,7 +121,7 @@ def test_an_empty_file_gives_the_defaults(text):
         ("paths:\n  include: \u201csrc/\u201d", "line 2: these quotes are curly"),
         ("paths:\n\u00a0\u00a0ignore: a", "line 2: this line has a no-break space"),
         ("depth: deep\ndrafts:\u00a0true\nprove: true", "line 2: this line has a no-break space"),
-        ("regression:\n  test: [ -f a ]", "`regression.test` must be one text"),
+        ("regression:\n  test: [ -f a ]", "`regression.test` must be a single string"),
         ("depth: deep\n---\n", "line 2: a `---` here starts a second document"),
         ("depth: deep\n\x1a", "line 2: there is a control character"),
         pytest.param("#" * 100_001, "longer than 100,000 characters", id="long"),

@@ -84,7 +84,7 @@ def test_what_extends_can_name(text, source):
                 "http://127.0.0.1/a/b",
             )
         ),
-        ("extends: [a/b, c/d]", "must be one text"),
+        ("extends: [a/b, c/d]", "must be a single string"),
         ("locked: [extends]", "not a key that can be locked"),
         ("locked: [checks.level]", "the nearest is `checks`"),
         ("may_dismiss: admins", "is not a role"),

@@ -74,7 +74,9 @@ def _branch(runner: Runner, api: Api) -> _Branch:
 
 def _options(runner: Runner) -> ReviewOptions:
     if (model := runner.env.get("AUTORESEARCH_MODEL", "").strip().lower() or "true") not in ("true", "false"):
-        raise UsageError(f"The input `model` is `{model}`.", "Give true, or false for the scanners alone.")
+        raise UsageError(
+            f"The input `model` is `{model}`.", "Set it to true, or to false to run only the scanners."
+        )
     return ReviewOptions(
         gates=("security",),
         command="security",

@@ -52,23 +52,26 @@ class CarriedState:
     def restore(self, api: Api, root: str, branch: str) -> None:
         self.folder.mkdir(mode=0o700)
         if why := self._download(api, root, branch):
-            self.runner.log(f"The audit starts from nothing. {why}")
+            self.runner.log(f"The audit starts from scratch. {why}")
 
     def _download(self, api: Api, root: str, branch: str) -> str:
         """Why there is none, if so."""
         if not self.secrets:
-            return "A public repository needs a long secret to seal its state with: give `state-key`."
+            return (
+                "In a public repository the saved state must be encrypted: set the input `state-key` to a "
+                "long secret."
+            )
         try:
             if not (artifact := scheduled_artifact(api, root, self.name, branch)):
-                return "No earlier run has left its state."
+                return "No earlier run has saved its state."
             data = read_artifact(api, root, artifact, _FILE.__eq__, _MOST_BYTES).get(_FILE, b"")
         except ForbiddenError:
-            return "Give this job `actions: read`, so that it can go on from the last run."
+            return "Give this job `actions: read`, so that it can resume from the last run."
         except UnreadableArtifactError as why:
             return f"The last run's artifact {why}."
         if unseal(data, self.secrets, self.folder):
             return ""
-        return "The last run's state is damaged, or was sealed with another key."
+        return "The last run's state is damaged, or was encrypted with another key."
 
     def keep(self) -> None:
         """For the workflow's next step to upload."""

@@ -33,7 +33,9 @@ def run_baseline(runner: Runner) -> int:
         branch = BaseBranch(remote, event["ref"].removeprefix("refs/heads/"))
         target = replace(fetch_commit(git, remote, event["after"], None), base_branch=branch)
         if "regression" not in target.settings.gates or target.settings.regression.reports:
-            runner.log("With these settings no pull request runs the base, so nothing is stored.")
+            runner.log(
+                "With these settings, pull requests do not run the base's tests, so no baseline is stored."
+            )
             return EXIT_PASS
         fetch_tags(target)
         with Workspace(target, executors, sandbox=bool(models.access.secret), limited=True) as workspace:

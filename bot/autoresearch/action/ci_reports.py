@@ -53,7 +53,9 @@ def _source(env: Mapping[str, str], configured: ReportSource | None) -> ReportSo
 def _patience(env: Mapping[str, str]) -> int:
     """In seconds."""
     if not re.fullmatch(r"[0-9]{1,3}", minutes := _input(env, "wait-minutes") or "0"):
-        raise UsageError("The input `wait-minutes` is not a number of minutes.", "Give one from 0 to 999.")
+        raise UsageError(
+            "The input `wait-minutes` is not a number of minutes.", "Set it to a number from 0 to 999."
+        )
     return 60 * int(minutes)
 
 

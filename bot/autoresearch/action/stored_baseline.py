@@ -61,5 +61,5 @@ def stored_baseline(runner: Runner, api: Api, pull: Pull, target: ReviewTarget) 
         why = "Give this job `actions: read`."
     except UnavailableError as error:
         why = str(error).strip()
-    runner.log(f"A stored baseline is not used. {why}")
+    runner.log(f"No stored baseline is used, so the base's tests run here. {why}")
     return None

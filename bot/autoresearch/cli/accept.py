@@ -13,7 +13,7 @@ _MOST_LISTED = 20
 
 def accept(
     ids: Annotated[
-        list[str] | None, typer.Argument(help="As an audit shows them.", metavar="[ID]...")
+        list[str] | None, typer.Argument(help="The findings' IDs, as an audit shows them.", metavar="[ID]...")
     ] = None,
     reason: Annotated[str | None, valued("Why the team can live with them. Required.", "TEXT")] = None,
     until: Annotated[str | None, valued("The last day on which this holds, as YYYY-MM-DD.", "DATE")] = None,

@@ -86,7 +86,9 @@ def run_backtest(session: Session, request: BacktestRequest, format: PageFormat)
         folder = open_folder(session.parent(git.folder), "backtest", branch)
         keyless = today.settings.model.provider is Provider.ANTHROPIC and not session.models.access.secret
         if keyless and options.asks_model(today.settings):
-            session.say("There is no key, so changes will be INCOMPLETE. Set one, or give --no-model.")
+            session.say(
+                "There is no key, so changes will be INCOMPLETE. Set ANTHROPIC_API_KEY, or add --no-model."
+            )
         replay = Replay(today, options, session.executors, session.cache)
         backtest = Backtest(replay, changes, session.models, request.cap, fresh=not options.reuse_answers)
         _review(session, backtest, len(changes))

@@ -57,7 +57,9 @@ _STANDALONE = {
 _MOUNT = {"mount": (Mount, None)}
 _OWN: dict[str, Mapping[str, tuple[Any, object]]] = {
     "predict": {
-        "incremental": _switch("incremental", "Build on the last run, as a scope always does."),
+        "incremental": _switch(
+            "incremental", "Review only what changed since the last run. --scope always does."
+        ),
         "full": (Full, False),
         **_GATE,
     },

@@ -36,7 +36,10 @@ def compare_folders(
     """Each pair is the base's and the change's."""
     before, after = folders
     if not (before and after):
-        raise UsageError("Reports are compared with reports.", "Give both --base-reports and --head-reports.")
+        raise UsageError(
+            "Only one side's reports were given.",
+            "Give both --base-reports and --head-reports.",
+        )
     if before.resolve().is_relative_to(after.resolve()) or after.resolve().is_relative_to(before.resolve()):
         raise UsageError(
             "One folder of reports is, or is inside, the other.", "Give each side its own folder."

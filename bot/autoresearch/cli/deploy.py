@@ -56,7 +56,7 @@ def _show_plan(session: Session, plan: DeployPlan) -> None:
     for when, script in (*plan.commands, *(("on failure", script) for script in plan.fallback)):
         lines += [f"  {when:<10}  {line}" for line in script.strip("\n").split("\n")]
         if offence := screen(script):
-            lines.append(f"  Take care: that command {offence}.")
+            lines.append(f"  Warning: that command {offence}.")
     with session.paused():
         print(loggable("\n".join(lines)), file=sys.stderr)
 

@@ -36,7 +36,7 @@ def check_workflow(tree: Tree, server: str) -> Checkup:
         return warning(f"There is no {WORKFLOW_PATH}.", "Run `autoresearch init`.")
     if found := faults(tree.text(name)):
         remedy = (
-            "Mend it, or replace it and the settings: `autoresearch init --force --action OWNER/REPO@REF`."
+            "Fix it, or overwrite it and the settings: `autoresearch init --force --action OWNER/REPO@REF`."
         )
         return broken(f"{name}: {'; '.join(found)}.", remedy)
     for path in (name, COMMENTS_PATH, BASELINE_PATH) if server else ():
@@ -68,7 +68,10 @@ def check_owners(tree: Tree) -> Checkup:
     # Any workflow can post as the Action does, and whoever can edit CODEOWNERS can undo the rest.
     guarded = (WORKFLOW_PATH, ".github/workflows/any.yml", SETTINGS_PATHS[0], _CODEOWNERS[0])
     if document and all(_is_owned(path, document.lines) for path in guarded):
-        return ok(f"{name} covers .github/. That binds only if its owners' review is required.")
+        return ok(
+            f"{name} covers .github/. That is enforced only if the branch's rules require a review from "
+            "code owners."
+        )
     return warning(f"No CODEOWNERS file covers .github/. {TRUST[0]}", TRUST[1])
 
 

@@ -52,7 +52,8 @@ def _check_machine(sandbox: Sandbox, plan: TestPlan, probes: Iterable[str]) -> C
             if not (done := sandbox.run(Command(probe, room, room, Limits(seconds=30)))).ok:
                 said = clipped(done.last_words, 200)
                 return warning(
-                    f"A proof could not run: in the sandbox, `{probe}` {done.how}. {said}",
+                    f"Findings cannot be tested here (`prove`, `debug`): in the sandbox, `{probe}` "
+                    f"{done.how}. {said}",
                     "Install it, or put the folder that holds the program itself on PATH.",
                 )
     if plan.setup and sandbox.network_fault:
@@ -69,19 +70,29 @@ def check_proofs(tree: Tree, env: Mapping[str, str], start_sandbox: Callable[[],
     runner, plan, lacking = FileRunner(workspace), workspace.head_plan, warning if is_on else ok
     state = "`prove` is on." if is_on else "`prove` is off."
     if not plan.tests:
-        return lacking(f"A proof could not run: no test command was found. {state}", "Set `regression.test`.")
+        return lacking(
+            f"Findings cannot be tested here (`prove`, `debug`): no test command was found. {state}",
+            "Set `regression.test`.",
+        )
     if not any(map(can_be_judged, tree.blobs)):
-        return lacking(f"A proof could not run: only code in {LANGUAGES} can be put to a test. {state}")
+        return lacking(
+            f"Findings cannot be tested here (`prove`, `debug`): only code in {LANGUAGES} can be put to a "
+            f"test. {state}"
+        )
     files = [path for path in _test_files(tree) if runner.can_run(path, tree.text(path))]
     alone = [path for path in files if runner.can_run_alone(path, tree.text(path))]
     if not files:
         return lacking(
-            f"A proof could not run: the test command reaches no test file in {LANGUAGES}. {state}"
+            "Findings cannot be tested here (`prove`, `debug`): the test command reaches no test file in "
+            f"{LANGUAGES}. {state}"
         )
     try:
         fault = _check_machine(start_sandbox(), plan, _probes(plan, alone or files, env))
     except SandboxUnavailableError:
-        return warning("A proof could not run: it needs the sandbox, which cannot start here.")
+        return warning(
+            "Findings cannot be tested here (`prove`, `debug`): it needs the sandbox, which cannot start "
+            "here."
+        )
     if fault:
         return fault
     if not alone:

@@ -39,7 +39,8 @@ def _sentences(planned: Estimate) -> Iterator[str]:
     if planned.cost_usd > planned.cap_usd:
         yield (
             "That is over the cap, so it may need several runs. Each goes on where the last one stopped, "
-            "the riskiest files first. To finish in one, raise `max_cost`."
+            "the riskiest files first. To finish in one, raise `max_cost` on the base branch, or set "
+            "AUTORESEARCH_MAX_COST."
         )
     yield from planned.notes
 

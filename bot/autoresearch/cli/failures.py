@@ -37,7 +37,7 @@ def explain(error: Exception) -> int:
     if isinstance(error, ExplainedError):
         problem, remedy = error.problem, error.remedy
     elif isinstance(error, OSError):
-        problem, remedy = f"{error}.", "Mend what it names, and try again."
+        problem, remedy = f"{error}.", "Fix that, and run the command again."
     else:
         problem = f"Autoresearch hit a bug ({type(error).__name__}: {error})."
         remedy = f"Please report it, with the log in {_write_log(error)}."

@@ -54,13 +54,18 @@ def review(
     if post and not pr:
         raise UsageError("--post needs a pull request.", "Add --pr URL.")
     if pr and chain:
-        raise UsageError("A chain works on a checkout.", "Check the pull request out, and leave out --pr.")
+        raise UsageError(
+            "--chain cannot be used with --pr.", "Check the pull request out, and leave out --pr."
+        )
     if pr and (base or head):
         raise UsageError("A pull request has its own base and head.", "Leave out --base and --head.")
     if staged and (pr or head or chain):
-        raise UsageError("--staged reviews the index alone.", "Leave out --head, --pr and --chain.")
+        raise UsageError("--staged reviews only what is staged.", "Leave out --head, --pr and --chain.")
     if estimate and (post or chain or format is Format.SARIF):
-        raise UsageError("--estimate reviews nothing.", "Leave out --post, --chain and --format sarif.")
+        raise UsageError(
+            "--estimate only prints the cost, and runs no review.",
+            "Leave out --post, --chain and --format sarif.",
+        )
     options = review_options(
         "review", gates, no_model=no_model, full=full, sandbox=sandbox, sarif=sarif, staged=staged
     )
@@ -115,7 +120,7 @@ def regression(
     base_reports: Annotated[
         Path | None, valued("Run no suite: take the base's JUnit reports from here.", "DIR")
     ] = None,
-    head_reports: Annotated[Path | None, valued("And the change's from here.", "DIR")] = None,
+    head_reports: Annotated[Path | None, valued("Take the change's JUnit reports from here.", "DIR")] = None,
     rerun: Annotated[
         str | None, valued("With reports: reruns new failures, writing to {report}.", "COMMAND")
     ] = None,

@@ -42,7 +42,7 @@ _ACTION = re.compile(r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)", re.ASCII)
 _QUIET_ACTIONLINT = """paths: {".github/workflows/autoresearch*.yml": {ignore: ['unexpected key "queue"']}}"""
 _ADD_KEY = "Add the repository secret ANTHROPIC_API_KEY: `gh secret set ANTHROPIC_API_KEY`."
 _ADD_STATE_KEY = (
-    "If the repository is public, add a secret with which each run seals its state for the next: "
+    "If the repository is public, add a secret that encrypts the state saved between runs: "
     "`openssl rand -hex 32 | gh secret set AUTORESEARCH_STATE_KEY`."
 )
 _AUDIT_STEPS = (
@@ -103,7 +103,14 @@ def _workflow_steps(source: tuple[str, str] | None) -> list[str]:
             "and `COMMIT` with the repository that you took Autoresearch from, and a commit of it."
         ]
     pinned = re.fullmatch("[0-9a-f]{40}(?: # .+)?", source[1])
-    return [] if pinned else [f"`{source[1]}` can be moved. A full commit SHA in each `uses:` is safer."]
+    return (
+        []
+        if pinned
+        else [
+            f"`{source[1]}` is a tag or branch, which can be moved. A full commit SHA in each `uses:` is "
+            "safer."
+        ]
+    )
 
 
 def _host_step(server: str, runner: str) -> str:
@@ -123,10 +130,10 @@ def _settings_steps(tried: list[TriedSuite], name: str) -> list[str]:
     if not tried:
         return [f"No tests were detected. Set `regression.test` in {name}, so that regressions block."]
     return [
-        f"The commands for {each.name} failed here, and are only a comment in {name}. Mend them and take "
-        "them in, or list those tests in `regression.allow_not_run`. Until then they can block a change."
+        f"The commands for {each.name} failed here, and are commented out in {name}. Fix and uncomment "
+        "them, or list those tests in `regression.allow_not_run`. Until then they can block a change."
         if is_only_a_comment(each, tried)
-        else f"The commands for {each.name} failed here. Mend them in {name}, or take them out. "
+        else f"The commands for {each.name} failed here. Fix them in {name}, or remove them. "
         "Until then they can block a change."
         for each in tried
         if each.failed
@@ -135,8 +142,8 @@ def _settings_steps(tried: list[TriedSuite], name: str) -> list[str]:
 
 def _proposed_steps(proposed: list[SuiteCommands], name: str) -> list[str]:
     return [
-        f"The {each.runner} tests in `{each.folder}` need your running application, and are only a comment "
-        f"in {name}. Start it in the regression job and take them in, or list them in "
+        f"The {each.runner} tests in `{each.folder}` need your running application, and are commented out "
+        f"in {name}. Start it in the regression job and uncomment them, or list them in "
         "`regression.allow_not_run`. Until then they can block a change to that folder."
         for each in proposed
     ]
@@ -153,7 +160,7 @@ def _offer_prove(tried: list[TriedSuite], name: str) -> tuple[str, list[str]]:
     )
     if at_a_terminal():
         return prove_text(wanted=agrees(f"{offer} Turn it on?")), []
-    return prove_text(wanted=False), [f"{offer} To turn it on, take in `prove: true` in {name}."]
+    return prove_text(wanted=False), [f"{offer} To turn it on, uncomment `prove: true` in {name}."]
 
 
 def _try(tree: Tree, suites: list[SuiteCommands], run: bool) -> list[TriedSuite]:

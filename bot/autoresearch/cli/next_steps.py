@@ -25,7 +25,7 @@ def how_to_merge(git: Git, proposal: Proposal, branch: str, patch: Patch, folder
     if uncommitted_in(git, proposal.base):
         # Run in a subfolder, `git apply` would pass over the files outside it without a word.
         place = () if Path.cwd() == git.folder else ("-C", str(git.folder))
-        lead = "git will not merge over your uncommitted work. To apply the changes to it:"
+        lead = "git will not merge while you have uncommitted work. To apply the changes on top of it:"
         command = ["git", *place, "apply", *patch.options, str((folder / PATCH_FILE).absolute())]
         return [*_diffstat(git, proposal), *([lead, shlex.join(command)] if patch.applies else [])]
     elsewhere = f", on the branch that has {proposal.base[:7]}"

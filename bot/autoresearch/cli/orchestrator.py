@@ -98,7 +98,9 @@ def _load_run(name: str, git: Git) -> tuple[GoalState, Path]:
         raise UsageError(f"There is no {file}.", "Give the folder of an earlier run.")
     state = read_state(file.read_bytes())
     if not (git.commit(state.base) and git.commit(state.incumbent)):
-        raise UsageError("That run's commits are not in this repository.", "Resume it where it ran.")
+        raise UsageError(
+            "That run's commits are not in this repository.", "Resume it in the clone where it started."
+        )
     return state, file.parent
 
 

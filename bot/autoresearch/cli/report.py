@@ -94,8 +94,8 @@ def _left_out(reader: OutcomeReader) -> Iterator[str]:
         yield "This token may not ask who is a maintainer, so votes and resolved threads do not count."
     for account, number in reader.strangers.most_common(3):
         yield (
-            f"{account} wrote a summary on {count(number, 'pull request')}, and is not believed. "
-            f"If that is your App, add `--account '{account}'`."
+            f"{account} wrote a summary on {count(number, 'pull request')}, and is not a trusted account, "
+            f"so those are not counted. If that is your App, add `--account '{account}'`."
         )
 
 

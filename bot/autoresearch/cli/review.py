@@ -69,7 +69,9 @@ def review_locally(
         if command == "predict" and at_a_terminal() and not base:
             arguments = _ask_for_the_rest(git, arguments)
         if (scope := arguments.scope) and base:
-            raise UsageError("A scope is whole files, and --base is for a change.", "Give one or the other.")
+            raise UsageError(
+                "--scope reviews whole files, and --base reviews a change.", "Give one or the other."
+            )
         if scope:
             # Only --full has an audit read everything again.
             options = replace(options, incremental=options.reuse_answers)

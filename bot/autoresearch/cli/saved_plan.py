@@ -30,5 +30,7 @@ def with_plan(arguments: Arguments, place: Path) -> Arguments:
     if handoff.tool != "plan":
         raise UsageError(f"{folder} is from {handoff.tool}, and holds no plan.", _REMEDY)
     if not (planned := convert(handoff, "loop", None)):
-        raise UsageError(f"The plan in {folder} was not seen to work.", "Run `autoresearch plan` again.")
+        raise UsageError(
+            f"The plan in {folder} did not pass its trial run.", "Run `autoresearch plan` again."
+        )
     return replace(arguments, values=arguments.parse({**planned.values, **arguments.values}).values)

@@ -20,7 +20,7 @@ _HEADER = """\
 _EXAMPLE = {"setup": "pip install -e . pytest", "test": "python -m pytest --junitxml={report}"}
 _LEFT_TO_DETECTION = """\
 # The commands are detected on each run, and so follow the versions of packages in your own files.
-# To edit them, take these in, and keep their packages up to date.
+# To edit them, uncomment these lines, and keep their packages up to date.
 """
 _PINNED_PACKAGE = re.compile(r"[\w.,\[\]-]++ *+[<>=~!]=?\d")
 

@@ -12,7 +12,8 @@ from autoresearch.errors import UsageError
 
 def init(
     action: Annotated[
-        str | None, valued("Where workflows are to get Autoresearch.", "OWNER/REPO@REF")
+        str | None,
+        valued("The repository and commit that the workflows take the Action from.", "OWNER/REPO@REF"),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")] = False,
     no_run: Annotated[

@@ -30,7 +30,7 @@ def run_here(session: Session, arguments: Arguments, base: str | None, *, reuse:
         except NoRepositoryError as error:
             if base:
                 raise
-            session.say(f"{error.problem} Going on with no files to read, and the default settings.")
+            session.say(f"{error.problem} Continuing with the default settings, and no files to read.")
             step = session.chain().step(arguments, None, reuse=reuse)
             return session.finish(step, Path.cwd(), arguments.chain)
         with git:

@@ -74,7 +74,10 @@ def report(
     from autoresearch.progress import progress_to
 
     if backtest and (repo or since or until or account or app):
-        raise UsageError("A backtest has its own changes.", "Give only --format and --output-dir with it.")
+        raise UsageError(
+            "A report on a backtest covers the changes in that backtest.",
+            "Give only --format and --output-dir with it.",
+        )
     if app and account:
         raise UsageError("The App's database holds only its own reviews.", "Leave out --account.")
     with progress_to(lambda line: typer.echo(line, err=True)):

@@ -50,7 +50,7 @@ def _outcome(workspace: Workspace, suite: SuiteCommands) -> TriedSuite:
     if cause := why_unusable(run):
         return TriedSuite(suite, cause, failed=True)
     if not run.itemised:
-        return TriedSuite(suite, "It passed, and names no tests.")
+        return TriedSuite(suite, "It passed, but reports no individual tests.")
     failing = len(set(run.failing) - {WHOLE}) + len(run.errors)
     outcome = f"{count(len(run.passing), 'test')} passed" + (f", and {failing} failed." if failing else ".")
     judged = any(each.name == suite.language and each.tripwire for each in ECOSYSTEMS)

@@ -81,7 +81,9 @@ def _evals(switch: str | None, interval: str | None) -> int | None:
     try:
         wanted = interval is not None if switch is None else TypeAdapter(bool).validate_python(switch or True)
     except ValidationError as error:
-        raise UsageError("`Evals` is `true` or `false`.", "For a number, use `Evals-interval`.") from error
+        raise UsageError(
+            "`Evals` must be `true` or `false`.", "For a number, use `Evals-interval`."
+        ) from error
     return int(interval or 0) if wanted else None
 
 

@@ -24,7 +24,7 @@ def _iterations(what: str, default: int) -> dict[str, Flag]:
 
 
 _CONTEXT = {"context": Flag("TEXT", "What else the model should know.")}
-_GUARD = {"guard": Flag("COMMAND", "Must keep passing.")}
+_GUARD = {"guard": Flag("COMMAND", "A command that must keep passing.")}
 _READ_FIRST = {"scope": Flag("GLOB", "The files to read first.")}
 _EDITABLE = {"scope": Flag("GLOB", "The files that may be edited.")}
 
@@ -85,7 +85,7 @@ CATALOGUE = {
         {
             "symptom": Flag("TEXT", "What goes wrong."),
             "scope": Flag("GLOB", "Where to look."),
-            "hypotheses": Flag("TEXT", "Your own, one to a line."),
+            "hypotheses": Flag("TEXT", "Your own hypotheses, one per line."),
             **_CONTEXT,
             **_iterations("hypotheses to try", 15),
         },
@@ -115,7 +115,7 @@ CATALOGUE = {
             **_EDITABLE,
             "metric": Flag("TEXT", "The name of what is measured."),
             "direction": Flag("WORD", "Which is better: higher or lower."),
-            "verify": Flag("COMMAND", "Prints the metric."),
+            "verify": Flag("COMMAND", "A command that prints the metric."),
             **_GUARD,
             **_CONTEXT,
             **_iterations("attempts", 25),
@@ -169,7 +169,7 @@ CATALOGUE = {
             "scope": Flag("GLOB", "The code to document; for check, the pages."),
             **_CONTEXT,
             "source": Flag("PATH", "A file of the repository to draw on."),
-            **_iterations("rounds of writing and mending", 10),
+            **_iterations("rounds of writing and fixing", 10),
         },
     ),
     "evals": CommandSpec(
@@ -189,8 +189,8 @@ CATALOGUE[BARE] = CommandSpec(
         **CATALOGUE["loop"].flags,
         "archetype": Flag("NAME", "The kind of goal, if its words would mislead."),
         "predicate": Flag("COMMAND", "Exits with 0 when the goal is met. Default: derived from the goal."),
-        "max-cycles": Flag("N", "The most hops. Default: 50."),
-        "resume": Flag("FOLDER", "Go on with an earlier run."),
+        "max-cycles": Flag("N", "The most cycles, each of which runs one command. Default: 50."),
+        "resume": Flag("FOLDER", "Resume an earlier run, from its folder."),
         "dry-run": Flag("", "Derive the predicate, run it once, and stop."),
         "classic": Flag("", "Run loop, whatever the words."),
         "auto": Flag("", "Run the orchestrator, whatever the words."),

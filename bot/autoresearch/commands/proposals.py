@@ -54,9 +54,7 @@ class Patch:
     def advice(self) -> str:
         if not self.applies:
             return f"A credential is masked in {PATCH_FILE}, so that line has to be changed by hand."
-        needed = (
-            f"Apply {PATCH_FILE} with `git apply --unidiff-zero`: a credential stood in its context lines."
-        )
+        needed = f"Apply {PATCH_FILE} with `git apply --unidiff-zero`: a credential was in its context lines."
         return needed if self.options else ""
 
 
@@ -81,12 +79,12 @@ def push_branch(git: Git, remote: Remote, proposal: Proposal, branch: str) -> No
     ref = f"refs/heads/{branch}"
     if remote.has(git, ref):
         raise UnavailableError(
-            f"The branch `{branch}` exists, and was left as it is.", "Give the command again."
+            f"The branch `{branch}` exists, and was left as it is.", "Post the command again."
         )
     try:
         remote.push(git, proposal.tip, ref)
     except GitError as error:
-        raise UnavailableError(error.problem, "Pushing takes `contents: write`.") from error
+        raise UnavailableError(error.problem, "Pushing needs the permission `contents: write`.") from error
 
 
 def apply_proposal(target: ReviewTarget, proposal: Proposal) -> ReviewTarget:

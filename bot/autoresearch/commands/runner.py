@@ -44,7 +44,8 @@ def _with_scripts(arguments: Arguments, settings: Settings, *, from_comment: boo
         elif from_comment and values[key] not in (*settings.commands.values(), settings.regression.test):
             known = ", ".join(f"`{name}`" for name in settings.commands)
             raise UsageError(
-                f"A comment cannot give a shell command, and `{key}` names none in {setting('commands')}.",
+                f"A comment cannot give a shell command, and the value of `{key}` is not a name in "
+                f"{setting('commands')}.",
                 f"Choose from {known}." if known else "Add it there, on the base branch.",
             )
     return replace(arguments, values=values)

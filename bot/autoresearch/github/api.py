@@ -35,7 +35,10 @@ def _connection_errors() -> Iterator[None]:
         yield
     except RequestException as error:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
-            remedy = "If your company issues its own, name its authority's file in REQUESTS_CA_BUNDLE."
+            remedy = (
+                "If your company has its own certificate authority, set REQUESTS_CA_BUNDLE to its "
+                "certificate file."
+            )
             raise GitHubError("GitHub's certificate is not trusted here.", remedy, 0) from error
         raise GitHubOutageError(f"GitHub could not be reached ({type(error).__name__}).") from error
 

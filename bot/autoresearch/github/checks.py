@@ -82,7 +82,10 @@ class _Slot:
                 return
             blocked = theirs.conclusion in _BLOCKING and not theirs.identity.endswith(_HELD)
             if blocked and conclusion not in _BLOCKING and other.from_fork == self.pull.from_fork:
-                why = f"Pull request {other.address.number} has this head too, and does not pass."
+                why = (
+                    f"Pull request {other.address.number} has the same head commit, and does not pass. They "
+                    "share this check, so fix or close that one."
+                )
                 title, conclusion, mark = f"{Result.INCOMPLETE}: {why}", "action_required", _HELD
         identity = f"{address.number}:{mark}"
 

@@ -84,7 +84,7 @@ def reports_of(api: Api, root: str, run: Any, source: ReportSource, side: str) -
     if not artifacts:
         raise UnavailableError(
             f"The run for the {side} has no artifact named {', '.join(source.artifacts)}: {run['html_url']}.",
-            "See that its test jobs upload their reports, even when tests fail, and run it again.",
+            "Check that its test jobs upload their reports, even when tests fail, and run it again.",
         )
     if run.get("run_attempt", 1) > 1:
         # Jobs that were not run again keep their times. What no job of this attempt can have made is stale.

@@ -95,6 +95,9 @@ def graphql_refusal(headers: Mapping[str, str], answer: Any) -> GitHubError:
     """GraphQL's errors come with status 200. Only those of a query that the schema rejects have a code."""
     first = answer["errors"][0]
     if not first.get("type") and "code" in first.get("extensions", {}):
-        problem = f"This GitHub does not take our query: {_message(answer)}."
+        problem = (
+            "This GitHub server does not support a GraphQL query that Autoresearch needs: "
+            f"{_message(answer)}."
+        )
         return GitHubError(problem, "On Enterprise Server, upgrade to a release that GitHub supports.", 400)
     return refusal(_GRAPHQL_STATUSES.get(first.get("type"), 502), headers, answer)

@@ -50,7 +50,7 @@ def _recorded(body: str) -> TeamMemory:
 
 def _require_room(memory: TeamMemory, where: str) -> None:
     if len(memory.in_force) > MOST_RULES:
-        raise UsageError(f"{where} may hold {MOST_RULES} rules.", "Take some out, or move them to REVIEW.md.")
+        raise UsageError(f"{where} may hold {MOST_RULES} rules.", "Remove some, or move them to REVIEW.md.")
     if any(len(rule.text) > LONGEST_RULE for rule in memory.in_force):
         raise UsageError(
             f"{where} takes rules of up to {LONGEST_RULE} characters.", "Shorten or split the rule."
@@ -143,5 +143,5 @@ def change_memory(api: Api, address: PullAddress, change: Callable[[TeamMemory],
                 "Add that label to it.",
             )
     if change(issue.memory) != issue.memory:
-        raise UnavailableError("Other commands kept changing the memory.", "Give this one again.")
+        raise UnavailableError("Other commands kept changing the memory.", "Post this command again.")
     return issue

@@ -32,7 +32,7 @@ def rerun_ship(api: Api, pull: Pull, *, in_turns: bool = False) -> None:
             f"The job `{SHIP_JOB}` could not be re-run. {error.problem}", remedy, 403
         ) from error
     raise GitHubError(
-        f"Ship was not re-run: its workflow was still going after {_POLLS * _POLL_SECONDS // 60} minutes.",
+        f"Ship was not re-run: its workflow was still running after {_POLLS * _POLL_SECONDS // 60} minutes.",
         f"When it ends, re-run the job `{SHIP_JOB}`.",
         409,
     )

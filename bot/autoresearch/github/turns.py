@@ -42,13 +42,15 @@ def wait_for_turn(api: Api, repository: str, run_id: str) -> None:
             return
         if own_run["id"] not in runs and poll >= _POLLS_TO_APPEAR:
             raise UsageError(
-                "This job cannot find its place among those that write to the pull request.",
-                "Give it back the name that `autoresearch init` wrote.",
+                "This job cannot find itself among the workflow's jobs, so it cannot wait for its turn to "
+                "write to the pull request.",
+                "Restore the job name that `autoresearch init` wrote.",
             )
         if not poll:
             say("Waiting for an earlier job on this pull request")
         api.wait(_POLL_SECONDS)
     raise UnavailableError(
-        f"An earlier job on this pull request was still going after {_POLLS * _POLL_SECONDS // 60} minutes.",
+        f"An earlier job on this pull request was still running after {_POLLS * _POLL_SECONDS // 60} "
+        "minutes.",
         "Run this one again when it has ended.",
     )

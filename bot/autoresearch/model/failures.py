@@ -127,7 +127,7 @@ class Diagnosis:
             )
         if re.search(r"schema|output_config|\btools\b", words):
             problem = f"The model's API does not take the answer schema, tools or effort as sent ({detail})."
-            remedy = f"{change} or `model.effort`, or check that any gateway passes them on."
+            remedy = f"{change} or `model.effort`, or check that any gateway forwards them."
             return ModelError(Cause.REJECTED, problem, remedy)
         return ModelError(Cause.REJECTED, rejected, report)
 

@@ -29,7 +29,7 @@ class RunUnderWayError(UnavailableError):
             f"The run of `{workflow}` for {commit} has not {'ended' if run else 'started'}.",
             "Run this check again when it has."
             if run
-            else "See that it runs on this event, with no filters.",
+            else "Check that it runs on this event, with no filters.",
         )
         self.has_started = bool(run)
 
@@ -124,7 +124,8 @@ class WorkflowReports:
         if not runs:
             raise UnavailableError(
                 f"There is no baseline: `{workflow}` did not run for the push of {commit[:7]} to `{branch}`.",
-                "Have it run on every push to that branch, then bring this change up to date with one.",
+                "Make it run on every push to that branch. After it has run, update this pull request from "
+                "that branch.",
             )
         if not has_tested(self._api, self._root, runs[0], self._source):
             raise RunUnderWayError(workflow, f"`{branch}` at {commit[:7]}", runs[0])

@@ -29,7 +29,7 @@ from autoresearch.text.redaction import redact_data
 _MOST_BYTES = 2**20
 _DROPPED = (
     'If its log says "Skip output", the runner took the verdict for a secret and dropped it: '
-    "move that job's pin to the ship job's release, or store its secrets on one line."
+    "pin that job to the same release as the ship job, or store its secrets on one line."
 )
 
 
@@ -64,14 +64,14 @@ def _doubt(name: str, job: JobReport, change: Change) -> str:
         return f"The job `{name}` compared with {verdicts.base[:7]}, not {change.base[:7]}. Run it again."
     if ending == "failure" and not any(map(_weight, verdicts.gates.values())):
         return (
-            f"The job `{name}` did not end well (failure), though its gates passed."
+            f"The job `{name}` failed, though its gates passed."
             " Another of its steps failed. If that step need not block, as with an upload, "
             "give it `continue-on-error: true`."
         )
     return (
         ""
         if ending in ("success", "failure")
-        else f"The job `{name}` did not end well ({ending}). Run it again."
+        else f"The job `{name}` did not succeed ({ending}). Run it again."
     )
 
 

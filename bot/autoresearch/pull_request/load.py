@@ -76,12 +76,13 @@ def load_pull(
         state = apply_command(command, state, target.change, conversation)
     for gate, values in () if pull.queued else state.arguments.items():
         if lock := _lock_against(grammar(gate)(values), target.settings):
-            notes.append(f"What a command gave {gate} no longer applies: {lock}")
+            notes.append(f"The arguments that a comment gave to {gate} no longer apply: {lock}")
             continue
         target = grammar(gate)(values).apply(target)
         listed = clipped(redact(one_line("; ".join(f"{key}: {value}" for key, value in values.items()))), 300)
         notes.append(
-            f"As a command asked, {gate} runs with {listed}. A bare `/autoresearch {gate}` ends that."
+            f"As a command asked, {gate} runs with {listed}. To reset that, comment `/autoresearch {gate}` "
+            "with no arguments."
         )
     if conversation.summary and not pull.queued and summary_state(conversation) is None:
         notes.append("The record in this summary was edited or damaged, so every file was looked at again.")

@@ -69,9 +69,7 @@ class Matcher:
 
         memory, points = self.issue.memory, self.issue.points_left
         if points is not None and points < _RESERVED_POINTS:
-            raise UnavailableError(
-                "That is to spare what is left of GitHub's rate limit.", "It is renewed within the hour."
-            )
+            raise UnavailableError("Little is left of GitHub's rate limit.", "It is renewed within the hour.")
         rights = self.rights
         with self._lock:
             if self._feedback is None:
@@ -138,5 +136,5 @@ def apply_memory(run: ReviewRun, recalled: LoadedMemory, models: ModelFactory) -
             run.target, findings, previous, recalled.matcher.lessons(model, remarks), run.accepted
         )
     except ExplainedError as error:
-        run = run.noting(redact(f"Memory folded nothing new. {error}"))
+        run = run.noting(redact(f"New findings were not compared with the team's memory. {error}"))
     return replace(run, found=replace(found, findings=findings, usage=found.usage + model.usage))

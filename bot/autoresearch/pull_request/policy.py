@@ -57,7 +57,7 @@ def why_model_cannot_run(
         remedy = f"Mark it ready for review, or turn on {setting('drafts')}."
         return ModelError(Cause.BARRED, "This pull request is a draft.", remedy)
     if pull.from_fork and _lacks_key(target, access):
-        remedy = f"{_ASK} Or `forks: keyless` lets the scanners and tests decide."
+        remedy = f"{_ASK} Or set `forks: keyless` on the base branch, to let the scanners and tests decide."
         return ModelError(Cause.NO_KEY, "A fork's run has no key, so only the scanners looked.", remedy)
     if pull.author.lower() == _DEPENDABOT and _lacks_key(target, access) and not commanded:
         return ModelError(

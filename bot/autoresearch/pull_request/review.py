@@ -27,7 +27,8 @@ from autoresearch.sandbox.executors import Executors
 
 _UNREVIEWED = GateResult(
     Result.INCOMPLETE,
-    "The pull request holds no finished review of its head. Run its checks again, then queue it.",
+    "The pull request's latest commit has no finished review. Re-run its checks, then add it to the merge "
+    "queue again.",
 )
 
 
@@ -58,7 +59,7 @@ def review_pull(
         )
     if pull.queued:
         # Its verdicts are carried, and only the scanners and the tests run again.
-        options = replace(options, model_off=waiver or "Carried from the pull request.")
+        options = replace(options, model_off=waiver or "Carried over from the pull request.")
         state = state.but(findings=carry_into_queue(state.findings, target.change))
         run = run_gates(target, state, options, models, executors, cache, advisories=advisories, tests=tests)
         carried = {} if waiver else _carried(loaded, options)

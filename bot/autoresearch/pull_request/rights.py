@@ -18,7 +18,7 @@ from autoresearch.values import digest
 
 _MOST_NAMED = 10
 _HIDDEN_TEAMS = (
-    "Check the name. Reading a team takes the organisation permission Members: read, "
+    "Check the name. Reading a team needs the organisation permission Members: read, "
     "which an App can be given and a workflow's own token cannot."
 )
 

@@ -73,7 +73,8 @@ class NoBaselineError(UnavailableError):
         if stops_early:
             problem = "The base's tests stop at their first failure, so those after it cannot be compared."
             remedy = (
-                "Take the option that does this, such as -x, out of the command. Give cargo `--no-fail-fast`."
+                "Remove the fail-fast option, such as -x, from the test command. For cargo, add "
+                "`--no-fail-fast`."
             )
         elif run.remedy:
             problem, remedy = (

@@ -188,7 +188,10 @@ class Comparison:
             suspects, self._unmeasured = {t: s for t, s in suspects.items() if s.regression}, str(error)
             if not (suspects or self._has_regression):
                 named = listed([redact(case.id) for case in cases], _MOST_LOST_BY_NAME)
-                unsettled = f"These passed on the base, then not on the change, and are not settled: {named}."
+                unsettled = (
+                    "These tests passed on the base and not on the change, and the reruns did not show "
+                    f"why: {named}."
+                )
                 raise StoppedError(f"{error.problem} {unsettled}", error.remedy) from error
         self._reruns |= suspects
 

@@ -60,12 +60,15 @@ def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: b
             f"{count(len(unexplained), 'test')} passed on the base and did not on the change, for no reason "
             f"that we can show: {listed(unexplained, _MOST_NAMED)}. "
             "To turn a test off, skip or delete it in its own definition. If the change is right as it is, "
-            "a maintainer can override the check."
+            "a maintainer can comment `/autoresearch override REASON`."
         )
     elif strict and (problem := broken_set_up(workspace.target, edits.head, account.entries)):
         yield problem
     elif not (result.run.passing or account.fated(TestChange.FLAKY)):
-        yield "No test passes on the change, so nothing was compared. See that the tests still run."
+        yield (
+            "No test passes on the change, so nothing was compared. Check that the test command still "
+            "finds and runs the tests."
+        )
     yield from lacking_packages(result.base, result.run, account)
     if account.fated(TestChange.PRE_EXISTING):
         yield from (f"{why} {_FETCH_IT}" for why in islice(workspace.supply.missing.values(), 1))
@@ -75,7 +78,9 @@ def _services_wanted(plan: TestPlan) -> Iterator[str]:
     for job in (suite.job for suite in plan.suites[:1] if suite.job):
         if services := needed_services(job):
             named = listed(services, _MOST_NAMED)
-            yield redact(f"{job.job.path} starts {named} for these tests. Start the same here.")
+            yield redact(
+                f"{job.job.path} starts {named} for these tests. Add the same services to the regression job."
+            )
 
 
 def _check_supply(checkout: Checkout) -> None:

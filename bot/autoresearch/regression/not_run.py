@@ -104,11 +104,11 @@ def broken_set_up(target: ReviewTarget, sources: TestSources, entries: Sequence[
 
 def lacking_packages(base: SuiteRun, run: SuiteRun, account: Account) -> Iterator[str]:
     """Why the declared packages that the tests ran without leave the verdict open, if they do."""
-    remedy = "Make them available, or set `regression.setup`."
+    remedy = "Check that the package index has them, or install them in `regression.setup`."
     if changed := sorted(set(base.lacking) ^ set(run.lacking)):
         yield redact(
             f"The change could not be tested with its own packages: {listed(changed, _MOST_NAMED)} could not "
-            f"be installed, and only one side went without. {remedy}"
+            f"be installed, so the base and the change ran with different packages. {remedy}"
         )
     elif run.lacking and account.fated(TestChange.PRE_EXISTING, TestChange.COULD_NOT_RUN):
         yield redact(
@@ -231,7 +231,7 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
     if not (files := [path for folder, paths in unrun.items() if folder not in spared for path in paths]):
         return ""
     cause, remedy = (
-        ("No suite of the settings", "Add to `regression.suites`")
+        ("No command in the settings", "Add to `regression.suites`")
         if plan.settings.suites
         else ("No detected command", "Set `regression.test`")
     )

@@ -17,7 +17,9 @@ def _run(suite: Suite) -> SuiteRun:
     if baseline.problem:
         raise baseline.problem
     if not (run := storable(baseline.run)):
-        raise UnavailableError("No test passed, or the id of one holds a secret.", "Mend that test.")
+        raise UnavailableError(
+            "No test passed, or a test's id contains a secret.", "Fix the tests, or rename that one."
+        )
     return run
 
 

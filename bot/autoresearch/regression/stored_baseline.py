@@ -29,7 +29,7 @@ class StoredBaseline(Record):
         if self.commit != commit:
             return f"It is for {self.commit[:7]}, not {commit[:7]}."
         if self.rules_version != RULES_VERSION:
-            return "Another release of Autoresearch made it. Move the actions' pins together."
+            return "Another release of Autoresearch made it. Pin all of its actions to the same commit."
         for name in sorted({*self.machine, *machine}):
             there, here = (each.get(name) or "none" for each in (self.machine, machine))
             if there != here:

@@ -62,7 +62,7 @@ def hash_name(oid: str) -> str:
 
 def _failure(said: str) -> GitError:
     error = GitError(
-        f"git failed: {clipped(one_line(said), 400).rstrip('.')}.", "Mend what it names, and try again."
+        f"git failed: {clipped(one_line(said), 400).rstrip('.')}.", "Fix that, and run the command again."
     )
     error.said = said
     return error

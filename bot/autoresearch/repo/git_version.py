@@ -22,7 +22,7 @@ def _version_on(path: str) -> tuple[int, ...]:
     except FileNotFoundError as error:
         raise UsageError("git was not found.", "Install git and put it on PATH.") from error
     if not (found := re.search(rb"(\d+)\.(\d+)", said.stdout)):
-        raise UsageError("The `git` on PATH does not run.", "See that `git --version` works.")
+        raise UsageError("The `git` on PATH does not run.", "Check that `git --version` works.")
     return int(found[1]), int(found[2])
 
 

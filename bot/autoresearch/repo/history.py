@@ -108,7 +108,7 @@ def usual_base(git: Git) -> str:
             return short if list(_meanings(git, short)) == [ref] else ref
     required_commit(git, "HEAD")
     remedy = f"Name it with --base. If this clone lacks it, {_how_to_fetch(default_remote(git), 'main')}"
-    raise UsageError("The branch to compare with is not obvious.", remedy)
+    raise UsageError("The base branch could not be detected.", remedy)
 
 
 def merge_base(git: Git, base: str, head: str, remote: Remote | None = None) -> str:
@@ -133,4 +133,7 @@ def merge_base(git: Git, base: str, head: str, remote: Remote | None = None) -> 
             ) from error
     if found := git.text("merge-base", base, head, ok=(0, 1)):
         return found
-    raise UsageError("The base and the head share no history.", "Compare with the branch that this one left.")
+    raise UsageError(
+        "The base and the head share no history.",
+        "Use --base to name the branch that this one was created from.",
+    )

@@ -19,8 +19,9 @@ from autoresearch.values import digest
 _FRESH_SECONDS = 600
 _REPOSITORY = re.compile(r"(.*[/:])[^/:]+/[^/:]+?(\.git)?/?")
 _IN_A_JOB = (
-    "A workflow's token reads no other private repository, and the App only those that it is installed on. "
-    f"Make it public, install the App there, or commit a copy as {SHARED_PATH} and extend that."
+    "A workflow's token cannot read another private repository, and the App can read only those that it is "
+    f"installed on. Make it public, install the App there, or commit a copy as {SHARED_PATH} and extend "
+    "that."
 )
 _LOCALLY = "Check `extends`, and sign in so that `git fetch` of that repository works with no prompt."
 

@@ -24,7 +24,7 @@ class NoRepositoryError(UsageError):
 
 def _unusable(error: GitError) -> UsageError:
     if not (found := _OTHER_OWNER.search(error.said)):
-        return NoRepositoryError(error.problem, "Run this in a git work tree.")
+        return NoRepositoryError(error.problem, "Run this inside a git checkout.")
     return UsageError(
         f"The repository at {found[1]} belongs to another user, so git will not use it: its settings "
         "could run commands as you.",

@@ -39,7 +39,7 @@ def what_became_of(finding: Finding | None) -> str:
     """Once the review has taken in its refutation."""
     if finding and finding.is_open:
         since = "a scanner still reports this code" if finding.rule else "it has been judged again since"
-        return f"The finding stands all the same, because {since}."
+        return f"The finding still stands, because {since}."
     return f"This finding is {finding.status if finding else 'closed'}."
 
 

@@ -74,7 +74,7 @@ def as_analysis(
     results = [result for _, result in sorted(rated, key=lambda pair: -pair[0].weight)]
     if len(results) >= MOST_RESULTS:
         gaps = [
-            f"Code scanning holds only the gravest {MOST_RESULTS - 1:,} of {len(results):,} findings.",
+            f"Code scanning holds only the most severe {MOST_RESULTS - 1:,} of {len(results):,} findings.",
             *gaps,
         ]
         results = results[: MOST_RESULTS - 1]

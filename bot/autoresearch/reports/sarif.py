@@ -54,7 +54,7 @@ def _describe(name: str, findings: list[Finding]) -> object:
     else:
         title = f"{worst.category.capitalize()} problem" + "".join(f" (CWE-{cwe})" for cwe in cwes)
         about = f"{title}, found by a model that read the change."
-        advice = "Each alert says what breaks, for which input, and how to mend it."
+        advice = "Each alert says what breaks, for which input, and how to fix it."
     links = "".join(f" See https://cwe.mitre.org/data/definitions/{cwe}.html." for cwe in cwes[:1])
     level = LEVELS[worst.severity]
     is_security = worst.category is Category.SECURITY
@@ -75,7 +75,7 @@ def _rules(review: Review, *, regressions: bool) -> list[object]:
             _REGRESSION,
             "A test changed its result",
             "The tests ran on the base and on the change, and this one did worse on the change.",
-            "Run the test on your branch. Mend the code, or the test if the new behaviour is meant.",
+            "Run the test on your branch. Fix the code, or update the test if the new behaviour is intended.",
             "error",
             tags=["testing"],
             precision="very-high",

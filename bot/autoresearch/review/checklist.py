@@ -28,7 +28,8 @@ _MOST_NAMED = 5
 FINDINGS = "findings"
 REMOVED_DEFINITIONS = "removed definitions"
 _NOT_HANDED = (
-    "No job looked for removed definitions. Put the review job in `needs`, at the ship job's release."
+    "No job looked for removed definitions. Put the review job in `needs`, and pin it to the same release "
+    "as the ship job."
 )
 
 
@@ -41,7 +42,11 @@ def _code(target: ReviewTarget) -> list[FileChange]:
 
 
 def _description(target: ReviewTarget) -> str:
-    return "" if target.change.description.strip() else "Nothing says what the change is for."
+    return (
+        ""
+        if target.change.description.strip()
+        else "The change has no description. Add one that says what it is for."
+    )
 
 
 def _new_markers(target: ReviewTarget, file: FileChange) -> set[str]:

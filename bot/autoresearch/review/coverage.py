@@ -17,7 +17,10 @@ from autoresearch.review.tracking.candidates import OVER_BUDGET, CheckedBatch
 from autoresearch.state.review import FileRecord
 from autoresearch.text.plaintext import count
 
-_TOO_LARGE = "One batch would take over 600,000 tokens. Shorten its longest lines, or use fewer personas."
+_TOO_LARGE = (
+    "Reviewing these files together would take over 600,000 tokens. Shorten their longest lines, add them "
+    "to `paths.ignore`, or lower `predict.personas`."
+)
 
 
 @dataclass(frozen=True)
@@ -59,12 +62,12 @@ def _notes(plan: BatchPlan, batches: Sequence[CheckedBatch], traces: Sequence[Tr
         if batch.read and isinstance(batch.raised, LeadReview) and batch.raised.skipped
         for path in batch.prompt.paths
     }:
-        yield f"To stay within the spending cap, only the lead read {count(len(alone), 'file')}."
+        yield f"To stay within the spending cap, only the lead reviewer read {count(len(alone), 'file')}."
     gate = " and ".join(plan.gates)
     if misquoted := sum(trace.raised.gone for trace in traces):
         yield f"The reviewers of {gate} misquoted the code in {count(misquoted, 'finding')}."
     if cut := sum(trace.reason == OVER_BUDGET for trace in traces):
-        yield f"Left out {count(cut, 'minor finding')} of {gate}, past the limit."
+        yield f"Left out {count(cut, 'minor finding')} of {gate}, past the limit of `predict.budget`."
     yield from guideline_cuts(plan.target)
 
 

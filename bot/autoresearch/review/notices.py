@@ -38,7 +38,10 @@ def _edited_rules(target: ReviewTarget) -> Iterator[str]:
     ]
     if rules:
         names = ", ".join(f"`{path}`" for path in sorted(rules)[:_MOST_FLAGS])
-        yield f"This change edits {names}. That takes effect once merged: this review follows the base."
+        yield (
+            f"This change edits {names}. That takes effect once merged: this review uses the base branch's "
+            "version."
+        )
     if (
         touched.intersection(SETTINGS_AND_COPY)
         and not target.settings_only
@@ -64,7 +67,10 @@ def _locked_keys(target: ReviewTarget) -> Iterator[str]:
 def _edited_acceptances(target: ReviewTarget) -> Iterator[str]:
     if target.base.blobs.get(ACCEPTED_PATH) == target.head.blobs.get(ACCEPTED_PATH):
         return
-    yield f"This change edits `{ACCEPTED_PATH}`. That takes effect once merged: this review follows the base."
+    yield (
+        f"This change edits `{ACCEPTED_PATH}`. That takes effect once merged: this review uses the base "
+        "branch's version."
+    )
     before: Collection[AcceptedEntry] = ()
     with suppress(ExplainedError):
         before = set(read_accepted(target.base))
@@ -107,4 +113,7 @@ def age_notice(analysed_at: datetime | None, now: datetime) -> list[str]:
     days = (now - analysed_at).days if analysed_at else 0
     if days <= _STALE_AFTER_DAYS:
         return []
-    return [f"Age warning: parts of this review are {days} days old. A full review would renew them."]
+    return [
+        f"Age warning: parts of this review are {days} days old. To review everything again, use `review "
+        "--full`."
+    ]

@@ -139,7 +139,7 @@ def _checks(results: Sequence[CheckResult], off: str) -> GateResult:
     if off and unfinished:
         return GateResult(Result.SKIPPED, off)
     if could_block := [result for result in unfinished if result.check.is_blocker]:
-        reason = f"Could block, and not answered: {_rules(could_block)}. {could_block[0].problem}"
+        reason = f"These blocking checks were not answered: {_rules(could_block)}. {could_block[0].problem}"
         return GateResult(Result.INCOMPLETE, reason.strip())
     counts = Counter(result.outcome for result in results)
     told = ", ".join(f"{counts[outcome]} {outcome}" for outcome in CheckOutcome if counts[outcome])

@@ -38,10 +38,10 @@ class Command:
 
 class Ending(StrEnum):
     EXITED = "exited"
-    TIMED_OUT = "passed the time limit"
-    OUT_OF_MEMORY = "passed the memory limit"
-    TOO_MUCH_OUTPUT = "passed the output limit"
-    TOO_MANY_PROCESSES = "passed the limit on processes"
+    TIMED_OUT = "exceeded the time limit"
+    OUT_OF_MEMORY = "exceeded the memory limit"
+    TOO_MUCH_OUTPUT = "exceeded the output limit"
+    TOO_MANY_PROCESSES = "exceeded the limit on processes"
     INTERRUPTED = "was interrupted"
 
 

@@ -34,7 +34,8 @@ def data_mount(name: Path) -> DataMount:
     source = real_path(given)
     if ".git" in source.parts or real_path(Path.home()).is_relative_to(source):
         raise UsageError(
-            f"{given} would show the model's code more than data.", "Mount the data's own folder."
+            f"{given} holds more than data, so it cannot be exposed to code that the model wrote.",
+            "Mount the data's own folder.",
         )
     return DataMount(source, given)
 

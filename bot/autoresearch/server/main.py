@@ -78,7 +78,7 @@ def _health_problem(writing: DatabaseProbe[None], intake: Intake, lease: Lease, 
         return "the database is locked, or does not answer"
     if intake.stalled:
         return "the database does not take deliveries"
-    return "draining" if stop.asked else "" if lease.held else "the lease has lapsed"
+    return "draining" if stop.asked else "" if lease.held else "the worker's lease has expired"
 
 
 def _drain(lanes: Lanes, worker: Worker, seconds: float) -> None:

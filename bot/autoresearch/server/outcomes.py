@@ -81,7 +81,7 @@ def stored_outcomes(
         texts = _stored(database, repository, start, end)
     except SQLAlchemyError as error:
         problem = f"The App's database could not be read: {describe_error(error)}."
-        raise UnavailableError(problem, "Mend what it names, and try again.") from None
+        raise UnavailableError(problem, "Fix that, and run the command again.") from None
     outcomes = []
     for text in texts:
         with suppress(NewerRecordError, ValueError):

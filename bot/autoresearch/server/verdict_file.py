@@ -14,7 +14,7 @@ from autoresearch.workspace.scripts import command_name
 _AGAIN = "Run the regression job again."
 _OLD_PIN = (
     "The regression job runs an older release of Autoresearch, which judges tests by older rules. "
-    "Move the pin of `actions/regression` in your workflow to the App's release."
+    "Pin `actions/regression` in your workflow to the App's release."
 )
 
 

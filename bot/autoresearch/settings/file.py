@@ -58,7 +58,9 @@ def explain(error: ErrorDetails) -> str:
     if error["type"] == "tuple_type":
         return f"`{name}` must be a list, with `- ` before each item."
     if error["type"] == "string_type":
-        return f"`{name}` must be one text; put it in quotes if it starts with `[` or `{{`, or holds `: `."
+        return (
+            f"`{name}` must be a single string; put it in quotes if it starts with `[` or ``, or holds `: `."
+        )
     return f"`{name}`: {error['msg'].removeprefix('Value error, ').rstrip('.')}."
 
 

@@ -21,7 +21,7 @@ class NewerRecordError(UnavailableError):
     def __init__(self, name: str) -> None:
         super().__init__(
             f"{name} was written by a newer release of Autoresearch.",
-            "Upgrade this one to the same release.",
+            "Upgrade this installation to that release.",
         )
 
 

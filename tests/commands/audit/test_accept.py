@@ -301,7 +301,7 @@ def test_sarif_marks_what_the_file_accepts(keyless, accept, repo):
         (["a", "--reason", "x"], "too short"),
         (["--all", "--reason", "x", "--until", "03/04/2999"], "YYYY-MM-DD"),
         (["--all", "--reason", "x", "--until", "2020-01-01"], "has passed"),
-        (["--all", "--reason", "x", "--from", "tool.py"], "is not a report"),
+        (["--all", "--reason", "x", "--from", "tool.py"], "is not an Autoresearch report"),
         (["--all", "--reason", "x", "--from", "missing.json"], "cannot be read"),
     ],
 )

@@ -191,7 +191,7 @@ def test_with_no_key_the_cause_is_named_and_a_further_run_tries_again(repo, back
     repo.commit(AFTER)
     run = backtest()
     assert (run.status, run.changes[0]["verdict"]) == (0, "INCOMPLETE")
-    assert "give --no-model" in run.err and "no key" in run.data["summary"]["causes"][0]["text"]
+    assert "add --no-model" in run.err and "no key" in run.data["summary"]["causes"][0]["text"]
     assert "Trying the 1 INCOMPLETE again" in backtest().err
 
 

@@ -97,7 +97,7 @@ def test_a_fix_that_hangs_or_breaks_another_test_is_reverted_and_the_model_is_to
     product = bench.run(fix(), greedy, hang, MEND_B, look, HttpError(401, "authentication_error"))
     assert statuses(product) == ["discard", "discard", "keep"]
     assert "It breaks checks/a" in model.requests[1].question
-    assert "passed the time limit" in model.requests[2].question
+    assert "exceeded the time limit" in model.requests[2].question
     assert "1 |a=1\n2 |b=1" in model.requests[-1].tool_results[0]
     # The model's failure at the end loses nothing that was kept.
     assert (product.result, errors(product), bench.kept(product)) == ("INCOMPLETE", (2, 1), ["Set b"])

@@ -237,7 +237,7 @@ def test_a_ruling_counts_only_at_the_start_of_a_comment(command):
     ],
 )
 def test_below_what_may_introduce_a_copy_a_command_is_questioned(line):
-    with pytest.raises(UsageError, match="may be the start of a copied mail"):
+    with pytest.raises(UsageError, match="may be the start of a quoted email"):
         order(f"No.\n\n{line}\n\n/autoresearch fix --push")
     assert order(f"/autoresearch ship\n\n{line}\n\n/autoresearch fix --push").name == "ship"
     assert "It fails" in order(f"/autoresearch debug Why?\n\n{line}\nIt fails").arguments.symptom

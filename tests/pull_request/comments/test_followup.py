@@ -263,7 +263,7 @@ def test_a_push_before_the_record_or_before_the_review_withdraws_nothing(action,
 
 def test_no_objection_withdraws_a_secret(host):
     host.open(files={"shop/keys.py": f'TOKEN = "{TOKEN}"\n'})
-    assert "the model has no say" in host.object(**REFUTED)
+    assert "the model cannot withdraw" in host.object(**REFUTED)
     assert ("reconsider" in host.tasks, host.blocked) == (False, True)
     assert not any(TOKEN in request.text for request in host.model.requests)
 

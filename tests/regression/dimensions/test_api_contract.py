@@ -90,5 +90,5 @@ def test_nothing_to_compare(sides, settings):
 
 def test_a_check_that_cannot_be_made_does_not_hide_a_break(sides):
     result = measure(COMMAND.but(python=("none",)), *sides({"api.txt": "a"}, {}))
-    assert result.ran and "status 1 on the candidate" in result.breaks[0]
+    assert result.ran and "status 1 on the change" in result.breaks[0]
     assert "none is not a package" in result.summary

@@ -124,7 +124,7 @@ def test_an_unusable_file_on_the_base_is_unavailable(sides, fault):
 @pytest.mark.parametrize("fault", UNUSABLE)
 def test_an_unusable_file_on_the_candidate_is_a_break(sides, fault):
     (found,) = compared(sides, API, UNUSABLE[fault]).breaks
-    assert found.startswith("api.yaml on the candidate")
+    assert found.startswith("api.yaml on the change")
 
 
 def test_a_reference_to_another_file_is_not_passed_over(sides):

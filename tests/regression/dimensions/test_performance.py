@@ -20,9 +20,7 @@ def test_identical_builds_on_a_noisy_machine_are_stable_and_the_noise_is_stated(
     noisy = [1.0, 0.9, 1.1, 0.85, 1.15, 0.95, 1.05]
     result = judge(noisy, [factor * seconds for seconds in noisy])
     assert result.score == 100
-    assert (
-        f"1.000 s on the base and {factor:.3f} s on the candidate ({shift}, with noise of ±" in result.summary
-    )
+    assert f"1.000 s on the base and {factor:.3f} s on the change ({shift}, with noise of ±" in result.summary
 
 
 def test_a_significant_shift_within_two_deviations_is_noise():
@@ -56,7 +54,7 @@ def test_sides_alternate_and_the_warm_up_is_discarded(scripted, calls):
 
 def test_two_failures_on_the_candidate_are_a_break(scripted):
     result = measure(SETTINGS, scripted("b", 1), scripted("c", None, None))
-    assert result.breaks == ("The command exited with status 3 on the candidate.\nit broke",)
+    assert result.breaks == ("The command exited with status 3 on the change.\nit broke",)
     assert result.score is None
 
 

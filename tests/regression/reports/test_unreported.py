@@ -97,10 +97,10 @@ def test_reports_of_another_commit(compare, repo):
     dated = {"s": junit(ALL).replace('name="pytest"', 'name="pytest" timestamp="2026-01-01T10:00:00"')}
     assert said(compare(dated, dated)).startswith("3 The change's reports are copies of the base's")
     repo.edit("tests/test_a.py", "def test_a1():\n    assert 'a1'\n", "")
-    assert said(compare(BOTH, BOTH)).startswith("3 The change's reports are of another commit")
+    assert said(compare(BOTH, BOTH)).startswith("3 The change's reports come from another commit")
     repo.commit({"tests/test_d.py": TEST})
     head = {"s": ALL.replace("a1", "d1")}
-    assert said(compare(head, head)).startswith("3 The base's reports are of another commit")
+    assert said(compare(head, head)).startswith("3 The base's reports come from another commit")
 
 
 def test_the_paths_of_the_reports(compare, cli, tmp_path):

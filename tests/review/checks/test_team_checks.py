@@ -95,7 +95,7 @@ def test_an_unanswered_blocker_is_incomplete_and_the_next_run_asks_only_that(
     change()
     usual, panel.check = panel.check, lambda rule, request: None
     assert (either_host.review(), either_host.queue()) == ("INCOMPLETE", "INCOMPLETE")
-    assert f"Could block, and not answered: “{SQL}”" in workflow.summary
+    assert f"These blocking checks were not answered: “{SQL}”" in workflow.summary
     panel.check, _ = usual, tasks(model)
     assert (either_host.review(), set(tasks(model))) == ("PASS", {"check"})
     assert (either_host.review(), tasks(model)) == ("PASS", [])

@@ -125,7 +125,7 @@ def test_a_reply_counts_and_the_fate_is_recorded(pull, panel, workflow):
     pull.start_thread("shop/orders.py", 8, "Complex line.", "linter[bot]").reply(SKIPS, "alice")
     report = workflow.run().json
     assert [(c["fate"], c["reason"]) for c in report["candidates"]] == [
-        ("folded", "A person has said it on that line.")
+        ("folded", "A person has already raised it on that line.")
     ]
     assert report["findings"][0]["already_raised_by"] == "alice"
 

@@ -283,7 +283,7 @@ def test_a_reviewer_whose_list_never_ends_leaves_the_gate_unfinished(cli, panel,
 
     model.script = endless
     run = cli("review", "--depth", "deep")
-    assert (run.status, "kept filling its list" in run.reason) == (3, True)
+    assert (run.status, "reached its limit on findings" in run.reason) == (3, True)
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,7 @@ def audited_elsewhere(report: Path) -> tuple[Sequence[Finding], Sequence[Finding
     except OSError as error:
         raise UsageError(f"{report} cannot be read: {error.strerror}.", remedy) from error
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
-        raise UsageError(f"{report} is not a report of Autoresearch's.", remedy) from error
+        raise UsageError(f"{report} is not an Autoresearch report.", remedy) from error
     return reported, [*reported, *accepted]
 
 
@@ -92,7 +92,9 @@ def accept(target: ReviewTarget, findings: Sequence[Finding], reason: str, until
     ordered = sorted(findings, key=lambda finding: (finding.place.path, finding.place.line))
     entries = [entry_for(target, finding, reason, until) for finding in ordered]
     if file.is_symlink() or file.parent.is_symlink():
-        raise UsageError(f"{ACCEPTED_PATH} is behind a link, which audits do not follow.", "Remove the link.")
+        raise UsageError(
+            f"{ACCEPTED_PATH} is behind a symbolic link, which audits do not follow.", "Remove the link."
+        )
     try:
         old = file.read_bytes() if file.exists() else b""
         text = with_entries(decode(old), entries)

@@ -57,14 +57,14 @@ class Backtest:
             self._over_cap = ModelError(
                 Cause.BUDGET,
                 f"The next request could cost ${dollars:.2f}, and take this run past its ${self._cap:.2f}.",
-                "Run it again to go on, or raise --max-cost.",
+                "Run it again to continue, or raise --max-cost.",
             )
             raise self._over_cap
         self.spent += dollars
 
     def _why_stop(self, models: ModelFactory) -> str:
         if models.interrupt.is_set():
-            return "It was interrupted. Run it again to go on."
+            return "It was interrupted. Run it again to continue."
         return next((str(e) for e in models.failures if e is self._over_cap or e.cause in _LASTING), "")
 
     def _review(self, change: MergedChange) -> ChangeOutcome | None:

@@ -100,7 +100,7 @@ class Deployer:
             acted = any(entry.phase is Phase.SHIP for entry in self._state.entries)
             self._log(LogEntry(self._phase, Result.INCOMPLETE, error.problem))
             result = Result.INCOMPLETE
-            reason = f"{error} Check the target by hand." if acted else str(error)
+            reason = f"{error} Check the deployment by hand." if acted else str(error)
         self._state = replace(self._state, result=result, reason=reason)
         return self._log(
             LogEntry(Phase.LOG, Result.PASS, f"Ended at {datetime.now().astimezone():%F %T %z}.")
@@ -224,7 +224,7 @@ class Deployer:
     def _offer_rollback(self, plan: DeployPlan) -> str:
         rollback = plan_for(DeployMode.ROLLBACK, plan.commit, self._settings)
         if not rollback.commands:
-            return "No rollback is configured: check the target by hand."
+            return "No rollback is configured: check the deployment by hand."
         if self.executors.interrupt.is_set() or not (
             plan.fallback or self._approved(rollback, by_flag=False)
         ):
@@ -233,7 +233,7 @@ class Deployer:
             )
         if self._carry_out(rollback) is Result.PASS:
             return "It was rolled back."
-        return "The rollback did not succeed either: check the target by hand."
+        return "The rollback did not succeed either: check the deployment by hand."
 
     def _act(self, plan: DeployPlan) -> tuple[Result, str]:
         if not self._approved(plan, by_flag=self.request.approve is not None):
@@ -246,7 +246,7 @@ class Deployer:
             if self._phase in _ACTING:
                 return result, f"{ending} {self._offer_rollback(plan)}"
             if plan.mode is DeployMode.ROLLBACK:
-                return result, f"{ending} Check the target by hand."
+                return result, f"{ending} Check the deployment by hand."
             return result, f"{ending} Nothing was shipped."
         shipped = (
             "Shipped and verified." if self._settings.verify else "Shipped. No verify command is configured."

@@ -96,7 +96,7 @@ class Deployment:
     commit: str = ""
     entries: tuple[LogEntry, ...] = ()
     result: Result = Result.INCOMPLETE
-    reason: str = "The run was cut off. Check the state of the target by hand."
+    reason: str = "The run was cut off. Check the state of the deployment by hand."
 
     def outcome(self, phase: Phase) -> str:
         return next(

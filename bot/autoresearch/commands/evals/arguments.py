@@ -13,7 +13,7 @@ class EvalsArguments(Arguments):
         try:
             return Direction(self.values["direction"]) if "direction" in self.values else None
         except ValueError as error:
-            raise self._mistake("direction: it is `higher` or `lower`.") from error
+            raise self._mistake("`--direction` must be `higher` or `lower`.") from error
 
     def applied_to(self, settings: Settings) -> Settings:
         _ = self.direction

@@ -13,7 +13,7 @@ _MOST_STATUSES = 8
 _OFTEN = 0.25
 _FEW_KEPT, _ENOUGH_TO_TELL = 0.2, 5
 _BY_TREND = {
-    Trend.IMPROVING: "It has not levelled off: more iterations may pay.",
+    Trend.IMPROVING: "It has not levelled off: more iterations may help.",
     Trend.SLOWING: "The gains are tailing off: stop soon, or change the approach.",
     Trend.PLATEAU: "More of the same is unlikely to help: stop, or change the approach or the scope.",
     Trend.WORSENING: "It ended worse than it began: go back to the best iteration.",

@@ -82,7 +82,7 @@ def _write(
             wanted += author.scout(mode, WIKI if mode is LearnMode.WIKI else "docs")
         specs, notes = _permitted(mode, library, wanted)
     if mode is LearnMode.UPDATE and not specs:
-        notes.append("No page of learn's own is out of date. `--mode init`, or a topic, adds pages.")
+        notes.append("No page that `learn` wrote is out of date. `--mode init`, or a topic, adds pages.")
     drafting = Drafting(specs, library.validator)
     drafting.run(author, arguments.limit, context)
     pages, flaws = drafting.sound(library.pages)

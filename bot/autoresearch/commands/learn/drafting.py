@@ -57,7 +57,7 @@ class Drafting:
         if not self.rounds:
             return DraftRound(len(self.flaws), "written", f"Wrote {count(len(texts), 'page')}")
         return DraftRound(
-            len(self.flaws), "keep" if better else "discard", f"Mended {len(better)} of {len(due)}"
+            len(self.flaws), "keep" if better else "discard", f"Fixed {len(better)} of {len(due)}"
         )
 
     def run(self, author: Author, limit: int, context: CommandContext) -> None:

@@ -33,7 +33,7 @@ def _ending(drafts: Sequence[SetupDraft], error: UnavailableError | None) -> tup
         case SetupOutcome.NOT_RUN:
             return Result.INCOMPLETE, (
                 f"{measured and f'{measured}. '}{last.why} "
-                "A comment can have only the project's own commands run. "
+                "A comment can run only the project's own commands. "
                 f"Run the line below yourself, or add what it needs to {setting('commands')}."
             )
         case SetupOutcome.UNMEASURABLE:

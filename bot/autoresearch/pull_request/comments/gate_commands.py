@@ -41,8 +41,8 @@ def _pushed_since(moment: datetime | None, api: Api, pull: Pull) -> bool:
 def require_same_head(api: Api, command: SlashCommand, pull: Pull) -> None:
     if command.head != pull.head or _pushed_since(command.comment.written_at, api, pull):
         raise UsageError(
-            f"Something was pushed after this comment, and `{command.name}` holds for one commit.",
-            f"Look at {pull.head[:7]}, then give the command again.",
+            f"Something was pushed after this comment, and `{command.name}` applies to one commit only.",
+            f"Look at {pull.head[:7]}, then post the command again.",
         )
 
 

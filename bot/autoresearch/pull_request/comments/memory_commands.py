@@ -42,7 +42,7 @@ def _remember(api: Api, address: PullAddress, command: SlashCommand, source: Tea
 
     issue = change_memory(api, address, change)
     replaced = f", in place of `{old}`" if old else ""
-    reach = "It holds for code that is reviewed from now on, but not "
+    reach = "It applies to code that is reviewed from now on, but not "
     reach += "on this pull request, or " if command.comment.on_pull else ""
     return (
         f"Remembered as `{rule.id}`{replaced}, in {issue.url}:\n\n> {inline(rule.text)}\n\n"

@@ -89,7 +89,7 @@ def find_command(body: str) -> CommandText | None:
     numbers = list(_command_lines(lines))
     if numbers and numbers[0] > copy.doubt:
         raise UsageError(
-            "The command stands below what may be the start of a copied mail.",
+            "The command is below what may be the start of a quoted email.",
             "If it is your own, put it at the start of a comment.",
         )
     numbers = [number for number in numbers if number < copy.doubt]

@@ -30,7 +30,10 @@ def measure(settings: ApiContract, base: SideRunner, candidate: SideRunner) -> D
     if settings.command:
         checks.append(partial(_printed, settings.command))
     if not checks:
-        raise UnmeasuredError("There is no interface to compare. Set `python`, `openapi` or `command`.")
+        raise UnmeasuredError(
+            "There is no interface to compare. Set `python`, `openapi` or `command` under "
+            "`regression.api_contract`."
+        )
     compared, breaks, problems = [], [], []
     # One check that cannot be made must not hide what another finds.
     for check in checks:
@@ -62,7 +65,10 @@ def _python(folder: str, base: SideRunner, candidate: SideRunner) -> tuple[str, 
 def _printed(command: str, base: SideRunner, candidate: SideRunner) -> tuple[str, list[str]]:
     before = _items(on_base(partial(base.run, command)).stdout)
     if not before:
-        raise UnmeasuredError("The command printed nothing on the base. Have it print an item a line.")
+        raise UnmeasuredError(
+            "The command printed nothing on the base. Make `regression.api_contract.command` print one "
+            "item per line."
+        )
     after = _items(on_candidate(partial(candidate.run, command)).stdout)
     breaks = [f"The interface no longer has: {item}" for item in before if item not in after]
     return count(len(before), "printed item"), breaks

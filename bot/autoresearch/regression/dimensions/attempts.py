@@ -15,7 +15,7 @@ class UnmeasuredError(Exception):
 
 
 class BrokenError(Exception):
-    """What works on the base does not on the candidate. The text is the break."""
+    """What works on the base does not on the change. The text is the break."""
 
 
 def dimension(name: str) -> Callable[[Callable[P, Dimension]], Callable[P, Dimension]]:
@@ -29,7 +29,7 @@ def dimension(name: str) -> Callable[[Callable[P, Dimension]], Callable[P, Dimen
             except UnmeasuredError as error:
                 return Dimension(name=name, summary=str(error), ran=False, unavailable=True)
             except BrokenError as error:
-                summary = "The command works on the base, and failed twice on the candidate."
+                summary = "The command works on the base, and failed twice on the change."
                 return Dimension(name=name, summary=summary, breaks=(str(error),))
 
         return measured
@@ -51,5 +51,5 @@ def on_candidate(run: Callable[[], Completed], what: str = "The command") -> Com
     if not done.ok:
         done = run()
     if not done.ok:
-        raise BrokenError(f"{what} {done.how} on the candidate.\n{done.last_words}".strip())
+        raise BrokenError(f"{what} {done.how} on the change.\n{done.last_words}".strip())
     return done

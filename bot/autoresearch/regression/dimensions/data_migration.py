@@ -43,7 +43,9 @@ def measure(settings: DataMigration, base: SideRunner, candidate: SideRunner) ->
         (candidate, "Applying the migrations again"),
     ):
         on_candidate(partial(migrate, candidate, _save(_paths(source, names))), what)
-    return Dimension(name=NAME, summary="The candidate's migrations apply on top of the base's, and again.")
+    return Dimension(
+        name=NAME, summary="The change's migrations apply on top of the base's, and can be applied twice."
+    )
 
 
 def _paths(side: SideRunner, names: list[str]) -> dict[str, Path]:

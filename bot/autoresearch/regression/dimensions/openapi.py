@@ -35,15 +35,18 @@ def compare(patterns: tuple[str, ...], base: SideRunner, candidate: SideRunner) 
             breaks.append(f"{name} was removed.")
             continue
         try:
-            new = OpenApiSpec(after[name], f"{name} on the candidate", BrokenError)
+            new = OpenApiSpec(after[name], f"{name} on the change", BrokenError)
             breaks += [f"{name}: {found}." for found in _breaks(operations, old, new)]
         except BrokenError as error:
             breaks.append(str(error))
         except RecursionError as error:
-            raise UnmeasuredError(f"{name} nests too deeply. Compare it with `command` instead.") from error
+            raise UnmeasuredError(
+                f"{name} nests too deeply. Compare it with `regression.api_contract.command` instead."
+            ) from error
     if not total:
         raise UnmeasuredError(
-            "No file that matches `openapi` has an operation on the base. Check the patterns."
+            "No file that matches `openapi` has an operation on the base. Check the patterns in "
+            "`regression.api_contract.openapi`."
         )
     return count(total, "OpenAPI operation"), breaks
 

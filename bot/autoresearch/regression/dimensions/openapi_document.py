@@ -35,7 +35,7 @@ class OpenApiSpec:
             data = checkout.read(path, MAX_FILE_MB)
             self.root = mapping(json.loads(data) if path.suffix == ".json" else yaml.load(data, _SpecLoader))
         except (OSError, ValueError, TypeError, LookupError, RecursionError, yaml.YAMLError) as error:
-            raise fault(f"{label} cannot be read ({checkout.reason(error)}). Mend it.") from error
+            raise fault(f"{label} cannot be read ({checkout.reason(error)}). Fix the file.") from error
         if not "".join(scalars([self.root.get("openapi")])).startswith("3"):
             raise fault(f"{label} is not OpenAPI 3. Convert it, or leave it out of `openapi`.")
 
@@ -55,7 +55,9 @@ class OpenApiSpec:
             key = part.replace("~1", "/").replace("~0", "~")
             node = next((member for name, member in members if str(name) == key), None)
             if node is None:
-                raise self._fault(f"{self._label} refers to {reference}, which does not exist. Mend it.")
+                raise self._fault(
+                    f"{self._label} refers to {reference}, which does not exist. Fix that `$ref`."
+                )
         return mapping(node)
 
 

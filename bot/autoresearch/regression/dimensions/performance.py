@@ -31,7 +31,7 @@ def measure(settings: Performance, base: SideRunner, candidate: SideRunner) -> D
 def judge(base_seconds: Sequence[float], candidate_seconds: Sequence[float]) -> Dimension:
     before, after = median(base_seconds), median(candidate_seconds)
     if before <= 0:
-        summary = "The command took no measurable time on the base. Give it more work."
+        summary = "The command took no measurable time on the base. Use a command that runs for longer."
         return Dimension(name=NAME, summary=summary, ran=False, unavailable=True)
     shift = (after - before) / before
     noise = deviation(base_seconds, candidate_seconds) / before
@@ -39,7 +39,7 @@ def judge(base_seconds: Sequence[float], candidate_seconds: Sequence[float]) -> 
     slower = p < SIGNIFICANCE and shift > max(LEAST_SHIFT, LEAST_DEVIATIONS * noise)
     summary = (
         f"{'Slower' if slower else 'No slowdown shown'}: the median of {len(base_seconds)} runs is "
-        f"{before:.3f} s on the base and {after:.3f} s on the candidate "
+        f"{before:.3f} s on the base and {after:.3f} s on the change "
         f"({shift:+.1%}, with noise of ±{noise:.1%}; p = {p:.2g})."
     )
     return Dimension(name=NAME, summary=summary, score=max(0, 100 - 100 * shift) if slower else 100)

@@ -22,13 +22,15 @@ def compare(name: str, base: Path, candidate: Path | None) -> tuple[float, str]:
         old = _load(base)
     except UNREADABLE as error:
         problem = f"{name} cannot be read on the base ({checkout.reason(error)})."
-        raise UnmeasuredError(f"{problem} Mend it, or leave it out of `images`.") from error
+        raise UnmeasuredError(
+            f"{problem} Fix the image, or remove it from `regression.visual_ui.images`."
+        ) from error
     if candidate is None:
-        return 1, "is missing on the candidate"
+        return 1, "is missing on the change"
     try:
         new = _load(candidate)
     except UNREADABLE as error:
-        return 1, f"cannot be read on the candidate ({checkout.reason(error)})"
+        return 1, f"cannot be read on the change ({checkout.reason(error)})"
     width, height = min(old.width, new.width), min(old.height, new.height)
     shared = (0, 0, width, height)
     bands = ImageChops.difference(old.crop(shared), new.crop(shared)).split()

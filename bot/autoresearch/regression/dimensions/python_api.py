@@ -36,12 +36,17 @@ def compare(folder: str, base: SideRunner, candidate: SideRunner) -> tuple[str, 
         old = _load(Path(folder), base, "base")
         public = _mark_public(old) if old else 0
         if not (old and public):
-            raise UnmeasuredError(f"{folder} is not a package with a public API on the base. Check `python`.")
-        new = _load(Path(folder), candidate, "candidate")
+            raise UnmeasuredError(
+                f"{folder} is not a package with a public API on the base. Check "
+                "`regression.api_contract.python`."
+            )
+        new = _load(Path(folder), candidate, "change")
         breaks = list(_breaks(old, new)) if new else [f"The package {folder} was removed."]
     except (griffe.GriffeError, RecursionError) as error:
         problem = f"{folder} could not be analysed ({checkout.reason(error)})."
-        raise UnmeasuredError(f"{problem} Compare it with `command` instead.") from error
+        raise UnmeasuredError(
+            f"{problem} Compare it with `regression.api_contract.command` instead."
+        ) from error
     return f"{count(public, 'public name')} in {folder}", breaks
 
 
@@ -50,7 +55,7 @@ def _load(folder: Path, side: SideRunner, label: str) -> griffe.Module | None:
     if not files or not folder.name.isidentifier():
         return None
     if sum(path.stat().st_size for path in files.values()) > MAX_PACKAGE_MB * 1_000_000:
-        raise UnmeasuredError(f"{folder} passes {MAX_PACKAGE_MB} MB on the {label}. Name smaller packages.")
+        raise UnmeasuredError(f"{folder} is over {MAX_PACKAGE_MB} MB on the {label}. Name smaller packages.")
     # Griffe follows links and reads .pth files, so it is shown a copy of the sources and nothing else.
     with TemporaryDirectory(prefix=SCRATCH_PREFIX) as scratch:
         for name, path in files.items():
@@ -76,7 +81,7 @@ def _source(path: Path, where: str) -> str:
     except (OSError, SyntaxError, ValueError, LookupError, MemoryError) as error:
         version = f"Python {sys.version_info.major}.{sys.version_info.minor}"
         problem = f"{where} cannot be read as {version} ({checkout.reason(error)})."
-        raise UnmeasuredError(f"{problem} Mend it, or run the gate on a newer Python.") from error
+        raise UnmeasuredError(f"{problem} Fix its syntax, or run the gate on a newer Python.") from error
     return source
 
 

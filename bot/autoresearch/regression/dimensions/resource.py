@@ -18,18 +18,23 @@ def measure(settings: Resource, base: SideRunner, candidate: SideRunner) -> Dime
     if bool(settings.artifacts) != bool(settings.artifacts_mb):
         raise UnmeasuredError("`artifacts` and `artifacts_mb` need each other. Set both, or neither.")
     if not (settings.memory_mb or settings.artifacts_mb):
-        raise UnmeasuredError("There is no budget. Set `memory_mb`, or `artifacts` and `artifacts_mb`.")
+        raise UnmeasuredError(
+            "There is no budget. Set `memory_mb`, or `artifacts` and `artifacts_mb`, under "
+            "`regression.resource`."
+        )
     before = on_base(partial(base.run, settings.command))
     after = on_candidate(partial(candidate.run, settings.command))
     parts = []
     if settings.memory_mb:
         if not (before.peak_mb and after.peak_mb):
-            raise UnmeasuredError("The command ended before its memory was measured. Give it more work.")
+            raise UnmeasuredError(
+                "The command ended before its memory was measured. Use a command that runs for longer."
+            )
         parts.append(_score("Peak memory", before.peak_mb, after.peak_mb, settings.memory_mb, MEMORY_NOISE))
     if settings.artifacts_mb:
         old, new = (_sizes(side, settings.artifacts) for side in (base, candidate))
         if not new:
-            raise UnmeasuredError("No file on the candidate matches `artifacts`. Correct the patterns.")
+            raise UnmeasuredError("No file on the change matches `artifacts`. Correct the patterns.")
         parts.append(_score("Artefact size", sum(old), sum(new), settings.artifacts_mb))
     scores, sentences = zip(*parts, strict=True)
     return Dimension(name=NAME, summary=" ".join(sentences), score=min(scores))
@@ -44,7 +49,7 @@ def _score(what: str, before: float, after: float, budget: float, noise: float =
     allowed, limit = budget, f"the budget of {budget:g} MB"
     if before > budget:
         allowed = before * (1 + noise)
-        limit = f"the {allowed:.5g} MB allowed since the base already passes {limit}"
+        limit = f"the {allowed:.5g} MB allowed since the base already exceeds {limit}"
     excess = max(0, after / allowed - 1)
     standing = f"{excess:.1%} over" if excess else "within"
     sentence = f"{what} is {after:.5g} MB ({before:.5g} MB on the base), {standing} {limit}."

@@ -23,7 +23,10 @@ def measure(settings: VisualUi, base: SideRunner, candidate: SideRunner) -> Dime
         raise UnmeasuredError("Comparing images needs Pillow. Install autoresearch-bot[visual].") from error
     before = _new_images(settings, base, on_base)
     if not before:
-        raise UnmeasuredError("The command wrote no image that matches `images` on the base. Check both.")
+        raise UnmeasuredError(
+            "The command wrote no image that matches `images` on the base. Check `command` and `images` "
+            "under `regression.visual_ui`."
+        )
     after = _new_images(settings, candidate, on_candidate)
     changes = {name: compare(name, path, after.get(name)) for name, path in before.items()}
     worst = max(changes, key=lambda name: changes[name][0])

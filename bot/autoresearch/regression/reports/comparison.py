@@ -52,7 +52,7 @@ class ReportComparison:
         self._legs = find_legs(before, after)
         self._missing = [
             f"There is no JUnit report for the {side}, so nothing was compared. "
-            "See that it builds, and that its tests write one."
+            "Check that it builds, and that its tests write a JUnit report."
             for side, tallies in (("change", after), ("base", before))
             if not tallies
         ]
@@ -110,9 +110,12 @@ class ReportComparison:
         if freshness.are_of_one_run(*self._reports, self.edits, self.head):
             yield f"The change's reports are copies of the base's, down to their times. {remedy}"
         elif deleted := list(freshness.deleted_but_passing(self.edits, self.base, self._pairs)):
-            yield f"The change's reports are of another commit: it has no {list_ids(deleted)}. {remedy}"
+            yield (
+                f"The change's reports come from another commit: the change has no {list_ids(deleted)}. "
+                f"{remedy}"
+            )
         elif added := list(freshness.deleted_but_passing(self._undone, self.head, back)):
-            yield f"The base's reports are of another commit: it has no {list_ids(added)}. {remedy}"
+            yield f"The base's reports come from another commit: the base has no {list_ids(added)}. {remedy}"
 
     def _silenced(self, result: Account) -> list[str]:
         """The JavaScript files that lost all their tests, though no report is lost."""
@@ -126,8 +129,8 @@ class ReportComparison:
     def _unreported(self) -> Iterator[str]:
         if missed := UnreportedTests(self.target, self.edits, self.head).missed():
             yield (
-                f"No report on either side has {list_ids(missed)}. See that those tests load, and that a job "
-                "runs them and uploads its report. If CI leaves them out on purpose, list the files in "
+                f"No report on either side has {list_ids(missed)}. Check that those tests load, and that a "
+                "job runs them and uploads its report. If CI leaves them out on purpose, list the files in "
                 "`regression.allow_not_run` on the base branch."
             )
 
@@ -142,7 +145,7 @@ class ReportComparison:
             yield (
                 f"{count(len(unexplained), 'test')} passed on the base, and no report shows what became of "
                 f"{list_ids(unexplained)}. To turn a test off, skip or delete it in its own definition. "
-                "If the change is right as it is, a maintainer can override the check."
+                "If the change is right as it is, a maintainer can comment `/autoresearch override REASON`."
             )
             if silent := self._silenced(result):
                 ids = list_ids(silent)
@@ -153,12 +156,18 @@ class ReportComparison:
         once = [replace(entry, size=1) if entry.key in self.head.cases else entry for entry in result.entries]
         yield from filter(None, [broken_set_up(self.target, self.edits.head, once)])
         if not (self._missing or self.head.passing or result.fated(*fates.FAILURES, TestChange.FLAKY)):
-            yield "No test passes on the change, so nothing was compared. See that the tests still run."
+            yield (
+                "No test passes on the change, so nothing was compared. Check that the test command still "
+                "finds and runs the tests."
+            )
 
     def _unmeasured(self) -> Iterator[Dimension]:
         for key in ("e2e", *OTHER_DIMENSIONS):
             if getattr(self.target.settings.regression, key):
-                why = f"Reports cannot show `regression.{key}`. Move it from the settings to your CI."
+                why = (
+                    f"`regression.{key}` cannot be checked from JUnit reports. Remove it from the settings, "
+                    "and run it in your own CI."
+                )
                 name = "integration-e2e" if key == "e2e" else key.replace("_", "-")
                 yield Dimension(name=name, summary=why, ran=False, unavailable=True)
 

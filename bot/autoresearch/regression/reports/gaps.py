@@ -46,12 +46,12 @@ def _unexplained(reports: CiReports, tallies: Tallies) -> list[FailedJob]:
 
 def unexplained_jobs(base: CiReports, before: Tallies, head: CiReports, after: Tallies) -> Iterator[str]:
     """A runner that is stopped may still write a report, which looks whole."""
-    remedy = "Mend it or run it again. If it runs no tests, name those that do in `jobs`."
+    remedy = "Fix that job or re-run it. If it runs no tests, list only the jobs that do in `jobs`."
     earlier = _unexplained(base, before)
     as_before = {job.name for job in earlier if job.ending == "failure"}
     for job in _unexplained(head, after):
         if job.ending != "failure" or job.name not in as_before:
-            yield f"The job `{job.name}` did not end well ({job.ending}), and no report says why. {remedy}"
+            yield f"The job `{job.name}` did not succeed ({job.ending}), and no report says why. {remedy}"
     for job in earlier:
         if job.ending != "failure":
             yield f"On the base, the job `{job.name}` did not finish ({job.ending}). {remedy}"

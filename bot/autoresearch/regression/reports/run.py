@@ -74,7 +74,11 @@ def compare_reports(
         comparison = ReportComparison(target, base, head)
     except UnavailableError as error:
         return TestResults(gate=GateResult(Result.INCOMPLETE, redact(str(error))))
-    reruns, runs, why_not = dict[str, Suspect](), 0, "" if rerun else "No command for that was given."
+    reruns, runs, why_not = (
+        dict[str, Suspect](),
+        0,
+        "" if rerun else "No rerun command was given (`--rerun`, or the input `rerun`).",
+    )
     if rerun and any(comparison.to_rerun()):
         settings = target.settings.but(regression=target.settings.regression.but(test=rerun.template))
         with Workspace(

@@ -66,11 +66,11 @@ def advise(figures: Figures) -> RolloutAdvice:
         f", and could not finish on {unfinished:,} ({_percent(unfinished / total)})." if unfinished else "."
     )
     if disputed:
-        said += f" The team went ahead with {disputed:,} all the same."
+        said += f" The team went ahead with {disputed:,} anyway."
     elif blocked:
         said += " No block is disputed."
     if unfinished > total * MOST_INCOMPLETE:
-        step = "Mend the commonest cause of INCOMPLETE, below. Until then, use `mode: advisory`."
+        step = "Fix the most common cause of INCOMPLETE, below. Until then, use `mode: advisory`."
         return RolloutAdvice(Recommendation.NOT_YET, "Do not require the check yet", said, step)
     if disputed > total * MOST_DISPUTED:
         step = "Read the blocks below, and tune the settings. Until then, use `mode: advisory`."

@@ -90,7 +90,7 @@ def aftermath(change: ChangeOutcome) -> str:
         )
     if change.borne_out:
         return "The lines of its blockers were changed later."
-    return "Merged all the same." if change.merged else "Not merged."
+    return "Merged anyway." if change.merged else "Not merged."
 
 
 def fate(finding: FindingOutcome) -> str:

@@ -74,7 +74,7 @@ class BatchReview:
                     limits[persona] = 2 * len(new)
             if not asking:
                 return results
-        problem = "A reviewer kept filling its list of findings, so there may be more."
+        problem = "A reviewer reached its limit on findings, so there may be more."
         self.error = self.error or ModelError(Cause.CUT_OFF, problem, "Fix these, or split the change.")
         return results
 

@@ -74,7 +74,8 @@ def panels(depth: Depth, settings: PredictSettings) -> list[Panel]:
     sceptic = _persona_set("adversarial" if settings.adversarial else "default")[1].name
     if len({*names, sceptic}) <= len(names):
         raise UsageError(
-            "Two personas have the same name.", f"Give each its own; {sceptic} is always seated."
+            "Two personas have the same name.",
+            f"Rename one. {sceptic} is always on the panel, so that name is taken.",
         )
     preset_seats, preset_rounds = _SEATS_AND_ROUNDS[Depth.STANDARD if depth is Depth.AUTO else depth]
     seats, rounds = settings.personas or max(preset_seats, len(names) + 1), settings.rounds or preset_rounds

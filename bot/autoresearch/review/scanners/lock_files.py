@@ -25,7 +25,10 @@ SOURCE = "lock-files"
 _UNCHECKED_DOWNLOAD = 494
 # A move to another registry touches every entry, and is one decision.
 _MOST_HITS_OF_A_KIND = 5
-_ADVICE = "Restore the entry from the base branch. If the change is meant, a maintainer can dismiss this."
+_ADVICE = (
+    "Restore the entry from the base branch. If the change is intended, a maintainer can dismiss this "
+    "finding."
+)
 
 
 class _Move(NamedTuple):

@@ -29,7 +29,7 @@ from autoresearch.text.plaintext import listed
 T = TypeVar("T")
 _AT_ONCE = 500
 _WORKFLOWS = ".github/workflows/"
-_MEND_IT = "Mend its syntax or simplify it, or add it to paths.ignore on the base branch."
+_MEND_IT = "Fix its syntax or simplify it, or add it to paths.ignore on the base branch."
 
 
 class _Scanner(NamedTuple):

@@ -218,7 +218,7 @@ def accepted_as_known(target: ReviewTarget, gate: str, findings: Sequence[Findin
             place=places[0],
             title=one_line(redact_and_clip(entry.title, 160)),
             description="An earlier audit found this, and it was added to the accepted findings.",
-            recommendation="Mend the code, or accept the finding again.",
+            recommendation="Fix the code, or accept the finding again.",
             category=Category.SECURITY if gate == "security" else Category.CORRECTNESS,
             severity=entry.severity,
             confidence=Confidence.MEDIUM,

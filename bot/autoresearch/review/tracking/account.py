@@ -18,7 +18,9 @@ class Trace(NamedTuple):
     reason: str = ""
 
 
-def duplicate(raised: Finding, of: Finding, reason: str = "It says the same of the same code.") -> Trace:
+def duplicate(
+    raised: Finding, of: Finding, reason: str = "It reports the same problem in the same code."
+) -> Trace:
     return Trace(raised, of.fingerprint, Fate.DUPLICATE, reason)
 
 
@@ -37,7 +39,7 @@ def _fate(finding: Finding | None, threshold: Severity | None) -> tuple[Fate, st
         return Fate.POSTED, finding.verification or "A scanner's rule matched."
     reasons = {
         str(finding.lesson): finding.is_folded_by_memory(threshold),
-        "A person has said it on that line.": bool(finding.said),
+        "A person has already raised it on that line.": bool(finding.said),
         "It is older than this change.": not finding.introduced,
         "It is on code that was reviewed earlier.": finding.late,
         "It is minor.": not finding.is_worth_a_comment,
@@ -83,4 +85,8 @@ def unaccounted(
     ]
     titles += [f.title for f in findings if f.gate == gate and f.pending and f.set_aside(threshold)]
     named = [f"“{title}”" for title in dict.fromkeys(titles)]
-    return [f"Could block, and not verified yet: {listed(named, 3)}. Run the review again."] if named else []
+    return (
+        [f"These findings could block, and are not verified yet: {listed(named, 3)}. Run the review again."]
+        if named
+        else []
+    )

@@ -29,7 +29,10 @@ from autoresearch.text.plaintext import one_line
 from autoresearch.text.redaction import redact_and_clip
 from autoresearch.values import digest
 
-_SUPPRESSED = "This change adds a comment that suppresses this result. That is for a maintainer to accept."
+_SUPPRESSED = (
+    "This change adds a comment that suppresses this result. Remove the comment, or have a maintainer "
+    "dismiss this finding."
+)
 
 
 def _name(text: str) -> str:

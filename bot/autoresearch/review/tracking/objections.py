@@ -12,7 +12,7 @@ def bar_to_withdrawal(finding: Finding, change: Change) -> str:
     if finding.evidence is Evidence.PROVEN:
         return "a test has proven it, and no argument outweighs that"
     if finding.rule and not finding.triage:
-        return "a scanner reports it as a fact, on which the model has no say"
+        return "it is a scanner's result, which the model cannot withdraw"
     if any(change.patch_id(path) != patch for path, patch in finding.watched.items()):
         return f"its code has changed, and the review of {change.head[:7]} has yet to check it again"
     return ""

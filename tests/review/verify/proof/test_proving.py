@@ -67,7 +67,8 @@ def test_a_proven_finding_shows_its_test_and_is_tried_once(project, workflow, mo
     assert (run.status, found["evidence_level"]) == (1, "proven")
     assert run.json["usage"]["calls"] == len(model.requests)
     assert re.search(
-        r"Testing 1 finding took \d+ s and \$0\.\d\d\. It could take 10 minutes", " ".join(run.json["notes"])
+        r"Testing 1 finding took \d+ s and \$0\.\d\d\. The limits were 10 minutes",
+        " ".join(run.json["notes"]),
     )
     comment = workflow.pull.threads[0].comments[0].body
     assert "**Proven by running a test.**" in comment and "assert.equal(half(5), 2.5" in comment

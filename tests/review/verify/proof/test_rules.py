@@ -54,7 +54,7 @@ def test_the_conclusion_follows_from_the_runs(found, conclusion):
     ("results", "trouble", "seen"),
     [
         (["pass"], "", Seen.PASSED),
-        (["pass"], "It passed the time limit.", Seen.BROKEN),
+        (["pass"], "It exceeded the time limit.", Seen.BROKEN),
         ([], "", Seen.BROKEN),
         (["pass", "skip"], "", Seen.BROKEN),
         (["Error: it is\n lost", "1 subtest failed", "pass"], "", Seen.PREDICTED),

@@ -57,7 +57,7 @@ def _hit(sighting: Sighting, identity: str, *, committed: bool) -> Hit:
         then = "Rewriting the branch does not recall the copies that were already fetched."
     elif not committed:
         description = "Once it is committed, anyone who can read the repository or its history can use it."
-        rotate, then = "Take it out before you commit.", "Read it from the environment or a secret store."
+        rotate, then = "Remove it before you commit.", "Read it from the environment or a secret store."
     else:
         description = "Anyone who can read the repository or its history can use it."
         then = "Read the new one from the environment or a secret store."

@@ -98,7 +98,7 @@ class SinkFinder:
         }
         garbled = garbled_lines(self._root, self._version.document.text, self._language, rules)
         if line := next((line for line in garbled if line not in found), None):
-            reasons.append(f"Our rules could not parse line {line}, which bears on a call that they check.")
+            reasons.append(f"Our rules could not parse line {line}, which affects a call that they check.")
         return FileMatches(matches, [(self._version.path, reason) for reason in reasons[:1]])
 
     def _places(self, rules: Sequence[Rule]) -> Iterator[tuple[Rule, SgNode, SgNode | None]]:

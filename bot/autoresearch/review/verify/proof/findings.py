@@ -113,8 +113,8 @@ def prove(
     seconds, cost = time.monotonic() - started, model.usage.cost_usd - spent
     if proofs or cost:
         notes.append(
-            f"Testing {count(len(proofs), 'finding')} took {seconds:.0f} s and ${cost:.2f}. "
-            f"It could take {settings.prove_minutes:g} minutes and the ${allowed:.2f} left under the cap."
+            f"Testing {count(len(proofs), 'finding')} took {seconds:.0f} s and ${cost:.2f}. The limits were "
+            f"{settings.prove_minutes:g} minutes and the ${allowed:.2f} left under the spending cap."
         )
     if failure and (left := len(waiting) - len(proofs)):
         # The limit is reached through the model's or the workspace's, whose messages do not name it.

@@ -33,7 +33,7 @@ class ExperimentRun:
 class Reach(StrEnum):
     """What a tripwire showed. Each completes "The test failed, but ..."."""
 
-    NO_STATEMENT = "the cited line is no statement in a function, so running it cannot be shown"
+    NO_STATEMENT = "the cited line is not a statement in a function, so running it cannot be shown"
     MISSED = "it never runs the cited line"
     ON_LOADING = "the cited line runs while it is loaded or set up, so its own part cannot be shown"
     UNNOTICED = "it ends the same way when the cited line is made to throw"
