@@ -1,10 +1,12 @@
 """`autoresearch report`, on what real reviews have left on pull requests."""
 
 import json
+import time
 
 import pytest
 
 from autoresearch.github import outcomes
+from tests.fakes.github.values import timestamp
 from tests.support.shop import AFTER, BEFORE, DIVISION, PAGING
 
 SETTINGS = ".github/autoresearch.yml"
@@ -99,12 +101,19 @@ def test_causes_of_incomplete_and_flaky_tests_are_named(repo, workflow, report, 
     assert summary["verdicts"]["INCOMPLETE"] == 1 and "no key" in summary["causes"][0]["text"]
 
 
-def test_a_push_with_no_verdict_does_not_keep_the_last_ones(repo, workflow, report):
+@pytest.mark.parametrize("later", ["merged", "idle"])
+def test_a_push_with_no_verdict_is_incomplete_only_once_none_can_come(repo, workflow, report, later):
     repo.commit(AFTER)
     workflow.run_all()
     assert report()["changes"][0]["verdict"] == "PASS"
     repo.commit({"shop/more.py": "x = 1\n"})
-    workflow.push()
+    pull = workflow.push()
+    running = report()
+    assert running["changes"] == [] and "has no verdict yet (#1)" in running["notes"][0]
+    if later == "merged":
+        pull.merge()
+    else:
+        pull.updated_at = timestamp(time.time() - 7 * 3600)
     (change,) = report()["changes"]
     assert (change["verdict"], "No verdict" in change["incomplete"][0]["text"]) == ("INCOMPLETE", True)
 

@@ -85,6 +85,7 @@ def _left_out(reader: OutcomeReader) -> Iterator[str]:
         f"whose record is {_UNREADABLE}": reader.unreadable,
         "with no review": reader.unreviewed,
         "in draft": reader.drafts,
+        "whose last commit has no verdict yet": reader.under_way,
     }
     for kind, numbers in kinds.items():
         if numbers:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -17,7 +17,7 @@ from autoresearch.github.pulls import PullAddress
 from autoresearch.github.replies import progress_in
 from autoresearch.github.stored_state import read_review_state, summary_state
 from autoresearch.progress import say
-from autoresearch.state.outcome import PullFacts, outcome_of
+from autoresearch.state.outcome import PullFacts, awaits_verdict, outcome_of
 from autoresearch.state.record import NewerRecordError
 
 _FIELDS = read_query("outcomes")
@@ -39,12 +39,21 @@ _LISTS = ("comments", "reviewThreads")
 # GitHub ends a query after ten seconds, and a summary with its state can be 65 kB.
 _PAGE, _PAGE_OF_ONE = 20, 100
 _MOST_PEOPLE = 200
+# GitHub ends a job after this long, so a verdict that is missing by then is not going to come.
+_LONGEST_JOB = timedelta(hours=6)
 
 
 def _account(comment: Any) -> str:
     """With the suffix that sets an App apart from a person of the same name."""
     author = comment["author"] or {"login": "ghost", "__typename": "User"}
     return str(author["login"]).lower() + ("[bot]" if author["__typename"] == "Bot" else "")
+
+
+def _is_under_way(node: Any, conversation: Conversation) -> bool:
+    if node["closedAt"] or datetime.now(UTC) - _date(node) > _LONGEST_JOB:
+        return False
+    state = summary_state(conversation)
+    return bool(state and awaits_verdict(state, node["headRefOid"]))
 
 
 def _date(node: Any) -> datetime:
@@ -64,6 +73,7 @@ class OutcomeReader:
         """The pull requests whose state is damaged, edited, or from a newer release."""
         self.unreviewed: list[int] = []
         self.drafts: list[int] = []
+        self.under_way: list[int] = []
         self.strangers: Counter[str] = Counter()
         """Who else has written a summary on those with no review."""
 
@@ -120,6 +130,9 @@ class OutcomeReader:
             )
             return None
         try:
+            if _is_under_way(node, conversation):
+                self.under_way.append(node["number"])
+                return None
             outcome = self._reviewed(node, conversation, threads)
         except NewerRecordError:
             outcome = None

@@ -18,7 +18,7 @@ from autoresearch.text.plaintext import one_line
 from autoresearch.text.redaction import redact_and_clip
 
 _UNDECIDED = (
-    "No verdict is recorded for the last commit. A job was cancelled or is still running, "
+    "No verdict is recorded for the last commit. A job was cancelled, "
     "or the ship job lacks `pull-requests: write`."
 )
 
@@ -51,6 +51,10 @@ def _tally(state: ReviewState, head: str) -> ReviewTally:
         incomplete=reasons(Result.INCOMPLETE, gates, checks),
         blockers=tuple(f.fingerprint for f in state.findings if f.blocks_if_open(Severity.HIGH)),
     )
+
+
+def awaits_verdict(state: ReviewState, head: str) -> bool:
+    return any(reason.text == _UNDECIDED for reason in _tally(state, head).incomplete)
 
 
 def _aftermath(finding: Finding, fate: FindingFate | None, *, hidden: bool, merged: bool) -> Aftermath:
