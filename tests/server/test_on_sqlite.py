@@ -27,6 +27,14 @@ def outcome(delivery):
     return json.loads(delivery.answer)["outcome"]
 
 
+@pytest.mark.parametrize("header", ["X-Forwarded-For", "Forwarded", "X-Real-IP"])
+def test_metrics_are_not_served_through_a_proxy(server, header):
+    status, text = server.request("GET", "/metrics", headers={header: "127.0.0.1"})
+    assert (status, "autoresearch_" in text) == (403, False)
+    assert server.request("GET", "/healthz", headers={header: "127.0.0.1"})[0] == 200
+    assert server.request("GET", "/metrics")[0] == 200
+
+
 def test_a_pull_request_is_reviewed_once_however_often_it_is_delivered(world, server):
     tenant = world.tenant()
     pull = tenant.open_pull()

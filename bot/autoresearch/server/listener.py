@@ -37,6 +37,8 @@ class Listener:
                 channel_timeout=30,
                 max_request_body_size=MAX_BYTES,
                 asyncore_use_poll=True,
+                # Nothing trusts them, and `/metrics` needs to see that a request came through a proxy.
+                clear_untrusted_proxy_headers=False,
                 ident="autoresearch",
             )
             threading.Thread(target=server.run, daemon=True).start()

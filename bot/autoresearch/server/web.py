@@ -14,6 +14,8 @@ from autoresearch.server.metrics import ACKNOWLEDGEMENT, DELIVERIES
 log = logging.getLogger(__name__)
 
 _NAME = re.compile(r"[\w-]{1,100}", re.ASCII)
+# The proxy that lets GitHub reach the webhook lets everyone else in too.
+_PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Real-IP", "Via")
 
 
 def _header(name: str) -> str:
@@ -61,6 +63,9 @@ def web_app(secret: str, intake: Intake, health_problem: Callable[[], str]) -> F
 
     @app.get("/metrics")
     def metrics() -> Response:
+        if any(name in request.headers for name in _PROXY_HEADERS):
+            text = "Metrics are not served through a proxy. Scrape each worker at its own address.\n"
+            return Response(text, 403, content_type="text/plain")
         return Response(generate_latest(), content_type=CONTENT_TYPE_LATEST)
 
     return app
