@@ -45,6 +45,15 @@ def test_a_lock_on_overriding_holds_when_the_key_that_it_follows_is_changed():
     assert (settings.may_dismiss, settings.overriders, ignored) == (("write",), ("admin",), [])
 
 
+@pytest.mark.parametrize(
+    ("shared", "overriders", "in_vain"),
+    [("locked: may_dismiss", "admin", ["may_override"]), ("", "write", [])],
+)
+def test_a_lock_on_dismissing_holds_for_overriding_too(shared, overriders, in_vain):
+    settings, ignored = extended(f"may_dismiss: admin\n{shared}", "may_override: write")
+    assert (settings.overriders, ignored) == ((overriders,), in_vain)
+
+
 def test_a_lock_within_a_section_leaves_its_other_keys():
     settings, _ = extended("locked: regression.reruns", "regression: {reruns: 1, test: make}")
     assert (settings.regression.reruns, settings.regression.test) == (5, "make")

@@ -48,7 +48,10 @@ def extend(shared: Settings, own: Settings) -> tuple[Settings, list[str]]:
     """Also returns the locked keys to which `own` gives another value, in vain."""
     whole = shared.model_dump()
     asked = data = _merged(whole, _given(own))
-    for key in shared.locked:
+    # An override gets past any finding, so a lock on `may_dismiss` holds the key that follows it too.
+    follows = "may_dismiss" in shared.locked and shared.may_override is None
+    locked = tuple(dict.fromkeys([*shared.locked, *["may_override"] * follows]))
+    for key in locked:
         data = _with_locked(data, whole, key)
     # Unset, it follows `may_dismiss`, which need not be locked.
     if "may_override" in shared.locked and data["may_dismiss"] != whole["may_dismiss"]:
@@ -63,4 +66,4 @@ def extend(shared: Settings, own: Settings) -> tuple[Settings, list[str]]:
             f"The settings do not fit those of `{own.extends}`. {explain(error.errors()[0])}",
             "Correct one of the two files.",
         ) from error
-    return settings, [key for key in shared.locked if _only(asked, key) != _only(data, key)]
+    return settings, [key for key in locked if _only(asked, key) != _only(data, key)]
