@@ -7,6 +7,7 @@ import pytest
 import yaml
 
 from autoresearch.commands.deploy.plan import names_commit
+from tests.support.harness import PROGRAM
 
 PHASES = ("prepare", "dry_run", "ship", "verify", "rollback")
 
@@ -57,6 +58,14 @@ def test_an_approved_commit_goes_through_every_phase(cli, repo, configure, ran):
     phases = ["identify", "inventory", "checklist", "approval", "prepare", "dry run", "ship", "verify", "log"]
     assert logged(repo) == [(phase, "PASS") for phase in phases]
     assert f"{head} by [REDACTED_EMAIL]" in (run.folder / "output.log").read_text()
+
+
+def test_a_second_deployment_is_refused_until_the_first_has_ended(cli, configure, ran, tmp_path):
+    again = f"{PROGRAM} ship --deploy --rollback --approve $AUTORESEARCH_COMMIT > ../second 2>&1"
+    head = configure(ship=f"! {again}")
+    assert (cli("ship", "--deploy", "--approve", head).status, ran()) == (0, list(PHASES[:4]))
+    assert "Another deployment is under way" in (tmp_path / "second").read_text()
+    assert (cli("ship", "--deploy", "--rollback", "--approve", head).status, ran()[4:]) == (0, ["rollback"])
 
 
 def test_no_command_runs_without_approval(cli, repo, configure, ran, typing, monkeypatch):

@@ -24,6 +24,7 @@ from autoresearch.commands.review.local import change_target, review_local
 from autoresearch.commands.run_folder import write_report, write_result
 from autoresearch.domain.results import Result, Review
 from autoresearch.errors import ExplainedError, UsageError
+from autoresearch.folders import if_idle
 from autoresearch.model.errors import setting
 from autoresearch.model.factory import ModelFactory
 from autoresearch.progress import say
@@ -267,6 +268,11 @@ class Deployer:
             return verdict, "The checklist did not pass, so none of the deployment's commands was run."
         if mode is DeployMode.CHECKLIST:
             return Result.PASS, "The checklist passed. Nothing was shipped."
-        return self._act(
-            plan_for(mode, self._state.commit, self._settings, with_rollback=self.request.with_rollback)
-        )
+        plan = plan_for(mode, self._state.commit, self._settings, with_rollback=self.request.with_rollback)
+        with if_idle(self.git.common_folder) as alone:
+            if not alone:
+                raise UsageError(
+                    "Another deployment is under way from this clone, so nothing was run.",
+                    "Wait for it to end, or stop it, and start again.",
+                )
+            return self._act(plan)
