@@ -71,14 +71,20 @@ def test_a_gain_is_kept_though_the_machine_has_slowed_since_the_baseline(bench):
     assert "0, baseline at 901 ± 0.741:" in product.files["loop-metric.svg"]
 
 
+def test_a_gain_that_does_not_repeat_is_not_kept_though_the_baseline_never_varied(bench):
+    product = bench.run(loop(counting("run == 4 ? 9 : 10"), "Iterations: 1"), size(9, 8))
+    assert (statuses(product), bench.kept(product)) == (["discard"], [])
+
+
 def test_a_gain_that_the_noise_hides_is_too_noisy_to_tell(bench):
     product = bench.run(loop(counting("100 + size + run * run * 5 % 23"), "Iterations: 1"), size(9, 8))
     assert (statuses(product), rows(product)[1]["reason"][:18]) == (["discard"], "Too noisy to tell:")
 
 
-def test_a_steady_metric_costs_one_run_an_attempt(bench):
-    product = bench.run(loop(counting("run > 3 ? 100 - run : 100"), "Iterations: 2"), size(9, 8), size(8, 7))
-    assert [row["metric"] for row in rows(product)] == ["100", "96", "95"]
+def test_a_steady_metric_costs_one_run_an_attempt_and_two_more_for_a_gain(bench):
+    verify = counting("run < 4 ? 100 : run < 7 ? 96 : 100 + run")
+    product = bench.run(loop(verify, "Iterations: 3"), size(9, 8), size(8, 7), size(8, 6))
+    assert [row["metric"] for row in rows(product)] == ["100", "96", "107", "108"]
 
 
 def test_an_interrupt_keeps_the_gains_and_leaves_the_users_work_as_it_was(bench, tmp_path):

@@ -61,9 +61,9 @@ def _headline(ratchet: Ratchet, metric: str) -> str:
 
 
 def _notes(arguments: LoopArguments, ratchet: Ratchet, gauge: Gauge) -> list[str]:
-    runs = ", ".join(str(tidy(figure)) for figure in gauge.baseline_runs)
+    runs = ", ".join(str(tidy(figure)) for figure in gauge.varied)
     noise = (
-        f"The metric varies: the baseline's runs gave {runs}. So each change ran by turns with the best so "
+        f"The metric varies: runs of the same code gave {runs}. So each change ran by turns with the best so "
         "far, and its figure is their ratio applied to the last kept one."
     )
     notes = {

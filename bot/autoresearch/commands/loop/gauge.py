@@ -14,7 +14,7 @@ from autoresearch.workspace.ignored_files import ignored_and_missing
 from autoresearch.workspace.scripts import patience, run_script, transcript
 from autoresearch.workspace.workspace import Workspace
 
-_BASELINE_RUNS = 3
+_BASELINE_RUNS, _REPEATS = 3, 2
 
 
 class _NoReadingError(Exception):
@@ -28,12 +28,14 @@ class Gauge:
         self._seconds: float | None = None
         self._figures: dict[str, float] = {}
         self.baseline_runs: list[float] = []
+        self.varied: list[float] = []
+        """The first runs of one tree that gave different figures."""
         self.outputs: dict[str, str] = {}
         """What Verify printed, by tree."""
 
     @property
     def noisy(self) -> bool:
-        return len(set(self.baseline_runs)) > 1
+        return bool(self.varied)
 
     def _measure(self, tree: Tree) -> float:
         done = run_script(self._workspace.checkout, tree, self._verify, self._seconds)
@@ -42,6 +44,10 @@ class Gauge:
         self._seconds = self._seconds or patience(done.seconds)
         self.outputs[tree.oid] = transcript(done)
         return found
+
+    def _note(self, runs: list[float]) -> None:
+        if not self.varied and len(set(runs)) > 1:
+            self.varied = runs
 
     def baseline(self, tree: Tree) -> float:
         try:
@@ -56,18 +62,22 @@ class Gauge:
                 f"The baseline could not be measured. {error.outcome.why}",
                 ignored_and_missing(self._workspace, error.outcome.output) or remedy,
             ) from None
+        self._note(self.baseline_runs)
         return self._figures.setdefault(tree.oid, median(self.baseline_runs))
 
     def _compare(self, best: Tree, tree: Tree) -> Assessment:
         so_far, why, spread = self._figures[best.oid], "", 0.0
-        if self.noisy:
-            old, new = (partial(self._measure, each) for each in (best, tree))
-            runs = run_in_pairs(old, new, self._direction, max(self.baseline_runs) - min(self.baseline_runs))
-            is_better, why, spread = runs.is_better, runs.summary, runs.spread(so_far)
-            figure = float(f"{runs.scaled(so_far):.6g}")
-        else:
+        if not self.noisy:
             figure = self._measure(tree)
             is_better = figure > so_far if self._direction is Direction.HIGHER else figure < so_far
+            if is_better:
+                # The baseline's runs of a coarse metric can agree by chance, so a gain must repeat.
+                self._note([figure, *(self._measure(tree) for _ in range(_REPEATS))])
+        if self.noisy:
+            old, new = (partial(self._measure, each) for each in (best, tree))
+            runs = run_in_pairs(old, new, self._direction, max(self.varied) - min(self.varied))
+            is_better, why, spread = runs.is_better, runs.summary, runs.spread(so_far)
+            figure = float(f"{runs.scaled(so_far):.6g}")
         self._figures[tree.oid] = figure
         if is_better:
             return Assessment(AttemptStatus.KEEP, figure, why, spread=spread)
