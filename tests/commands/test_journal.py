@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from autoresearch.commands.journal import Journal
+from autoresearch.commands.journal import RunBranch
 from autoresearch.commands.result import Proposal
 from autoresearch.repo.git import Git
 from tests.fakes.model import Hang
@@ -73,6 +73,20 @@ def test_a_signal_in_a_chains_last_step_leaves_the_earlier_reports(repo, model, 
     assert branches(repo) == ["big app"]
 
 
+@SIGNALS
+def test_a_goals_steps_are_saved_at_every_iteration_too(repo, model, number, status):
+    words = ("run", "Make the app smaller", "--no-sandbox")
+    assert stopped(repo, model, number, words, KEPT, WORSE, setups=[setup(SIZE, "true")]) == status
+    (table,) = repo.folder.glob("autoresearch/orchestrator-*/loop-*/loop-results.tsv")
+    assert [row.split("\t")[4] for row in table.read_text().splitlines()[1:]] == [
+        "baseline",
+        "keep",
+        "discard",
+    ]
+    assert branches(repo) == ["big app"]
+    assert "autoresearch/orchestrator/" in repo.git("branch")
+
+
 def test_a_whole_run_has_one_folder_and_one_branch(cli, repo, model):
     model.script = ScriptedEditors(KEPT, revision("app.txt", "absent", ""), KEPT_TOO)
     run = cli(*LOOP)
@@ -95,11 +109,11 @@ def test_a_branch_that_the_user_has_taken_is_not_moved(cli, repo, model, how, le
 
 
 def test_commits_that_are_taken_back_leave_the_branch(repo, tmp_path):
-    base, tip, journal = repo.head, repo.commit({"app.txt": "app\n"}), Journal(tmp_path)
+    base, tip, branch = repo.head, repo.commit({"app.txt": "app\n"}), RunBranch()
     with Git(repo.folder) as git:
-        journal.keep(git, Proposal(base, tip), "fix", "errors")
+        branch.keep(git, Proposal(base, tip), "fix", "errors")
         assert branches(repo) == ["app"]
-        assert (journal.keep(git, None, "fix", "errors"), branches(repo)) == ("", [])
+        assert (branch.keep(git, None, "fix", "errors"), branches(repo)) == ("", [])
 
 
 def test_a_folder_that_cannot_be_written_loses_no_commit(cli, repo, model):

@@ -12,6 +12,7 @@ from autoresearch.cli.standalone import run_here
 from autoresearch.commands.arguments import grammar
 from autoresearch.commands.chains.goals import first_state
 from autoresearch.commands.chains.orchestration import Orchestration
+from autoresearch.commands.journal import Journal, RunBranch
 from autoresearch.commands.orchestrator.arguments import OrchestratorArguments, RunMode
 from autoresearch.commands.orchestrator.derivation import derive_archetype
 from autoresearch.commands.orchestrator.report import build_result, terms
@@ -131,18 +132,22 @@ def _orchestrate(session: Session, arguments: OrchestratorArguments, git: Git, e
         # `--resume` starts from it.
         git.keep(state.base)
         home = folder or open_folder(session.parent(git.folder), "orchestrator", state.goal)
+        chain.journal = journal = Journal(home, RunBranch(("orchestrator", state.goal)))
         run = Orchestration(chain, workspace, lambda state: write_report(home / STATE_FILE, state.text))
         state = state if state.hops else state.but(start_units=run.units(state))
         run.save(state)
         state, ending = (state, None) if arguments.on("dry-run") else run.pursue(state)
     result = build_result(state, ending)
-    for step in chain.steps:
-        step.write(home)
+    for index, step in enumerate(chain.steps):
+        journal.write(index, step)
     usage = sum((step.usage for step in chain.steps), earlier + model.usage + run.usage)
     whole = Step.of(CommandRun(result, usage, origin.settings.model.name, tuple(model.notes), origin))
     later = ["ship"] if state.ship else []
     later += [target for target in arguments.chain if target != "ship"]
-    return session.finish(whole, git.folder, later if ending and ending.is_success else (), home=home)
+    later = later if ending and ending.is_success else []
+    return session.finish(
+        whole, git.folder, later, home=home, journal=Journal(session.parent(git.folder), journal.branch)
+    )
 
 
 def run_bare(session: Session, flags: Mapping[str, str], words: Sequence[str], *, reuse: bool) -> int:

@@ -22,28 +22,36 @@ def _or_later() -> Iterator[None]:
         say(f"The progress so far could not be saved. {error}")
 
 
-class Journal:
-    def __init__(self, parent: Path) -> None:
-        self.parent = parent
-        self.homes: dict[int, Path] = {}
-        """The folders, by the step's place in its chain."""
-        self._branch = self._tip = ""
-        self._saved = 0
+class RunBranch:
+    def __init__(self, label: tuple[str, str] | None = None) -> None:
+        """`label` is the command and the topic to name it for. By default they are its first commit's."""
+        self._label = label
+        self.name = self._tip = ""
 
     def keep(self, git: Git, proposal: Proposal | None, command: str, topic: str) -> str:
-        """Brings the run's branch to the proposal. If the user has taken it over, another is made."""
+        """Brings it to the proposal. If the user has taken it over, another is made."""
         tip = proposal.tip if proposal else ""
-        if self._branch and not (move_branch(git, self._branch, self._tip, tip) and tip):
-            self._branch = ""
-        if proposal and not self._branch:
-            self._branch = keep_on_branch(git, proposal, command, topic)
+        if self.name and not (move_branch(git, self.name, self._tip, tip) and tip):
+            self.name = ""
+        if proposal and not self.name:
+            self.name = keep_on_branch(git, proposal, *(self._label or (command, topic)))
         self._tip = tip
-        return self._branch
+        return self.name
+
+
+class Journal:
+    def __init__(self, parent: Path, branch: RunBranch | None = None) -> None:
+        self.parent, self.branch = parent, branch or RunBranch()
+        self.homes: dict[int, Path] = {}
+        """The folders, by the step's place in its chain."""
+        self._saved = 0
 
     def keep_steps(self, steps: Sequence[Step], proposal: Proposal | None) -> str:
         """The branch is named for the first step that proposes commits."""
-        first, target = next((step for step in steps if step.proposal), steps[0]), steps[0].target
-        return self.keep(target.head.git, proposal, first.command, first.topic) if target else ""
+        if not (steps and (target := steps[0].target)):
+            return ""
+        first = next((step for step in steps if step.proposal), steps[0])
+        return self.branch.keep(target.head.git, proposal, first.command, first.topic)
 
     def write(self, index: int, step: Step) -> Path:
         self.homes[index] = step.write(self.parent, self.homes.get(index))
@@ -65,9 +73,9 @@ class Journal:
 
         def watch(progress: RunProgress) -> None:
             with _or_later():
-                known = self._branch
-                if self.keep(git, progress.proposal or earlier, command, topic) not in (known, ""):
-                    say(f"What is kept goes to {self._branch}")
+                known = self.branch.name
+                if self.branch.keep(git, progress.proposal or earlier, command, topic) not in (known, ""):
+                    say(f"What is kept goes to {self.branch.name}")
                 if index not in self.homes:
                     self.homes[index] = open_folder(self.parent, command, topic)
                     say(f"Each iteration is written to {self.homes[index]}")

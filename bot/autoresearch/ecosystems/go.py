@@ -12,6 +12,7 @@ from autoresearch.ecosystems.formats.go_test import WORKSPACE_MEMBER, read_go
 from autoresearch.ecosystems.interface import (
     TRIPWIRE,
     Ecosystem,
+    Linter,
     OutputFormat,
     SuiteCommands,
     TestRunner,
@@ -113,6 +114,7 @@ _TOOLCHAIN = Toolchain(
     "actions/setup-go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0",
     version_file("go-version-file", "go.work", "go.mod"),
 )
+_GOFMT = Linter("gofmt", 'unformatted=$(gofmt -l {file}); test -z "$unformatted"', "gofmt -w {file}")
 GO = Ecosystem(
     "Go",
     suffixes=(".go",),
@@ -124,5 +126,6 @@ GO = Ecosystem(
     runners=(TestRunner("go", "go", _select, _select_file, subcommand="test"),),
     outputs=(_EVENTS,),
     probe="go version",
+    linters=lambda project: [_GOFMT] if "go.mod" in project.names else [],
     tripwire=_tripwire,
 )

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
@@ -120,6 +120,19 @@ class ReportFormat:
     """The path is that of `{report}`."""
 
 
+@dataclass(frozen=True)
+class Linter:
+    """Its commands run in the project's folder. With no `{file}` in them, they cover the whole project."""
+
+    name: str
+    check: str
+    """Exits with 1 if it objects."""
+    fix: str = ""
+    """Makes those corrections that are safe to make unread, in place."""
+    install: str = ""
+    """A step that provides it, if the project's own set-up does not."""
+
+
 @dataclass(frozen=True, eq=False)
 class Ecosystem:
     name: str
@@ -158,6 +171,8 @@ class Ecosystem:
     """From a test file and its source: a command for it alone, where the project's own cannot be narrowed."""
     setup_build: str = "(?!)"
     """A pattern for a line of `setup` that builds the project's own code, and needs no network."""
+    linters: Callable[[Project], Iterable[Linter]] = lambda _project: ()
+    """The linters and formatters that the project in that folder uses, in the order to run them."""
     tripwire: Callable[[bytes, Node, str], bytes] | None = None
     """For proofs: the file with code before this node that makes the quoted path, and throws TRIPWIRE."""
 

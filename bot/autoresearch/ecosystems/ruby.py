@@ -10,6 +10,7 @@ from autoresearch.ecosystems.formats.ruby_events import read_ruby_events
 from autoresearch.ecosystems.interface import (
     REPORTERS,
     Ecosystem,
+    Linter,
     ReportFormat,
     SuiteCommands,
     TestRunner,
@@ -115,6 +116,11 @@ _TOOLCHAIN = Toolchain(
     version_command="ruby --version",
     usual_version="3.4",
 )
+_RUBOCOP = Linter(
+    "rubocop",
+    "bundle exec rubocop --force-exclusion --format emacs {file}",
+    "bundle exec rubocop --force-exclusion --autocorrect {file}",
+)
 RUBY = Ecosystem(
     "Ruby",
     suffixes=(".rb",),
@@ -131,6 +137,7 @@ RUBY = Ecosystem(
     ),
     reports=(ReportFormat("ruby", re.escape(_START), read_ruby_events),),
     toolchains=(_TOOLCHAIN,),
+    linters=lambda project: [_RUBOCOP] if ".rubocop.yml" in project.names else [],
     declares_plainly=False,
     beside_make="bundle|rake|rspec",
 )

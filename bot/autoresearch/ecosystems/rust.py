@@ -13,6 +13,7 @@ from autoresearch.ecosystems.formats.cargo_test import read_cargo, workspace_lis
 from autoresearch.ecosystems.interface import (
     TRIPWIRE,
     Ecosystem,
+    Linter,
     OutputFormat,
     SuiteCommands,
     TestRunner,
@@ -153,6 +154,18 @@ _TEXT = OutputFormat(
     read=read_cargo,
     unless=r"\bcargo\b.* (?:-q|--quiet|--format[= ]terse)\b",
 )
+
+
+def _linters(project: Project) -> list[Linter]:
+    is_called = any(
+        call.words[:1] == ("cargo",) and "fmt" in call.words for call in project.top.calls_below()
+    )
+    is_configured = not {"rustfmt.toml", ".rustfmt.toml"}.isdisjoint(project.names)
+    if "Cargo.toml" in project.names and (is_called or is_configured):
+        return [Linter("rustfmt", "cargo fmt --version || exit 127; cargo fmt --check", "cargo fmt")]
+    return []
+
+
 RUST = Ecosystem(
     "Rust",
     suffixes=(".rs",),
@@ -167,5 +180,6 @@ RUST = Ecosystem(
     runners=(TestRunner("cargo", "cargo", _select, _select_file, subcommand="test"),),
     outputs=(_TEXT,),
     probe="cargo --version",
+    linters=_linters,
     tripwire=_tripwire,
 )

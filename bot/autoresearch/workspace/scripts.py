@@ -3,6 +3,7 @@
 import shlex
 import uuid
 from dataclasses import replace
+from typing import NamedTuple
 
 from autoresearch.ecosystems.results import REPORT
 from autoresearch.ecosystems.tested_tree import TestedTree
@@ -16,6 +17,14 @@ from autoresearch.workspace.checkout import Checkout
 SHORTEST_PATIENCE = 30.0
 _TIMES_THE_BASELINE = 5
 _LINE_CHARACTERS = 400
+
+
+class Objection(NamedTuple):
+    """What a guard or a linter holds against a change."""
+
+    why: str
+    output: str
+    """For the model."""
 
 
 def patience(usual_seconds: float) -> float:

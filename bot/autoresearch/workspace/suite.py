@@ -38,6 +38,8 @@ class SuiteRun(Value):
     """False if the exit status is all that is known."""
     seconds: float = 0
     timed_out: bool = Field(False, exclude=True)
+    only_report_failed: bool = Field(False, exclude=True)
+    """Whether the command succeeded, and what is `broken` is its report."""
     lacking: tuple[str, ...] = ()
     """Declared packages that could not be installed."""
 
@@ -160,6 +162,7 @@ class Suite:
             itemised=results.format != "status",
             seconds=done.seconds,
             timed_out=done.ending is Ending.TIMED_OUT,
+            only_report_failed=bool(problem) and done.ok,
             lacking=results.lacking,
         )
         failures = [*run.errors, *(run.cases[test] for test in run.failing)]

@@ -17,6 +17,7 @@ from autoresearch.sandbox.executors import Executors, Unconfined
 from autoresearch.settings.regression import RegressionSettings
 from autoresearch.workspace.checkout import Checkout, StoppedError
 from autoresearch.workspace.file_runs import FileRunner
+from autoresearch.workspace.linting import Linting
 from autoresearch.workspace.plan import TestPlan, make_plan
 from autoresearch.workspace.supply import Supply
 
@@ -115,6 +116,10 @@ class Workspace:
     def file_runner(self) -> FileRunner:
         """It remembers which way of running a test file has worked in these checkouts."""
         return FileRunner(self)
+
+    @cached_property
+    def linting(self) -> Linting:
+        return Linting(self)
 
     def count_run(self) -> None:
         if self._limited and self.runs >= self.settings.max_runs:

@@ -155,7 +155,7 @@ def test_tests_that_cannot_run_are_no_guard_and_nothing_is_spent(bench, model):
     bench.repo.commit({".github/autoresearch.yml": "regression: {test: pytset}"})
     product = bench.run(loop(), size(9, 2))
     assert (product.result, model.requests) == ("INCOMPLETE", [])
-    assert "pytset: command not found" in product.reason and "`--guard`" in product.reason
+    assert "pytset: command not found" in product.reason and "`regression.setup`" in product.reason
 
 
 def test_a_file_that_the_tests_name_may_be_edited_if_the_scope_names_it(bench):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from autoresearch.commands.orchestrator.archetypes import classify, is_sure, names_only_checks
+from autoresearch.commands.orchestrator.archetypes import classify, is_sure
 from autoresearch.commands.orchestrator.arguments import OrchestratorArguments
 from autoresearch.commands.orchestrator.predicates import (
     command_units,
@@ -11,6 +11,7 @@ from autoresearch.commands.orchestrator.predicates import (
     target_in,
 )
 from autoresearch.commands.orchestrator.routing import next_hop, plateau, verdict
+from autoresearch.commands.requests import names_only_checks
 from autoresearch.domain.goals import Archetype, Direction, GoalPart, Predicate, PredicateKind
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.errors import UsageError

@@ -4,10 +4,11 @@ import re
 
 from autoresearch.commands.chains.chain import Chain
 from autoresearch.commands.chains.conversions import Input
-from autoresearch.commands.orchestrator.archetypes import may_have_parts, names_only_checks
+from autoresearch.commands.orchestrator.archetypes import may_have_parts
 from autoresearch.commands.orchestrator.arguments import LOOP_KEYS, OrchestratorArguments
 from autoresearch.commands.orchestrator.derivation import derive_acceptance, derive_check, derive_parts
 from autoresearch.commands.orchestrator.predicates import target_in
+from autoresearch.commands.requests import names_only_checks
 from autoresearch.commands.runner import CommandRun
 from autoresearch.domain.goals import Archetype, Direction, GoalPart, PartKind, Predicate, PredicateKind
 from autoresearch.domain.results import Result
@@ -16,6 +17,7 @@ from autoresearch.model.client import Model
 from autoresearch.progress import say
 from autoresearch.repo.commits import commit_of, commit_tree
 from autoresearch.state.goal import GoalState, screened
+from autoresearch.workspace.loading import check_tests_load
 from autoresearch.workspace.workspace import Workspace
 
 _NOT_TESTS = re.compile(
@@ -37,11 +39,13 @@ def _check_predicate(arguments: OrchestratorArguments, workspace: Workspace, mod
         if script := next((script for name, script in named.items() if name.lower() in words), ""):
             return Predicate(kind=PredicateKind.COMMAND, command=script)
         if _NOT_TESTS.search(goal):
+            workspace.checkout.hold(workspace.target.head)  # so that nothing is spent where nothing can run
             return Predicate(kind=PredicateKind.COMMAND, command=derive_check(goal, workspace, model))
     if not workspace.plan.tests:
         raise UnavailableError(
             "No tests were found to judge this goal.", "Set `regression.test`, or give `--predicate`."
         )
+    check_tests_load(workspace, goal)
     return Predicate(kind=PredicateKind.TESTS, command="\n".join(workspace.plan.tests))
 
 

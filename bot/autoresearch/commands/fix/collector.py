@@ -9,14 +9,18 @@ from autoresearch.commands.fix.faults import Failures, Fault, FaultKind, merged
 from autoresearch.domain.proofs import Edit
 from autoresearch.ecosystems.registry import only, setup_builds
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
+from autoresearch.errors import UnavailableError
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.identity import pair
 from autoresearch.repo.tree import Tree
+from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.edits import apply_edits
 from autoresearch.workspace.file_runs import FileRun
+from autoresearch.workspace.ignored_files import ignored_and_missing
+from autoresearch.workspace.loading import set_up_remedy, why_nothing_loads
 from autoresearch.workspace.plan import command_of
-from autoresearch.workspace.scripts import patience, run_script, transcript
+from autoresearch.workspace.scripts import command_name, patience, run_script, transcript
 from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun
 from autoresearch.workspace.workspace import Workspace
 
@@ -135,6 +139,24 @@ class FailureCollector:
                 self._seen_failing |= failures.failing
             self._confirmed[key] = failures
         return self._confirmed[key]
+
+    def require_loading(self, command: str, request: str) -> None:
+        """After its first whole run: raises UnavailableError if no edit could make its tests load."""
+        _, run = self._first[TestSelection(command)]
+        if error := why_nothing_loads(self._checkout(command), run, request):
+            raise error
+
+    def require_check(self, tree: Tree, request: str) -> None:
+        """The same for the type checker or linter."""
+        for fault in self.diagnostics(tree).faults:
+            is_broken = fault.kind is FaultKind.BREAKDOWN
+            if is_broken and (remedy := set_up_remedy(self._workspace.checkout, fault.message, request)):
+                raise UnavailableError(f"The check {command_name(self._check)} cannot run.", redact(remedy))
+
+    def missing_file(self, fault: Fault) -> str:
+        """Sentences on the ignored file for want of which it fails, if that is why."""
+        checkout = self._checkout(fault.command) if fault.command else None
+        return ignored_and_missing(checkout, fault.message) if checkout else ""
 
     def whole_runs(self, tree: Tree) -> Failures | None:
         """What all the commands said of the tree, if each has been run whole on it."""

@@ -1,11 +1,13 @@
 """Decides what counts as an error, and reports what became of them."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.fix.arguments import FixArguments
 from autoresearch.commands.fix.collector import FailureCollector, TestSelection
 from autoresearch.commands.fix.error_fixer import ErrorFixer
+from autoresearch.commands.fix.faults import Fault, FaultKind, is_named_in
 from autoresearch.commands.fix.finding_fixer import FindingFixer
 from autoresearch.commands.fix.fixer import Fixer
 from autoresearch.commands.fix.full_comparison import FullComparison
@@ -13,6 +15,7 @@ from autoresearch.commands.fix.reproduction import reproduce
 from autoresearch.commands.fix.selections import of_failures, of_tests
 from autoresearch.commands.ratchet.loop import Ratchet, command_guard
 from autoresearch.commands.ratchet.report import RatchetReport, build_result
+from autoresearch.commands.requests import names_only_checks
 from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.domain.findings import Confidence
 from autoresearch.domain.goals import Direction
@@ -33,12 +36,14 @@ def _undisproven(handoff: Handoff) -> list[Hypothesis]:
 
 
 def _failing_tests(
-    collector: FailureCollector, ratchet: Ratchet, unread: list[str]
+    collector: FailureCollector, ratchet: Ratchet, target: str, unread: list[str]
 ) -> dict[TestSelection, set[str]]:
     """What repeats the failures, with the tests that pass. `unread` gets each suite that cannot be run."""
     selections, start = {}, ratchet.start.tree
     for command in collector.commands:
         try:
+            collector.once(start, TestSelection(command))
+            collector.require_loading(command, target)
             selection, passed = of_failures(collector, start, command)
         except UnavailableError as error:
             if isinstance(error, StoppedError) or len(unread) == len(collector.commands) - 1:
@@ -50,12 +55,24 @@ def _failing_tests(
     return selections
 
 
-def _target_as_finding(arguments: FixArguments, context: CommandContext, notes: list[str]) -> Hypothesis:
+def _is_about_tests(target: str, failing: Collection[Fault], commands: Collection[str]) -> bool:
+    """Whether it asks for the failing tests to be fixed, and is no symptom of its own."""
+    return bool(failing) and (
+        names_only_checks(target, commands) or any(is_named_in(fault, target) for fault in failing)
+    )
+
+
+def _reproduced(arguments: FixArguments, context: CommandContext, notes: list[str]) -> Hypothesis | None:
     """What a chain hands on as a target is a design, or a symptom that debug has already tried."""
-    if not (arguments.builds or context.handoff):
-        if isinstance(found := reproduce(arguments, context), Hypothesis):
-            return found
-        notes.append(redacted_line(f"No test could be made to show the fault. {found}", 600))
+    if arguments.builds or context.handoff:
+        return None
+    if isinstance(found := reproduce(arguments, context), Hypothesis):
+        return found
+    notes.append(redacted_line(f"No test could be made to show the fault. {found}", 600))
+    return None
+
+
+def _unproven(arguments: FixArguments) -> Hypothesis:
     target, location = arguments.text("target"), arguments.text("scope")
     return Hypothesis(rank=1, id="target", hypothesis=target, confidence=Confidence.LOW, location=location)
 
@@ -68,6 +85,7 @@ def _begin(arguments: FixArguments, context: CommandContext, ratchet: Ratchet, u
     handoff, target = context.handoff, arguments.text("target")
     regressions = [t for t in handoff.regressions if t.shift is TestChange.REGRESSION] if handoff else []
     if arguments.script("check"):
+        collector.require_check(ratchet.start.tree, target)
         errors.begin({})
         return errors
     if not collector.commands:
@@ -83,10 +101,19 @@ def _begin(arguments: FixArguments, context: CommandContext, ratchet: Ratchet, u
             findings.notes.append(f"Skipped as disproven: {count(skipped, 'finding')}.")
         findings.begin(_undisproven(handoff))
         return findings
-    selections = _failing_tests(collector, ratchet, unread)
-    if target and not selections:
-        findings.begin([_target_as_finding(arguments, context, findings.notes)])
-        return findings
+    selections = _failing_tests(collector, ratchet, target, unread)
+    failing = [fault for each in selections for fault in collector.tests(ratchet.start.tree, each).faults]
+    # A file that cannot be loaded would spoil any new test too.
+    is_testable = all(fault.kind is FaultKind.TEST for fault in failing)
+    if target and is_testable and not _is_about_tests(target, failing, workspace.target.settings.commands):
+        proven = _reproduced(arguments, context, findings.notes)
+        if proven or not failing:
+            findings.notes += _listed(
+                "Failed from the start, and not part of the target", [fault.name for fault in failing]
+            )
+            findings.begin([proven or _unproven(arguments)])
+            return findings
+        errors.notes += findings.notes
     if target:
         errors.notes.append(
             "Tests were failing, so they were the errors, and the target only chose their order."

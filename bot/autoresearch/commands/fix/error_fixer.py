@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from autoresearch.commands.fix.collector import TestSelection
-from autoresearch.commands.fix.faults import Failures, merged, messages, next_fault, shortfall
+from autoresearch.commands.fix.faults import Failures, is_named_in, merged, messages, next_fault, shortfall
 from autoresearch.commands.fix.fixer import Fixer
 from autoresearch.commands.fix.selections import of_file
 from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
@@ -42,12 +42,17 @@ class ErrorFixer(Fixer):
         return self._errors(self._ratchet.start.tree).failing - {*self.remaining}
 
     def work(self) -> None:
-        ratchet = self._ratchet
+        ratchet, out_of_reach = self._ratchet, set[str]()
+        target = self._arguments.text("target")
         while ratchet.has_turns:
             faults = self._errors(ratchet.tip.tree).faults
             given_up = set(filter(self._is_given_up, {attempt.topic for attempt in ratchet.log}))
-            if (fault := next_fault(faults, given_up, self._arguments.text("target"))) is None:
+            if (fault := next_fault(faults, given_up | out_of_reach, target)) is None:
                 return
+            if not is_named_in(fault, target) and (why := self.collector.missing_file(fault)):
+                out_of_reach.add(fault.topic)
+                self.notes += [] if why in self.notes else [why]
+                continue
             revision = self._ask(ratchet.tip.tree, fault.topic, fault, faults)
             ratchet.turn(revision, self.criteria(fault.topic, revision.edits))
 

@@ -126,14 +126,16 @@ def shortfall(before: Failures, after: Failures) -> str:
     return f"The errors did not fall. New: {some(new)}." if new else "The errors did not fall."
 
 
+def is_named_in(fault: Fault, target: str) -> bool:
+    return any(part in target for part in fault.topic.split("::") if part)
+
+
 def next_fault(faults: Sequence[Fault], given_up: Collection[str], target: str) -> Fault | None:
     """The gravest, and among equals one that the target names."""
-
-    def named(fault: Fault) -> bool:
-        return any(part in target for part in fault.topic.split("::") if part)
-
     return min(
-        (f for f in faults if f.topic not in given_up), key=lambda f: (f.kind, not named(f)), default=None
+        (f for f in faults if f.topic not in given_up),
+        key=lambda f: (f.kind, not is_named_in(f, target)),
+        default=None,
     )
 
 

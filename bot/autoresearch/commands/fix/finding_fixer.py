@@ -176,6 +176,11 @@ class FindingFixer(Fixer):
         except EditError:
             self.notes.append(f"The test could not be added as `{test.path}`.")
             return []
+        if staged is not start and self._arguments.keeps_tests:
+            staged = self._workspace.linting.tidy(start, staged)
+            test = test.but(new=staged.git.blob(staged.blobs[test.path]).data.decode(errors="replace"))
+            if lint := self._workspace.linting.objection(start, staged):
+                self.notes.append(f"{lint.why} That is the proof's test, which has to be tidied by hand.")
         self.harm_check.nearby.prepare(claim.fault.place[0] if claim.fault.place else "", test.path, test.new)
         for plain in of_file(self.collector, staged, test.path):
             selection = replace(plain, added=test)

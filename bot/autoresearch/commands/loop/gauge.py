@@ -60,7 +60,7 @@ class Gauge:
                 )
             raise UnavailableError(
                 f"The baseline could not be measured. {error.outcome.why}",
-                ignored_and_missing(self._workspace, error.outcome.output) or remedy,
+                ignored_and_missing(self._workspace.checkout, error.outcome.output) or remedy,
             ) from None
         self._note(self.baseline_runs)
         return self._figures.setdefault(tree.oid, median(self.baseline_runs))

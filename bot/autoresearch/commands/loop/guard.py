@@ -1,6 +1,6 @@
 """Chooses loop's guard: the command that it was given, or else the project's tests."""
 
-from autoresearch.commands.ratchet.loop import Guard, Objection, command_guard
+from autoresearch.commands.ratchet.loop import Guard, command_guard
 from autoresearch.domain.stability import TestChange
 from autoresearch.ecosystems.results import CaseOutcome
 from autoresearch.errors import UnavailableError
@@ -9,7 +9,8 @@ from autoresearch.regression.edits import TestEdits
 from autoresearch.repo.tree import Tree
 from autoresearch.text.plaintext import count, listed, one_line
 from autoresearch.workspace.ignored_files import ignored_and_missing
-from autoresearch.workspace.scripts import failure, patience, run_script, transcript
+from autoresearch.workspace.loading import why_nothing_loads
+from autoresearch.workspace.scripts import Objection, failure, patience, run_script, transcript
 from autoresearch.workspace.suite import run_tests
 from autoresearch.workspace.workspace import Workspace
 
@@ -34,12 +35,14 @@ class _Suite:
         }
         self._base = first.but(cases=first.cases | flaky)
         self._seconds = patience(max(first.seconds, second.seconds))
+        if error := why_nothing_loads(self._checkout, first):
+            raise error
         if first.broken or not self._base.passing:
             last_line = one_line(first.output.rpartition("\n")[2]).rstrip(".")
             cause = first.broken or f"None of them passes{last_line and f': {last_line}'}."
             raise UnavailableError(
                 f"The project's tests are the guard, and cannot judge a change. {cause}",
-                ignored_and_missing(workspace, first.output) or _REMEDY,
+                ignored_and_missing(self._checkout, first.output) or _REMEDY,
             )
 
     def objection(self, tree: Tree) -> Objection | None:
@@ -56,7 +59,9 @@ def guard_for(workspace: Workspace, script: str) -> Guard | None:
     if script:
         if not (done := run_script(workspace.checkout, workspace.target.head, script)).ok:
             problem = f"Guard fails before any change, so none could be kept. {failure('It', done)}"
-            raise UnavailableError(problem, ignored_and_missing(workspace, transcript(done)) or _REMEDY)
+            raise UnavailableError(
+                problem, ignored_and_missing(workspace.checkout, transcript(done)) or _REMEDY
+            )
         return command_guard(workspace, script, patience(done.seconds))
     if not (suites := [_Suite(workspace, command) for command in workspace.plan.tests]):
         return None

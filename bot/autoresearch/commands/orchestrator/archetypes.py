@@ -1,11 +1,10 @@
 """Which kind of goal some words describe."""
 
 import re
-from collections.abc import Collection
 
+from autoresearch.commands.requests import PLEASE
 from autoresearch.domain.goals import Archetype
 
-_START = r"^(?:please |let's |help me |can you |i want to |we need to )*"
 _SECURITY = r"\b(?:harden\w*|secur(?:e|ity)|vulnerab\w+|owasp|injections?|xss|csrf|cves?)\b"
 _DOCS = r"\b(?:docs|documentation|readme|wiki|docstrings)\b"
 _METRIC = r"\b(?:faster|smaller|slow\w*|speed|latency|coverage|performance|throughput|memory|bundle|size)\b"
@@ -20,19 +19,19 @@ _CLUES = (
         Archetype.WHAT_TO_BUILD,
         r"\bwhat (?:\w+ ){0,3}(?:build|improve|prioriti[sz]e|work on)\b|\broadmap\b|\bprds?\b",
     ),
-    (Archetype.DECIDE_DESIGN, rf"{_START}(?:should|decide|choose|compare|which|is it better)\b"),
-    (Archetype.EXPLORE, rf"{_START}(?:explore|investigate|understand|find edge)\b"),
-    (Archetype.WRITE_TESTS, _START + _NEW_TESTS),
-    (Archetype.CHANGE_CODE, _START + _RESHAPE),
+    (Archetype.DECIDE_DESIGN, rf"{PLEASE}(?:should|decide|choose|compare|which|is it better)\b"),
+    (Archetype.EXPLORE, rf"{PLEASE}(?:explore|investigate|understand|find edge)\b"),
+    (Archetype.WRITE_TESTS, PLEASE + _NEW_TESTS),
+    (Archetype.CHANGE_CODE, PLEASE + _RESHAPE),
     (
         Archetype.DOCUMENT,
-        rf"{_START}(?:document\b|(?:write|update|generate|create|add) (?:\w+ ){{0,2}}{_DOCS})",
+        rf"{PLEASE}(?:document\b|(?:write|update|generate|create|add) (?:\w+ ){{0,2}}{_DOCS})",
     ),
-    (Archetype.HARDEN, rf"{_START}(?:harden|secure|(?:fix|patch|audit)\b(?!.*\btests?\b).*{_SECURITY})"),
-    (Archetype.FIX_BROKEN, rf"{_START}(?:fix|repair|mend|debug|unbreak)\b"),
+    (Archetype.HARDEN, rf"{PLEASE}(?:harden|secure|(?:fix|patch|audit)\b(?!.*\btests?\b).*{_SECURITY})"),
+    (Archetype.FIX_BROKEN, rf"{PLEASE}(?:fix|repair|mend|debug|unbreak)\b"),
     (
         Archetype.BUILD_FEATURE,
-        rf"{_START}(?:add|implement|build|create|support|introduce)\b(?! (?:is|fails)\b)",
+        rf"{PLEASE}(?:add|implement|build|create|support|introduce)\b(?! (?:is|fails)\b)",
     ),
     (
         Archetype.SHIP_READY,
@@ -63,11 +62,6 @@ _OPENINGS = {
     r"|make (?:\w+ ){1,3}(?:faster|smaller)\b",
 }
 _JOINT = re.compile(r"\b(?:and|then|also|plus|but|as well as)\b|[,;&] |[.!?] +\S|\n", re.IGNORECASE)
-_OF_CHECKS = re.compile(
-    r"fix|repair|mend|debug|unbreak|get|make|the|all|our|my|this|is|are|to|unit|tests?|suite|ci|build"
-    r"|fail(?:s|ing|ures?)?|broken|red|green|pass(?:ing)?|lint\w*|typ(?:es?|ing|echeck\w*)|errors?|warnings?"
-    r"|mypy|pyright|tsc|ruff|eslint|clippy|vet"
-)
 _LONGEST = 500
 
 
@@ -79,18 +73,12 @@ def may_have_parts(goal: str) -> bool:
     return bool(_JOINT.search(goal.strip()))
 
 
-def names_only_checks(goal: str, commands: Collection[str]) -> bool:
-    """As "fix the failing tests" does. `commands` are the names of the project's own."""
-    words = re.findall(r"[\w-]+", re.sub(_START, "", goal.lower()))
-    return all(_OF_CHECKS.fullmatch(word) or word in map(str.lower, commands) for word in words)
-
-
 def is_sure(goal: str) -> bool:
     """Whether the keywords settle it. A goal that opens with a question may go on to ask for a change."""
     found = classify(goal)
     if (found.single_pass or found is Archetype.EXPLORE) and may_have_parts(goal):
         return False
-    return bool(re.match(f"{_START}(?:{_OPENINGS[found]})", _words(goal)))
+    return bool(re.match(f"{PLEASE}(?:{_OPENINGS[found]})", _words(goal)))
 
 
 def classify(goal: str) -> Archetype:

@@ -93,9 +93,13 @@ def derive_acceptance(goal: str, workspace: Workspace, model: Model) -> tuple[Tr
 
     def added(tests: Acceptance) -> Tree:
         edit = Edit(path=tests.path, old="", new=tests.source)
-        return apply_edits(
+        tree = apply_edits(
             head, [edit], lambda path: "" if is_test_file(path) else "it is not named as a test"
         )
+        tree = workspace.linting.tidy(head, tree)
+        if lint := workspace.linting.objection(head, tree):
+            raise EditError(f"{lint.why}\n{lint.output}")
+        return tree
 
     def complaint(tests: Acceptance) -> str | None:
         try:

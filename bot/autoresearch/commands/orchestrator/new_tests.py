@@ -70,6 +70,9 @@ class NewTests:
         for path in paths:
             if why := EditPolicy(suppressions=True).objection_to_text(path, head.text(path), tree.text(path)):
                 raise EditError(why)
+        tree = self.workspace.linting.tidy(head, tree)
+        if lint := self.workspace.linting.objection(head, tree):
+            raise EditError(f"{lint.why}\n{lint.output}")
         pairs = list(zip(self._before, self._runs(tree), strict=True))
         if why := "\n".join(filter(None, (_harm(*pair) for pair in pairs))):
             raise EditError(why)

@@ -15,6 +15,7 @@ from autoresearch.model.prompts import Question
 from autoresearch.progress import say
 from autoresearch.repo.manifests import is_lock_file, is_manifest
 from autoresearch.text.templates import Templates
+from autoresearch.workspace.loading import check_tests_load
 
 _PROMPTS = Templates(__package__, "prompts")
 _INTRODUCTIONS = ("README.md", "README.rst", "Makefile")
@@ -64,6 +65,7 @@ def run(arguments: PlanArguments, context: CommandContext) -> CommandResult:
     flags = [mount.flag for mount in workspace.executors.mounts]
     try:
         workspace.checkout.hold(workspace.target.head)  # so that nothing is spent where nothing can run
+        check_tests_load(workspace, goal)
         planner = Planner(arguments, context)
         while not is_settled(drafts):
             say(f"Writing proposal {len(drafts) + 1}")

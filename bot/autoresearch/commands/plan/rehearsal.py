@@ -39,13 +39,14 @@ def rehearse(setup: Setup, context: CommandContext) -> SetupDraft:
         say("Running Verify")
         done = run_script(workspace.checkout, workspace.target.head, setup.verify)
         if isinstance(found := reading(done), Assessment):
-            why = f"{found.why} {ignored_and_missing(workspace, transcript(done))}".rstrip()
+            why = f"{found.why} {ignored_and_missing(workspace.checkout, transcript(done))}".rstrip()
             return SetupDraft(setup, SetupOutcome.FAILED, why, found.output)
         baseline = found
     if setup.guard and "Guard" not in barred:
         say("Running Guard")
         if not (done := run_script(workspace.checkout, workspace.target.head, setup.guard)).ok:
-            why = f"{failure('Guard', done)} {ignored_and_missing(workspace, transcript(done))}".rstrip()
+            missing = ignored_and_missing(workspace.checkout, transcript(done))
+            why = f"{failure('Guard', done)} {missing}".rstrip()
             return SetupDraft(setup, SetupOutcome.FAILED, why, transcript(done), baseline)
     if barred:
         why = f"{' and '.join(barred)} {'were' if barred[1:] else 'was'} not run."

@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.ratchet.attempts import Assessment, Attempt, AttemptStatus, results_table, tidy
@@ -17,17 +16,11 @@ from autoresearch.repo.commits import commit_of, commit_tree
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.edit_policy import EditPolicy
 from autoresearch.workspace.edits import EditError, apply_edits
-from autoresearch.workspace.scripts import failure, run_script, transcript
+from autoresearch.workspace.scripts import Objection, failure, run_script, transcript
 from autoresearch.workspace.workspace import Workspace
 
 # Once pushed, a commit's message can notify people and close issues.
 _NOTIFIES = re.compile(r"@(?=\w)|#(?=\d)|\bGH-(?=\d)|(?<=/issues)/(?=\d)", re.IGNORECASE)
-
-
-class Objection(NamedTuple):
-    why: str
-    output: str
-    """For the model."""
 
 
 Guard = Callable[[Tree], Objection | None]
@@ -115,6 +108,10 @@ class Ratchet:
     def _publish(self) -> None:
         if self._context.watch:
             self._context.watch(RunProgress(self.files, self.proposal, self._changes))
+
+    @property
+    def notes(self) -> list[str]:
+        return self._workspace.linting.notes
 
     @property
     def has_turns(self) -> bool:
@@ -214,7 +211,11 @@ class Ratchet:
             return None, Assessment(AttemptStatus.REFUSED, why=str(error))
         if tree.blobs == parent.tree.blobs:
             return None, Assessment(AttemptStatus.REFUSED, why="The edits leave every file as it was.")
+        linting = self._workspace.linting
+        tree = linting.tidy(parent.tree, tree)
         point = parent.then(tree, description, revision.explanation)
+        if lint := linting.objection(parent.tree, tree):
+            return point, Assessment(AttemptStatus.GUARD_FAILED, why=lint.why, output=lint.output)
         outcome = criteria.judge(tree)
         if outcome.status is AttemptStatus.KEEP and self.guard and (objection := self.guard(tree)):
             outcome = replace(

@@ -1,7 +1,7 @@
 """What a keep-or-revert loop leaves behind."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from autoresearch.commands.ratchet.attempts import SHORT_SHA, tidy
@@ -56,6 +56,7 @@ def _reply(ratchet: Ratchet, report: RatchetReport, limit: int) -> str:
 
 def build_result(ratchet: Ratchet, report: RatchetReport) -> CommandResult:
     task, error = redact(report.task), ratchet.error
+    report = replace(report, notes=[*report.notes, *ratchet.notes])
     undecided = report.succeeded and report.unverified and not error
     reached = Result.PASS if report.succeeded else Result.FAIL
     return CommandResult(

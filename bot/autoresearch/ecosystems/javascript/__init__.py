@@ -14,6 +14,7 @@ from autoresearch.ecosystems.interface import (
     insert,
     version_file,
 )
+from autoresearch.ecosystems.javascript.linters import linters
 from autoresearch.ecosystems.javascript.managers import PROGRAMS
 from autoresearch.ecosystems.javascript.packages import SUFFIXES, TEST_MODULES
 from autoresearch.ecosystems.javascript.selection import RUNNERS, run_alone
@@ -60,5 +61,6 @@ JAVASCRIPT = Ecosystem(
     run_alone=run_alone,
     setup_build=r"\(?(?:cd \S+ && )?(?:npm|pnpm|yarn|bun) (?:run )?(?:build|compile|bundle)[\w:-]*\)?",
     probe="node --version || bun --version",
+    linters=linters,
     tripwire=_tripwire,
 )

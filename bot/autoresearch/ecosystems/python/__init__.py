@@ -7,6 +7,7 @@ from tree_sitter import Node
 from autoresearch.ecosystems.interface import TRIPWIRE, Ecosystem, Toolchain, insert, version_file
 from autoresearch.ecosystems.python.docstrings import with_new_doctests
 from autoresearch.ecosystems.python.layout import TEST_MODULES
+from autoresearch.ecosystems.python.linters import linters
 from autoresearch.ecosystems.python.manifest import PYTHON_ROOTS
 from autoresearch.ecosystems.python.programs import PROGRAMS
 from autoresearch.ecosystems.python.pytest_runner import PYTEST_RUNNER
@@ -48,5 +49,6 @@ PYTHON = Ecosystem(
     manifests=PYTHON_ROOTS,
     runners=(PYTEST_RUNNER, UNITTEST_RUNNER),
     probe="python3 -c pass || python -c pass",
+    linters=linters,
     tripwire=_tripwire,
 )

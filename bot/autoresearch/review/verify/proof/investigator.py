@@ -23,6 +23,7 @@ from autoresearch.review.verify.proof.tripwires import LANGUAGES, can_be_judged
 from autoresearch.state.handoff import Hypothesis
 from autoresearch.text.redaction import redact_and_clip
 from autoresearch.workspace.edits import EditError
+from autoresearch.workspace.loading import check_tests_load
 from autoresearch.workspace.workspace import Workspace
 
 ATTEMPTS = 3
@@ -64,6 +65,7 @@ class Investigator:
         self._prefix = Prefix(system, material.context(workspace, told, scope), DebugAnswer, tools, version)
         self._reader = SecondReader(target, model, tools, version)
         self._taken: dict[str, CitedCode] = {}
+        self._tests_load = False
 
     def next_idea(self, earlier: Sequence[Hypothesis]) -> Idea | None:
         if not earlier:
@@ -118,6 +120,9 @@ class Investigator:
         example = find_example(self._target, self.files, cited)
         if not (example and self.files.can_run(example.path, self._target.head.text(example.path))):
             self._workspace.checkout.reset(self._target.head)
+        if example and not (example.works or self._tests_load):
+            check_tests_load(self._workspace)
+        self._tests_load |= bool(example)
         return example
 
     def _attempt(self, experiment: Experiment, cited: CitedCode) -> Proof:
