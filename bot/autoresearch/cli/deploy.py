@@ -41,7 +41,7 @@ def deploy_request(
 ) -> DeployRequest:
     given = [name for name, value in flags.items() if value]
     if "deploy" not in given:
-        raise UsageError("That flag is for a deployment.", "Add --deploy.")
+        raise UsageError("That flag works only with --deploy.", "Add --deploy.")
     if unfit := [name for name in given if name in _FOR_THE_GATE]:
         raise UsageError(f"--deploy does not take --{unfit[0]}.", "Leave it out.")
     if len(modes := [name for name in given if name in (*_MODES, "auto-rollback")]) > 1:

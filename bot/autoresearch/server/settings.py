@@ -65,6 +65,6 @@ def read_settings() -> ServerSettings:
         first = error.errors()[0]
         name = f"{PREFIX}{first['loc'][0]}".upper()
         raise UsageError(
-            f"{name} is not valid: {first['msg']}.", "See docs/reference/operations.md."
+            f"{name} is not valid: {first['msg']}.", "Correct it, or unset it to use the default."
         ) from None
     return settings.model_copy(update={"data_dir": settings.data_dir.absolute()})

@@ -80,7 +80,7 @@ class CachedRecord(Record):
         except (OSError, ValueError):
             return cls()
         except NewerRecordError as error:
-            error.remedy += f" If there is none, the file is damaged: delete {file}."
+            error.remedy += f" If there is no newer release, the file is damaged: delete {file}."
             raise
 
     def save(self, file: Path) -> None:
