@@ -28,9 +28,10 @@ from autoresearch.regression.dimensions.results import (
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.expectations import MOST_SHOWN
 from autoresearch.regression.new_tests.run import with_new_test_results
-from autoresearch.regression.not_run import broken_set_up, lacking_packages, unbuilt, unrun_suites
+from autoresearch.regression.not_run import unrun_suites
 from autoresearch.regression.reruns import blind_spot
 from autoresearch.regression.score import STABLE_FROM, verdict, weighted_score
+from autoresearch.regression.setup_gaps import broken_set_up, lacking_packages, unbuilt_extensions
 from autoresearch.regression.stored_baseline import StoredBaseline
 from autoresearch.regression.suites import Suites
 from autoresearch.repo.commits import commit_of
@@ -120,7 +121,10 @@ def measure_stability(
                 baseline = Baseline(before, BaseCache(cache, before, stored))
                 candidate = Suite(after.checkout, after.template, baseline.run)
                 compared.append(Comparison(baseline, candidate, edits).compare())
-                problems += [*_doubts(workspace, edits, compared[-1], strict), *unbuilt(after.checkout)]
+                problems += [
+                    *_doubts(workspace, edits, compared[-1], strict),
+                    *unbuilt_extensions(after.checkout),
+                ]
             except UnavailableError as error:
                 missing = [why for why in workspace.supply.missing.values() if why not in str(error)]
                 cause = f"For {command_name(after.template)}: {error}" if several else str(error)

@@ -13,7 +13,6 @@ from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.regression.account import Account, Entry
 from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.identity import pair
-from autoresearch.regression.not_run import broken_set_up
 from autoresearch.regression.reports import fates, freshness, gaps
 from autoresearch.regression.reports.leg_accounts import LegAccount, LegComparison, list_ids
 from autoresearch.regression.reports.legs import find_legs
@@ -22,6 +21,7 @@ from autoresearch.regression.reports.unaffected import set_aside_spared
 from autoresearch.regression.reports.unreported import UnreportedTests
 from autoresearch.regression.reruns import Suspect
 from autoresearch.regression.score import verdict
+from autoresearch.regression.setup_gaps import broken_set_up
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.text.plaintext import clipped, count, one_line
 from autoresearch.text.redaction import redact
