@@ -70,9 +70,7 @@ def _default(key: Schema) -> str:
     value = key.get("default")
     if value in (None, "", []):
         return ""
-    return (
-        f"`{yaml.safe_dump(value, default_flow_style=True, width=200).removesuffix('...' + chr(10)).strip()}`"
-    )
+    return f"`{yaml.safe_dump(value, default_flow_style=True, width=200).splitlines()[0]}`"
 
 
 def _described(name: str, description: str | None) -> str:

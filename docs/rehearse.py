@@ -5,6 +5,7 @@ Start it in that repository, on a branch with a commit to review. Nothing is pus
 
 import argparse
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -77,7 +78,8 @@ def _model(stack: ExitStack, folder: Path, scripted: bool) -> list[str]:
 def _show(pull: Any) -> None:
     posted = [(f"Comment on {t.path}:{t.line}", t.comments[0]) for t in pull.threads]
     for title, comment in (*posted, *(("Summary comment", comment) for comment in pull.comments)):
-        print(loggable(f"\n=== {title} ===\n{first_screen(visible(comment.body)).strip()}"))
+        text = re.sub(r"\n{3,}", "\n\n", first_screen(visible(comment.body)).strip())
+        print(loggable(f"\n=== {title} ===\n{text}"))
 
 
 def rehearse(base: str | None, scripted: bool) -> int:

@@ -117,7 +117,7 @@ class Settings(Section):
     fail_on: FailOn = FailOn.HIGH
     """A verified finding of this severity or worse, caused by the change, blocks it."""
     on_incomplete: OnIncomplete = OnIncomplete.FAIL
-    """Whether a review that could not finish blocks."""
+    """Whether a review that failed to finish blocks. A cancelled one, or an unreviewed draft, always does."""
     max_comments: int = Field(10, ge=0, le=50)
     """The most inline comments in one review. The rest go in the summary."""
     drafts: bool = False
