@@ -21,7 +21,7 @@ inputs:
     description: SARIF files from earlier steps, one to a line. Their results are ranked and posted with ours.
     default: ""
   stage:
-    description: For a slash command. `answer` leaves what changes the review to a later job, `record`. By default, both.
+    description: For a slash command. `answer` leaves what changes the review to a later job, `record`. By default, both. On a push, `enforce` has open pull requests decided again if it ends shadow or advisory mode.
     default: ""
   scope:
     description: For an audit, on `schedule` or `workflow_dispatch`. The files to audit, with commas or one to a line. By default, all.

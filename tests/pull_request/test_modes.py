@@ -3,6 +3,7 @@
 import pytest
 
 from autoresearch.action import regression_job, review_job, ship_job
+from autoresearch.server.events import work_from
 from autoresearch.server.handlers import give_up
 from autoresearch.server.jobs import Task
 from tests.fakes.github import events
@@ -42,6 +43,45 @@ def test_what_was_withheld_is_posted_within_the_limit_and_only_if_it_is_still_op
     org.configure("mode: advisory\nmax_comments: 1")
     org.review()
     assert [thread.path for thread in org.pull.threads] == ["shop/cart.py"]
+
+
+def push_settings(org, settings):
+    """Returns the Action's run, and whether the push had the pull request decided again."""
+    before, checks = org.hub.repository.tip("main"), len(org.hub.check_runs)
+    run = org.hub.add_run(org.pull, {"review": "success", "autoresearch / ship": "success"})
+    org.configure(settings)
+    org.workflow.push()
+    event = events.push(org.hub.repository, before=before, modified=[OWN])
+    if org.app:
+        org.app.do(work_from(event.name, "d", {**event, "installation": {"id": 1}}))
+        return None, len(org.hub.check_runs) > checks
+    token = org.hub.add_token(write={"actions"})
+    return org.workflow.run(event=event, GITHUB_TOKEN=token, AUTORESEARCH_STAGE="enforce"), bool(run.reruns)
+
+
+@pytest.mark.parametrize(("claims", "blocked"), [([DIVISION], True), ([], False)])
+def test_the_push_that_ends_a_trial_has_open_pull_requests_decided_again(org, claims, blocked):
+    assert not org.open("mode: shadow", claims=claims)
+    org.model.requests.clear()
+    run, decided_again = push_settings(org, "")
+    if run:
+        assert run.status == 0
+        org.ship = org.workflow.ship()
+    assert (decided_again, org.blocked, org.model.requests) == (True, blocked, [])
+
+
+@pytest.mark.parametrize(("was", "now"), [("mode: shadow", "mode: advisory"), ("", "fail_on: low")])
+def test_no_other_push_does(org, was, now):
+    org.open(was)
+    assert not push_settings(org, now)[1]
+
+
+@pytest.mark.parametrize("org", ["action"], indirect=True)
+def test_a_pull_request_that_github_will_not_run_again_is_named(org):
+    org.open("mode: shadow")
+    org.hub.fail("POST", "rerun$", status=403, times=99)
+    run, _ = push_settings(org, "")
+    assert (run.status, "Pull request 1 keeps the check that it had" in run.out) == (3, True)
 
 
 def test_a_command_brings_an_open_pull_request_under_the_new_mode(org):

@@ -14,6 +14,7 @@ _JOBS: dict[str, dict[str, str]] = {
     "review": {"verdict": Result.INCOMPLETE},
     "audit": {"verdict": Result.INCOMPLETE},
     "baseline": {"baseline-file": ""},
+    "enforce": {},
     "comment": {"record": "false"},
     "regression": {"verdict": Stability.BASELINE_UNAVAILABLE, "result": Result.INCOMPLETE},
 }
@@ -27,6 +28,7 @@ def run_action(job: str, env: Mapping[str, str]) -> int:
 
         event = env.get("GITHUB_EVENT_NAME")
         job = "comment" if event in COMMENT_EVENTS else "audit" if event in SCHEDULED_EVENTS else job
+        job = "enforce" if env.get("AUTORESEARCH_STAGE", "").strip().lower() == "enforce" else job
     runner.set_outputs(_JOBS[job])
     try:
         # Importing every job would add to the time of each.

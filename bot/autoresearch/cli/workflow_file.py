@@ -18,6 +18,7 @@ TEMPLATES = {
     WORKFLOW_PATH: "workflow.yml",
     COMMENTS_PATH: "comments_workflow.yml",
     BASELINE_PATH: "baseline_workflow.yml",
+    ".github/workflows/autoresearch-enforce.yml": "enforce_workflow.yml",
 }
 """What plain `init` writes."""
 _SOURCES = TEMPLATES | {AUDIT_PATH: "audit_workflow.yml"}

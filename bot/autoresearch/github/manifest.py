@@ -18,6 +18,7 @@ _EVENTS = (
     "pull_request",
     "pull_request_review_comment",
     "pull_request_review_thread",
+    "push",
     "workflow_run",
 )
 

@@ -1,17 +1,26 @@
 """Finds a pull request's workflow runs and their jobs."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from autoresearch.domain.workflow_jobs import REGRESSION_JOB
 from autoresearch.github.api import Api
-from autoresearch.github.pulls import Pull
+from autoresearch.github.pulls import Pull, PullAddress, pull_from
+
+
+def _open_pulls(api: Api, repository: str, **filters: str) -> Iterator[Any]:
+    """Oldest first, so that one opened meanwhile does not shift the pages."""
+    yield from api.each(f"/repos/{repository}/pulls", state="open", direction="asc", **filters)
 
 
 def pulls_at(api: Api, repository: str, head: str) -> list[int]:
     """The open pull requests with that head. Events leave out those from forks, so all are listed."""
-    # Oldest first, so that one opened meanwhile does not shift the pages.
-    pulls = api.each(f"/repos/{repository}/pulls", state="open", direction="asc")
-    return [pull["number"] for pull in pulls if pull["head"]["sha"] == head]
+    return [pull["number"] for pull in _open_pulls(api, repository) if pull["head"]["sha"] == head]
+
+
+def pulls_into(api: Api, repository: str, branch: str) -> list[Pull]:
+    pulls = _open_pulls(api, repository, base=branch)
+    return [pull_from(PullAddress(repository, pull["number"]), pull) for pull in pulls]
 
 
 def runs_of(api: Api, pull: Pull, event: str) -> list[Any]:

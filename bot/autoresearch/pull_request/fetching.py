@@ -102,15 +102,17 @@ def fetch_target(
     return replace(target, base_branch=BaseBranch(remote, pull.base_ref, pull.queued))
 
 
+def mode_at(api: Api, clone_url: str, ref: str) -> Mode:
+    with remote_tree(Remote(clone_url, api.token), ref, SETTINGS_AND_COPY) as tree:
+        tree.git.read_shared = with_token(clone_url, api.token_for)
+        return read_mode(tree)
+
+
 def fetch_mode(api: Api, pull: Pull) -> Mode:
     """For a run that has broken down. A mode that cannot be read excuses nothing."""
     ref = pull.base if pull.queued else f"refs/heads/{pull.base_ref}"
-    with (
-        suppress(ExplainedError),
-        remote_tree(Remote(pull.clone_url, api.token), ref, SETTINGS_AND_COPY) as tree,
-    ):
-        tree.git.read_shared = with_token(pull.clone_url, api.token_for)
-        return read_mode(tree)
+    with suppress(ExplainedError):
+        return mode_at(api, pull.clone_url, ref)
     return Mode.ENFORCE
 
 

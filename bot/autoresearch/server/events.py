@@ -8,6 +8,7 @@ from urllib.parse import parse_qs
 
 from autoresearch.pull_request.comments.events import comment_from
 from autoresearch.server.jobs import AccessRemoval, Job, Task
+from autoresearch.settings.file import SETTINGS_AND_COPY
 
 _CHANGES = ("opened", "synchronize", "reopened", "ready_for_review", "edited", "closed")
 
@@ -22,6 +23,13 @@ def payload_from(body: bytes, media_type: str) -> Any:
     if media_type == "application/x-www-form-urlencoded":
         return json.loads(parse_qs(body.decode())["payload"][0])
     return json.loads(body)
+
+
+def _may_change_settings(push: Any) -> bool:
+    """A forced push lists no commit that it takes away."""
+    kinds = ("added", "modified", "removed")
+    paths = (path for commit in push["commits"] for kind in kinds for path in commit.get(kind, ()))
+    return bool(push["forced"]) or any(path in SETTINGS_AND_COPY for path in paths)
 
 
 def _job_fields(event: str, payload: Any) -> dict[str, Any] | None:
@@ -43,6 +51,13 @@ def _job_fields(event: str, payload: Any) -> dict[str, Any] | None:
             group = payload["merge_group"]
             head, base, ref = group["head_sha"], group["base_sha"], group["head_ref"]
             return {"task": Task.GROUP, "head": head, "base": base, "ref": ref}
+        case "push", _ if _may_change_settings(payload):
+            return {
+                "task": Task.SETTINGS,
+                "ref": payload["ref"],
+                "base": payload["before"],
+                "head": payload["after"],
+            }
         case "workflow_run", "completed":
             run = payload["workflow_run"]
             if run["event"] in ("pull_request", "merge_group"):

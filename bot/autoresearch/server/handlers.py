@@ -22,6 +22,7 @@ from autoresearch.pull_request.comments.pending import (
     open_pull,
 )
 from autoresearch.pull_request.comments.standalone import answer
+from autoresearch.pull_request.enforcement import passed_on_trial
 from autoresearch.pull_request.fetching import cached_clone, fetch_mode, fetch_target, forget_pull
 from autoresearch.pull_request.load import load_pull
 from autoresearch.pull_request.publish import SupersededError, publish
@@ -171,6 +172,12 @@ def _takes_reports(job: Job, context: JobContext) -> bool:
     return bool(source and is_run_of(api.get(f"{pull.address.root}/actions/runs/{job.run}"), source.workflow))
 
 
+def _enforce(job: Job, api: Api) -> list[FollowUpJob]:
+    pulls = passed_on_trial(api, job.repository, job.ref, job.base, job.head)
+    review = job.but(task=Task.REVIEW, ref="", base="")
+    return [FollowUpJob(job=review.but(number=pull.address.number, head=pull.head)) for pull in pulls]
+
+
 def _pending(job: Job, api: Api) -> PendingCommand | None:
     return acknowledge(api, PullAddress(job.repository, job.number), job.comment) if job.comment else None
 
@@ -211,6 +218,8 @@ def run_job(job: Job, context: JobContext) -> list[FollowUpJob]:
     """Safe to repeat. Raises UnavailableError if another try may do better."""
     if job.comment:
         return _command(job, context)
+    if job.task is Task.SETTINGS:
+        return _enforce(job, context.api)
     return _review(job, context) if job.task in (Task.REVIEW, Task.GROUP) else _route(job, context)
 
 

@@ -21,6 +21,8 @@ class Task(Choice):
     """Judge a merge queue's commit `head`, on `base`, in the branch `ref`."""
     VERDICT = "verdict"
     """Workflow run `run` has ended, and may hold a regression verdict."""
+    SETTINGS = "settings"
+    """A push has moved `ref` from `base` to `head`, and may have ended shadow or advisory mode."""
     COMMENT = "comment"
     """Acknowledge `comment`, and answer it if that is quick."""
     GATE_COMMAND = "gate command"
@@ -39,7 +41,7 @@ class Lane(Choice):
 
 _LANES = {
     **dict.fromkeys((Task.REVIEW, Task.GROUP, Task.GATE_COMMAND), Lane.REVIEW),
-    **dict.fromkeys((Task.RERUN, Task.VERDICT, Task.COMMENT), Lane.QUICK),
+    **dict.fromkeys((Task.RERUN, Task.VERDICT, Task.SETTINGS, Task.COMMENT), Lane.QUICK),
     Task.LONG_COMMAND: Lane.LONG,
 }
 

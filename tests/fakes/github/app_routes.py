@@ -27,6 +27,7 @@ EVENTS = {
     **dict.fromkeys(("check_run", "check_suite"), "checks"),
     "issue_comment": "issues",
     "merge_group": "merge_queues",
+    "push": "contents",
     "workflow_run": "actions",
 }
 

@@ -17,8 +17,9 @@ def pull_request(pull, action="opened", sender=None, **more):
     return _in(pull.repository, "pull_request", action, sender or pull.author, **fields)
 
 
-def push(repository, branch="main"):
+def push(repository, branch="main", before="0" * 40, modified=()):
     fields = {"ref": f"refs/heads/{branch}", "after": repository.tip(branch), "deleted": False}
+    fields |= {"before": before, "forced": False, "commits": [{"modified": list(modified)}]}
     return _in(repository, "push", None, "maintainer", **fields)
 
 

@@ -27,6 +27,7 @@ def get_pull(hub, request, number):
 def list_pulls(hub, request):
     state, repository = request.query.get("state", "open"), repository_payload(request.repository)
     pulls = [pull for pull in request.repository.pulls.values() if state in ("all", pull.state)]
+    pulls = [pull for pull in pulls if request.query.get("base", pull.base) == pull.base]
     ordered = pulls if request.query.get("direction") == "asc" else reversed(pulls)
     return page_of(hub, request, [pull_payload(pull, repository) for pull in ordered])
 
