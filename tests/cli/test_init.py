@@ -86,7 +86,7 @@ def test_only_force_replaces_a_file(repo, run, name):
     assert repo.read(name) == "# mine\n"
     run(force=True)
     assert repo.read(name) != "# mine\n"
-    assert len(list((repo.folder / ".github").rglob("*.y*ml"))) == 4
+    assert len(list((repo.folder / ".github").rglob("*.y*ml"))) == 5
 
 
 def test_it_writes_through_no_link(repo, run, tmp_path):
