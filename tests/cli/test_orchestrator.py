@@ -178,6 +178,15 @@ def test_a_metric_is_planned_looped_and_verified(unconfined, repo, model):
     )
 
 
+@pytest.mark.parametrize("goal", ["make it faster", "reduce the latency by 20%"])
+def test_a_machine_that_grows_quieter_meets_no_goal(unconfined, model, tmp_path, goal):
+    runs = tmp_path / "runs"
+    verify = f"echo >> {runs}; echo $((10000 / (2 + $(wc -l < {runs}))))"
+    model.script = ScriptedEditors(setups=[setup(verify, "true", ["README.md"])])
+    run = unconfined(goal, "--max-cycles", "4")
+    assert (run.status, "CONVERGED" in run.out, hops(run)[0][0]) == (1, False, "loop")
+
+
 def test_a_feature_gets_acceptance_tests_first(cli, repo, model):
     repo.write(
         {

@@ -81,10 +81,10 @@ def test_a_gain_that_the_noise_hides_is_too_noisy_to_tell(bench):
     assert (statuses(product), rows(product)[1]["reason"][:18]) == (["discard"], "Too noisy to tell:")
 
 
-def test_a_steady_metric_costs_one_run_an_attempt_and_two_more_for_a_gain(bench):
-    verify = counting("run < 4 ? 100 : run < 7 ? 96 : 100 + run")
+def test_a_steady_metric_costs_one_run_an_attempt(bench):
+    verify = counting("run < 4 ? 100 : size == 8 ? 96 : 100 + run")
     product = bench.run(loop(verify, "Iterations: 3"), size(9, 8), size(8, 7), size(8, 6))
-    assert [row["metric"] for row in rows(product)] == ["100", "96", "107", "108"]
+    assert [row["metric"] for row in rows(product)] == ["100", "96", "105", "106"]
 
 
 def test_an_interrupt_keeps_the_gains_and_leaves_the_users_work_as_it_was(bench, tmp_path):

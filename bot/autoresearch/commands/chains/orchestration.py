@@ -9,6 +9,7 @@ from autoresearch.commands.chains.chain import Chain
 from autoresearch.commands.chains.conversions import Input, convert
 from autoresearch.commands.fix.collector import FailureCollector, TestSelection
 from autoresearch.commands.fix.faults import merged
+from autoresearch.commands.loop.gauge import Gauge
 from autoresearch.commands.orchestrator.inspection import inspect_parts
 from autoresearch.commands.orchestrator.new_tests import NewTests
 from autoresearch.commands.orchestrator.predicates import command_units, failing_units, metric_units
@@ -20,11 +21,11 @@ from autoresearch.commands.orchestrator.routing import (
     stages,
     verdict,
 )
+from autoresearch.commands.ratchet.attempts import AttemptStatus
 from autoresearch.commands.ratchet.loop import Snapshot
-from autoresearch.commands.ratchet.readings import reading
 from autoresearch.commands.result import Proposal, redacted_line
 from autoresearch.commands.steps import Step
-from autoresearch.domain.goals import Archetype, PartKind, PredicateKind
+from autoresearch.domain.goals import Archetype, PartKind, Predicate, PredicateKind
 from autoresearch.domain.proofs import Conclusion
 from autoresearch.domain.results import Result
 from autoresearch.domain.stability import Stability
@@ -53,6 +54,24 @@ def _proven(handoff: Handoff) -> int:
 def _missing(state: GoalState, *, tests: bool) -> str:
     parts = (part for part in state.unmet if (part.kind is PartKind.TESTS) == tests)
     return "\n".join(f"{part.text} ({part.note})" if part.note else part.text for part in parts)
+
+
+def _metric(predicate: Predicate, checkout: Checkout, start: Tree, tree: Tree) -> float | None:
+    """Beside the start, so that neither noise nor a machine that has grown quieter can meet a goal."""
+    if tree.oid == start.oid:
+        return predicate.baseline
+    gauge = Gauge(checkout, predicate.command, predicate.direction)
+    before, outcome = gauge.baseline(start), gauge.judge(start, tree)
+    if outcome.metric is None:
+        return None
+    if outcome.status is not AttemptStatus.KEEP:
+        return predicate.baseline
+    is_ratio = gauge.noisy and min(before, outcome.metric, predicate.baseline) > 0
+    return (
+        predicate.baseline * outcome.metric / before
+        if is_ratio
+        else predicate.baseline + outcome.metric - before
+    )
 
 
 def _apply_step(state: GoalState, step: Step) -> GoalState:
@@ -117,11 +136,9 @@ class Orchestration:
             detected = self.workspace.plan.tests
             scripts = detected if "\n".join(detected) == predicate.command else [predicate.command]
             return failing_units([run_tests(checkout, tree, script) for script in scripts])
-        done = run_script(checkout, tree, predicate.command)
         if predicate.kind is PredicateKind.COMMAND:
-            return command_units(done)
-        value = reading(done)
-        return metric_units(predicate, value if isinstance(value, float) else None)
+            return command_units(run_script(checkout, tree, predicate.command))
+        return metric_units(predicate, _metric(predicate, checkout, self._tree(state.base), tree))
 
     def _input(self, state: GoalState, command: str) -> Input:
         if command in ("regression", "evals"):

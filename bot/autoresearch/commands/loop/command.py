@@ -97,11 +97,15 @@ def run(arguments: LoopArguments, context: CommandContext) -> CommandResult:
             "Tests, configuration and what Verify or the guard runs are barred.",
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
-    ratchet, gauge = Ratchet(context, direction, arguments.limit), Gauge(workspace, verify, direction)
+    ratchet = Ratchet(context, direction, arguments.limit)
+    gauge = Gauge(workspace.checkout, verify, direction)
     metric = redacted_line(arguments.text("metric"), 60)
     ratchet.pictures = lambda: {PICTURE_FILE: picture(ratchet.log, metric or "Metric", direction)}
     with ratchet.running():
         _improve(arguments, context, ratchet, gauge, policy)
+    with ratchet.running():
+        if ratchet.kept and (doubt := gauge.doubt(ratchet.start.tree, ratchet.tip.tree)):
+            ratchet.drop(ratchet.kept[0], doubt)
     summary: Summary = {"metric": metric, "direction": direction.value}
     if ratchet.log:
         summary |= {"baseline": tidy(ratchet.baseline), "best": tidy(ratchet.best)}

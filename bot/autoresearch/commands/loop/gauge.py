@@ -10,9 +10,9 @@ from autoresearch.commands.ratchet.readings import HOW, reading
 from autoresearch.domain.goals import Direction
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
+from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.ignored_files import ignored_and_missing
 from autoresearch.workspace.scripts import patience, run_script, transcript
-from autoresearch.workspace.workspace import Workspace
 
 _BASELINE_RUNS, _REPEATS = 3, 2
 
@@ -23,8 +23,8 @@ class _NoReadingError(Exception):
 
 
 class Gauge:
-    def __init__(self, workspace: Workspace, verify: str, direction: Direction) -> None:
-        self._workspace, self._verify, self._direction = workspace, verify, direction
+    def __init__(self, checkout: Checkout, verify: str, direction: Direction) -> None:
+        self._checkout, self._verify, self._direction = checkout, verify, direction
         self._seconds: float | None = None
         self._figures: dict[str, float] = {}
         self.baseline_runs: list[float] = []
@@ -38,7 +38,7 @@ class Gauge:
         return bool(self.varied)
 
     def _measure(self, tree: Tree) -> float:
-        done = run_script(self._workspace.checkout, tree, self._verify, self._seconds)
+        done = run_script(self._checkout, tree, self._verify, self._seconds)
         if isinstance(found := reading(done), Assessment):
             raise _NoReadingError(tree, found)
         self._seconds = self._seconds or patience(done.seconds)
@@ -60,7 +60,7 @@ class Gauge:
                 )
             raise UnavailableError(
                 f"The baseline could not be measured. {error.outcome.why}",
-                ignored_and_missing(self._workspace.checkout, error.outcome.output) or remedy,
+                ignored_and_missing(self._checkout, error.outcome.output) or remedy,
             ) from None
         self._note(self.baseline_runs)
         return self._figures.setdefault(tree.oid, median(self.baseline_runs))
@@ -70,10 +70,7 @@ class Gauge:
         if not self.noisy:
             figure = self._measure(tree)
             is_better = figure > so_far if self._direction is Direction.HIGHER else figure < so_far
-            if is_better:
-                # The baseline's runs of a coarse metric can agree by chance, so a gain must repeat.
-                self._note([figure, *(self._measure(tree) for _ in range(_REPEATS))])
-        if self.noisy:
+        else:
             old, new = (partial(self._measure, each) for each in (best, tree))
             runs = run_in_pairs(old, new, self._direction, max(self.varied) - min(self.varied))
             is_better, why, spread = runs.is_better, runs.summary, runs.spread(so_far)
@@ -82,6 +79,17 @@ class Gauge:
         if is_better:
             return Assessment(AttemptStatus.KEEP, figure, why, spread=spread)
         return Assessment(AttemptStatus.DISCARD, figure, why, self.outputs[tree.oid], spread)
+
+    def doubt(self, start: Tree, tip: Tree) -> Assessment | None:
+        """Why the run's whole gain does not stand, if so. A coarse metric's baseline can agree by chance."""
+        if self.noisy:
+            return None
+        try:
+            self._note([self._figures[tip.oid], *(self._measure(tip) for _ in range(_REPEATS))])
+        except _NoReadingError as error:
+            return error.outcome
+        outcome = self.judge(start, tip) if self.noisy else None
+        return outcome if outcome and outcome.status is not AttemptStatus.KEEP else None
 
     def judge(self, best: Tree, tree: Tree) -> Assessment:
         try:
