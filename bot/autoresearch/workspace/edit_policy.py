@@ -47,6 +47,7 @@ _ASSERTION = re.compile(r"\b(?:assert|expect|should|require\.|t\.(?:Error|Fatal)
 # A declaration such as `mod tests;` ends at once, and is often followed by the code itself.
 _RUST_TESTS = re.compile(r"#\[cfg\(test\)\][^;{]*+(?:;|.*)", re.DOTALL)
 _DOCTEST = re.compile(r"^[ \t]*>>> .*(?:\n[ \t]*(?!\"\"\"|''')\S.*)*", re.MULTILINE)
+_EXAMPLE = re.compile(r"\n[ \t]*>>> ")
 
 
 def _flattened(calls: Iterable[ShellCall]) -> Iterator[list[str]]:
@@ -87,7 +88,15 @@ def inline_tests(path: str, text: str) -> list[str]:
 
 
 def objection_to_inline_edits(path: str, before: str, after: str) -> str:
-    is_lost = Counter(inline_tests(path, before)) - Counter(inline_tests(path, after))
+    """Examples may be added after a doctest's last, where they cannot bear on the others."""
+    lost, added = (
+        Counter(inline_tests(path, old)) - Counter(inline_tests(path, new))
+        for old, new in ((before, after), (after, before))
+    )
+    openings = Counter(
+        block[: found.start()] for block in added.elements() for found in _EXAMPLE.finditer(block)
+    )
+    is_lost = lost - openings
     return f"It changes the tests within {path}." if is_lost else ""
 
 

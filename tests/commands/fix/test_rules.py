@@ -144,6 +144,9 @@ def test_what_measures_a_change_is_fenced_off(script, path, open_to_edits):
         ("a.rs", "x\n#[cfg(test)]\nassert!(a)", "y\n#[cfg(test)]\nassert!(a)", ""),
         ("a.py", '"""\n>>> f()\n1\n"""\nx', '"""\n>>> f()\n2\n"""\nx', "tests within"),
         ("a.py", '"""\n>>> f()\n1\n"""\nx', '"""\n>>> f()\n1\n"""\ny', ""),
+        ("a.py", '"""\n>>> f()\n1\n"""', '"""\n>>> f()\n1\n>>> g()\n2\n"""', ""),
+        ("a.py", '"""\n>>> f()\n1\n"""', '"""\n>>> f()\n1\n2\n"""', "tests within"),
+        ("a.py", '"""\n>>> f()\n1\n"""', '"""\n>>> f = g\n>>> f()\n1\n"""', "tests within"),
     ],
 )
 def test_what_an_edit_may_not_do_within_a_file(path, before, after, objection):
