@@ -54,3 +54,17 @@ def test_an_error_that_cannot_hide_a_sink_is_let_through(scanned):
         }
     )
     assert (scan.hits, scan.unread) == ((), ())
+
+
+COMPONENTS = {
+    "Page.vue": '<template>\n  <p v-if="a < b">Don\'t eval(this)</p>\n</template>\n'
+    '<script setup lang="ts" generic="T extends Row<User>">\nconst n: number = 1;\n§\n</script>\n',
+    "Page.svelte": "<script context=module>\nexport let n = 1;\n</script>\n<script>\n$: m = n;\n§\n</script>\n"
+    "{#if n < 2}<code>&lt;script> eval(</code>{/if}\n",
+}
+
+
+@pytest.mark.parametrize(("line", "lines"), [("eval(location.hash);", [6, 6]), ("console.log(n);", [])])
+def test_the_scripts_of_a_component_are_read_and_its_markup_is_not(scanned, line, lines):
+    scan = scanned({path: text.replace("§", line) for path, text in COMPONENTS.items()})
+    assert ([hit.line for hit in scan.hits], scan.unread) == (lines, ())

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from autoresearch.review.scanners.syntax import components
+
 WEB_RULES = ("cross-site-scripting", "xpath-injection", "ldap-injection", "open-cors")
 
 
@@ -106,6 +108,7 @@ _GRAMMARS = {
     **dict.fromkeys((".py", ".pyw"), ("python", _PYTHON)),
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), ("javascript", _JAVASCRIPT)),
     **dict.fromkeys((".ts", ".mts", ".cts"), ("typescript", _JAVASCRIPT)),
+    **dict.fromkeys(components.SUFFIXES, ("javascript", _JAVASCRIPT)),
     ".tsx": ("tsx", _JAVASCRIPT),
     ".go": ("go", _GO),
     ".java": ("java", _JAVA),

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from autoresearch.review.scanners.matches import FileMatches, Version
-from autoresearch.review.scanners.syntax import containers
+from autoresearch.review.scanners.syntax import components, containers
 from autoresearch.review.scanners.syntax.catalogue import Rule, rules_for
 from autoresearch.review.scanners.syntax.languages import language_of
 
@@ -27,6 +27,7 @@ def _read(version: Version) -> FileMatches:
     if not found:
         return FileMatches(list(containers.matches(SOURCE, version)), [])
     grammar, language = found
+    version = components.scripts_of(version) if version.path.endswith(components.SUFFIXES) else version
     text = version.document.text
     called = "\n".join(set(_CALLED.findall(text)))
     rules = [rule for rule in rules_for(language.name) if _could_match(rule, text, called)]
