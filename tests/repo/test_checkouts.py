@@ -6,9 +6,11 @@ import subprocess
 
 import pytest
 
-from autoresearch.repo import merging
+from autoresearch.repo import merging, worktree
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.user_repository import UserRepository
+from autoresearch.sandbox import executors
+from autoresearch.sandbox.bubblewrap import SandboxUnavailableError
 from tests.repo.test_user_repository import contents
 from tests.support.repository import Repository
 from tests.support.shop import AFTER, BEFORE, DIVISION
@@ -111,6 +113,38 @@ def test_in_a_sparse_checkout_absent_files_are_no_deletions_and_edits_count(cli,
     before = contents(checkout.folder / ".git")
     assert outcome(cli(*REVIEW)) == ("STABLE", {*AFTER, "lib/part1.py", "shop/new.py"})
     assert contents(checkout.folder / ".git") == before
+
+
+def test_an_edit_outside_the_sparse_patterns_counts_with_an_older_git_too(cli, clone, monkeypatch):
+    checkout = clone()
+    checkout.git("sparse-checkout", "set", "--cone", "lib")
+    # With this, a newer git passes over such files as one before 2.36 does.
+    checkout.git("config", "sparse.expectFilesOutsideOfPatterns", "true")
+    monkeypatch.setattr(worktree, "_UNSKIPS_SINCE", (99,))
+    checkout.write({"shop/tax.py": BEFORE["shop/tax.py"]})
+    before = contents(checkout.folder / ".git")
+    assert outcome(cli(*REVIEW)) == ("STABLE", set(AFTER))
+    assert contents(checkout.folder / ".git") == before
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "confined"),
+    [
+        ("merge", "refs/pull/7/head", True),
+        ("remote", "git@github.example:stranger/shop.git", True),
+        ("remote", "origin", False),
+    ],
+)
+def test_the_tests_of_a_pull_request_that_is_checked_out_run_only_in_the_sandbox(
+    cli, clone, monkeypatch, key, value, confined
+):
+    def unavailable(*_):
+        raise SandboxUnavailableError("There is none.", "Install it.")
+
+    monkeypatch.setattr(executors, "Sandbox", unavailable)
+    clone().git("config", f"branch.feature.{key}", value)
+    assert ("only in the sandbox" in cli(*REVIEW).json["gates"]["regression"]["reason"]) == confined
+    assert outcome(cli(*REVIEW, "--no-sandbox")) == REVIEWED
 
 
 def test_a_nested_repository_with_no_commit_is_named_and_left_out(cli, clone):

@@ -1,7 +1,7 @@
 """Turns uncommitted work into a tree, leaving the user's index and files alone."""
 
 import os
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from autoresearch.repo.git import Git
 from autoresearch.repo.git_version import git_version
@@ -10,7 +10,7 @@ from autoresearch.repo.left_out import LeftOut
 from autoresearch.repo.tree import REGULAR_MODES, Tree
 from autoresearch.repo.untracked import may_leave
 
-_ADDS_SPARSE_SINCE = (2, 34)
+_ADDS_SPARSE_SINCE, _UNSKIPS_SINCE = (2, 34), (2, 36)
 
 
 def _moved(git: Git, deleted: bytes, names: Collection[bytes]) -> set[bytes]:
@@ -29,6 +29,16 @@ def _moved(git: Git, deleted: bytes, names: Collection[bytes]) -> set[bytes]:
     }
 
 
+def _unskip_present(git: Git, run: Callable[..., bytes]) -> None:
+    """Has git look at the files outside a sparse checkout's patterns that are there all the same."""
+    if git.text("config", "--type=bool", "core.sparseCheckout", ok=(0, 1)) == "true":
+        skipped = (entry[2:] for entry in run("ls-files", "-t", "-z").split(b"\0") if entry[:2] == b"S ")
+        present = b"".join(
+            name + b"\0" for name in skipped if os.path.lexists(git.folder / os.fsdecode(name))
+        )
+        run("update-index", "--no-skip-worktree", "-z", "--stdin", stdin=present)
+
+
 def snapshot(git: Git) -> Tree:
     """The tracked files as they stand, and those untracked ones that may leave the work tree.
 
@@ -36,6 +46,8 @@ def snapshot(git: Git) -> Tree:
     """
     with scratch_index(git, git.folder / git.text("rev-parse", "--git-path", "index")) as run:
         # In a sparse checkout, git would pass over an edited file that lies outside the patterns.
+        if git_version() < _UNSKIPS_SINCE:
+            _unskip_present(git, run)
         run("add", "--update", *(["--sparse"] if git_version() >= _ADDS_SPARSE_SINCE else []))
         names = run("ls-files", "--others", "--exclude-standard", "-z").split(b"\0")[:-1]
         left = {name for name in names if name.endswith(b"/") or not may_leave(git.folder, os.fsdecode(name))}

@@ -60,7 +60,7 @@ class Executors:
         return Sandbox(self.whole_env or self.env, self.interrupt)
 
     def choose(self, *, sandbox: bool, foreign: bool = False) -> Executor:
-        """`foreign` code comes from a commit that the user's branch does not contain."""
+        """`foreign` code comes from another branch than the user's, or from a fork's pull request."""
         if self.no_code:
             raise UnavailableError(*self.no_code)
         if sandbox or self.mounts:
@@ -71,7 +71,8 @@ class Executors:
             return self._sandbox
         except SandboxUnavailableError as error:
             raise UnavailableError(
-                "That commit is not on your branch, so its commands run only in the sandbox. "
+                "That commit is not on your branch, or is from a fork's pull request, "
+                "so its commands run only in the sandbox. "
                 f"{error.problem}",
-                f"{error.remedy} If you trust the commit, check it out or add `--no-sandbox`.",
+                f"{error.remedy} If you trust the commit, add `--no-sandbox`.",
             ) from error

@@ -59,15 +59,25 @@ def _has_foreign_commands(target: ReviewTarget) -> bool:
     return not (contains(git, "HEAD", base) or is_on_a_main_branch(git, base))
 
 
+def _is_on_a_pull_request(git: Git) -> bool:
+    """`gh pr checkout` has a fork's branch track the pull request's ref, or the fork's bare address."""
+    if not (branch := git.text("symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1))):
+        return False
+    remote, merge = (git.text("config", f"branch.{branch}.{key}", ok=(0, 1)) for key in ("remote", "merge"))
+    return merge.startswith("refs/pull/") or ":" in remote
+
+
 def _is_foreign(git: Git, head: str | None, commit: str) -> bool:
-    return bool(head) and not contains(git, "HEAD", commit)
+    if head and not contains(git, "HEAD", commit):
+        return True
+    return _is_on_a_pull_request(git) and not (head and is_on_a_main_branch(git, commit))
 
 
 def work_tree_target(git: Git, cache: Path | None) -> ReviewTarget:
     """The repository as it stands, uncommitted work included, with no change."""
     tree = read_work_tree(git)
     target = tree_target(git.commit("HEAD") or "", tree, symbol_index(cache))
-    return replace(target, change=replace(target.change, base=tree.oid))
+    return replace(target, change=replace(target.change, base=tree.oid), foreign=_is_on_a_pull_request(git))
 
 
 def change_target(
@@ -94,7 +104,8 @@ def _staged_target(git: Git, base: str | None, cache: Path | None) -> ReviewTarg
         return change_target(git, base, None, cache, tree)
     start = staged_base(tree)
     about = Change(base=start, head=start, files=())
-    return read_target(about, tree, Tree(git, start), symbol_index(cache), "at HEAD")
+    target = read_target(about, tree, Tree(git, start), symbol_index(cache), "at HEAD")
+    return replace(target, foreign=_is_on_a_pull_request(git))
 
 
 def local_change(
