@@ -228,7 +228,7 @@ NOT_RUN = {
     r"\.ci/run": "It runs these tests.",
     r"\.venv/bin/python docs/generate\.py": "It would rewrite the reference. test_pages.py compares its output.",
     r"docker |cat > config/\.env": "It needs Docker.",
-    r"gh secret set ANTHROPIC_API_KEY$": "It needs GitHub.",
+    r"gh (secret set ANTHROPIC_API_KEY|pr checkout)$": "It needs GitHub.",
     r"(\S+/)?autoresearch serve": "It takes a fixed port, and does not end. tests/server runs it.",
     r"(\S+/)?python -m benchmarks": "It takes minutes, and some need a key or clones.",
     r"\.venv/bin/python docs/picture\.py": "It would rewrite the picture.",
