@@ -26,9 +26,9 @@ from autoresearch.sandbox.screen import LONGEST_SCRIPT, screen
 from autoresearch.sandbox.shell_syntax import parse
 from autoresearch.settings.schema import Settings
 from autoresearch.text import markdown
-from autoresearch.text.formatted import formatted
 from autoresearch.text.globs import globs_of, matches, split_list
 from autoresearch.text.redaction import redact
+from autoresearch.text.safe_markdown import safe_markdown
 from tests.support.parsers import COMMON, PARSERS, printed, questions, results
 
 ODD = ("\r\n", "\t", "\x00", "\ufeff", "\u00a0", "é", "İ", "٣", "9" * 5_000)
@@ -380,7 +380,7 @@ def test_a_diagnostic_counts_once_whatever_precedes_it():
 def test_text_beyond_a_limit_is_named_or_kept_whole():
     long = "@a" * markdown.LONGEST_MARKDOWN
     assert markdown.inline(long) == f"`{long}`"
-    assert markdown.prose(long) == formatted(long) == f"```\n{long}\n```"
+    assert markdown.prose(long) == safe_markdown(long) == f"```\n{long}\n```"
     assert find_command(f"/autoresearch? {long}") is None
     with pytest.raises(UsageError, match="longer than 65,536"):
         find_command(f"/autoresearch reason {long}")

@@ -49,9 +49,9 @@ from autoresearch.sandbox.screen import LONGEST_SCRIPT, screen
 from autoresearch.settings.file import parse_settings
 from autoresearch.settings.typed_yaml import LONGEST_YAML
 from autoresearch.text import markdown, plaintext
-from autoresearch.text.formatted import formatted
 from autoresearch.text.injection import injection_attempt
 from autoresearch.text.redaction import redact
+from autoresearch.text.safe_markdown import safe_markdown
 
 MEGABYTE = 1_000_000
 COMMON = (" ", "\n", "a", "1")
@@ -207,7 +207,7 @@ PARSERS = {
     "Markdown: a line": Parser(markdown.inline, MARKUP, markdown.LONGEST_MARKDOWN),
     "Markdown: prose": Parser(markdown.prose, (*MARKUP, "```\n"), markdown.LONGEST_MARKDOWN),
     "Markdown: a document": Parser(
-        formatted, (*MARKUP, "```\n", "a\n\n", "|a|\n|-|\n"), markdown.LONGEST_MARKDOWN
+        safe_markdown, (*MARKUP, "```\n", "a\n\n", "|a|\n|-|\n"), markdown.LONGEST_MARKDOWN
     ),
     "Markdown: code": Parser(
         lambda text: markdown.code(text, cell=True) + markdown.fenced(text), ("`", "\\|")

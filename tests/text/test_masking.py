@@ -124,7 +124,7 @@ def test_text_is_masked_before_it_is_escaped(write):
 
 
 def test_text_is_masked_before_it_is_cut():
-    assert plaintext.clipped(f"Use {GITHUB.text} here, not there", 24) == f"Use {SECRET} h…"
+    assert plaintext.clip(f"Use {GITHUB.text} here, not there", 24) == f"Use {SECRET} h…"
 
 
 def test_json_stays_json_and_is_otherwise_left_as_it_is():

@@ -24,7 +24,7 @@ from autoresearch.sandbox.executors import Executors
 from autoresearch.text.fitting import dwindling, first_that_fits
 from autoresearch.text.masking import hide, mask_json
 from autoresearch.text.packing import pack
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.plausibility import could_be_password, reads_as_name
 
 # The ship job gets all outputs in one environment variable, and keeps them in the summary comment.
@@ -69,7 +69,7 @@ def _abridged(report: StabilityReport, most: int) -> StabilityReport:
     return report.with_fewer_new_tests(min(most, _MOST_NEW_TESTS)).but(
         changed_expectations=report.changed_expectations[:most],
         tests=tuple(
-            test.but(message=clipped(test.message, 600) if at < 3 else "") for at, test in enumerate(tests)
+            test.but(message=clip(test.message, 600) if at < 3 else "") for at, test in enumerate(tests)
         ),
         left_out=report.left_out[:most],
         dimensions=tuple(dimension.but(breaks=dimension.breaks[:most]) for dimension in report.dimensions),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from autoresearch.settings.schema import Mode
 from autoresearch.text.masking import mask_known, mask_secrets
-from autoresearch.text.plaintext import loggable, spelled_out
+from autoresearch.text.plaintext import escape_controls, loggable
 
 # The runner drops a job summary over 1 MiB whole, and keeps ten annotations of each level from a step.
 SUMMARY_BYTES = 1_000_000
@@ -43,7 +43,7 @@ class Runner:
         self._append("GITHUB_OUTPUT", "".join(entries))
 
     def summarise(self, markdown: str) -> None:
-        self._append("GITHUB_STEP_SUMMARY", spelled_out(mask_secrets(markdown)))
+        self._append("GITHUB_STEP_SUMMARY", escape_controls(mask_secrets(markdown)))
 
     def _append(self, variable: str, text: str) -> None:
         if path := self.env.get(variable):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from autoresearch.cli.flags import valued
+from autoresearch.cli.flags import option
 from autoresearch.errors import UsageError
 
 _MOST_LISTED = 20
@@ -15,8 +15,8 @@ def accept(
     ids: Annotated[
         list[str] | None, typer.Argument(help="The findings' IDs, as an audit shows them.", metavar="[ID]...")
     ] = None,
-    reason: Annotated[str | None, valued("Why the team can live with them. Required.", "TEXT")] = None,
-    until: Annotated[str | None, valued("The last day on which this holds, as YYYY-MM-DD.", "DATE")] = None,
+    reason: Annotated[str | None, option("Why the team can live with them. Required.", "TEXT")] = None,
+    until: Annotated[str | None, option("The last day on which this holds, as YYYY-MM-DD.", "DATE")] = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Accept every finding that the last audit left open.")
     ] = False,

@@ -22,7 +22,7 @@ from autoresearch.cli.flags import (
     OutputDir,
     PlanFolder,
     Sarif,
-    valued,
+    option,
 )
 from autoresearch.commands.catalogue import BARE, CATALOGUE, Flag
 from autoresearch.domain.commands import MODEL_GATES
@@ -38,7 +38,7 @@ _SHARED: dict[str, tuple[Any, object]] = {
     "evals": _switch("evals", "Report on the run's progress, and sum it up."),
     "evals_interval": (
         Annotated[
-            str | None, valued("Like --evals, every N iterations. Default: a third of the limit.", "N")
+            str | None, option("Like --evals, every N iterations. Default: a third of the limit.", "N")
         ],
         None,
     ),
@@ -51,7 +51,7 @@ _GOAL = {
     "format": (AsCommandFormat, CommandFormat.TEXT),
 }
 _STANDALONE = {
-    "base": (Annotated[str | None, valued("Work on your change against this branch.", "REF")], None),
+    "base": (Annotated[str | None, option("Work on your change against this branch.", "REF")], None),
     **_GOAL,
 }
 _MOUNT = {"mount": (Mount, None)}
@@ -75,7 +75,7 @@ def _parameter(command: str, key: str, flag: Flag) -> tuple[Any, object]:
         return _switch(key, flag.help)
     # A flag that is given twice adds a line, as in `--scope a --scope b`. A gate's others take the last.
     repeats = key == "scope" or command not in MODEL_GATES
-    return Annotated[list[str] | None if repeats else str | None, valued(flag.help, flag.value)], None
+    return Annotated[list[str] | None if repeats else str | None, option(flag.help, flag.value)], None
 
 
 def _run(name: str, given: dict[str, Any]) -> int:

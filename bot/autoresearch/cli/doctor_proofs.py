@@ -15,7 +15,7 @@ from autoresearch.review.verify.proof.tripwires import LANGUAGES, can_be_judged
 from autoresearch.sandbox.bubblewrap import CONNECT, Sandbox, SandboxUnavailableError
 from autoresearch.sandbox.commands import Command, Limits
 from autoresearch.sandbox.executors import Executors
-from autoresearch.text.plaintext import clipped, listed
+from autoresearch.text.plaintext import clip, list_names
 from autoresearch.workspace.file_runs import FileRunner
 from autoresearch.workspace.plan import TestPlan
 from autoresearch.workspace.workspace import Workspace
@@ -50,7 +50,7 @@ def _check_machine(sandbox: Sandbox, plan: TestPlan, probes: Iterable[str]) -> C
         for probe in probes:
             room = Path(folder)
             if not (done := sandbox.run(Command(probe, room, room, Limits(seconds=30)))).ok:
-                said = clipped(done.last_words, 200)
+                said = clip(done.last_words, 200)
                 return warning(
                     f"Findings cannot be tested here (`prove`, `debug`): in the sandbox, `{probe}` "
                     f"{done.how}. {said}",
@@ -101,4 +101,6 @@ def check_proofs(tree: Tree, env: Mapping[str, str], start_sandbox: Callable[[],
             "Call the test runner itself in `regression.test`, and have it name each test.",
         )
     names = sorted({language.name for language in filter(None, map(ecosystem_of, alone))})
-    return ok(f"A proof could run here, for {listed(names, len(names))}, one test file at a time. {state}")
+    return ok(
+        f"A proof could run here, for {list_names(names, len(names))}, one test file at a time. {state}"
+    )

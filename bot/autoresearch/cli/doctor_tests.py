@@ -11,7 +11,7 @@ from autoresearch.regression.sources import TestSources
 from autoresearch.repo.configuration import read_settings
 from autoresearch.repo.targets import symbol_index, tree_target
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 from autoresearch.values import unique
 from autoresearch.workspace.plan import make_plan, project_of
 
@@ -26,7 +26,7 @@ def unrun_tests(tree: Tree) -> str:
         paths[0] + (f" and {count(len(paths) - 1, 'more file')} beside it" if paths[1:] else "")
         for paths in projects.values()
     ]
-    return f"No command runs the tests in {listed(named, _MOST_NAMED)}." if named else ""
+    return f"No command runs the tests in {list_names(named, _MOST_NAMED)}." if named else ""
 
 
 def _absent_services(tree: Tree) -> list[str]:
@@ -49,7 +49,9 @@ def check_tests(tree: Tree) -> Checkup:
             unrun, "Add commands to `regression.suites`, or list the files in `regression.allow_not_run`."
         )
     if absent := _absent_services(tree):
-        found = f"The regression job lacks the services of your own workflow: {listed(absent, _MOST_NAMED)}."
+        found = (
+            f"The regression job lacks the services of your own workflow: {list_names(absent, _MOST_NAMED)}."
+        )
         return warning(found, "Copy the services to that job.")
     if not (plan := make_plan(settings, tree)).suites:
         return ok("No tests were found. To name some, set `regression.test`.")

@@ -19,7 +19,7 @@ from autoresearch.cli.flags import (
     OutputDir,
     Sandboxed,
     Sarif,
-    valued,
+    option,
 )
 from autoresearch.domain.commands import chain_of
 
@@ -28,9 +28,9 @@ def review(
     base: Base = None,
     head: Head = None,
     staged: Annotated[bool, typer.Option("--staged", help="Review exactly what is staged.")] = False,
-    pr: Annotated[str | None, valued("Review this pull request instead.", "URL")] = None,
+    pr: Annotated[str | None, option("Review this pull request instead.", "URL")] = None,
     post: Annotated[bool, typer.Option("--post", help="With --pr: post the review.")] = False,
-    gates: Annotated[str | None, valued("The gates to run, with commas. Default: all.", "LIST")] = None,
+    gates: Annotated[str | None, option("The gates to run, with commas. Default: all.", "LIST")] = None,
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Only print the planned calls and cost. Needs no key.")
     ] = False,
@@ -89,7 +89,7 @@ def review(
 
 
 def hook(
-    gates: Annotated[str, valued("The gates to run, with commas.", "LIST")] = "predict,security",
+    gates: Annotated[str, option("The gates to run, with commas.", "LIST")] = "predict,security",
     no_model: NoModel = False,
     depth: Depth = None,
     fail_on: FailOn = None,
@@ -103,8 +103,8 @@ def hook(
 def regression(
     base: Base = None,
     head: Head = None,
-    setup: Annotated[str | None, valued("Prepares a fresh checkout.", "COMMAND")] = None,
-    test: Annotated[str | None, valued("Runs the tests, writing JUnit XML to {report}.", "COMMAND")] = None,
+    setup: Annotated[str | None, option("Prepares a fresh checkout.", "COMMAND")] = None,
+    test: Annotated[str | None, option("Runs the tests, writing JUnit XML to {report}.", "COMMAND")] = None,
     reruns: Annotated[
         int | None, typer.Option(min=1, help="Reruns of a newly failing test. Default: 5.")
     ] = None,
@@ -118,11 +118,11 @@ def regression(
         bool, typer.Option("--full", help="Run the base even if its results are cached.")
     ] = False,
     base_reports: Annotated[
-        Path | None, valued("Run no suite: take the base's JUnit reports from here.", "DIR")
+        Path | None, option("Run no suite: take the base's JUnit reports from here.", "DIR")
     ] = None,
-    head_reports: Annotated[Path | None, valued("Take the change's JUnit reports from here.", "DIR")] = None,
+    head_reports: Annotated[Path | None, option("Take the change's JUnit reports from here.", "DIR")] = None,
     rerun: Annotated[
-        str | None, valued("With reports: reruns new failures, writing to {report}.", "COMMAND")
+        str | None, option("With reports: reruns new failures, writing to {report}.", "COMMAND")
     ] = None,
     sandbox: Sandboxed = False,
     chain: ChainTo = None,
@@ -168,7 +168,7 @@ def ship(
         bool, typer.Option("--auto-rollback", help="With --deploy: approve the rollback too, for a failure.")
     ] = False,
     approve: Annotated[
-        str | None, valued("With --deploy: approve this commit, by its hash.", "COMMIT")
+        str | None, option("With --deploy: approve this commit, by its hash.", "COMMIT")
     ] = None,
     base: Base = None,
     head: Head = None,

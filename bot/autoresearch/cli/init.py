@@ -34,7 +34,7 @@ from autoresearch.repo.worktree import snapshot
 from autoresearch.sandbox.screen import screen
 from autoresearch.settings.file import SETTINGS_PATHS
 from autoresearch.settings.schema import Settings
-from autoresearch.text.plaintext import listed, loggable, one_line
+from autoresearch.text.plaintext import list_names, loggable, one_line
 from autoresearch.values import unique
 from autoresearch.workspace.plan import project_of
 
@@ -204,7 +204,7 @@ def run_init(*, force: bool, action: str | None, run: bool = True) -> int:
         steps += [*_workflow_steps(source), _host_step(server, runner)]
         if needs.left:
             steps.append(
-                f"Your own workflow also gives its tests {listed(unique(needs.left), 10)}, which could "
+                f"Your own workflow also gives its tests {list_names(unique(needs.left), 10)}, which could "
                 "not be copied. Add what they need to the regression job, but no secret."
             )
     if _write(root, settings, settings_text(tried, proposed) + prove, force):

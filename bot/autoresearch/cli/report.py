@@ -20,7 +20,7 @@ from autoresearch.github.outcomes import OutcomeReader
 from autoresearch.repo.user_repository import NoRepositoryError, UserRepository
 from autoresearch.reports.track_record.document import FILE_NAME
 from autoresearch.state.track_record import TrackRecordFile
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 
 _ACTION = "github-actions[bot]"
 _REPOSITORY = re.compile(r"[\w-][\w.-]*/(?!\.+$)[\w.-]+", re.ASCII)
@@ -89,7 +89,7 @@ def _left_out(reader: OutcomeReader) -> Iterator[str]:
     }
     for kind, numbers in kinds.items():
         if numbers:
-            named = listed([f"#{number}" for number in numbers], 5)
+            named = list_names([f"#{number}" for number in numbers], 5)
             yield f"Not counted: {count(len(numbers), 'pull request')} {kind} ({named})."
     if not reader.knows_maintainers:
         yield "This token may not ask who is a maintainer, so votes and resolved threads do not count."

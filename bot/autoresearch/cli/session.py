@@ -37,7 +37,7 @@ from autoresearch.repo.pruning import prune_daily
 from autoresearch.reports.wording import spending
 from autoresearch.sandbox.executors import Executors
 from autoresearch.sandbox.user_data import data_mount
-from autoresearch.text.plaintext import listed, loggable, one_line
+from autoresearch.text.plaintext import list_names, loggable, one_line
 
 _MOST_NAMED = 30
 
@@ -194,7 +194,7 @@ class Session:
             self.say(note)
         proposal, target = chain.proposal, chain.steps[0].target
         if target and target.left_out and isinstance(chain.steps[0].done, CommandRun):
-            self.say(f"Left out: {listed(target.left_out, _MOST_NAMED)} ({left_out.REASON})")
+            self.say(f"Left out: {list_names(target.left_out, _MOST_NAMED)} ({left_out.REASON})")
         # First, so that the commits are safe even if no report can be written.
         branch = journal.keep_steps(chain.steps, proposal)
         if proposal and target:

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from autoresearch.cli.flags import ActionJob, valued
+from autoresearch.cli.flags import ActionJob, option
 from autoresearch.errors import UsageError
 
 
 def init(
     action: Annotated[
         str | None,
-        valued("The repository and commit that the workflows take the Action from.", "OWNER/REPO@REF"),
+        option("The repository and commit that the workflows take the Action from.", "OWNER/REPO@REF"),
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite files that exist.")] = False,
     no_run: Annotated[
@@ -65,7 +65,7 @@ def serve(
     host: Annotated[str, typer.Option(help="The address to listen on.", metavar="H")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.", metavar="P")] = 8080,
     setup: Annotated[
-        str | None, valued("With no credentials yet, create the App for this address.", "PUBLIC_URL")
+        str | None, option("With no credentials yet, create the App for this address.", "PUBLIC_URL")
     ] = None,
 ) -> None:
     """Run the GitHub App: POST /webhook, GET /healthz, GET /metrics."""
@@ -82,7 +82,7 @@ def mcp(
         bool, typer.Option("--no-sandbox", help="Run your work tree's tests with your own rights.")
     ] = False,
     app: Annotated[
-        str | None, valued("The name of your GitHub App, if that reviews pull requests.", "SLUG")
+        str | None, option("The name of your GitHub App, if that reviews pull requests.", "SLUG")
     ] = None,
 ) -> None:
     """Serve reviews, regression and a pull request's findings to a coding agent, over stdio."""

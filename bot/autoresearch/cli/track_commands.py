@@ -14,7 +14,7 @@ from autoresearch.cli.flags import (
     OutputDir,
     PageFormat,
     Sandboxed,
-    valued,
+    option,
 )
 
 MOST_CHANGES = 10_000
@@ -24,8 +24,8 @@ def backtest(
     last: Annotated[
         int, typer.Option(min=1, max=MOST_CHANGES, metavar="N", help="How many changes to review.")
     ] = 30,
-    branch: Annotated[str | None, valued("Where they were merged. Default: your branch.", "REF")] = None,
-    gates: Annotated[str | None, valued("The gates to run, with commas. Default: all.", "LIST")] = None,
+    branch: Annotated[str | None, option("Where they were merged. Default: your branch.", "REF")] = None,
+    gates: Annotated[str | None, option("The gates to run, with commas. Default: all.", "LIST")] = None,
     no_model: NoModel = False,
     max_cost: Annotated[
         float, typer.Option(min=0, metavar="DOLLARS", help="The most that this run may spend in all.")
@@ -56,11 +56,11 @@ def report(
     backtest: Annotated[
         Path | None, typer.Argument(help="A backtest's folder or JSON. Default: read pull requests.")
     ] = None,
-    repo: Annotated[str | None, valued("The repository. Default: that of `origin`.", "OWNER/REPO")] = None,
-    since: Annotated[str | None, valued("The first day, as 2026-01-31 or 7d. Default: 30d.", "DAY")] = None,
-    until: Annotated[str | None, valued("The last day. Default: today.", "DAY")] = None,
+    repo: Annotated[str | None, option("The repository. Default: that of `origin`.", "OWNER/REPO")] = None,
+    since: Annotated[str | None, option("The first day, as 2026-01-31 or 7d. Default: 30d.", "DAY")] = None,
+    until: Annotated[str | None, option("The last day. Default: today.", "DAY")] = None,
     account: Annotated[
-        list[str] | None, valued("Your App's account, such as 'my-app[bot]'.", "LOGIN")
+        list[str] | None, option("Your App's account, such as 'my-app[bot]'.", "LOGIN")
     ] = None,
     app: Annotated[bool, typer.Option("--app", help="Read the App's database, and not GitHub.")] = False,
     format: AsPageFormat = PageFormat.TEXT,

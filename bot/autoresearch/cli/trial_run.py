@@ -16,7 +16,7 @@ from autoresearch.repo.targets import symbol_index
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.executors import Executors
 from autoresearch.settings.schema import Settings
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 from autoresearch.workspace.plan import TestPlan, command_of
 from autoresearch.workspace.scripts import failure
 from autoresearch.workspace.suite import WHOLE, Suite
@@ -44,7 +44,7 @@ def _outcome(workspace: Workspace, suite: SuiteCommands) -> TriedSuite:
         if done := checkout.set_up():
             return TriedSuite(suite, failure("Its set-up", done), failed=True)
         return TriedSuite(
-            suite, f"Its set-up works. Its tests need {listed(services, 5)}, and were not run here."
+            suite, f"Its set-up works. Its tests need {list_names(services, 5)}, and were not run here."
         )
     run = Suite(checkout, command_of(suite)).run()
     if cause := why_unusable(run):

@@ -10,7 +10,7 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
 from autoresearch.review.context.excerpts import changed_lines, heading, number_line
 from autoresearch.review.context.tools import repository_tools
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.templates import Templates
 from autoresearch.values import Value
 
@@ -29,14 +29,16 @@ def prefix_with_tools(system: str, context: str, answer: type[A], target: Review
     return Prefix(system, context, answer, repository_tools(target), f"{target.base.oid}..{target.head.oid}")
 
 
-def shown(text: str) -> str:
+def clip_for_prompt(text: str) -> str:
     """Others' text, for a prompt."""
-    return clipped(text, _TEXT_CHARACTERS)
+    return clip(text, _TEXT_CHARACTERS)
 
 
 def sections(given: Mapping[str, str]) -> str:
     """Others' texts under our titles. Those that are empty are left out."""
-    return PROMPTS.render("sections.md.j2", given={title: shown(text) for title, text in given.items()})
+    return PROMPTS.render(
+        "sections.md.j2", given={title: clip_for_prompt(text) for title, text in given.items()}
+    )
 
 
 def file_names(files: Iterable[str]) -> str:
@@ -58,7 +60,7 @@ def file_diff(target: ReviewTarget, file: FileChange) -> str:
     return "\n".join([heading(file), *(changed_lines(target, file) if file.reviewable else ())])
 
 
-def within(characters: int, pieces: Iterable[str]) -> str:
+def join_within(characters: int, pieces: Iterable[str]) -> str:
     """In order, each distinct piece that still fits."""
     chosen: dict[str, None] = {}
     for piece in pieces:

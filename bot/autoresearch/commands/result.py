@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from autoresearch.domain.results import EXIT_FAIL, EXIT_INCOMPLETE, EXIT_PASS, Result
 from autoresearch.state.handoff import Handoff
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.redaction import redact
 
 
@@ -56,4 +56,4 @@ class CommandResult:
 
 
 def redacted_line(text: str, length: int) -> str:
-    return clipped(one_line(redact(text)), length)
+    return clip(one_line(redact(text)), length)

@@ -14,6 +14,7 @@ from autoresearch.progress import say
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Completed
 from autoresearch.sandbox.executors import Unconfined
+from autoresearch.text.fitting import cut_middle
 from autoresearch.text.masking import mask_secrets
 from autoresearch.text.plaintext import one_line, printable
 from autoresearch.workspace.checkout import Checkout, StoppedError
@@ -30,17 +31,13 @@ class RunScript(BaseModel):
     script: str = Field(min_length=1, max_length=_SCRIPT_CHARACTERS)
 
 
-def _ends(text: str, length: int) -> str:
-    return text if len(text) <= 2 * length else f"{text[:length]}\n(the middle is left out)\n{text[-length:]}"
-
-
 def _excerpt(text: str) -> str:
     """A profile's point is at its start, and a traceback's at its end.
 
     Far more is masked than is shown, so that no secret is cut in two.
     """
-    masked = printable(mask_secrets(_ends(text, _MASKED_CHARACTERS)))
-    return textwrap.indent(_ends(masked.strip("\n"), _END_CHARACTERS), "> ", lambda _: True)
+    masked = printable(mask_secrets(cut_middle(text, _MASKED_CHARACTERS)))
+    return textwrap.indent(cut_middle(masked.strip("\n"), _END_CHARACTERS), "> ", lambda _: True)
 
 
 def _describe(what: str, done: Completed, checkout: Checkout) -> str:

@@ -14,7 +14,7 @@ from autoresearch.reports.annotations import annotations
 from autoresearch.reports.markdown import breakdown, summary
 from autoresearch.reports.wording import in_mode
 from autoresearch.settings.schema import Mode
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.values import digest
 
 # One request takes 50, and a further one that is repeated would append its annotations twice.
@@ -99,7 +99,7 @@ class _Slot:
             "head_sha": self.pull.head,
             "external_id": identity,
             "conclusion": conclusion,
-            "output": {"title": clipped(title, 200), "summary": text, "annotations": marks},
+            "output": {"title": clip(title, 200), "summary": text, "annotations": marks},
             "details_url": self.pull.url,
         }
         self.api.write("POST", f"{address.root}/check-runs", run, landed=written)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from autoresearch.errors import UnavailableError
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 
 CHECK_ADDRESS = "Check GITHUB_API_URL, and any proxy on the way."
 _REMEDIES = {
@@ -64,7 +64,7 @@ class RateLimitError(GitHubError):
 def _message(answer: Any) -> str:
     data = answer if isinstance(answer, dict) else {}
     details = [item if isinstance(item, str) else item.get("message", "") for item in data.get("errors", [])]
-    return clipped(one_line(" ".join([str(data.get("message", "")), *details])), 200).rstrip(".")
+    return clip(one_line(" ".join([str(data.get("message", "")), *details])), 200).rstrip(".")
 
 
 def _asked_wait(headers: Mapping[str, str]) -> float:

@@ -13,7 +13,7 @@ from autoresearch.github.pulls import PullAddress
 from autoresearch.github.replies import may_write
 from autoresearch.github.stored_state import read_review_state
 from autoresearch.state.record import NewerRecordError
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.redaction import redact_and_clip
 
 _QUERY = read_query("fates")
@@ -100,7 +100,7 @@ def _past_pull(node: Any, is_maintainer: Callable[[str], bool]) -> PastPull:
                     pull=node["number"],
                     fingerprint=finding.fingerprint,
                     title=finding.title,
-                    description=clipped(finding.description, _SHORT),
+                    description=clip(finding.description, _SHORT),
                     path=finding.place.path,
                     fate=fate,
                     by=by,

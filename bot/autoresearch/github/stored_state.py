@@ -5,7 +5,7 @@ from autoresearch.github.conversation import Conversation
 from autoresearch.github.markers import decode
 from autoresearch.github.state_parts import whole_payload
 from autoresearch.state.review import ReviewState
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 
 # GitHub refuses a comment over 65,536 characters, and a check run's summary over 65,535 bytes.
 BODY_BYTES = 65_000
@@ -33,8 +33,8 @@ def _shrunk(finding: Finding, copy: Finding | None) -> Finding:
     if copy:
         return finding.but(description="", recommendation="")
     return finding.but(
-        description=clipped(finding.description, _SHORT),
-        recommendation=clipped(finding.recommendation, _SHORT),
+        description=clip(finding.description, _SHORT),
+        recommendation=clip(finding.recommendation, _SHORT),
     )
 
 

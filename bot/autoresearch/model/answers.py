@@ -25,7 +25,7 @@ def parse_answer(text: str, shape: type[A], question: Question[A]) -> A:
     return answer
 
 
-def redacted(answer: A) -> A:
+def redact_answer(answer: A) -> A:
     """Done on receipt, so that what is judged and counted is the text that will be shown."""
 
     def clean(value: object) -> object:

@@ -21,7 +21,7 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.settings.schema import Settings
 from autoresearch.settings.sharing import differing
 from autoresearch.state.review import ReviewState
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.redaction import redact
 
 # A reply that gets no answer has no comment of ours to hold its cost.
@@ -79,7 +79,7 @@ def load_pull(
             notes.append(f"The arguments that a comment gave to {gate} no longer apply: {lock}")
             continue
         target = grammar(gate)(values).apply(target)
-        listed = clipped(redact(one_line("; ".join(f"{key}: {value}" for key, value in values.items()))), 300)
+        listed = clip(redact(one_line("; ".join(f"{key}: {value}" for key, value in values.items()))), 300)
         notes.append(
             f"As a command asked, {gate} runs with {listed}. To reset that, comment `/autoresearch {gate}` "
             "with no arguments."

@@ -13,7 +13,7 @@ from autoresearch.review.tracking.status import reinstate, reopen
 from autoresearch.settings.people import roles_among, teams_among
 from autoresearch.settings.schema import Settings
 from autoresearch.state.review import ReviewState
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 from autoresearch.values import digest
 
 _MOST_NAMED = 10
@@ -59,7 +59,7 @@ class Rights:
             if member := is_in_team(self.api, team, login):
                 return ""
             hidden += [team] if member is None else []
-        named = listed([f"`{name}`" for name in people], _MOST_NAMED) if people else "nobody"
+        named = list_names([f"`{name}`" for name in people], _MOST_NAMED) if people else "nobody"
         if hidden:
             return (
                 f"`{key}` names {named}, and this token cannot read `{hidden[0]}`, "

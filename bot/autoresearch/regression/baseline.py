@@ -17,7 +17,7 @@ from autoresearch.regression.edits import TestEdits
 from autoresearch.regression.stored_baseline import StoredBaseline, key_of
 from autoresearch.regression.trials import Trial
 from autoresearch.text.masking import mask_secrets
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.redaction import redact
 from autoresearch.values import digest
 from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun
@@ -93,7 +93,7 @@ class NoBaselineError(UnavailableError):
 
 def last_words(run: SuiteRun) -> str:
     failures = [*run.errors, *(run.cases[test] for test in run.failing if test != WHOLE)]
-    said = gist_of(failures[0]) if failures else clipped(redact(run.output.strip().rpartition("\n")[2]), 200)
+    said = gist_of(failures[0]) if failures else clip(redact(run.output.strip().rpartition("\n")[2]), 200)
     return said and f" {'The runner says' if failures else 'Its output ends'}: {said.rstrip('.')}."
 
 
@@ -108,7 +108,7 @@ def gist_of(failure: CaseResult) -> str:
     """The line of its message that names the cause."""
     lines = [line.strip() for line in redact(failure.message).split("\n") if line.strip()]
     named = [line for line in lines if _CAUSE.search(line)]
-    return clipped(named[-1] if named else " ".join(lines[:2]), 200).rstrip(".")
+    return clip(named[-1] if named else " ".join(lines[:2]), 200).rstrip(".")
 
 
 def _stops_early(template: str, run: SuiteRun) -> bool:

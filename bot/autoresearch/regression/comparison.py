@@ -22,7 +22,7 @@ from autoresearch.regression.reruns import (
     measure_reliability,
 )
 from autoresearch.regression.trials import Trial
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import StoppedError
 from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun, changed_test
@@ -187,7 +187,7 @@ class Comparison:
             # One regression settles the verdict, whatever the other suspects would have turned out to be.
             suspects, self._unmeasured = {t: s for t, s in suspects.items() if s.regression}, str(error)
             if not (suspects or self._has_regression):
-                named = listed([redact(case.id) for case in cases], _MOST_LOST_BY_NAME)
+                named = list_names([redact(case.id) for case in cases], _MOST_LOST_BY_NAME)
                 unsettled = (
                     "These tests passed on the base and not on the change, and the reruns did not show "
                     f"why: {named}."

@@ -9,7 +9,7 @@ from autoresearch.ecosystems.results import CaseResult
 from autoresearch.repo.symbols.languages import grammar_of, parse
 from autoresearch.repo.symbols.nodes import ancestors, first_line, last_line
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.redaction import redact
 
 MOST_SHOWN = 3
@@ -18,7 +18,7 @@ _NOISE = re.compile(r"\s*+(?:at \S|$|Use -v|[?] )")
 
 
 def _shortened(lines: list[str]) -> str:
-    kept = [clipped(line.expandtabs(4).rstrip(), _LONGEST_LINE) for line in lines[:_MOST_LINES]]
+    kept = [clip(line.expandtabs(4).rstrip(), _LONGEST_LINE) for line in lines[:_MOST_LINES]]
     return textwrap.dedent("\n".join(kept)) + "\n…" * (len(lines) > _MOST_LINES)
 
 
@@ -46,7 +46,7 @@ def changed_expectations(failures: Iterable[CaseResult], old_tests: Tree) -> lis
         distinct.setdefault((case.at, case.message), case)
     return [
         ChangedExpectation(
-            id=clipped(redact(case.id), 300),
+            id=clip(redact(case.id), 300),
             path=case.at[0] if case.at else case.file,
             line=case.at[1] if case.at else 0,
             expected=_statement(old_tests, *case.at) if case.at else "",

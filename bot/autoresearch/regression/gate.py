@@ -39,7 +39,7 @@ from autoresearch.repo.diff import Change
 from autoresearch.repo.paths import is_within
 from autoresearch.repo.targets import between
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.plan import TestPlan
@@ -59,7 +59,7 @@ def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: b
     if unexplained := [f"{t.id} ({t.evidence})" for t in result.tests if t.shift is TestChange.UNEXPLAINED]:
         yield (
             f"{count(len(unexplained), 'test')} passed on the base and did not on the change, for no reason "
-            f"that we can show: {listed(unexplained, _MOST_NAMED)}. "
+            f"that we can show: {list_names(unexplained, _MOST_NAMED)}. "
             "To turn a test off, skip or delete it in its own definition. If the change is right as it is, "
             "a maintainer can comment `/autoresearch override REASON`."
         )
@@ -72,22 +72,22 @@ def _doubts(workspace: Workspace, edits: TestEdits, result: SuiteDiff, strict: b
         )
     yield from lacking_packages(result.base, result.run, account)
     if account.fated(TestChange.PRE_EXISTING):
-        yield from (f"{why} {_FETCH_IT}" for why in islice(workspace.supply.missing.values(), 1))
+        yield from (f"{why} {_FETCH_IT}" for why in islice(workspace.tree_writer.missing.values(), 1))
 
 
 def _services_wanted(plan: TestPlan) -> Iterator[str]:
     for job in (suite.job for suite in plan.suites[:1] if suite.job):
         if services := needed_services(job):
-            named = listed(services, _MOST_NAMED)
+            named = list_names(services, _MOST_NAMED)
             yield redact(
                 f"{job.job.path} starts {named} for these tests. Add the same services to the regression job."
             )
 
 
-def _check_supply(checkout: Checkout) -> None:
+def _require_changed_files(checkout: Checkout) -> None:
     """Without a submodule or large file that the change touches, the tests would not be run on the change."""
     workspace, _ = checkout.workspace, checkout.room
-    for path, why in workspace.supply.missing.items():
+    for path, why in workspace.tree_writer.missing.items():
         if path in workspace.target.change.by_path:
             raise UnavailableError(why, _FETCH_IT)
 
@@ -117,7 +117,7 @@ def measure_stability(
         for before, after in pairs:
             known = len(problems)
             try:
-                _check_supply(after.checkout)
+                _require_changed_files(after.checkout)
                 baseline = Baseline(before, BaseCache(cache, before, stored))
                 candidate = Suite(after.checkout, after.template, baseline.run)
                 compared.append(Comparison(baseline, candidate, edits).compare())
@@ -126,7 +126,7 @@ def measure_stability(
                     *unbuilt_extensions(after.checkout),
                 ]
             except UnavailableError as error:
-                missing = [why for why in workspace.supply.missing.values() if why not in str(error)]
+                missing = [why for why in workspace.tree_writer.missing.values() if why not in str(error)]
                 cause = f"For {command_name(after.template)}: {error}" if several else str(error)
                 problems += [cause, *missing[:1]]
             if len(problems) > known:
@@ -178,16 +178,18 @@ def _notes(workspace: Workspace, spared: Collection[str]) -> Iterator[str]:
         result = "the queue's group" if target.base_branch.queued else "the result of merging"
         yield redact(f"Compared `{target.base_branch.name}` at {target.change.base[:7]} with {result}.")
     if spared:
-        folders = listed([f"`{folder}`" for folder in sorted(spared)], _MOST_NAMED)
+        folders = list_names([f"`{folder}`" for folder in sorted(spared)], _MOST_NAMED)
         yield redact(
             f"The tests in {folders} were not run: no file there has changed, or names a project that has."
         )
-    yield from islice(workspace.supply.missing.values(), _MOST_NAMED)
+    yield from islice(workspace.tree_writer.missing.values(), _MOST_NAMED)
 
 
 def _lacking(results: Sequence[SuiteDiff]) -> Iterator[str]:
     if names := [name for result in results for name in result.run.lacking]:
-        yield redact(f"The tests ran without {listed(names, 2 * _MOST_NAMED)}, which could not be installed.")
+        yield redact(
+            f"The tests ran without {list_names(names, 2 * _MOST_NAMED)}, which could not be installed."
+        )
 
 
 def gate_result(report: StabilityReport) -> GateResult:

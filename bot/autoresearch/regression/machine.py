@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from autoresearch.folders import scratch_folder
 from autoresearch.parallel import in_parallel
 from autoresearch.sandbox.environment import inherited_variables, search_path
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 
 # By the endings of the files that need them.
 _TOOLCHAINS = {
@@ -49,7 +49,7 @@ def describe_machine(paths: Collection[str], env: Mapping[str, str]) -> dict[str
             )
         except (OSError, subprocess.TimeoutExpired):
             return "unknown"
-        return clipped(one_line((done.stdout or done.stderr).decode(errors="replace")), 100)
+        return clip(one_line((done.stdout or done.stderr).decode(errors="replace")), 100)
 
     # In a checkout, a file could choose the toolchain.
     with scratch_folder() as empty:

@@ -22,7 +22,7 @@ from autoresearch.repo.symbols.outline import outline_of
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
 from autoresearch.text import globs
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.plan import TestPlan, names_tests, project_of
 
@@ -177,6 +177,6 @@ def unrun_suites(target: ReviewTarget, plan: TestPlan, sources: TestSources, sil
             return ""
         remedy = "They need a browser and the running application. Set `regression.e2e`"
     return redact(
-        f"{cause} runs the tests in {listed(files, _MOST_NAMED)}. {remedy} to "
+        f"{cause} runs the tests in {list_names(files, _MOST_NAMED)}. {remedy} to "
         "run them, list them in `regression.allow_not_run`, or take `regression` out of `gates`."
     )

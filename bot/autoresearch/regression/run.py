@@ -12,7 +12,7 @@ from autoresearch.regression.stored_baseline import StoredBaseline
 from autoresearch.repo.merging import as_merged, fetch_tags
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.sandbox.executors import Executors
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.plan import TestPlan, detected_suites, is_configured
 from autoresearch.workspace.scripts import command_name
@@ -71,7 +71,7 @@ def _check(workspace: Workspace, script: str) -> Check:
         return Check(command_name(script), Level.NOT_RUN, str(error))
     if done.ok:
         return Check(command_name(script), Level.OK)
-    last_line = clipped(redact(done.last_words.rpartition("\n")[2]), 200)
+    last_line = clip(redact(done.last_words.rpartition("\n")[2]), 200)
     return Check(command_name(script), Level.BLOCKER, f"It {done.how}. {last_line}")
 
 

@@ -10,7 +10,7 @@ from autoresearch.regression.baseline import gist_of
 from autoresearch.regression.not_run import imports_from, is_allowed
 from autoresearch.regression.sources import TestSources
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.plan import project_of
@@ -36,7 +36,7 @@ def broken_set_up(target: ReviewTarget, sources: TestSources, entries: Sequence[
     touched = "" if total > FEW else imports_from(target.base, paths, changed)
     if total <= FEW and not touched:
         return ""
-    names = listed(list(dict.fromkeys(paths or (entry.key for entry in entries))), _MOST_NAMED)
+    names = list_names(list(dict.fromkeys(paths or (entry.key for entry in entries))), _MOST_NAMED)
     causes = list(dict.fromkeys(gist_of(entry.case) for entry in entries))[:_MOST_NAMED]
     touched = touched and f", and the change touches `{touched}`"
     return redact(
@@ -51,13 +51,13 @@ def lacking_packages(base: SuiteRun, run: SuiteRun, account: Account) -> Iterato
     remedy = "Check that the package index has them, or install them in `regression.setup`."
     if changed := sorted(set(base.lacking) ^ set(run.lacking)):
         yield redact(
-            f"The change could not be tested with its own packages: {listed(changed, _MOST_NAMED)} could not "
-            f"be installed, so the base and the change ran with different packages. {remedy}"
+            f"The change could not be tested with its own packages: {list_names(changed, _MOST_NAMED)} "
+            f"could not be installed, so the base and the change ran with different packages. {remedy}"
         )
     elif run.lacking and account.fated(TestChange.PRE_EXISTING, TestChange.COULD_NOT_RUN):
         yield redact(
             "Some tests fail on both sides, and may need packages that could not be installed: "
-            f"{listed(run.lacking, _MOST_NAMED)}. {remedy}"
+            f"{list_names(run.lacking, _MOST_NAMED)}. {remedy}"
         )
 
 
@@ -69,7 +69,7 @@ def unbuilt_extensions(checkout: Checkout) -> Iterator[str]:
     for suite in () if plan.settings.setup else suites:
         if files := unbuilt_sources(project_of(checkout.files).at(suite.folder), changed, checkout.tree):
             yield redact(
-                f"The change touches {listed(files, _MOST_NAMED)}, which `setup` did not compile, so no test "
-                "ran that code. Install a compiler and Python's headers, build it in `regression.setup`, or "
-                "list it in `regression.allow_not_run`."
+                f"The change touches {list_names(files, _MOST_NAMED)}, which `setup` did not compile, "
+                "so no test ran that code. Install a compiler and Python's headers, build it in "
+                "`regression.setup`, or list it in `regression.allow_not_run`."
             )

@@ -10,7 +10,7 @@ from autoresearch.repo.worktree import empty_tree
 from autoresearch.text.credentials import real_credentials
 from autoresearch.text.decoding import is_utf_16
 from autoresearch.text.masking import mask_credentials, mask_secrets
-from autoresearch.text.plaintext import listed, one_line
+from autoresearch.text.plaintext import list_names, one_line
 
 _UNCOMMITTED = "Uncommitted work"
 IDENTITY = {
@@ -59,7 +59,7 @@ def _commit(tree: Tree, parent: str, message: str) -> str:
     if masked := _masked_blobs(before, tree):
         oid = tree_with(git, oid, masked)
     if paths := sorted(path for path, _ in masked.items() - before.blobs.items()):
-        message = f"{message.rstrip()}\n\nCredentials are masked in {listed(paths, _MOST_NAMED)}.\n"
+        message = f"{message.rstrip()}\n\nCredentials are masked in {list_names(paths, _MOST_NAMED)}.\n"
     arguments = ("commit-tree", "--no-gpg-sign", *(("-p", parent) if parent else ()), f"{oid}^{{tree}}")
     text = mask_secrets(message).encode(errors="replace")
     commit = git.run(*arguments, stdin=text, env=IDENTITY).decode().strip()
@@ -82,7 +82,7 @@ def commit_of(tree: Tree, head: str) -> str:
     if head and ours == theirs:
         return head
     paths = tree.changed_paths(before)
-    return _commit(tree, head, f"{_UNCOMMITTED}\n\nIt holds {listed(paths, _MOST_NAMED)}.\n")
+    return _commit(tree, head, f"{_UNCOMMITTED}\n\nIt holds {list_names(paths, _MOST_NAMED)}.\n")
 
 
 def uncommitted_in(git: Git, commit: str) -> str:

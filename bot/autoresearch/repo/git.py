@@ -15,7 +15,7 @@ from typing import IO, NamedTuple, Self, TypeVar
 from autoresearch.domain.git_variables import without_repository
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.git_version import git_version
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 
 T = TypeVar("T")
 MAX_FILE_BYTES = 2_000_000
@@ -62,7 +62,7 @@ def hash_name(oid: str) -> str:
 
 def _failure(said: str) -> GitError:
     error = GitError(
-        f"git failed: {clipped(one_line(said), 400).rstrip('.')}.", "Fix that, and run the command again."
+        f"git failed: {clip(one_line(said), 400).rstrip('.')}.", "Fix that, and run the command again."
     )
     error.said = said
     return error

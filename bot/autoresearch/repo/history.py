@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from autoresearch.errors import UsageError
 from autoresearch.repo.git import Git, GitError
 from autoresearch.repo.remote import Remote
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 
 _DEEPENINGS = ("--deepen=50", "--deepen=1000", "--unshallow")
 _USUAL_BRANCHES = ("main", "master", "trunk", "develop")
@@ -57,7 +57,8 @@ def required_commit(git: Git, ref: str) -> str:
     is_exact = re.fullmatch(r"HEAD|refs/.*|[0-9a-f]{40,64}", name)
     if not is_exact and len(set((meanings := _meanings(git, name)).values())) > 1:
         raise UsageError(
-            f"The name `{name}` is ambiguous: {listed(list(meanings), _MOST_NAMED)} are different commits.",
+            f"The name `{name}` is ambiguous: {list_names(list(meanings), _MOST_NAMED)} "
+            "are different commits.",
             "Give the full name of the one that you mean.",
         )
     if commit := git.commit(ref):

@@ -13,7 +13,7 @@ from autoresearch.repo.index import scratch_index
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.targets import between
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 from autoresearch.values import digest
 
 _MERGE_TREE_SINCE = (2, 38)
@@ -55,7 +55,7 @@ def merge(git: Git, base: str, head: str, branch: str) -> str:
     how = _merge_in_memory if git_version() >= _MERGE_TREE_SINCE else _merge_on_disk
     tree, conflicts = how(git, base, head)
     if conflicts:
-        paths = listed(list(map(path_from, conflicts)), _MOST_NAMED)
+        paths = list_names(list(map(path_from, conflicts)), _MOST_NAMED)
         raise ConflictError(
             f"The change conflicts with `{branch}` in {paths}.",
             f"Merge `{branch}` into it, resolve the conflicts, and push.",

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from autoresearch.progress import say
 from autoresearch.repo.git import Git, GitError
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.redaction import redact
 
 T = TypeVar("T")
@@ -138,7 +138,7 @@ class Remote:
 
     def _explained(self, error: GitError) -> GitError:
         name = f"The remote `{re.sub(r'//[^/]*@', '//', self.url)}`"
-        said = clipped(redact(one_line(error.said)), 300).rstrip(".")
+        said = clip(redact(one_line(error.said)), 300).rstrip(".")
         for pattern, problem, remedy in _REFUSALS:
             if re.search(pattern, error.said):
                 return RemoteRefusedError(problem.format(name), remedy)

@@ -9,7 +9,7 @@ from autoresearch.repo.git import Git, path_from
 from autoresearch.repo.index import scratch_index, with_entries
 from autoresearch.repo.tree import Tree
 from autoresearch.repo.worktree import empty_tree
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 
 
 def _index_file(git: Git) -> Path:
@@ -25,7 +25,7 @@ def staged_tree(git: Git) -> Tree:
         if unmerged := run("ls-files", "--unmerged", "-z").split(b"\0")[:-1]:
             paths = sorted({path_from(entry.partition(b"\t")[2]) for entry in unmerged})
             raise UsageError(
-                f"Nothing can be committed while there are conflicts in {listed(paths, 5)}.",
+                f"Nothing can be committed while there are conflicts in {list_names(paths, 5)}.",
                 "Resolve them, and stage the result with `git add`.",
             )
         return Tree(git, run("write-tree", "--missing-ok").decode().strip())

@@ -14,7 +14,7 @@ from autoresearch.repo.tree import Tree
 from autoresearch.repo.worktree import empty_tree
 from autoresearch.settings.file import SETTINGS_AND_COPY
 from autoresearch.text import globs
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 from autoresearch.text.redaction import redact
 
 _FIX_THE_BASE = "A review uses the base's settings, so first merge a change that edits only that file."
@@ -70,7 +70,7 @@ def scoped_target(target: ReviewTarget, scope: tuple[str, ...]) -> ReviewTarget:
     if not target.change.files:
         if left_out := [path for path in tree.left_out.files if globs.matches(scope, path)]:
             raise UsageError(
-                f"The scope holds only untracked files that stay on this machine: {listed(left_out, 5)}.",
+                f"The scope holds only untracked files that stay on this machine: {list_names(left_out, 5)}.",
                 "Use `git add` on those that are to be reviewed.",
             )
         raise UsageError(

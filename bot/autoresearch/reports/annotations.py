@@ -7,7 +7,7 @@ from autoresearch.domain.places import Side
 from autoresearch.domain.results import Review
 from autoresearch.domain.stability import TestChange
 from autoresearch.reports import regression_wording
-from autoresearch.text.plaintext import clipped, one_line, printable
+from autoresearch.text.plaintext import clip, one_line, printable
 
 
 class Annotation(TypedDict):
@@ -35,7 +35,7 @@ def _regressions(review: Review) -> list[Annotation]:
             start_line=test.line or 1,
             end_line=test.line or 1,
             annotation_level="failure",
-            title=clipped(one_line(f"Regression: {test.id}"), 200),
+            title=clip(one_line(f"Regression: {test.id}"), 200),
             message=printable(
                 f"{test.message}\n\nIt {test.evidence}. {regression_wording.first_bad(test)}".strip()
             ),

@@ -14,7 +14,7 @@ from autoresearch.reports.troubleshooting import folded_help
 from autoresearch.settings.schema import Mode
 from autoresearch.text.fitting import cut_to, dwindling, first_that_fits, fits
 from autoresearch.text.markdown import code, inline
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -62,7 +62,7 @@ def under_review(head: str) -> str:
 def breakdown(why: str, mode: Mode = Mode.ENFORCE) -> str:
     waived = "" if mode.blocks else f" {wording.never_blocks(mode)}"
     title = wording.in_mode(mode, Result.INCOMPLETE)
-    return f"## Autoresearch: {title}\n\n{inline(clipped(why, 5000))}{waived}{folded_help(why)}\n"
+    return f"## Autoresearch: {title}\n\n{inline(clip(why, 5000))}{waived}{folded_help(why)}\n"
 
 
 def summary(review: Review, *, limit: int | None = None, repository_url: str = "", pull_url: str = "") -> str:

@@ -1,7 +1,7 @@
 """Phrases about test results that every rendering of a review shares."""
 
 from autoresearch.domain.stability import ChangedTest, NewTest, NewTestCounts, StabilityReport, TestCounts
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 
 
 def first_bad(test: ChangedTest) -> str:
@@ -47,7 +47,7 @@ def stability_notes(report: StabilityReport) -> list[str]:
     idle = ", ".join(dimension.name for dimension in report.dimensions if not dimension.ran)
     notes = [
         *report.notes,
-        f"No command ran these test files: {listed(report.left_out, 10)}." if report.left_out else "",
+        f"No command ran these test files: {list_names(report.left_out, 10)}." if report.left_out else "",
         report.arithmetic and f"Score: {report.arithmetic}; it must reach 95, with no regression.",
         idle and f"Did not run: {idle}.",
         report.blind_spot,

@@ -8,7 +8,7 @@ from autoresearch.reports import answers, wording
 from autoresearch.reports.troubleshooting import folded_help
 from autoresearch.text.fitting import fits
 from autoresearch.text.markdown import fenced, inline
-from autoresearch.text.plaintext import clipped, one_line, printable
+from autoresearch.text.plaintext import clip, one_line, printable
 from autoresearch.text.redaction import redact
 from autoresearch.text.templates import Templates
 
@@ -34,7 +34,7 @@ def understood(task: str, title: str, options: Mapping[str, str]) -> str:
     """With no `task`, the task is the issue that has this `title`."""
 
     def shown(text: str) -> str:
-        return inline(clipped(one_line(redact(text)), _ECHOED_CHARACTERS))
+        return inline(clip(one_line(redact(text)), _ECHOED_CHARACTERS))
 
     given = "; ".join(f"{key.capitalize()}: {shown(value)}" for key, value in options.items())
     asked = shown(task) if task else f"{shown(title)} (the title and description above)"

@@ -11,7 +11,7 @@ from autoresearch.domain.results import Result, Review
 from autoresearch.reports.annotations import Annotation, annotations, lines_in_head
 from autoresearch.reports.json_report import serialise
 from autoresearch.settings.severity import Severity
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.values import digest
 
 _REGRESSION = "regression/test"
@@ -34,9 +34,9 @@ def descriptor(name: str, title: str, about: str, advice: str, level: str, **pro
     # Code scanning takes at most 255 characters for a name, and 1,024 for a description.
     return {
         "id": name,
-        "name": clipped("".join(map(str.capitalize, re.split(r"[\W_]+", name))), 255),
-        "shortDescription": plain_text(clipped(one_line(title), 500)),
-        "fullDescription": plain_text(clipped(one_line(about or title), 500)),
+        "name": clip("".join(map(str.capitalize, re.split(r"[\W_]+", name))), 255),
+        "shortDescription": plain_text(clip(one_line(title), 500)),
+        "fullDescription": plain_text(clip(one_line(about or title), 500)),
         "help": plain_text(advice or about or title),
         "defaultConfiguration": {"level": level},
         "properties": properties,

@@ -16,7 +16,7 @@ from autoresearch.domain.walkthrough import Walkthrough
 from autoresearch.reports import regression_wording, wording
 from autoresearch.reports.troubleshooting import help_lines
 from autoresearch.settings.severity import Severity
-from autoresearch.text.plaintext import clipped, count, listed, loggable, one_line
+from autoresearch.text.plaintext import clip, count, list_names, loggable, one_line
 from autoresearch.text.wrapping import wrapped
 
 _SEVERITY = {
@@ -99,7 +99,7 @@ def _own_tests(report: StabilityReport) -> Iterator[Text]:
         for test in report.new_tests[:_MOST_EXPLAINED]:
             heading, more = regression_wording.on_the_base(test)
             yield _text(f"  {heading}: ", "green" if test.fails_on_base else "yellow") + _text(
-                one_line(f"{test.id} {more and f'({clipped(more, 160)})'}")
+                one_line(f"{test.id} {more and f'({clip(more, 160)})'}")
             )
         if (rest := sum(number for _, number in counts) - _MOST_EXPLAINED) > 0:
             yield _text(f"  And {rest:,} more. See review.json.", "dim")
@@ -169,9 +169,9 @@ def _walkthrough(console: Console, walkthrough: Walkthrough | None) -> Iterator[
     for area in walkthrough.areas:
         yield _text(f"  {area.name}", "cyan")
         for edits in area.edits:
-            yield from _paragraph(console, f"{listed(edits.paths, 8)}: {edits.summary}")
+            yield from _paragraph(console, f"{list_names(edits.paths, 8)}: {edits.summary}")
     if walkthrough.undescribed:
-        yield from _paragraph(console, f"Not described: {listed(walkthrough.undescribed, 20)}", "dim")
+        yield from _paragraph(console, f"Not described: {list_names(walkthrough.undescribed, 20)}", "dim")
     yield Text()
 
 
@@ -229,7 +229,7 @@ def _lines(console: Console, review: Review) -> Iterator[Text]:
         for reason, paths in wording.files_by_reason(review, status).items():
             why = "" if reason in wording.headline(review) else f" ({reason})"
             heading = "Only scanned" if review.scope and reason in _ONLY_SCANNED else words
-            yield _text(f"{heading}: {listed(paths, _MOST_FILES)}{why}", "dim")
+            yield _text(f"{heading}: {list_names(paths, _MOST_FILES)}{why}", "dim")
     yield from (_text(wording.extent(line), "dim" if line.checked else "yellow") for line in review.extent)
     for note in filter(None, (*review.notes, review.unposted)):
         yield _text(f"Note: {note}", "yellow")

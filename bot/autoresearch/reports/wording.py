@@ -10,7 +10,7 @@ from autoresearch.domain.issues import IssueComparison
 from autoresearch.domain.results import NO_TESTS_RAN, FileStatus, GateResult, Result, Review
 from autoresearch.domain.usage import Usage
 from autoresearch.settings.schema import Mode, OnIncomplete
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.plaintext import clip, count
 
 _RUN_AGAIN = "Resolve what is named above, then re-run the checks."
 
@@ -145,7 +145,7 @@ def next_steps(review: Review) -> list[str]:
 
 def why_set_aside(finding: Finding) -> str:
     withdrawn = finding.status is Status.WITHDRAWN
-    return finding.proof.explanation if withdrawn and finding.proof else clipped(finding.verification, 300)
+    return finding.proof.explanation if withdrawn and finding.proof else clip(finding.verification, 300)
 
 
 def check_outcome(result: CheckResult) -> str:

@@ -17,7 +17,7 @@ from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.settings.severity import Severity
 from autoresearch.settings.ship import ChecklistItem
-from autoresearch.text.plaintext import clipped, count, listed
+from autoresearch.text.plaintext import clip, count, list_names
 from autoresearch.text.redaction import redact
 
 _CONFLICT = re.compile(r"^(<{7}|>{7}) \S", re.MULTILINE)
@@ -34,7 +34,7 @@ _NOT_HANDED = (
 
 
 def _named(names: list[str]) -> str:
-    return listed([f"`{name}`" for name in names], _MOST_NAMED)
+    return list_names([f"`{name}`" for name in names], _MOST_NAMED)
 
 
 def _code(target: ReviewTarget) -> list[FileChange]:
@@ -172,7 +172,7 @@ def remarks(
     for change, words in _WORTH_A_WARNING.items():
         changed = report.shifted(change) if report else []
         if tests := [test.id for test in changed if change is not TestChange.FLAKY or test.candidate_only]:
-            named = ", ".join(f"`{clipped(test, 120)}`" for test in tests[:3])
+            named = ", ".join(f"`{clip(test, 120)}`" for test in tests[:3])
             text = f"{words}: {count(len(tests), 'test')}, such as {named}."
             if change is TestChange.NEW_COVERAGE and report and report.turns_red:
                 yield Check("test results", Level.BLOCKER, f"{text} Merging would turn a green suite red.")
@@ -184,5 +184,5 @@ def check_warnings(results: Sequence[CheckResult]) -> Iterator[Check]:
     """The team's own rules that are broken, and do not block."""
     for result in results:
         if result.outcome is CheckOutcome.BROKEN and not result.blocks:
-            rule, where = clipped(result.check.rule, 120), result.standing[0].place
+            rule, where = clip(result.check.rule, 120), result.standing[0].place
             yield Check(CHECKS, Level.WARNING, redact(f"“{rule}” is broken at `{where}`."))

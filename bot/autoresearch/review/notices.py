@@ -13,7 +13,7 @@ from autoresearch.settings.loosening import loosened_keys
 from autoresearch.settings.source import SHARED_PATH
 from autoresearch.state.accepted import AcceptedEntry, read_accepted
 from autoresearch.text.injection import injection_attempt
-from autoresearch.text.plaintext import clipped, count, listed
+from autoresearch.text.plaintext import clip, count, list_names
 from autoresearch.text.redaction import redact
 
 _MOST_FLAGS = 5
@@ -80,8 +80,8 @@ def _edited_acceptances(target: ReviewTarget) -> Iterator[str]:
         yield f"The new file is not valid, and would stop every later audit. {error.problem}"
         return
     if added:
-        names = [f"“{clipped(entry.title, 160)}” in `{entry.path}`" for entry in added]
-        yield f"Once merged, it accepts {count(len(added), 'finding')}: {listed(names, _MOST_FLAGS)}."
+        names = [f"“{clip(entry.title, 160)}” in `{entry.path}`" for entry in added]
+        yield f"Once merged, it accepts {count(len(added), 'finding')}: {list_names(names, _MOST_FLAGS)}."
 
 
 def invalid_settings(target: ReviewTarget) -> str:

@@ -10,7 +10,7 @@ from autoresearch.domain.overrides import Override
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults, overall
 from autoresearch.settings.schema import OnIncomplete
 from autoresearch.settings.severity import Severity
-from autoresearch.text.plaintext import clipped, count, listed
+from autoresearch.text.plaintext import clip, count, list_names
 from autoresearch.text.redaction import redact
 
 _MOST_CAUSES = 3
@@ -129,7 +129,7 @@ def _gate(findings: Sequence[Finding], looked: GateCoverage, threshold: Severity
 
 
 def _rules(results: Sequence[CheckResult]) -> str:
-    return redact(listed([f"“{clipped(result.check.rule, 120)}”" for result in results], _MOST_CAUSES))
+    return redact(list_names([f"“{clip(result.check.rule, 120)}”" for result in results], _MOST_CAUSES))
 
 
 def _checks(results: Sequence[CheckResult], off: str) -> GateResult:

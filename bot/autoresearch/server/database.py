@@ -14,7 +14,7 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_r
 
 from autoresearch.errors import UnavailableError, UsageError
 from autoresearch.server.settings import ServerSettings
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 
 T = TypeVar("T")
 Row = sa.Row[Any]
@@ -40,7 +40,7 @@ def database_url(settings: ServerSettings) -> sa.URL:
 
 
 def describe_error(error: SQLAlchemyError) -> str:
-    return clipped(one_line(str(getattr(error, "orig", None) or error)), 300).rstrip(".")
+    return clip(one_line(str(getattr(error, "orig", None) or error)), 300).rstrip(".")
 
 
 def retry_database(work: Callable[[], T], seconds: float) -> T:

@@ -16,7 +16,7 @@ from autoresearch.server.database import Database, describe_error
 from autoresearch.server.jobs import Job, Task
 from autoresearch.state.outcome import StoredOutcome
 from autoresearch.state.record import NewerRecordError
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 
 log = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def _stored(database: Database, repository: str, start: datetime, end: datetime)
         )
     known = [row.repository for row in database.read("SELECT DISTINCT repository FROM outcomes ORDER BY 1")]
     if repository.lower() not in known:
-        choices = f"Give --repo with one of: {listed(known, 20)}." if known else "Leave out --app."
+        choices = f"Give --repo with one of: {list_names(known, 20)}." if known else "Leave out --app."
         raise UsageError(f"The App has recorded no pull request of {repository}.", choices)
     sql = (
         "SELECT outcome FROM outcomes WHERE moment >= :start AND moment < :end AND repository_id IN"

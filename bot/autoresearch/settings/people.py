@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from autoresearch.settings.sections import Names
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 
 ROLES = ("write", "maintain", "admin")
 """Each includes those after it."""
@@ -22,7 +22,7 @@ def _spelled(name: str) -> str:
         return name
     if not _NAMED.fullmatch(name):
         raise ValueError(
-            f'`{clipped(name, 60)}` is not a role ({", ".join(ROLES)}), a "@login" or an "@org/team"'
+            f'`{clip(name, 60)}` is not a role ({", ".join(ROLES)}), a "@login" or an "@org/team"'
         )
     return f"@{name.removeprefix('@')}"
 

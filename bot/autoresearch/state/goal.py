@@ -111,7 +111,7 @@ class GoalState(Record):
         return json.dumps(data | {"seal": digest(data)}, indent=2) + "\n"
 
 
-def screened(state: GoalState) -> GoalState:
+def check_scripts(state: GoalState) -> GoalState:
     for script in state.scripts:
         if refusal := screen(script):
             raise UsageError(f"A command that decides this goal {refusal}, so it was refused.", _START_AGAIN)
@@ -123,7 +123,7 @@ def read_state(data: bytes) -> GoalState:
     try:
         fields = json.loads(data)
         seal = fields.pop("seal", None)
-        state = screened(GoalState.model_validate(fields))
+        state = check_scripts(GoalState.model_validate(fields))
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, first["loc"]))

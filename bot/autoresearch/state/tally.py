@@ -7,18 +7,18 @@ from pydantic import Field
 from autoresearch.domain.outcomes import Reason, reasons
 from autoresearch.domain.results import Result, Review
 from autoresearch.domain.stability import TestChange
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.values import Value
 
 _MOST_KEPT, _MOST_BLOCKERS, _MOST_TEXT = 20, 200, 300
 
 
 def _latest(names: Iterable[str], most: int = _MOST_KEPT) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(clipped(name, _MOST_TEXT) for name in names))[-most:]
+    return tuple(dict.fromkeys(clip(name, _MOST_TEXT) for name in names))[-most:]
 
 
 def _short(given: Iterable[Reason]) -> tuple[Reason, ...]:
-    return tuple(reason.but(text=clipped(reason.text, _MOST_TEXT)) for reason in given)[:_MOST_KEPT]
+    return tuple(reason.but(text=clip(reason.text, _MOST_TEXT)) for reason in given)[:_MOST_KEPT]
 
 
 class ReviewTally(Value):

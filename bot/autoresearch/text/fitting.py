@@ -21,3 +21,8 @@ def dwindling(size: int) -> Iterator[int]:
         yield size
         size = size * 3 // 4
     yield 0
+
+
+def cut_middle(text: str, length: int) -> str:
+    """Keeps that many characters at each end."""
+    return text if len(text) <= 2 * length else f"{text[:length]}\n(the middle is left out)\n{text[-length:]}"

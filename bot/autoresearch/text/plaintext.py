@@ -15,13 +15,13 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202
 _COMMAND_START = re.compile(r"^([^\S\n]*):(?=:)", re.MULTILINE)
 
 
-def spelled_out(text: str) -> str:
+def escape_controls(text: str) -> str:
     """The text with what a terminal would act on, or a reader would miss, spelled out."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def printable(text: str) -> str:
-    return spelled_out(mask_known(text))
+    return escape_controls(mask_known(text))
 
 
 def one_line(text: str) -> str:
@@ -30,7 +30,7 @@ def one_line(text: str) -> str:
 
 def loggable(text: str) -> str:
     """Text in which an Actions runner finds no workflow command."""
-    return _COMMAND_START.sub(r"\1: ", spelled_out(mask_secrets(text))).replace("##[", "## [")
+    return _COMMAND_START.sub(r"\1: ", escape_controls(mask_secrets(text))).replace("##[", "## [")
 
 
 def table_cell(value: object) -> str:
@@ -46,12 +46,12 @@ def table(rows: Iterable[Iterable[object]]) -> str:
     return text.getvalue()
 
 
-def clipped(text: str, length: int) -> str:
+def clip(text: str, length: int) -> str:
     text = text if len(text) <= length else mask_secrets(text)
     return text if len(text) <= length else text[: length - 1].rstrip() + "…"
 
 
-def listed(names: Sequence[str], most: int) -> str:
+def list_names(names: Sequence[str], most: int) -> str:
     more = f" and {len(names) - most:,} more" if len(names) > most else ""
     return one_line(", ".join(names[:most])) + more
 

@@ -5,7 +5,7 @@ from ipaddress import IPv4Address
 from typing import Any
 
 from autoresearch.text.masking import mask_secrets
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 
 _EMAIL = re.compile(r"(?<![\w.+%-])[+-]?+(\w[\w.+%-]{0,63}+)@((?:[A-Za-z0-9-]{1,63}+\.){1,8}+([a-z]{2,6}))\b")
 _URL_USER = re.compile(r"://[^\s/]*\Z")
@@ -50,7 +50,7 @@ def redact(text: str) -> str:
 
 def redact_and_clip(text: str, length: int = 1500) -> str:
     """A model's words as we keep them. Redaction comes first, since a clipped secret would not match."""
-    return clipped(redact(text.encode(errors="replace").decode()).strip(), length)
+    return clip(redact(text.encode(errors="replace").decode()).strip(), length)
 
 
 def redact_data(value: Any) -> Any:
@@ -59,4 +59,4 @@ def redact_data(value: Any) -> Any:
         return {redact_data(key): redact_data(item) for key, item in value.items()}
     if isinstance(value, list):
         return list(map(redact_data, value))
-    return clipped(redact(value), 2000) if isinstance(value, str) else value
+    return clip(redact(value), 2000) if isinstance(value, str) else value

@@ -20,7 +20,7 @@ from autoresearch.repo.alternates import with_alternates
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Command, Completed, Ending, Limits
 from autoresearch.sandbox.user_data import link_data
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.clean_state import CleanState
 from autoresearch.workspace.plan import TestPlan, project_of
@@ -39,7 +39,7 @@ _KEEP_SETUP = (
 
 
 def _failure(what: str, done: Completed) -> UnavailableError:
-    said = clipped(one_line(redact(done.last_words)), 400)
+    said = clip(one_line(redact(done.last_words)), 400)
     return UnavailableError(
         f"{what} {done.how}: {said}", "See that `regression.setup` works in a fresh clone."
     )
@@ -98,7 +98,7 @@ class Checkout:
         return "\n".join(filter(None, [*self.plan.program_steps(self.files), self.plan.setup]))
 
     def _write(self, folder: Path) -> None:
-        self.workspace.supply.write(self.commit, self.files, folder)
+        self.workspace.tree_writer.write(self.commit, self.files, folder)
 
     @cached_property
     def room(self) -> Path:
@@ -148,7 +148,7 @@ class Checkout:
             readable=(
                 REPORTERS_FOLDER,
                 *with_alternates(self.files.git.object_folders),
-                *self.workspace.supply.object_folders,
+                *self.workspace.tree_writer.object_folders,
                 *(mount.given for mount in self.workspace.executors.mounts),
             ),
             network=network,

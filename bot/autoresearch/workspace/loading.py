@@ -5,7 +5,7 @@ import re
 from autoresearch.ecosystems.missing_imports import files_mentioned, missing_imports
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.errors import UnavailableError
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.ignored_files import ignored_and_missing
@@ -28,7 +28,7 @@ def set_up_remedy(checkout: Checkout, message: str, request: str) -> str:
     missing = missing_imports(message, checkout.files.blobs)
     name = next((each.name for each in missing if each.is_external and each.name not in asked), "")
     remedy = f"If that is its right name, install it with {_IN_SETTINGS}."
-    return name and f"`{clipped(name, 100)}` is not installed. {remedy}"
+    return name and f"`{clip(name, 100)}` is not installed. {remedy}"
 
 
 def why_nothing_loads(checkout: Checkout, run: SuiteRun, request: str = "") -> UnavailableError | None:
@@ -42,7 +42,7 @@ def why_nothing_loads(checkout: Checkout, run: SuiteRun, request: str = "") -> U
         blames_code = any(map(ecosystem_of, files_mentioned(run.output, checkout.files.blobs)))
         if failures or blames_code or not run.broken:
             return None
-    last_line = clipped(one_line(redact(messages[0]).strip().rpartition("\n")[2]), 300).rstrip(".")
+    last_line = clip(one_line(redact(messages[0]).strip().rpartition("\n")[2]), 300).rstrip(".")
     return UnavailableError(
         " ".join(filter(None, ["None of the tests can run.", run.broken, last_line and f"{last_line}."])),
         redact(remedies[0]) or f"Correct {_IN_SETTINGS}, or `regression.test`. They run in a fresh clone.",

@@ -10,7 +10,7 @@ from autoresearch.ecosystems.tested_tree import TestedTree
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Completed
 from autoresearch.text.masking import mask_secrets
-from autoresearch.text.plaintext import clipped, one_line, printable
+from autoresearch.text.plaintext import clip, one_line, printable
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 
@@ -27,7 +27,7 @@ class Objection(NamedTuple):
     """For the model."""
 
 
-def patience(usual_seconds: float) -> float:
+def timeout_for(usual_seconds: float) -> float:
     """How long a command may take before it counts as a hang."""
     return max(SHORTEST_PATIENCE, _TIMES_THE_BASELINE * usual_seconds)
 
@@ -45,15 +45,15 @@ def transcript(done: Completed, lines: int = 60) -> str:
     """The end of each stream, for a model. It is masked before it is cut, so no secret is cut in two."""
     streams = (printable(mask_secrets(text)).strip() for text in (done.stdout, done.stderr))
     return "\n".join(
-        clipped(line, _LINE_CHARACTERS) for text in streams if text for line in text.split("\n")[-lines:]
+        clip(line, _LINE_CHARACTERS) for text in streams if text for line in text.split("\n")[-lines:]
     )
 
 
 def failure(name: str, done: Completed) -> str:
     """A redacted sentence on how the command ended, with its last line."""
-    last = clipped(one_line(redact(done.last_words).rpartition("\n")[2]), 200).rstrip(".")
+    last = clip(one_line(redact(done.last_words).rpartition("\n")[2]), 200).rstrip(".")
     return f"{name} {done.how}{last and f': {last}'}."
 
 
 def command_name(script: str) -> str:
-    return f"`{clipped(redact(script), 60)}`"
+    return f"`{clip(redact(script), 60)}`"

@@ -14,12 +14,12 @@ from autoresearch.ecosystems.registry import only
 from autoresearch.ecosystems.results import REPORT, CaseOutcome, CaseResult
 from autoresearch.repo.tree import Tree
 from autoresearch.sandbox.commands import Ending
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.redaction import redact
 from autoresearch.values import Value
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.limits import check_disk, how_it_ended
-from autoresearch.workspace.scripts import patience
+from autoresearch.workspace.scripts import timeout_for
 
 WHOLE = "(the test command)"
 """Stands for the command as a whole: it passes if it ran to its end, and its report explains its status."""
@@ -73,7 +73,7 @@ class SuiteRun(Value):
 def changed_test(case: CaseResult, shift: TestChange, **more: object) -> ChangedTest:
     path, line = case.at or (case.file, 0)
     return ChangedTest(
-        id=redact(case.id), shift=shift, message=clipped(redact(case.message), 2000), path=path, line=line
+        id=redact(case.id), shift=shift, message=clip(redact(case.message), 2000), path=path, line=line
     ).but(**more)
 
 
@@ -147,7 +147,7 @@ class Suite:
         how, remedy = how_it_ended(done, settings, self._patience)
         if done.ending is Ending.TIMED_OUT:
             # The first run had all the time that the settings allow. Seeing the hang again need not.
-            self._patience = patience(self._usual.seconds)
+            self._patience = timeout_for(self._usual.seconds)
         results = read_results(self.template, done, report, checkout.tree)
         silent = self._usual.itemised and results.format == "status"
         problem = "The test command reported no results." if silent else results.problem

@@ -19,7 +19,7 @@ from autoresearch.workspace.checkout import Checkout, StoppedError
 from autoresearch.workspace.file_runs import FileRunner
 from autoresearch.workspace.linting import Linting
 from autoresearch.workspace.plan import TestPlan, make_plan
-from autoresearch.workspace.supply import Supply
+from autoresearch.workspace.tree_writer import TreeWriter
 
 
 class Workspace:
@@ -84,9 +84,9 @@ class Workspace:
         return self._cleanup.enter_context(scratch_folder())
 
     @cached_property
-    def supply(self) -> Supply:
+    def tree_writer(self) -> TreeWriter:
         confined = not isinstance(self.executor, Unconfined)
-        return Supply(self.target, self.folder / "store", self._cleanup, confined=confined)
+        return TreeWriter(self.target, self.folder / "store", self._cleanup, confined=confined)
 
     def _new_checkout(self, name: str, plan: TestPlan) -> Checkout:
         head = self.target.head

@@ -16,7 +16,7 @@ from autoresearch.domain.goals import Archetype, Direction, GoalPart, Predicate,
 from autoresearch.ecosystems.results import CaseResult
 from autoresearch.errors import UsageError
 from autoresearch.sandbox.commands import Completed, Ending
-from autoresearch.state.goal import GoalState, Hop, read_state, screened
+from autoresearch.state.goal import GoalState, Hop, check_scripts, read_state
 from autoresearch.state.record import NewerRecordError
 from autoresearch.values import digest
 from autoresearch.workspace.suite import WHOLE, SuiteRun
@@ -232,7 +232,7 @@ def test_every_stored_command_is_screened(script):
         state().but(predicate=Predicate(kind=PredicateKind.COMMAND, command=script)),
         state(loop={"guard": script}),
     ):
-        for check in (screened, lambda s: read_state(s.text.encode())):
+        for check in (check_scripts, lambda s: read_state(s.text.encode())):
             with pytest.raises(UsageError, match="refused"):
                 check(given)
 

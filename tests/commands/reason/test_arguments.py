@@ -1,12 +1,12 @@
 import pytest
 
 from autoresearch.commands.reason.arguments import ReasonArguments
-from autoresearch.commands.reason.panel import seat
+from autoresearch.commands.reason.panel import choose_jury
 from autoresearch.settings.schema import Settings
 
 
 def panel(*lines):
-    return seat(ReasonArguments.parse({}, lines).applied_to(Settings()).reason)
+    return choose_jury(ReasonArguments.parse({}, lines).applied_to(Settings()).reason)
 
 
 @pytest.mark.parametrize(

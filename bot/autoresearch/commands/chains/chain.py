@@ -30,10 +30,6 @@ from autoresearch.state.review import ReviewState
 _MOST_CYCLES = 3
 
 
-def _is_change(target: ReviewTarget) -> bool:
-    return bool(target.change.files) and not target.change.scope
-
-
 def _blocking(step: Step) -> set[str]:
     report = step.done.review.stability if isinstance(step.done, ReviewRun) else None
     return {name for dimension in report.dimensions for name in dimension.breaks} if report else set()
@@ -190,7 +186,7 @@ class Chain:
 
     def _whole_files(self, scope: tuple[str, ...], target: ReviewTarget) -> ReviewTarget:
         """For predict and security: the change that the chain began with, else the files handed on."""
-        if _is_change(self._origin or target) or (_is_change(target) and not scope):
+        if (self._origin or target).change.is_diff or (target.change.is_diff and not scope):
             return target
         return self.audited(target, scope or target.change.scope or ("**",))
 
@@ -208,7 +204,7 @@ class Chain:
     def _change_for(self, command: str, target: ReviewTarget) -> ReviewTarget:
         """For regression, the proposed commits will do. ship judges them with the user's own."""
         origin, proposal = self._origin or target, self.proposal
-        if _is_change(origin):
+        if origin.change.is_diff:
             return target
         bare = replace(origin, change=replace(origin.change, scope=(), files=()))
         looks = self.local and (command == "ship" or not proposal)

@@ -12,7 +12,7 @@ from autoresearch.repo.search import lines_with
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.settings.severity import Severity
 from autoresearch.state.handoff import Handoff, HandoffFinding, Hypothesis
-from autoresearch.text.plaintext import clipped, count, one_line
+from autoresearch.text.plaintext import clip, count, one_line
 
 _PATH = re.compile(r"(?<![\w./-])[\w./-]+\.\w+")
 _ABOUT_SECURITY = re.compile(
@@ -60,13 +60,13 @@ def _open_hypotheses(handoff: Handoff) -> list[Hypothesis]:
 
 
 def _to_debug(handoff: Handoff, target: ReviewTarget | None) -> Input | None:
-    values = {"scope": _named_files(handoff, target), "context": clipped(_text(handoff), 500)}
+    values = {"scope": _named_files(handoff, target), "context": clip(_text(handoff), 500)}
     if hypotheses := _open_hypotheses(handoff):
         symptom = f"{handoff.tool} suspects {count(len(hypotheses), 'problem')}, not yet tested"
         return Input(values | {"symptom": symptom}, handoff.but(hypotheses=tuple(hypotheses)))
     if handoff.regressions:
         failures = (
-            f"{test.id} fails: {clipped(one_line(test.message), 300)}" for test in handoff.regressions[:10]
+            f"{test.id} fails: {clip(one_line(test.message), 300)}" for test in handoff.regressions[:10]
         )
         return Input({"symptom": "\n".join(failures)}, handoff.but(hypotheses=()))
     if not handoff.task:
@@ -127,7 +127,7 @@ def _to_security(handoff: Handoff, target: ReviewTarget | None) -> Input:
 
 
 def _to_predict(handoff: Handoff, target: ReviewTarget | None) -> Input:
-    design = clipped(one_line(_text(handoff)), 300)
+    design = clip(one_line(_text(handoff)), 300)
     goal = f"Stress-test this design: {design}" if design else ""
     return Input({"scope": _named_files(handoff, target), "goal": goal}, handoff)
 

@@ -16,7 +16,7 @@ from autoresearch.errors import UnavailableError
 from autoresearch.model.client import Model
 from autoresearch.progress import say
 from autoresearch.repo.commits import commit_of, commit_tree
-from autoresearch.state.goal import GoalState, screened
+from autoresearch.state.goal import GoalState, check_scripts
 from autoresearch.workspace.loading import check_tests_load
 from autoresearch.workspace.workspace import Workspace
 
@@ -132,4 +132,4 @@ def first_state(
         base=base,
         incumbent=incumbent,
     )
-    return screened(state)
+    return check_scripts(state)

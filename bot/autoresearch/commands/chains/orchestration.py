@@ -8,8 +8,8 @@ from autoresearch.commands.arguments import grammar
 from autoresearch.commands.chains.chain import Chain
 from autoresearch.commands.chains.conversions import Input, convert
 from autoresearch.commands.fix.collector import FailureCollector, TestSelection
-from autoresearch.commands.fix.faults import merged
-from autoresearch.commands.loop.gauge import Gauge
+from autoresearch.commands.fix.faults import merge_failures
+from autoresearch.commands.loop.metric_reader import MetricReader
 from autoresearch.commands.orchestrator.inspection import inspect_parts
 from autoresearch.commands.orchestrator.new_tests import NewTests
 from autoresearch.commands.orchestrator.predicates import command_units, failing_units, metric_units
@@ -60,7 +60,7 @@ def _metric(predicate: Predicate, checkout: Checkout, start: Tree, tree: Tree) -
     """Beside the start, so that neither noise nor a machine that has grown quieter can meet a goal."""
     if tree.oid == start.oid:
         return predicate.baseline
-    gauge = Gauge(checkout, predicate.command, predicate.direction)
+    gauge = MetricReader(checkout, predicate.command, predicate.direction)
     before, outcome = gauge.baseline(start), gauge.judge(start, tree)
     if outcome.metric is None:
         return None
@@ -179,7 +179,7 @@ class Orchestration:
         # With no passing test at the start there was nothing to break. A suite that is too slow has some.
         if report and report.verdict is Stability.BASELINE_UNAVAILABLE:
             collector = FailureCollector(self.workspace, "")
-            before = merged(collector.once(start, TestSelection(each)) for each in collector.commands)
+            before = merge_failures(collector.once(start, TestSelection(each)) for each in collector.commands)
             if before.comparable or before.timed_out:
                 raise UnavailableError("The regression gate could not judge a change.", report.unmeasured)
         unstable = bool(report and report.verdict is Stability.UNSTABLE)

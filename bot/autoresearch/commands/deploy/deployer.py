@@ -39,7 +39,7 @@ from autoresearch.review.options import ReviewOptions
 from autoresearch.sandbox.commands import Command, Completed, Ending, Limits
 from autoresearch.sandbox.executors import Executors, Unconfined
 from autoresearch.settings.ship import DeploySettings
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.plaintext import clip, count
 from autoresearch.text.redaction import redact
 
 # Tests never get these, but publishing a release needs them.
@@ -137,7 +137,7 @@ class Deployer:
         if lines := self.git.text("--no-optional-locks", "status", "--porcelain", *flags):
             paths = ", ".join(line.split(maxsplit=1)[-1] for line in lines.split("\n"))
             raise UsageError(
-                f"The work tree differs from the commit: {clipped(paths, 200)}.",
+                f"The work tree differs from the commit: {clip(paths, 200)}.",
                 "Commit or remove the changes.",
             )
 
@@ -156,7 +156,7 @@ class Deployer:
             name = setting(f"ship.deploy.{setting_of(missing)}")
             raise UsageError(f"There is no {missing} command.", f"Set {name}, and commit it.")
         title = self.git.text("log", "-1", "--no-show-signature", "--format=%s", commit, "--")
-        self._log(LogEntry(Phase.IDENTIFY, Result.PASS, f"{commit} {clipped(redact(title), 100)}"))
+        self._log(LogEntry(Phase.IDENTIFY, Result.PASS, f"{commit} {clip(redact(title), 100)}"))
 
     def _inventory(self) -> ReviewTarget:
         self._phase = Phase.INVENTORY

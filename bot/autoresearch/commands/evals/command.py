@@ -9,7 +9,7 @@ from autoresearch.commands.evals.arguments import EvalsArguments
 from autoresearch.commands.evals.report import SUMMARY_FILE, in_a_line, page
 from autoresearch.commands.evals.series import series_of
 from autoresearch.commands.evals.sources import find_table
-from autoresearch.commands.ratchet.attempts import tidy
+from autoresearch.commands.ratchet.attempts import round_metric
 from autoresearch.commands.result import CommandResult
 from autoresearch.domain.results import Result
 from autoresearch.state.handoff import Handoff, Summary
@@ -25,9 +25,12 @@ def _summary(analysis: Analysis) -> Summary:
         "regressions": len(analysis.regressions),
     }
     if analysis.standing:
-        summary |= {"first": tidy(analysis.standing[0][1]), "last": tidy(analysis.standing[-1][1])}
+        summary |= {
+            "first": round_metric(analysis.standing[0][1]),
+            "last": round_metric(analysis.standing[-1][1]),
+        }
     if analysis.best:
-        summary |= {"best": tidy(analysis.best[1]), "direction": str(analysis.series.direction)}
+        summary |= {"best": round_metric(analysis.best[1]), "direction": str(analysis.series.direction)}
     if analysis.keep_rate is not None:
         summary["keep_rate"] = round(analysis.keep_rate, 3)
     return summary
@@ -35,11 +38,11 @@ def _summary(analysis: Analysis) -> Summary:
 
 def _results(analysis: Analysis) -> str:
     """The table as it was understood."""
-    deltas = {move.point: tidy(move.after - move.before) for move in analysis.moves}
+    deltas = {move.point: round_metric(move.after - move.before) for move in analysis.moves}
     rows = (
         (
             point.iteration,
-            "" if point.metric is None else tidy(point.metric),
+            "" if point.metric is None else round_metric(point.metric),
             deltas.get(point, ""),
             analysis.series.direction or "",
             redact(point.status),

@@ -11,7 +11,7 @@ from autoresearch.commands.evals.sheet import Row, Sheet, column_name
 from autoresearch.commands.ratchet.attempts import AttemptStatus
 from autoresearch.domain.goals import Direction
 from autoresearch.errors import UsageError
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.plaintext import clip, count
 
 KEPT = {"keep", "kept"}
 DISCARDED = {"discard", "discarded", "revert", "reverted"}
@@ -129,7 +129,7 @@ def _numbered(sheet: Sheet) -> tuple[list[tuple[int, Row]], list[str]]:
         first = 0 if cells and sheet.cell(sheet.rows[0], "status").lower() == AttemptStatus.BASELINE else 1
         return list(enumerate(sheet.rows, first)), []
     strays = [str(row.line) for cell, row in cells if not _ITERATION.fullmatch(cell)]
-    note = f"Left out for having no iteration number: line {clipped(', '.join(strays), 60)}."
+    note = f"Left out for having no iteration number: line {clip(', '.join(strays), 60)}."
     notes = [note] if strays else []
     if len(dict(rows)) < len(rows):
         return rows, [*notes, "Iteration numbers repeat, so this may be several runs. It is read as one."]
@@ -160,7 +160,7 @@ def _plain(sheet: Sheet, chosen: str, direction: Direction | None) -> Series:
     column, guessed = (chosen, []) if chosen else _metric_column(sheet, rows)
     values = numbers(rows, column) if column else [None] * len(rows)
     unread = [
-        f"Line {row.line}: `{clipped(row[column], 40)}` is not a number, and is left out."
+        f"Line {row.line}: `{clip(row[column], 40)}` is not a number, and is left out."
         for row, value in zip(rows, values, strict=True)
         if column and value is None and row[column].lower() not in _NOTHING
     ]
@@ -176,8 +176,8 @@ def series_of(sheet: Sheet, metric: str = "", direction: Direction | None = None
     """`metric` and `direction` are the user's, and beat the table's."""
     chosen = column_name(metric)
     if chosen and chosen not in sheet.columns:
-        columns = clipped(", ".join(filter(None, sheet.columns)), 300)
-        raise UsageError(f"The table has no column `{clipped(metric, 40)}`.", f"Choose from: {columns}.")
+        columns = clip(", ".join(filter(None, sheet.columns)), 300)
+        raise UsageError(f"The table has no column `{clip(metric, 40)}`.", f"Choose from: {columns}.")
     for telling, read in (("consecutive_wins", _contest), ("flip_count", _debate), ("covered", _coverage)):
         if telling in sheet.columns and not (chosen or sheet.column("metric")):
             series = read(sheet)

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from autoresearch.commands.evals.analysis import Analysis, Move, Trend
 from autoresearch.commands.evals.series import BROKEN, KEPT, REJECTED, SeriesKind
-from autoresearch.commands.ratchet.attempts import AttemptStatus, tidy
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.commands.ratchet.attempts import AttemptStatus, round_metric
+from autoresearch.text.plaintext import clip, count
 from autoresearch.text.redaction import redact
 
 _MOST_NAMED = 3
@@ -30,9 +30,9 @@ _TROUBLES: tuple[tuple[set[str], str], ...] = (
 def _course(analysis: Analysis) -> str:
     name, first, last = analysis.series.name, analysis.standing[0][1], analysis.standing[-1][1]
     if first == last:
-        return f"{name} {'ended where it began, at' if analysis.moves else 'stands at'} {tidy(last)}"
+        return f"{name} {'ended where it began, at' if analysis.moves else 'stands at'} {round_metric(last)}"
     share = f" ({(last - first) / abs(first):+.1%})" if first else ""
-    return f"{name} went from {tidy(first)} to {tidy(last)}{share}"
+    return f"{name} went from {round_metric(first)} to {round_metric(last)}{share}"
 
 
 def headline(analysis: Analysis) -> str:
@@ -45,8 +45,10 @@ def headline(analysis: Analysis) -> str:
 
 
 def _move(move: Move) -> str:
-    what = f" ({clipped(redact(move.point.description), 80)})" if move.point.description else ""
-    return f"iteration {move.point.iteration}, {tidy(move.before)} to {tidy(move.after)}{what}"
+    what = f" ({clip(redact(move.point.description), 80)})" if move.point.description else ""
+    return (
+        f"iteration {move.point.iteration}, {round_metric(move.before)} to {round_metric(move.after)}{what}"
+    )
 
 
 def keeps(analysis: Analysis) -> str:
@@ -58,13 +60,14 @@ def keeps(analysis: Analysis) -> str:
 def facts(analysis: Analysis) -> Iterator[str]:
     if analysis.best and analysis.moves:
         point, value = analysis.best
-        yield f"Best: {tidy(value)} at iteration {point.iteration}; {analysis.series.direction} is better."
+        best = round_metric(value)
+        yield f"Best: {best} at iteration {point.iteration}; {analysis.series.direction} is better."
     if analysis.plateau:
         yield f"Plateau: no new best in the last {count(analysis.since_best, 'iteration')}."
     if rate := keeps(analysis):
         yield rate
     if statuses := analysis.statuses.most_common(_MOST_STATUSES):
-        yield f"Statuses: {', '.join(f'{number} {clipped(redact(name), 30)}' for name, number in statuses)}."
+        yield f"Statuses: {', '.join(f'{number} {clip(redact(name), 30)}' for name, number in statuses)}."
     if gains := [move for move in analysis.moves if move.gain > 0]:
         yield f"Largest gain: {_move(max(gains, key=lambda move: move.gain))}."
     if worse := sorted(analysis.regressions, key=lambda move: move.gain):

@@ -8,14 +8,21 @@ from itertools import islice
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.fix.arguments import FixArguments
 from autoresearch.commands.fix.faults import Fault, FaultKind
-from autoresearch.commands.prompting import file_diff, file_names, listing, sections, shown, within
+from autoresearch.commands.prompting import (
+    clip_for_prompt,
+    file_diff,
+    file_names,
+    join_within,
+    listing,
+    sections,
+)
 from autoresearch.ecosystems.registry import is_test_file
 from autoresearch.ecosystems.tested_tree import FRAME
 from autoresearch.repo.changes import read_files
 from autoresearch.repo.search import files_using
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.templates import Templates
 
 PROMPTS = Templates(__package__, "prompts")
@@ -52,7 +59,7 @@ def context(arguments: FixArguments, context: CommandContext) -> str:
     return PROMPTS.render(
         "context.md.j2",
         given=sections(given),
-        diff=within(_DIFF_CHARACTERS, diffs),
+        diff=join_within(_DIFF_CHARACTERS, diffs),
         files=file_names(target.head.blobs),
     )
 
@@ -97,7 +104,7 @@ def _code(target: ReviewTarget, fault: Fault, output: str) -> str:
     # A definition is not repeated if its file is already there.
     bodies = [piece.partition("\n")[2] for piece in pieces]
     fresh = (p for n, p in enumerate(pieces) if not any(bodies[n] in body for body in bodies[:n]))
-    return within(_CODE_CHARACTERS, fresh)
+    return join_within(_CODE_CHARACTERS, fresh)
 
 
 def place_of(location: str) -> tuple[str, int] | None:
@@ -114,11 +121,11 @@ def task(
     untested: bool,
     builds: bool,
 ) -> str:
-    others = [clipped(one_line(other.name), 300) for other in faults if other is not fault]
+    others = [clip(one_line(other.name), 300) for other in faults if other is not fault]
     return PROMPTS.render(
         "task.md.j2",
-        name=shown(fault.name),
-        message="" if fault.message == fault.name else shown(fault.message),
+        name=clip_for_prompt(fault.name),
+        message="" if fault.message == fault.name else clip_for_prompt(fault.message),
         output=output[-_OUTPUT_CHARACTERS:],
         others="\n".join([*others[:_OTHERS], *(["(and more)"] if others[_OTHERS:] else [])]),
         code=_code(replace(target, head=tree), fault, output),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from autoresearch.commands.fix.diagnostics import read_diagnostics
-from autoresearch.commands.fix.faults import Failures, Fault, FaultKind, merged
+from autoresearch.commands.fix.faults import Failures, Fault, FaultKind, merge_failures
 from autoresearch.domain.proofs import Edit
 from autoresearch.ecosystems.registry import only, setup_builds
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
@@ -20,7 +20,7 @@ from autoresearch.workspace.file_runs import FileRun
 from autoresearch.workspace.ignored_files import ignored_and_missing
 from autoresearch.workspace.loading import set_up_remedy, why_nothing_loads
 from autoresearch.workspace.plan import command_of
-from autoresearch.workspace.scripts import command_name, patience, run_script, transcript
+from autoresearch.workspace.scripts import command_name, run_script, timeout_for, transcript
 from autoresearch.workspace.suite import WHOLE, Suite, SuiteRun
 from autoresearch.workspace.workspace import Workspace
 
@@ -111,7 +111,7 @@ class FailureCollector:
         suite = Suite(checkout, selection.command, seconds=self._seconds.get(selection), first=builds)
         run = suite.run(selection.cases)
         if run.passed(WHOLE) and not run.errors:
-            self._seconds.setdefault(selection, patience(run.seconds))
+            self._seconds.setdefault(selection, timeout_for(run.seconds))
         return run
 
     def once(self, tree: Tree, selection: TestSelection, turn: int = 0) -> Failures:
@@ -161,13 +161,13 @@ class FailureCollector:
     def whole_runs(self, tree: Tree) -> Failures | None:
         """What all the commands said of the tree, if each has been run whole on it."""
         runs = [self._runs.get((tree.oid, TestSelection(command), 0)) for command in self.commands]
-        return merged(filter(None, runs)) if all(runs) else None
+        return merge_failures(filter(None, runs)) if all(runs) else None
 
     def _diagnostics(self, tree: Tree) -> Failures:
         done = run_script(self._workspace.checkout, tree, self._check, self._seconds.get(self._check))
         failures = read_diagnostics(done, tree.blobs)
         if all(fault.kind is FaultKind.DIAGNOSTIC for fault in failures.faults):
-            self._seconds.setdefault(self._check, patience(done.seconds))
+            self._seconds.setdefault(self._check, timeout_for(done.seconds))
         return failures
 
     def _output(self, tree: Tree, fault: Fault) -> str:

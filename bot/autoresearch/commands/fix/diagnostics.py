@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from autoresearch.commands.fix.faults import Failures, Fault, FaultKind
 from autoresearch.sandbox.commands import Completed, Ending
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.workspace.scripts import transcript
 
 # `path:line`, tsc's `path(line,column)`, and the arrow that ruff and rustc put under their message.
@@ -35,7 +35,7 @@ class _CheckerMessage:
     def fault(self) -> Fault:
         kind = FaultKind.CRASH if _UNPARSED.search(self.said) else FaultKind.DIAGNOSTIC
         name = f"{self.path}:{self.line}: {self.said}"
-        detail = clipped("\n".join(self.detail).strip("\n"), _DETAIL_CHARACTERS)
+        detail = clip("\n".join(self.detail).strip("\n"), _DETAIL_CHARACTERS)
         return Fault(name, kind, detail or name, (self.path, self.line), family=f"{self.path}: {self.said}")
 
 

@@ -4,7 +4,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from autoresearch.commands.fix.collector import TestSelection
-from autoresearch.commands.fix.faults import Failures, is_named_in, merged, messages, next_fault, shortfall
+from autoresearch.commands.fix.faults import (
+    Failures,
+    is_named_in,
+    merge_failures,
+    messages,
+    next_fault,
+    shortfall,
+)
 from autoresearch.commands.fix.fixer import Fixer
 from autoresearch.commands.fix.selections import of_file
 from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
@@ -28,7 +35,7 @@ class ErrorFixer(Fixer):
         if self._arguments.script("check"):
             return self.collector.diagnostics(tree)
         runs = ((self.collector.tests(tree, each), sound) for each, sound in self._selections.items())
-        found = merged(
+        found = merge_failures(
             replace(run, faults=tuple(f for f in run.faults if f.name not in sound)) for run, sound in runs
         )
         return found.limit_to(self._only) if self._only else found
@@ -79,6 +86,6 @@ class ErrorFixer(Fixer):
             # A check that runs tests names the files of those that fail, and they are its judges.
             is_suspect = runs_tests or is_test_file(path) or path in self.collector.test_files
             selections = of_file(self.collector, tree, path) if is_suspect else []
-            faults = merged(self.collector.tests(tree, selection) for selection in selections).faults
+            faults = merge_failures(self.collector.tests(tree, selection) for selection in selections).faults
             if not any(f.case and f.case.names and f.case.file == path for f in faults):
                 yield path

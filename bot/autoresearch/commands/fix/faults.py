@@ -7,6 +7,7 @@ from enum import IntEnum, auto
 from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
 from autoresearch.domain.stability import ChangedTest, Stability, StabilityReport, TestChange
 from autoresearch.ecosystems.results import CaseResult
+from autoresearch.text.plaintext import list_names
 from autoresearch.text.redaction import redact
 
 _NAMED, _SHOWN = 3, 10
@@ -82,7 +83,7 @@ class Failures:
         )
 
 
-def merged(parts: Iterable[Failures]) -> Failures:
+def merge_failures(parts: Iterable[Failures]) -> Failures:
     parts = list(parts)
     return Failures(
         tuple(fault for part in parts for fault in part.faults),
@@ -98,23 +99,22 @@ def messages(faults: Sequence[Fault]) -> str:
     return "\n\n".join(f.name if f.message == f.name else f"{f.name}\n{f.message}" for f in faults[:_NAMED])
 
 
-def some(names: Collection[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(sorted(names)[:_NAMED]) + more
+def some_names(names: Collection[str]) -> str:
+    return list_names(sorted(names), _NAMED)
 
 
 def harm(before: Failures, after: Failures) -> str:
     """What a change did to the tests that rules it out, whatever it mends."""
     if broken := before.passed.keys() & after.failing:
-        return f"It breaks {some(broken)}."
+        return f"It breaks {some_names(broken)}."
     families = {*after.passed.values(), *(fault.topic for fault in after.faults)}
     # A passing test's parameters may come from the code, or differ from run to run.
     renamed = {test for test, family in before.passed.items() if family in families} - after.skipped
     if lost := (before.ran - after.ran - after.failing - renamed) | (before.failing & after.skipped):
-        return f"It stops {some(lost)} from running, and that mends nothing."
+        return f"It stops {some_names(lost)} from running, and that mends nothing."
     crashed, crashes = ({f.name for f in side.faults if f.kind < FaultKind.TEST} for side in (before, after))
     if crashed and not crashes and len(after.ran) <= len(before.ran):
-        return f"It hides {some(crashed)}: no more tests run than before."
+        return f"It hides {some_names(crashed)}: no more tests run than before."
     return ""
 
 
@@ -123,7 +123,7 @@ def shortfall(before: Failures, after: Failures) -> str:
     if after.counts < before.counts:
         return ""
     new = {fault.topic for fault in after.faults} - {fault.topic for fault in before.faults}
-    return f"The errors did not fall. New: {some(new)}." if new else "The errors did not fall."
+    return f"The errors did not fall. New: {some_names(new)}." if new else "The errors did not fall."
 
 
 def is_named_in(fault: Fault, target: str) -> bool:
@@ -139,7 +139,7 @@ def next_fault(faults: Sequence[Fault], given_up: Collection[str], target: str) 
     )
 
 
-def harmed(report: StabilityReport, edited: Collection[str] = ()) -> list[ChangedTest]:
+def harmed_tests(report: StabilityReport, edited: Collection[str] = ()) -> list[ChangedTest]:
     """The gate lets an author take a test out of an `edited` file, or change what it expects. fix may not."""
     shifts = (TestChange.REGRESSION, TestChange.CHANGED_BEHAVIOUR, TestChange.UNEXPLAINED)
     removed = [test for test in report.shifted(TestChange.REMOVED) if test.path in edited]
@@ -148,14 +148,14 @@ def harmed(report: StabilityReport, edited: Collection[str] = ()) -> list[Change
 
 def instability(report: StabilityReport, edited: Collection[str] = ()) -> Assessment | None:
     """What the gate holds against a change."""
-    output = "\n\n".join(f"{test.id}\n{test.message}" for test in harmed(report)[:_SHOWN])
+    output = "\n\n".join(f"{test.id}\n{test.message}" for test in harmed_tests(report)[:_SHOWN])
     if report.verdict is Stability.UNSTABLE:
         breaks = [item for dimension in report.dimensions for item in dimension.breaks]
-        why = f"The regression gate is UNSTABLE: {some(breaks) or report.arithmetic}."
+        why = f"The regression gate is UNSTABLE: {some_names(breaks) or report.arithmetic}."
     elif changed := report.shifted(TestChange.CHANGED_BEHAVIOUR):
-        why = f"It changes what {some([test.id for test in changed])} expects."
-    elif lost := harmed(report, edited):
-        why = f"It stops {some([test.id for test in lost])} from running."
+        why = f"It changes what {some_names([test.id for test in changed])} expects."
+    elif lost := harmed_tests(report, edited):
+        why = f"It stops {some_names([test.id for test in lost])} from running."
     else:
         return None
     return Assessment(AttemptStatus.DISCARD, why=why, output=output)

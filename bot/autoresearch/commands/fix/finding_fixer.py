@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from autoresearch.commands.fix import briefing
 from autoresearch.commands.fix.collector import TestSelection
-from autoresearch.commands.fix.faults import Fault, FaultKind, messages, some
+from autoresearch.commands.fix.faults import Fault, FaultKind, messages, some_names
 from autoresearch.commands.fix.fixer import TRIES, Fixer
 from autoresearch.commands.fix.selections import of_file, whole_commands
 from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
@@ -126,7 +126,7 @@ class FindingFixer(Fixer):
 
         def judge(tree: Tree) -> Assessment:
             if claim.proof and (failing := self._failing(claim, tree)):
-                why = f"Still failing: {some([fault.name for fault in failing])}."
+                why = f"Still failing: {some_names([fault.name for fault in failing])}."
                 return Assessment(AttemptStatus.DISCARD, left, why, messages(failing))
             if not edits:
                 return Assessment(AttemptStatus.KEEP, left - 1)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 from autoresearch.commands.fix.collector import TestSelection
-from autoresearch.commands.fix.faults import harmed, instability
+from autoresearch.commands.fix.faults import harmed_tests, instability
 from autoresearch.commands.fix.fixer import Fixer
 from autoresearch.commands.fix.selections import of_tests
 from autoresearch.commands.ratchet.attempts import Assessment, Attempt
@@ -16,7 +16,7 @@ from autoresearch.progress import say
 from autoresearch.regression.gate import compare_trees
 from autoresearch.repo.tree import Tree
 from autoresearch.state.handoff import Summary
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import OutOfTimeError
 from autoresearch.workspace.plan import is_configured
@@ -65,12 +65,14 @@ class FullComparison:
         """Runs that show what the gate found, if the harm can be repeated without it."""
         start = self._ratchet.start.tree
         changed = start.changed_paths(tree)
-        selections = of_tests(self._fixer.collector, tree, harmed(self._compare(tree), changed), changed)
+        selections = of_tests(
+            self._fixer.collector, tree, harmed_tests(self._compare(tree), changed), changed
+        )
         return selections if self._fixer.harm_check.within(start, tree, selections) else []
 
     def _objection(self, tree: Tree) -> Assessment | None:
         report, changed = self._compare(tree), self._ratchet.start.tree.changed_paths(tree)
-        shifts = {test.shift for test in harmed(report, changed)}
+        shifts = {test.shift for test in harmed_tests(report, changed)}
         # A test that has stopped passing on the start too is no fix's doing. The comparison stays unmade.
         is_doubt = shifts == {TestChange.UNEXPLAINED} and report.verdict is not Stability.UNSTABLE
         return None if is_doubt and not self._broken(tree) else instability(report, changed)
@@ -143,7 +145,7 @@ class FullComparison:
     def _run(self) -> str:
         seen, points = self._fixer.harm_check.seen, self._ratchet.points.values()
         names = sorted({name for point in points for name in seen.get(point.tree.oid, ())})
-        said = f"The kept changes were judged by {listed(names, _NAMED)}." if names else ""
+        said = f"The kept changes were judged by {list_names(names, _NAMED)}." if names else ""
         if self._report and self._report.counts:
             said += (
                 f" In the full comparison, {count(self._report.counts.passed, 'test')} passed on both sides."

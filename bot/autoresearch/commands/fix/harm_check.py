@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from autoresearch.commands.fix.collector import FailureCollector, TestSelection
-from autoresearch.commands.fix.faults import Fault, FaultKind, harm, messages, some
+from autoresearch.commands.fix.faults import Fault, FaultKind, harm, messages, some_names
 from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
 from autoresearch.regression.nearby_check import NearbyCheck
 from autoresearch.repo.tree import Tree
@@ -36,7 +36,7 @@ class HarmCheck:
         if not all(TestSelection(command) in selections for command in self._collector.commands):
             near = self.nearby.compare(before, after)
             if broken := [Fault(case.id, FaultKind.TEST, case.message) for case in near.broken]:
-                why = f"It breaks {some([fault.name for fault in broken])}."
+                why = f"It breaks {some_names([fault.name for fault in broken])}."
                 return Assessment(AttemptStatus.DISCARD, None, why, messages(broken))
             seen |= {f"`{path}`" for path in near.files}
         self.seen[after.oid] = seen

@@ -13,9 +13,9 @@ from autoresearch.commands.improve.reading import SourceLog, lines_in
 from autoresearch.commands.saturation.loop import Exploration, RoundItems, StopRule, most_fruitful
 from autoresearch.commands.saturation.prompt import build_prompt
 from autoresearch.domain.issues import Issue
-from autoresearch.model.answers import redacted
+from autoresearch.model.answers import redact_answer
 from autoresearch.model.prompts import Question
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.templates import Templates
 
 _PROMPTS = Templates(__package__, "prompts")
@@ -30,7 +30,7 @@ S = TypeVar("S", Improvement, Prd)
 
 def _issue_line(issue: Issue) -> str:
     about = ", ".join([f"{issue.comments} comments", f"{issue.reactions} reactions", *issue.labels])
-    body = clipped(one_line(issue.body), _ISSUE_CHARACTERS)
+    body = clip(one_line(issue.body), _ISSUE_CHARACTERS)
     return one_line(f"#{issue.number} {issue.title} ({about}) {body}")
 
 
@@ -77,4 +77,4 @@ class Researcher:
     def _check(self, sourced: S) -> S:
         sources = self.reading.verify(sourced.sources, self._context.target)
         self.dropped += sourced.sources.size - sources.size
-        return redacted(sourced.but(sources=sources))
+        return redact_answer(sourced.but(sources=sources))

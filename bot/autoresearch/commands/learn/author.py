@@ -15,7 +15,7 @@ from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import Question
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.review.context.knowledge.knowledge import Knowledge
-from autoresearch.text.plaintext import clipped, printable
+from autoresearch.text.plaintext import clip, printable
 from autoresearch.text.templates import Templates
 
 _PROMPTS = Templates(__package__, "prompts")
@@ -61,7 +61,7 @@ def _untitled(page: Written) -> str | None:
 
 
 def _request(text: str) -> str:
-    return clipped(text, _REQUEST_CHARACTERS)
+    return clip(text, _REQUEST_CHARACTERS)
 
 
 def _context(arguments: LearnArguments, library: Library, context: CommandContext) -> str:
@@ -117,7 +117,7 @@ class Author:
         room, shown = _SOURCE_CHARACTERS, {}
         for path in sources:
             if room > 0 and (document := self._library.tree.document(path)):
-                shown[path] = clipped("\n".join(document.masked), min(room, _SOURCE_CHARACTERS // 3))
+                shown[path] = clip("\n".join(document.masked), min(room, _SOURCE_CHARACTERS // 3))
                 room -= len(shown[path])
         return shown
 

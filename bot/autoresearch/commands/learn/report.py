@@ -14,9 +14,9 @@ from autoresearch.domain.results import Result
 from autoresearch.model.errors import ModelError
 from autoresearch.state.handoff import Handoff
 from autoresearch.text.fitting import cut_to, dwindling, first_that_fits
-from autoresearch.text.formatted import formatted
-from autoresearch.text.plaintext import clipped, count, one_line, printable
+from autoresearch.text.plaintext import clip, count, one_line, printable
 from autoresearch.text.redaction import redact
+from autoresearch.text.safe_markdown import safe_markdown
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -65,7 +65,7 @@ def _page(record: LearnRecord, rows: int = _ALL, characters: int = _ALL) -> str:
         "report.md.j2",
         record=record,
         rows=rows,
-        summary=formatted(clipped(redact(record.summary), characters)),
+        summary=safe_markdown(clip(redact(record.summary), characters)),
         redact=redact,
         title_of=title_of,
     )
@@ -88,7 +88,7 @@ def _outcome(record: LearnRecord) -> str:
 def build_result(record: LearnRecord, topic: str, scope: tuple[str, ...], commit: str) -> CommandResult:
     topic = redact(printable(topic))
     drafts = {
-        f"rejected/{path.replace('/', '-')}": formatted(redact(text)) + "\n"
+        f"rejected/{path.replace('/', '-')}": safe_markdown(redact(text)) + "\n"
         for path, text in record.rejected.items()
     }
     return CommandResult(

@@ -1,8 +1,8 @@
 """What the model is shown: the goal, how it is measured, and the code that it may change."""
 
 from autoresearch.commands.loop.arguments import LoopArguments
-from autoresearch.commands.prompting import file_names, listing, sections, shown, within
-from autoresearch.commands.ratchet.attempts import tidy
+from autoresearch.commands.prompting import clip_for_prompt, file_names, join_within, listing, sections
+from autoresearch.commands.ratchet.attempts import round_metric
 from autoresearch.commands.ratchet.loop import Ratchet
 from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.tree import Tree
@@ -31,10 +31,10 @@ def context(arguments: LoopArguments, thread: str, tree: Tree, policy: EditPolic
     return PROMPTS.render(
         "context.md.j2",
         given=sections(given),
-        scope=shown("\n".join(policy.scope)),
+        scope=clip_for_prompt("\n".join(policy.scope)),
         editable=file_names(editable),
-        code=within(_EDITABLE_CHARACTERS, (listing(tree, path) for path in likeliest[:_FILES_READ])),
-        judges=within(_JUDGES_CHARACTERS, (listing(tree, path) for path in sorted(policy.judges))),
+        code=join_within(_EDITABLE_CHARACTERS, (listing(tree, path) for path in likeliest[:_FILES_READ])),
+        judges=join_within(_JUDGES_CHARACTERS, (listing(tree, path) for path in sorted(policy.judges))),
         others=file_names(tree.blobs.keys() - editable),
     )
 
@@ -43,8 +43,8 @@ def task(ratchet: Ratchet, output: str, noisy: bool) -> str:
     return PROMPTS.render(
         "task.md.j2",
         direction=ratchet.direction,
-        baseline=tidy(ratchet.baseline),
-        best=tidy(ratchet.best),
+        baseline=round_metric(ratchet.baseline),
+        best=round_metric(ratchet.best),
         output=output,
         noisy=noisy,
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from autoresearch.commands.ratchet.attempts import Attempt, AttemptStatus, tidy
+from autoresearch.commands.ratchet.attempts import Attempt, AttemptStatus, round_metric
 
 _HEIGHT, _WIDEST = 6, 36
 _MARKS = {AttemptStatus.BASELINE: "●", AttemptStatus.KEEP: "●"}
@@ -28,7 +28,7 @@ def chart(log: Sequence[Attempt]) -> str:
             return " "
         return "↑" if metric > high else "↓" if metric < low else _MARKS.get(attempt.outcome.status, "○")
 
-    labels = {0: f"{tidy(low)}", height - 1: f"{tidy(high)}"}
+    labels = {0: f"{round_metric(low)}", height - 1: f"{round_metric(high)}"}
     margin = max(map(len, labels.values()))
     rows = [
         f"{labels.get(row, ''):>{margin}} │{' '.join(mark(attempt, row) for attempt in recent)}".rstrip()

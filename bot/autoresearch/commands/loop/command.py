@@ -4,10 +4,10 @@ from autoresearch.commands.context import CommandContext
 from autoresearch.commands.loop import briefing
 from autoresearch.commands.loop.arguments import LoopArguments
 from autoresearch.commands.loop.chart import chart
-from autoresearch.commands.loop.gauge import Gauge
 from autoresearch.commands.loop.guard import guard_for
+from autoresearch.commands.loop.metric_reader import MetricReader
 from autoresearch.commands.loop.picture import PICTURE_FILE, picture
-from autoresearch.commands.ratchet.attempts import AttemptStatus, tidy
+from autoresearch.commands.ratchet.attempts import AttemptStatus, round_metric
 from autoresearch.commands.ratchet.editor import ask_for_revision
 from autoresearch.commands.ratchet.loop import Criteria, Ratchet
 from autoresearch.commands.ratchet.readings import HOW
@@ -29,13 +29,17 @@ def _out_of_ideas(ratchet: Ratchet) -> bool:
 
 
 def _improve(
-    arguments: LoopArguments, context: CommandContext, ratchet: Ratchet, gauge: Gauge, policy: EditPolicy
+    arguments: LoopArguments,
+    context: CommandContext,
+    ratchet: Ratchet,
+    reader: MetricReader,
+    policy: EditPolicy,
 ) -> None:
     say(f"Measuring the baseline; {ratchet.direction} is better")
-    baseline = gauge.baseline(ratchet.start.tree)
+    baseline = reader.baseline(ratchet.start.tree)
     ratchet.guard = guard_for(context.require_workspace(), arguments.script("guard"))
-    ratchet.begin(baseline, deviation(gauge.baseline_runs))
-    criteria = Criteria(policy, lambda tree: gauge.judge(ratchet.tip.tree, tree))
+    ratchet.begin(baseline, deviation(reader.baseline_runs))
+    criteria = Criteria(policy, lambda tree: reader.judge(ratchet.tip.tree, tree))
     while ratchet.has_turns and not _out_of_ideas(ratchet):
         tree = ratchet.tip.tree
         revision = ask_for_revision(
@@ -44,7 +48,7 @@ def _improve(
             ratchet.log,
             role=briefing.PROMPTS.render("role.md.j2"),
             code=briefing.context(arguments, context.thread, tree, policy),
-            task=briefing.task(ratchet, gauge.outputs[tree.oid], gauge.noisy),
+            task=briefing.task(ratchet, reader.outputs[tree.oid], reader.noisy),
         )
         ratchet.turn(revision, criteria)
 
@@ -55,20 +59,20 @@ def _headline(ratchet: Ratchet, metric: str) -> str:
     baseline, best = ratchet.baseline, ratchet.best
     tally = f"Kept {len(ratchet.kept)} of {count(len(ratchet.log) - 1, 'attempt')}."
     if not ratchet.kept:
-        return f"{metric} is still {tidy(baseline)}. {tally}"
+        return f"{metric} is still {round_metric(baseline)}. {tally}"
     share = f" ({(best - baseline) / abs(baseline):+.1%})" if baseline else ""
-    return f"{metric} went from {tidy(baseline)} to {tidy(best)}{share}. {tally}"
+    return f"{metric} went from {round_metric(baseline)} to {round_metric(best)}{share}. {tally}"
 
 
-def _notes(arguments: LoopArguments, ratchet: Ratchet, gauge: Gauge) -> list[str]:
-    runs = ", ".join(str(tidy(figure)) for figure in gauge.varied)
+def _notes(arguments: LoopArguments, ratchet: Ratchet, reader: MetricReader) -> list[str]:
+    runs = ", ".join(str(round_metric(figure)) for figure in reader.varied)
     noise = (
         f"The metric varies: runs of the same code gave {runs}. So each change ran by turns with the best so "
         "far, and its figure is their ratio applied to the last kept one."
     )
     notes = {
         f"{ratchet.direction.capitalize()} is better. {HOW}": True,
-        noise: gauge.noisy,
+        noise: reader.noisy,
         "There is no guard and no tests were found, so nothing checked the project.": not ratchet.guard,
         "The project's tests were the guard.": bool(ratchet.guard) and not arguments.script("guard"),
         "It stopped early, as the model had no more ideas.": _out_of_ideas(ratchet),
@@ -98,17 +102,17 @@ def run(arguments: LoopArguments, context: CommandContext) -> CommandResult:
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
     ratchet = Ratchet(context, direction, arguments.limit)
-    gauge = Gauge(workspace.checkout, verify, direction)
+    reader = MetricReader(workspace.checkout, verify, direction)
     metric = redacted_line(arguments.text("metric"), 60)
     ratchet.pictures = lambda: {PICTURE_FILE: picture(ratchet.log, metric or "Metric", direction)}
     with ratchet.running():
-        _improve(arguments, context, ratchet, gauge, policy)
+        _improve(arguments, context, ratchet, reader, policy)
     with ratchet.running():
-        if ratchet.kept and (doubt := gauge.doubt(ratchet.start.tree, ratchet.tip.tree)):
+        if ratchet.kept and (doubt := reader.doubt(ratchet.start.tree, ratchet.tip.tree)):
             ratchet.drop(ratchet.kept[0], doubt)
     summary: Summary = {"metric": metric, "direction": direction.value}
     if ratchet.log:
-        summary |= {"baseline": tidy(ratchet.baseline), "best": tidy(ratchet.best)}
+        summary |= {"baseline": round_metric(ratchet.baseline), "best": round_metric(ratchet.best)}
     report = RatchetReport(
         command="loop",
         task=arguments.text("goal") or metric or "metric",
@@ -117,7 +121,7 @@ def run(arguments: LoopArguments, context: CommandContext) -> CommandResult:
         headline=_headline(ratchet, metric or "The metric"),
         metric=metric or "Metric",
         summary=summary,
-        notes=_notes(arguments, ratchet, gauge),
+        notes=_notes(arguments, ratchet, reader),
         chart=chart(ratchet.log),
     )
     return build_result(ratchet, report)

@@ -7,10 +7,10 @@ from autoresearch.errors import UnavailableError
 from autoresearch.regression.account import account
 from autoresearch.regression.edits import TestEdits
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import count, listed, one_line
+from autoresearch.text.plaintext import count, list_names, one_line
 from autoresearch.workspace.ignored_files import ignored_and_missing
 from autoresearch.workspace.loading import why_nothing_loads
-from autoresearch.workspace.scripts import Objection, failure, patience, run_script, transcript
+from autoresearch.workspace.scripts import Objection, failure, run_script, timeout_for, transcript
 from autoresearch.workspace.suite import run_tests
 from autoresearch.workspace.workspace import Workspace
 
@@ -34,7 +34,7 @@ class _Suite:
             entry.key: entry.before.but(outcome=CaseOutcome.FAIL) for entry in unreliable if entry.before
         }
         self._base = first.but(cases=first.cases | flaky)
-        self._seconds = patience(max(first.seconds, second.seconds))
+        self._seconds = timeout_for(max(first.seconds, second.seconds))
         if error := why_nothing_loads(self._checkout, first):
             raise error
         if first.broken or not self._base.passing:
@@ -50,7 +50,9 @@ class _Suite:
         lost = account(self._base, run, TestEdits(self._start, tree), {}, {}).fated(*_HARM)
         if not lost:
             return None
-        why = f"It broke {count(len(lost), 'test')}: {listed([entry.key for entry in lost], _MOST_NAMED)}."
+        why = (
+            f"It broke {count(len(lost), 'test')}: {list_names([entry.key for entry in lost], _MOST_NAMED)}."
+        )
         return Objection(why, lost[0].case.message)
 
 
@@ -62,7 +64,7 @@ def guard_for(workspace: Workspace, script: str) -> Guard | None:
             raise UnavailableError(
                 problem, ignored_and_missing(workspace.checkout, transcript(done)) or _REMEDY
             )
-        return command_guard(workspace, script, patience(done.seconds))
+        return command_guard(workspace, script, timeout_for(done.seconds))
     if not (suites := [_Suite(workspace, command) for command in workspace.plan.tests]):
         return None
     return lambda tree: next(filter(None, (suite.objection(tree) for suite in suites)), None)

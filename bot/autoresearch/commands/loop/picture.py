@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from autoresearch.commands.ratchet.attempts import Attempt, AttemptStatus, tidy
+from autoresearch.commands.ratchet.attempts import Attempt, AttemptStatus, round_metric
 from autoresearch.domain.goals import Direction
 from autoresearch.text.templates import Templates
 
@@ -73,5 +73,5 @@ def picture(log: Sequence[Attempt], metric: str, direction: Direction) -> str:
         levels=[(height(level), f"{level:.6g}") for level in levels],
         left=_LEFT,
         right=_RIGHT,
-        tidy=tidy,
+        round_metric=round_metric,
     )

@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, Field
 
-from autoresearch.commands.prompting import file_diff, file_names, prefix_with_tools, sections, within
+from autoresearch.commands.prompting import file_diff, file_names, join_within, prefix_with_tools, sections
 from autoresearch.commands.result import redacted_line
 from autoresearch.domain.goals import GoalPart, PartKind
 from autoresearch.model.client import Model
@@ -63,7 +63,7 @@ def inspect_parts(state: GoalState, target: ReviewTarget, model: Model) -> tuple
         "The changed files": file_names(target.base.changed_paths(target.head)) or "(none)",
         "The repository's files": file_names(target.head.blobs),
     }
-    diff = within(_DIFF_CHARACTERS, (file_diff(target, file) for file in target.change.files))
+    diff = join_within(_DIFF_CHARACTERS, (file_diff(target, file) for file in target.change.files))
     context = _PROMPTS.render("diff.md.j2", given=sections(given), diff=diff)
     prefix = prefix_with_tools(_PROMPTS.render("inspect.md.j2"), context, PartVerdicts, target)
     answer = model.ask(prefix, Question("inspection", "Judge each part.", complaint))

@@ -7,7 +7,14 @@ from autoresearch.commands.plan.arguments import PlanArguments
 from autoresearch.commands.plan.rehearsal import rehearse
 from autoresearch.commands.plan.report import build_result
 from autoresearch.commands.plan.setups import Setup, SetupDraft, is_settled
-from autoresearch.commands.prompting import file_names, listing, prefix_with_tools, sections, shown, within
+from autoresearch.commands.prompting import (
+    clip_for_prompt,
+    file_names,
+    join_within,
+    listing,
+    prefix_with_tools,
+    sections,
+)
 from autoresearch.commands.result import CommandResult
 from autoresearch.commands.run_tool import may_run, with_run_tool
 from autoresearch.errors import UnavailableError, UsageError
@@ -43,12 +50,12 @@ class Planner:
         manifests = [p for p in tree.blobs if "/" not in p and is_manifest(p) and not is_lock_file(p)]
         starts = (listing(tree, path, 1, _FIRST_LINES) for path in (*manifests, *_INTRODUCTIONS))
         role = _PROMPTS.render("role.md.j2", from_comment=context.from_comment, may_run=may_run(context))
-        text = f"{sections(given)}\n{within(_CHARACTERS, starts)}"
+        text = f"{sections(given)}\n{join_within(_CHARACTERS, starts)}"
         self._prefix = prefix_with_tools(role, text, Setup, target)
 
     def propose(self, drafts: Sequence[SetupDraft]) -> Setup:
         """With the names of commands resolved, and the user's scope in place of the model's."""
-        text = _PROMPTS.render("task.md.j2", drafts=drafts, shown=shown)
+        text = _PROMPTS.render("task.md.j2", drafts=drafts, clip_for_prompt=clip_for_prompt)
         prefix = with_run_tool(self._prefix, self._context, self._context.require_workspace().target.head)
         setup = self._context.model.ask(prefix, Question(f"plan/{len(drafts)}", text))
         verify, guard = (self._named.get(s.strip(), s).strip() for s in (setup.verify, setup.guard))

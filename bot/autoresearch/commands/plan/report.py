@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from autoresearch.commands.plan.setups import SetupDraft, SetupOutcome, command_line, settings_of
-from autoresearch.commands.ratchet.attempts import tidy
+from autoresearch.commands.ratchet.attempts import round_metric
 from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.domain.results import Result
 from autoresearch.errors import UnavailableError
@@ -25,7 +25,7 @@ def _ending(drafts: Sequence[SetupDraft], error: UnavailableError | None) -> tup
     if error:
         return Result.INCOMPLETE, f"There is no plan. {error}"
     last = drafts[-1]
-    measured = "" if last.baseline is None else f"Verify printed {tidy(last.baseline)}"
+    measured = "" if last.baseline is None else f"Verify printed {round_metric(last.baseline)}"
     match last.outcome:
         case SetupOutcome.WORKS:
             guarded = ", and Guard passed" if last.setup.guard else ""
@@ -44,7 +44,13 @@ def _ending(drafts: Sequence[SetupDraft], error: UnavailableError | None) -> tup
 
 def _results(drafts: Sequence[SetupDraft]) -> str:
     rows = (
-        (n, "" if d.baseline is None else tidy(d.baseline), d.outcome, _line(d.setup.metric), _line(d.why))
+        (
+            n,
+            "" if d.baseline is None else round_metric(d.baseline),
+            d.outcome,
+            _line(d.setup.metric),
+            _line(d.why),
+        )
         for n, d in enumerate(drafts, 1)
     )
     return table([("iteration", "metric", "status", "description", "reason"), *rows])
@@ -67,7 +73,7 @@ def build_result(
     summary: Summary = {"goal": one_line(redact(goal))}
     # Commands that were not seen to work are not handed on, or the next command would run them.
     if final and result is Result.PASS:
-        summary |= {**settings_of(goal, final.setup), "baseline": tidy(final.baseline or 0)}
+        summary |= {**settings_of(goal, final.setup), "baseline": round_metric(final.baseline or 0)}
     return CommandResult(
         topic=redact(goal),
         result=result,

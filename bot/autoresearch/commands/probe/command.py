@@ -17,7 +17,7 @@ from autoresearch.commands.saturation.found import ItemKind
 from autoresearch.commands.saturation.loop import Exploration, RoundItems, StopRule, explore
 from autoresearch.commands.saturation.prompt import build_prompt
 from autoresearch.commands.thread import posts
-from autoresearch.model.answers import redacted
+from autoresearch.model.answers import redact_answer
 from autoresearch.model.prompts import Question
 from autoresearch.text.templates import Templates
 
@@ -76,7 +76,9 @@ class _Panel:
     def _check(self, points: Iterable[P]) -> list[P]:
         target = self._context.target
         return [
-            redacted(p.but(citation=check_citation(p.citation, target))) for p in points if p.title.strip()
+            redact_answer(p.but(citation=check_citation(p.citation, target)))
+            for p in points
+            if p.title.strip()
         ]
 
 

@@ -12,7 +12,7 @@ from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.commands.saturation.found import FoundItem
 from autoresearch.commands.saturation.loop import Exploration
 from autoresearch.commands.saturation.report import build_result, ending
-from autoresearch.text.plaintext import clipped, count, one_line
+from autoresearch.text.plaintext import clip, count, one_line
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -69,7 +69,7 @@ def report(
         conflicts=conflicts,
         constraints=constraints,
         settled=record.settled,
-        clipped=clipped,
+        clip=clip,
     )
 
     def reply(folds: bool, rows: int) -> str:

@@ -53,7 +53,7 @@ class Attempt:
         return self.outcome.status is AttemptStatus.KEEP
 
 
-def tidy(number: float) -> float:
+def round_metric(number: float) -> float:
     """Without a float's noise, and whole if it can be."""
     return int(number) if number == int(number) and abs(number) < 1e15 else float(f"{number:.10g}")
 
@@ -64,7 +64,7 @@ def results_table(log: Sequence[Attempt], direction: Direction) -> str:
         (
             attempt.iteration,
             attempt.commit[:SHORT_SHA],
-            *("" if n is None else tidy(n) for n in (attempt.outcome.metric, attempt.delta)),
+            *("" if n is None else round_metric(n) for n in (attempt.outcome.metric, attempt.delta)),
             attempt.outcome.status,
             attempt.description,
             direction,

@@ -6,12 +6,12 @@ from functools import partial
 
 from autoresearch.commands.context import CommandContext
 from autoresearch.commands.prompting import PROMPTS, Described, prefix_with_tools
-from autoresearch.commands.ratchet.attempts import Attempt, tidy
+from autoresearch.commands.ratchet.attempts import Attempt, round_metric
 from autoresearch.commands.run_tool import may_run, with_run_tool
 from autoresearch.domain.proofs import Edit
 from autoresearch.model.prompts import Question
 from autoresearch.repo.tree import Tree
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 
 _LISTED, _IN_FULL = 40, 3
 _DETAIL_CHARACTERS = 4_000
@@ -44,9 +44,13 @@ def ask_for_revision(
     """The tools work on `tree`. The last few attempts that failed on this `topic` are shown in full."""
     target = replace(context.require_workspace().target, head=tree)
     failed = [attempt for attempt in log[1:] if attempt.topic == topic and not attempt.kept]
-    detail = partial(clipped, length=_DETAIL_CHARACTERS)
+    detail = partial(clip, length=_DETAIL_CHARACTERS)
     history = PROMPTS.render(
-        "attempts.md.j2", attempts=log[1:][-_LISTED:], failed=failed[-_IN_FULL:], tidy=tidy, detail=detail
+        "attempts.md.j2",
+        attempts=log[1:][-_LISTED:],
+        failed=failed[-_IN_FULL:],
+        round_metric=round_metric,
+        detail=detail,
     )
     rules = PROMPTS.render("editing.md.j2", may_run=may_run(context))
     prefix = with_run_tool(prefix_with_tools(f"{role}\n{rules}", code, Revision, target), context, tree)

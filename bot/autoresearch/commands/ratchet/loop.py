@@ -6,7 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.ratchet.attempts import Assessment, Attempt, AttemptStatus, results_table, tidy
+from autoresearch.commands.ratchet.attempts import (
+    Assessment,
+    Attempt,
+    AttemptStatus,
+    results_table,
+    round_metric,
+)
 from autoresearch.commands.ratchet.editor import Revision
 from autoresearch.commands.result import Proposal, RunProgress, redacted_line
 from autoresearch.domain.goals import Direction
@@ -102,7 +108,7 @@ class Ratchet:
                 "As it stood",
             )
         )
-        say(f"Baseline: {tidy(metric)}")
+        say(f"Baseline: {round_metric(metric)}")
         self._publish()
 
     def _publish(self) -> None:
@@ -192,7 +198,7 @@ class Ratchet:
             self._changes[attempt.iteration] = Proposal(self.tip.commit, point.commit)
         if point and attempt.kept:
             self.tip = self.points[attempt.iteration] = point
-        metric = "" if outcome.metric is None else f" at {tidy(outcome.metric)}"
+        metric = "" if outcome.metric is None else f" at {round_metric(outcome.metric)}"
         say(f"Iteration {attempt.iteration}: {outcome.status}{metric}: {attempt.description}")
         self._publish()
         if is_new:

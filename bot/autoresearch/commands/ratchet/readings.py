@@ -5,7 +5,7 @@ import re
 
 from autoresearch.commands.ratchet.attempts import Assessment, AttemptStatus
 from autoresearch.sandbox.commands import Completed, Ending
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.scripts import failure, transcript
 
@@ -39,6 +39,6 @@ def reading(done: Completed) -> float | Assessment:
         return Assessment(status, why=failure("Verify", done), output=transcript(done))
     if (number := number_in(done.stdout)) is not None:
         return number
-    line = clipped(one_line(_last_line(redact(done.stdout))), 120)
+    line = clip(one_line(_last_line(redact(done.stdout))), 120)
     why = f"Verify's last line does not hold exactly one number: {line}" if line else "Verify printed nothing"
     return Assessment(AttemptStatus.NO_NUMBER, why=f"{why.rstrip('.')}.", output=transcript(done))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from autoresearch.commands.ratchet.attempts import SHORT_SHA, tidy
+from autoresearch.commands.ratchet.attempts import SHORT_SHA, round_metric
 from autoresearch.commands.ratchet.loop import Ratchet
 from autoresearch.commands.result import CommandResult
 from autoresearch.domain.results import Result
@@ -43,7 +43,7 @@ def _page(ratchet: Ratchet, report: RatchetReport, rows: int) -> str:
         log=ratchet.log[-rows:] if rows and len(ratchet.log) > 1 else [],
         total=len(ratchet.log),
         redact=redact,
-        tidy=tidy,
+        round_metric=round_metric,
         short=SHORT_SHA,
     )
 

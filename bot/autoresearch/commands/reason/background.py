@@ -6,20 +6,14 @@ from autoresearch.commands.context import CommandContext
 from autoresearch.commands.prompting import file_diff
 from autoresearch.commands.reason.panel import GENERAL, PROMPTS
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.fitting import cut_middle
+from autoresearch.text.plaintext import clip
 
-_THREAD_CHARACTERS = 30_000
+# A thread's start sets the question, and its end is where things stand.
+_THREAD_END_CHARACTERS = 15_000
 _DESCRIPTION_CHARACTERS = 4_000
 _DIFF_CHARACTERS = 30_000
 _FILES_NAMED = 200
-
-
-def _both_ends(thread: str) -> str:
-    """A thread's start sets the question, and its end is where things stand."""
-    if len(thread) <= _THREAD_CHARACTERS:
-        return thread
-    half = _THREAD_CHARACTERS // 2
-    return f"{thread[:half]}\n(the middle is left out)\n{thread[-half:]}"
 
 
 def _diff(target: ReviewTarget) -> str:
@@ -40,8 +34,8 @@ def background(task: str, domain: str, context: CommandContext) -> str:
         "task.md.j2",
         task=task,
         domain="" if domain == GENERAL else domain,
-        thread=_both_ends(context.thread.strip()),
-        description=clipped(description, _DESCRIPTION_CHARACTERS),
+        thread=cut_middle(context.thread.strip(), _THREAD_END_CHARACTERS),
+        description=clip(description, _DESCRIPTION_CHARACTERS),
         diff=diff,
     )
 

@@ -8,7 +8,7 @@ from autoresearch.commands.pointers import only_points
 from autoresearch.commands.reason import wording
 from autoresearch.commands.reason.answers import Gravity
 from autoresearch.commands.reason.arguments import ReasonArguments
-from autoresearch.commands.reason.panel import seat
+from autoresearch.commands.reason.panel import choose_jury
 from autoresearch.commands.reason.record import ReasonRecord
 from autoresearch.commands.reason.report import brief, handoff, reply, report_files, results
 from autoresearch.commands.reason.roles import Roles
@@ -20,7 +20,7 @@ from autoresearch.model.errors import ModelError
 from autoresearch.progress import say
 from autoresearch.settings.reason import ReasonMode, ReasonSettings
 from autoresearch.settings.schema import Settings
-from autoresearch.text.plaintext import clipped, count, one_line, printable
+from autoresearch.text.plaintext import clip, count, one_line, printable
 from autoresearch.text.redaction import redact
 
 _TASK_CHARACTERS = 200
@@ -43,12 +43,12 @@ def _play(number: int, a: Contender, roles: Roles, settings: ReasonSettings) -> 
 
 
 def _contest(task: str, settings: ReasonSettings, context: CommandContext) -> ReasonRecord:
-    panel = seat(settings)
+    panel = choose_jury(settings)
     roles = Roles(task, settings, panel, context)
     record = partial(ReasonRecord, redact(printable(task)), settings, panel)
     draft = None
     rounds: list[Round] = []
-    say(f"Reasoning about: {clipped(one_line(redact(task)), _TASK_CHARACTERS)}")
+    say(f"Reasoning about: {clip(one_line(redact(task)), _TASK_CHARACTERS)}")
     say(wording.options(settings, panel))
     try:
         draft = incumbent = roles.draft()

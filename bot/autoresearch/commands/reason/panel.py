@@ -32,7 +32,7 @@ def _domains() -> dict[str, _Domain]:
     return {name: _Domain(**entry) for name, entry in yaml.safe_load(PROMPTS.source("domains.yml")).items()}
 
 
-def seat(settings: ReasonSettings) -> Jury:
+def choose_jury(settings: ReasonSettings) -> Jury:
     """A domain that we do not know keeps its name, and has the general criteria and judges."""
     asked, domains = " ".join(settings.domain.split()), _domains()
     known = next((name for name, d in domains.items() if asked.lower() in (name, *d.aliases)), None)

@@ -9,8 +9,8 @@ from autoresearch.commands.reason.score import quality_signals, reason_score, th
 from autoresearch.commands.reason.tournament import AuthorName, JudgeVote, Round, streak
 from autoresearch.state.handoff import ConvergedCandidate, Handoff
 from autoresearch.text.fitting import cut_to, fits
-from autoresearch.text.formatted import formatted
-from autoresearch.text.plaintext import clipped, table
+from autoresearch.text.plaintext import clip, table
+from autoresearch.text.safe_markdown import safe_markdown
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -24,7 +24,13 @@ _LINEAGE = "reason-lineage.jsonl"
 
 def render(name: str, record: ReasonRecord, **values: object) -> str:
     return _TEMPLATES.render(
-        name, record=record, wording=wording, formatted=formatted, clipped=clipped, gravest=gravest, **values
+        name,
+        record=record,
+        wording=wording,
+        safe_markdown=safe_markdown,
+        clip=clip,
+        gravest=gravest,
+        **values,
     )
 
 

@@ -13,7 +13,7 @@ from autoresearch.commands.reason.answers import BlindLabel, Critique, Draft, Ju
 from autoresearch.commands.reason.background import background, file_list
 from autoresearch.commands.reason.panel import PROMPTS, Jury
 from autoresearch.commands.reason.tournament import AuthorName, Contender, JudgeVote, shuffled_labels
-from autoresearch.model.answers import redacted
+from autoresearch.model.answers import redact_answer
 from autoresearch.model.errors import ModelError
 from autoresearch.model.prompts import A, Prefix, Question
 from autoresearch.settings.reason import ReasonMode, ReasonSettings
@@ -99,7 +99,7 @@ class Roles:
         for (judge, labels), ballot in zip(seats, ballots, strict=True):
             if isinstance(ballot, ModelError):
                 raise ballot
-            votes.append(JudgeVote(judge, labels, redacted(ballot)))
+            votes.append(JudgeVote(judge, labels, redact_answer(ballot)))
         return tuple(votes)
 
     def _length(self, incumbent: Contender) -> int:
@@ -118,4 +118,4 @@ class Roles:
         return prefix_with_tools(system, f"{context}\n{file_list(self._target)}", answer, self._target)
 
     def _ask(self, prefix: Prefix[A], question: Question[A]) -> A:
-        return redacted(self._model.ask(prefix, question))
+        return redact_answer(self._model.ask(prefix, question))

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.prompting import PROMPTS, file_diff, file_names, listing, shown, within
+from autoresearch.commands.prompting import (
+    PROMPTS,
+    clip_for_prompt,
+    file_diff,
+    file_names,
+    join_within,
+    listing,
+)
 from autoresearch.commands.saturation.arguments import SaturationArguments
 from autoresearch.errors import UsageError
 from autoresearch.model.prompts import A, Prefix
@@ -41,7 +48,7 @@ def _in_scope(target: ReviewTarget, scope: tuple[str, ...]) -> list[str]:
 def _code(target: ReviewTarget, paths: list[str]) -> str:
     exclusions = Exclusions(target.rules, target.settings.paths, paths)
     wanted = (path for path in paths if not exclusions.reason(path))
-    return within(_CODE_CHARACTERS, (listing(target.head, path, 1, _MOST_LINES) for path in wanted))
+    return join_within(_CODE_CHARACTERS, (listing(target.head, path, 1, _MOST_LINES) for path in wanted))
 
 
 def build_prompt(
@@ -50,8 +57,8 @@ def build_prompt(
     """`more` is further text of others', by heading. The caller bounds its length."""
     target = context.target if context.target and context.target.head.blobs else None
     given = {
-        f"The {arguments.free_text}": shown(arguments.task),
-        "More context": shown(arguments.text("context")),
+        f"The {arguments.free_text}": clip_for_prompt(arguments.task),
+        "More context": clip_for_prompt(arguments.text("context")),
         "What people have said about it": context.thread,
         **more,
     }
@@ -61,7 +68,7 @@ def build_prompt(
         first = paths if arguments.scope else [path for path in paths if path.lower().startswith("readme")]
         code = _code(target, first[:_MOST_FILES])
         diffs = (file_diff(target, file) for file in target.change.files[:_MOST_FILES])
-        given["The change under discussion"] = within(_DIFF_CHARACTERS, diffs)
+        given["The change under discussion"] = join_within(_DIFF_CHARACTERS, diffs)
         given["The files in scope" if arguments.scope else "The repository's files"] = file_names(paths)
     texts = {title: text for title, text in given.items() if text.strip()}
     return ExplorationPrompt(target, PROMPTS.render("request.md.j2", texts=texts, code=code), code)

@@ -11,7 +11,7 @@ from autoresearch.commands.saturation.loop import Exploration
 from autoresearch.domain.results import Result
 from autoresearch.state.handoff import Handoff, Hypothesis, Summary
 from autoresearch.text.fitting import cut_to, dwindling, first_that_fits
-from autoresearch.text.plaintext import clipped, count, printable
+from autoresearch.text.plaintext import clip, count, printable
 from autoresearch.text.redaction import redact
 
 _MOST_ROWS = 200
@@ -63,7 +63,7 @@ def build_result(
         },
         hypotheses=hypotheses,
         task=task,
-        outcome=clipped(printable(outcome), _OUTCOME_CHARACTERS),
+        outcome=clip(printable(outcome), _OUTCOME_CHARACTERS),
         domain=redact(printable(arguments.text("domain"))),
     )
     shortest = f"{headline} Incomplete." if exploration.error else headline

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import yaml
 
 from autoresearch.commands.context import CommandContext
-from autoresearch.commands.prompting import shown
+from autoresearch.commands.prompting import clip_for_prompt
 from autoresearch.commands.result import CommandResult
 from autoresearch.commands.saturation.citations import check_citation
 from autoresearch.commands.saturation.loop import (
@@ -21,7 +21,7 @@ from autoresearch.commands.saturation.prompt import build_prompt
 from autoresearch.commands.scenario.answers import Case, CaseDimension, Cases, Handling
 from autoresearch.commands.scenario.arguments import ScenarioArguments
 from autoresearch.commands.scenario.report import report
-from autoresearch.model.answers import redacted
+from autoresearch.model.answers import redact_answer
 from autoresearch.model.prompts import Question
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.text.similarity import title_similarity
@@ -48,12 +48,17 @@ def _next_dimensions(rounds: Sequence[ExplorationRound], focus: str, limit: int)
 def _check(case: Case, target: ReviewTarget | None) -> Case:
     """With no code to show for it, a claim about what the code does is a guess."""
     citation = check_citation(case.citation, target)
-    return redacted(case.but(citation=citation, handling=case.handling if citation else Handling.UNKNOWN))
+    return redact_answer(
+        case.but(citation=citation, handling=case.handling if citation else Handling.UNKNOWN)
+    )
 
 
 def run(arguments: ScenarioArguments, context: CommandContext) -> CommandResult:
     focus, limit = arguments.text("focus"), arguments.limit
-    more = {"Its domain": shown(arguments.text("domain")), "What to concentrate on": shown(focus)}
+    more = {
+        "Its domain": clip_for_prompt(arguments.text("domain")),
+        "What to concentrate on": clip_for_prompt(focus),
+    }
     prefix = build_prompt(arguments, context, more).prefix(_PROMPTS.render("role.md.j2"), Cases)
     meanings = yaml.safe_load(_PROMPTS.source("dimensions.yml"))
 

@@ -16,7 +16,7 @@ from autoresearch.pull_request.comments.parsing import (
     split_flags,
 )
 from autoresearch.state.reply import DebugResults, Withdrawal
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 
 STANDALONE = tuple(name for name in commands.STANDALONE if name != "loop")
 ASKS_MODEL = ("review", *MODEL_GATES)
@@ -103,7 +103,7 @@ def _command(invocation: CommandText, comment: CommentEvent) -> SlashCommand:
     if name not in COMMANDS:
         guess = nearest(name, COMMANDS)
         advice = f"Did you mean `{TRIGGER} {guess}`?" if guess else SEE_HELP
-        raise UsageError(f"There is no command `{clipped(name, 40)}`.", advice)
+        raise UsageError(f"There is no command `{clip(name, 40)}`.", advice)
     if name in (*STANDALONE, *MODEL_GATES):
         return _with_arguments(invocation, comment)
     if name == "ask":

@@ -37,7 +37,7 @@ from autoresearch.review.followup.questions import (
 from autoresearch.review.tracking.objections import bar_to_withdrawal
 from autoresearch.state.reply import Withdrawal
 from autoresearch.state.review import ReviewState
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.redaction import redact, redact_and_clip
 
 MOST_CALLS = 3
@@ -58,7 +58,7 @@ class _Followup:
 
     @property
     def _said(self) -> str:
-        return clipped(self.pending.command.text, _LONGEST_QUESTION)
+        return clip(self.pending.command.text, _LONGEST_QUESTION)
 
     def ask(self, finding: Finding | None) -> Answer:
         comment, threshold = self.pending.command.comment, self.target.settings.fail_on.severity

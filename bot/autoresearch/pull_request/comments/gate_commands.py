@@ -22,7 +22,7 @@ from autoresearch.review.tracking.status import dismiss
 from autoresearch.settings.schema import Settings
 from autoresearch.state.reply import DebugResults, Withdrawal
 from autoresearch.state.review import ReviewState
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.redaction import redact
 
 _ID = re.compile(r"[`#]?([0-9a-f]{6,12})`?[,:.]?(?:\s+[-\u2013\u2014](?=\s))?(?:\s+|$)", re.IGNORECASE)
@@ -91,7 +91,7 @@ def _dismiss(command: SlashCommand, state: ReviewState, conversation: Conversati
             closed.status if isinstance(closed, Finding) else "dismissed" if closed.dismissal else "cleared"
         )
         raise UsageError(f"`{closed.fingerprint[:7]}` is already {status}.", "Nothing was changed.")
-    dismissal = Dismissal(by=command.comment.author, reason=clipped(redact(reason), _LONGEST_REASON))
+    dismissal = Dismissal(by=command.comment.author, reason=clip(redact(reason), _LONGEST_REASON))
     return state.but(
         findings=dismiss(state.findings, [each for each in named if isinstance(each, Finding)], dismissal),
         checks=dismiss_breaches(state.checks, [each.fingerprint for each in named], dismissal),
@@ -123,7 +123,7 @@ def apply_command(
     if isinstance(command.results, Withdrawal):
         state = state.but(findings=withdraw(state.findings, command.results, comment.author, change))
     if command.name == "override":
-        reason = clipped(redact(command.text), _LONGEST_REASON)
+        reason = clip(redact(command.text), _LONGEST_REASON)
         state = state.but(
             override=Override(by=comment.author, reason=reason, base=change.base, head=change.head)
         )

@@ -12,7 +12,7 @@ from autoresearch.commands.near_misses import option_meant
 from autoresearch.errors import UsageError
 from autoresearch.pull_request.comments.copied_mail import find_copied_mail
 from autoresearch.text.markdown import LONGEST_MARKDOWN
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 
 TRIGGER = "/autoresearch"
 SEE_HELP = f"`{TRIGGER} help` lists the commands."
@@ -122,7 +122,7 @@ def _take_flags(line: str, keys: Collection[str], switches: Collection[str], fla
             advice = (
                 f"Did you mean `--{guess}`?" if guess else "If it is part of your text, put it in backticks."
             )
-            raise UsageError(f"There is no flag `--{clipped(name, 40)}` here.", advice)
+            raise UsageError(f"There is no flag `--{clip(name, 40)}` here.", advice)
         value = found[3] if found[3] is not None else "true" if name in switches else next(words, "")
         if not value or _FLAG.fullmatch(value):
             raise UsageError(f"`--{name}` needs a value.", f"Write it as `--{name} VALUE`.")

@@ -7,7 +7,7 @@ from autoresearch.github.discussion import IssueComment
 from autoresearch.github.markers import Marker, MarkerKind
 from autoresearch.pull_request.comments.pending import PendingCommand
 from autoresearch.text.masking import mask_secrets
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 
 _LONGEST_COMMENT, _LONGEST_THREAD = 8_000, 60_000
 
@@ -17,7 +17,7 @@ def _latest(comments: Iterable[IssueComment], room: int) -> list[str]:
     longest = min(_LONGEST_COMMENT, room // 2)
     for said in reversed(list(comments)):
         body = said.body.partition("-->")[2].lstrip() if said.marker else said.body
-        text = str(Post(said.author, clipped(mask_secrets(body), longest), ours=bool(said.marker)))
+        text = str(Post(said.author, clip(mask_secrets(body), longest), ours=bool(said.marker)))
         room -= len(text)
         if room < 0:
             kept.append("(Earlier comments are left out.)")
@@ -49,6 +49,6 @@ def thread_of(pending: PendingCommand) -> str:
             return not comment.written_at or said.written_at <= comment.written_at
         return said.id < pending.reply.id and said.id != comment.id
 
-    opening = f"Title: {discussion.title}\n\n{unsigned(clipped(discussion.body, 2 * _LONGEST_COMMENT))}"
+    opening = f"Title: {discussion.title}\n\n{unsigned(clip(discussion.body, 2 * _LONGEST_COMMENT))}"
     comments = [*filter(counts, discussion.comments), *_in_review_thread(pending)]
     return mask_secrets("\n\n".join([opening, *_latest(comments, _LONGEST_THREAD)]))

@@ -12,7 +12,7 @@ from autoresearch.progress import say
 from autoresearch.regression.comparison import SuiteDiff
 from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.regression.score import flakiness_score
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.plaintext import clip, count
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.plan import OTHER_DIMENSIONS, TestPlan
@@ -68,6 +68,6 @@ def other_dimensions(plan: TestPlan, base: Checkout, candidate: Checkout) -> Ite
         except UnavailableError as error:
             found = _not_run(name, str(error), unavailable=True)
         yield found.but(
-            summary=clipped(redact(found.summary), 1000),
-            breaks=tuple(clipped(redact(b), 500) for b in found.breaks),
+            summary=clip(redact(found.summary), 1000),
+            breaks=tuple(clip(redact(b), 500) for b in found.breaks),
         )

@@ -9,7 +9,7 @@ from autoresearch.regression.dimensions import checkout
 from autoresearch.regression.dimensions.attempts import UnmeasuredError, dimension, on_base, on_candidate
 from autoresearch.regression.dimensions.checkout import SideRunner
 from autoresearch.settings.regression import VisualUi
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 
 NAME = "visual-ui"
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
@@ -36,7 +36,7 @@ def measure(settings: VisualUi, base: SideRunner, candidate: SideRunner) -> Dime
         changed = sum(share > 0 for share, _ in changes.values())
         summary = f"{changed} of {count(len(before), 'image')} changed; the worst, {worst}, {how}."
     if new := [name for name in after if name not in before]:
-        summary += f" New, so not compared: {listed(new, 3)}."
+        summary += f" New, so not compared: {list_names(new, 3)}."
     return Dimension(name=NAME, summary=summary, score=100 - 100 * share)
 
 

@@ -6,7 +6,7 @@ from autoresearch.ecosystems.results import CaseResult
 from autoresearch.regression.comparison import SuiteDiff
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.checkout import Checkout
-from autoresearch.workspace.scripts import patience
+from autoresearch.workspace.scripts import timeout_for
 from autoresearch.workspace.suite import Suite
 
 _LFS_POINTER = b"version https://git-lfs"
@@ -33,7 +33,7 @@ class BaseSuite(Suite):
         if afresh or _needs_fetching(base.files, tree):
             base = Checkout(base.workspace, "the base with the new tests", base.commit, tree, base.plan)
         first = [] if base.files is tree else base.steps_to_lay_over(tree)
-        super().__init__(base, template, diff.base, patience(diff.run.seconds), first)
+        super().__init__(base, template, diff.base, timeout_for(diff.run.seconds), first)
         self._on_change = Suite(diff.candidate.checkout, template)
 
     def narrowed(self, cases: Sequence[CaseResult]) -> str | None:

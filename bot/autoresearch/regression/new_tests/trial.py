@@ -21,7 +21,7 @@ from autoresearch.regression.new_tests.pruning import is_pruned, without
 from autoresearch.regression.sources import TestSources
 from autoresearch.regression.trials import Trial
 from autoresearch.repo.symbols.languages import is_source
-from autoresearch.text.plaintext import clipped, count
+from autoresearch.text.plaintext import clip, count
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.suite import WHOLE, SuiteRun
 
@@ -92,10 +92,10 @@ class NewTestTrial:
     def _record(self, cases: Iterable[CaseResult], how: BaseFailure | None, reason: str) -> None:
         for case in self._pending(cases):
             self._found[case.id] = NewTest(
-                id=clipped(redact(case.id), _LONGEST_TEXT),
+                id=clip(redact(case.id), _LONGEST_TEXT),
                 fails_on_base=True if how else None,
                 failure=how,
-                reason=clipped(redact(reason), _LONGEST_TEXT),
+                reason=clip(redact(reason), _LONGEST_TEXT),
                 fails_on_change=case.outcome is CaseOutcome.FAIL,
             )
 
@@ -143,7 +143,7 @@ class NewTestTrial:
             self._record(
                 [case], BaseFailure.ASSERTION if is_assertion(result) else BaseFailure.ERROR, gist_of(result)
             )
-        self._found[case.id] = self._found[case.id].but(id=clipped(redact(name), _LONGEST_TEXT))
+        self._found[case.id] = self._found[case.id].but(id=clip(redact(name), _LONGEST_TEXT))
 
     def _account_for(
         self, cases: list[CaseResult], run: SuiteRun, found: Mapping[str, CaseResult], alone: bool

@@ -23,7 +23,7 @@ from autoresearch.regression.reruns import Suspect
 from autoresearch.regression.score import verdict
 from autoresearch.regression.setup_gaps import broken_set_up
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.text.plaintext import clipped, count, one_line
+from autoresearch.text.plaintext import clip, count, one_line
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.plan import OTHER_DIMENSIONS
 from autoresearch.workspace.suite import SuiteRun, changed_test
@@ -188,7 +188,7 @@ class ReportComparison:
         ]
         functional = Dimension(
             name="functional",
-            summary=" ".join(clipped(one_line(redact(problem)), 1000) for problem in problems)
+            summary=" ".join(clip(one_line(redact(problem)), 1000) for problem in problems)
             or f"{count(result.passed, 'test')} passed on both sides.",
             ran=not self._missing,
             unavailable=bool(problems),

@@ -13,13 +13,13 @@ from autoresearch.regression.reports import fates, gaps
 from autoresearch.regression.reports.ci_edits import CiEdits
 from autoresearch.regression.reports.legs import Leg, words_in
 from autoresearch.regression.reports.reading import Tallies
-from autoresearch.text.plaintext import clipped, listed
+from autoresearch.text.plaintext import clip, list_names
 
 _MOST_NAMED = 3
 
 
 def list_ids(names: list[str]) -> str:
-    return listed([f"`{clipped(name, 200)}`" for name in dict.fromkeys(names)], _MOST_NAMED)
+    return list_names([f"`{clip(name, 200)}`" for name in dict.fromkeys(names)], _MOST_NAMED)
 
 
 def _homes(shards: Tallies) -> dict[str, str]:

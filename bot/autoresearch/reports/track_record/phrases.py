@@ -5,7 +5,7 @@ from typing import NamedTuple
 from autoresearch.domain.outcomes import MODEL, ChangeOutcome, FindingOutcome
 from autoresearch.domain.results import Result
 from autoresearch.reports.track_record.figures import Figures
-from autoresearch.text.plaintext import count, listed
+from autoresearch.text.plaintext import count, list_names
 
 _SOUND_RUN = 10
 
@@ -62,7 +62,7 @@ def limits(figures: Figures) -> list[str]:
     no_model = MODEL in record.left_out
     idle = [f"the {name} gate" for name in figures.idle_gates if not (no_model and name == "predict")]
     if unseen := list(dict.fromkeys([*record.left_out, *idle])):
-        said.append(f"This says nothing of what did not run: {listed(unseen, 6)}.")
+        said.append(f"This says nothing of what did not run: {list_names(unseen, 6)}.")
     untested = [change.gates.get("regression") is Result.INCOMPLETE for change in record.changes]
     if record.is_backtest and any(untested) and (latest := untested.index(True)) >= _SOUND_RUN:
         said.append(

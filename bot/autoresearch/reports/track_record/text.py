@@ -6,27 +6,25 @@ from autoresearch.domain.outcomes import ChangeOutcome
 from autoresearch.reports.track_record import phrases
 from autoresearch.reports.track_record.advice import advise
 from autoresearch.reports.track_record.figures import Figures
-from autoresearch.text.plaintext import clipped, count, listed, loggable, one_line
+from autoresearch.text.plaintext import clip, count, list_names, loggable, one_line
 
 _MOST_LISTED, _MOST_REASON, _MOST_TITLE = 10, 300, 70
 
 
 def change_line(change: ChangeOutcome) -> str:
     figures = f"{count(change.comments, 'comment')}, {phrases.dollars(change.cost_usd)}"
-    return (
-        f"{change.label:<8} {change.verdict:<10} {clipped(one_line(change.title), _MOST_TITLE)} ({figures})"
-    )
+    return f"{change.label:<8} {change.verdict:<10} {clip(one_line(change.title), _MOST_TITLE)} ({figures})"
 
 
 def _short(text: str) -> str:
-    return clipped(one_line(text), _MOST_REASON)
+    return clip(one_line(text), _MOST_REASON)
 
 
 def _blocked(change: ChangeOutcome) -> str:
     details = [
         *(f"{reason.gate}: {reason.text}" for reason in change.blocked_by),
         *(f"{f.path}:{f.line} {f.title}" for f in change.findings if f.blocking),
-        *([f"Tests: {listed(change.regressions, 3)}"] if change.regressions else []),
+        *([f"Tests: {list_names(change.regressions, 3)}"] if change.regressions else []),
     ]
     lines = map(_short, (*details[:4], phrases.aftermath(change)))
     return "\n    ".join([change_line(change), *lines])

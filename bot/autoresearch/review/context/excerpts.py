@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from autoresearch.domain.places import Place, Side
 from autoresearch.repo.diff import FileChange
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.text.plaintext import clipped, one_line, spelled_out
+from autoresearch.text.plaintext import clip, escape_controls, one_line
 
 _WHOLE_DEFINITION_LINES = 150
 _MARGIN = 12
@@ -15,8 +15,8 @@ _CONTEXT_LINE_CHARACTERS = 500
 
 
 def number_line(number: int, text: str, mark: str = " ") -> str:
-    shown = spelled_out(text)
-    return f"{number}{mark}|{shown if mark == '+' else clipped(shown, _CONTEXT_LINE_CHARACTERS)}"
+    shown = escape_controls(text)
+    return f"{number}{mark}|{shown if mark == '+' else clip(shown, _CONTEXT_LINE_CHARACTERS)}"
 
 
 def heading(file: FileChange) -> str:

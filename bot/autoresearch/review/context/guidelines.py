@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.text.plaintext import clipped, listed
+from autoresearch.text.plaintext import clip, list_names
 
 MOST_CHARACTERS = 60_000
 """For all the files that bear on one change."""
@@ -37,15 +37,15 @@ def _longest_allowed(target: ReviewTarget) -> int:
 def guidelines_for(target: ReviewTarget, paths: Iterable[str]) -> dict[str, str]:
     texts = _texts(target, paths)
     longest = _longest_allowed(target) if texts else 0
-    return {name: clipped(text, longest) for name, text in texts.items()}
+    return {name: clip(text, longest) for name, text in texts.items()}
 
 
 def guideline_cuts(target: ReviewTarget) -> Iterator[str]:
     paths, longest = _reviewed(target), _longest_allowed(target)
     if cut := [f"`{name}`" for name, text in _texts(target, paths).items() if len(text) > longest]:
         yield (
-            f"The reviewers saw only the first {longest:,} characters of {listed(cut, 5)}. "
+            f"The reviewers saw only the first {longest:,} characters of {list_names(cut, 5)}. "
             f"The guidelines for one change may have {MOST_CHARACTERS:,} in all."
         )
     if unread := [f"`{name}`" for name in _names(target, paths) if not target.rules.document(name)]:
-        yield f"The reviewers did not see {listed(unread, 5)}. Save guidelines as text under 20 MB."
+        yield f"The reviewers did not see {list_names(unread, 5)}. Save guidelines as text under 20 MB."

@@ -8,7 +8,7 @@ from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.answers import ReviewAnswer
 from autoresearch.review.context.guidelines import guidelines_for
 from autoresearch.review.context.tools import repository_tools
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.templates import Templates
 
 PROMPTS = Templates("autoresearch.review", "prompts")
@@ -39,7 +39,7 @@ def context(
         "context.md.j2",
         whole_files=bool(change.scope),
         title=change.title,
-        description=clipped(change.description, _DESCRIPTION_CHARACTERS),
+        description=clip(change.description, _DESCRIPTION_CHARACTERS),
         guidelines=guidelines_for(target, paths),
         instructions=instructions,
         others=others[:_OTHER_FILES_NAMED],

@@ -16,7 +16,7 @@ from autoresearch.repo.symbols.languages import is_source
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.review.context.excerpts import number_line
 from autoresearch.text.masking import mask_secrets
-from autoresearch.text.plaintext import clipped, one_line
+from autoresearch.text.plaintext import clip, one_line
 
 _MOST_LINES = 250
 _MOST_HITS = 40
@@ -105,7 +105,7 @@ def repository_tools(target: ReviewTarget) -> tuple[Tool, ...]:
         except GitError:
             raise ToolError("The history cannot be read in this clone.") from None
         return "\n\n".join(
-            textwrap.indent(clipped(mask_secrets(text), _MESSAGE_CHARACTERS), "> ") for text in messages
+            textwrap.indent(clip(mask_secrets(text), _MESSAGE_CHARACTERS), "> ") for text in messages
         )
 
     return _tools((read_lines, search, find_symbol, line_history))

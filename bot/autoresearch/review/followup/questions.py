@@ -15,7 +15,7 @@ from autoresearch.review.context import prompt
 from autoresearch.review.context.excerpts import surroundings
 from autoresearch.review.context.tools import FindSymbol, repository_tools
 from autoresearch.review.scope.batches import excerpt_start
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.templates import Templates
 from autoresearch.values import Choice, Value
 
@@ -78,7 +78,7 @@ def _definitions(target: ReviewTarget, names: Sequence[str]) -> str:
     found = []
     for name in names[:_MOST_NAMES]:
         with suppress(ToolError):
-            found.append(clipped(find.run(FindSymbol(name=name.strip("`() "))), _DEFINITION_CHARACTERS))
+            found.append(clip(find.run(FindSymbol(name=name.strip("`() "))), _DEFINITION_CHARACTERS))
     return "\n\n".join(text for text in dict.fromkeys(found) if text.startswith("##"))
 
 

@@ -9,7 +9,7 @@ from functools import cache
 from autoresearch.domain.hits import Extent, Hit, Scan
 from autoresearch.repo.manifests import is_lock_file, is_manifest, line_naming, lock_files_of
 from autoresearch.repo.target import ReviewTarget
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 
 VULNERABLE_COMPONENT = 1395
 _ADVISORY = re.compile(r"(?:CVE|PYSEC|RUSTSEC|GO|OSV|MAL)-\d{4}-\d|GHSA(?:-\w{4}){3}|SNYK-(?!CC-)")
@@ -71,7 +71,7 @@ def _extent(target: ReviewTarget, scan: Scan) -> Extent:
         return Extent(
             _SUBJECT,
             False,
-            f"No advisories were looked up for {listed(paths, _MOST_NAMED)}. "
+            f"No advisories were looked up for {list_names(paths, _MOST_NAMED)}. "
             "Give the audit the SARIF report of a tool such as osv-scanner.",
         )
 
@@ -84,7 +84,9 @@ def _extent(target: ReviewTarget, scan: Scan) -> Extent:
     if not (left := [path for path in paths if not is_checked(path)]):
         return Extent(_SUBJECT, True, f"{said} It does not list the files in which it found none.")
     remedy = "Commit a lock file for each." if general else "Add the report of osv-scanner."
-    return Extent(_SUBJECT, False, f"{said} Nothing shows that it read {listed(left, _MOST_NAMED)}. {remedy}")
+    return Extent(
+        _SUBJECT, False, f"{said} Nothing shows that it read {list_names(left, _MOST_NAMED)}. {remedy}"
+    )
 
 
 def with_dependencies(target: ReviewTarget, reports: Scan) -> Scan:

@@ -27,7 +27,7 @@ from autoresearch.review.scanners.sarif_format import (
 from autoresearch.review.scanners.sarif_paths import RepositoryPaths
 from autoresearch.settings.severity import Severity
 from autoresearch.text.masking import mask_secrets
-from autoresearch.text.plaintext import clipped, count, one_line
+from autoresearch.text.plaintext import clip, count, one_line
 from autoresearch.values import digest
 
 MAX_HITS = 25_000
@@ -98,8 +98,8 @@ def _hit(tool: SarifTool, result: SarifResult, path: str, lines: range, suppress
         path=path,
         line=lines[0],
         end_line=lines[-1],
-        title=clipped(one_line(text.partition("\n")[0]), 120),
-        description=clipped(text, 2000),
+        title=clip(one_line(text.partition("\n")[0]), 120),
+        description=clip(text, 2000),
         recommendation=f"See {rule.help_uri or f'the rule `{name}` of {tool.driver.name}'}.",
         severity=_severity(result, rule),
         cwe=_cwe(result, rule),
@@ -112,7 +112,7 @@ def _in_audit(hit: Hit, tool: SarifTool, result: SarifResult) -> Hit:
     rule = _rule(tool, result)
     if not (name := advisories.lasting_name(hit, rule.deprecated_ids)):
         return hit
-    summary = clipped(one_line(mask_secrets(rule.short_description.text)), 300)
+    summary = clip(one_line(mask_secrets(rule.short_description.text)), 300)
     return replace(
         hit,
         description=f"{hit.description} {summary}".strip(),
@@ -206,7 +206,7 @@ class _Selection:
 
 def _address(result: SarifResult) -> str:
     uri = next((at.physical_location.artifact_location.uri for at in result.locations), "")
-    return uri and f", such as `{clipped(one_line(mask_secrets(uri)), 200)}`"
+    return uri and f", such as `{clip(one_line(mask_secrets(uri)), 200)}`"
 
 
 def _read(file: Path, selection: _Selection) -> Scan:

@@ -24,7 +24,7 @@ from autoresearch.review.scanners.secrets import leaks
 from autoresearch.review.scanners.syntax import rules
 from autoresearch.review.scanners.tools import REINSTALL
 from autoresearch.settings.severity import Severity
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 
 T = TypeVar("T")
 _AT_ONCE = 500
@@ -137,7 +137,7 @@ def _scan_code(target: ReviewTarget, problems: dict[str, str], interrupt: thread
         # Without the base's side, old hits would pass for new ones.
         hits=tuple(_as_reported(hit, by_path[hit.path]) for hit in hits if hit.source not in problems),
         notes=tuple(
-            f"A scanner could not parse this {kind}: {listed(sorted(paths), 5)}."
+            f"A scanner could not parse this {kind}: {list_names(sorted(paths), 5)}."
             for kind, paths in kinds.items()
             if paths
         ),

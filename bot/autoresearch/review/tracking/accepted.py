@@ -29,7 +29,7 @@ from autoresearch.review.tracking.status import watch
 from autoresearch.review.verify.quotes import spans_of
 from autoresearch.settings.severity import Severity
 from autoresearch.state.accepted import AcceptedEntry, read_accepted
-from autoresearch.text.plaintext import listed, one_line
+from autoresearch.text.plaintext import list_names, one_line
 from autoresearch.text.redaction import redact, redact_and_clip
 
 _BY_COMMENT = "A comment in the code suppresses it."
@@ -62,7 +62,9 @@ class Acceptances:
         for name, why in self.ended.items():
             if name not in self.accepted:
                 names[why].append(name)
-        ended = (f"No longer accepted, as {why}: {listed(some, _MOST_NAMED)}." for why, some in names.items())
+        ended = (
+            f"No longer accepted, as {why}: {list_names(some, _MOST_NAMED)}." for why, some in names.items()
+        )
         return [*filter(None, [self.problem]), *ended]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from autoresearch.domain.candidates import CandidateRecord, Fate
 from autoresearch.domain.findings import Finding, Status, Triage
 from autoresearch.settings.severity import Severity
-from autoresearch.text.plaintext import listed
+from autoresearch.text.plaintext import list_names
 
 
 class Trace(NamedTuple):
@@ -86,7 +86,10 @@ def unaccounted(
     titles += [f.title for f in findings if f.gate == gate and f.pending and f.set_aside(threshold)]
     named = [f"“{title}”" for title in dict.fromkeys(titles)]
     return (
-        [f"These findings could block, and are not verified yet: {listed(named, 3)}. Run the review again."]
+        [
+            f"These findings could block, and are not verified yet: {list_names(named, 3)}. "
+            "Run the review again."
+        ]
         if named
         else []
     )

@@ -11,7 +11,7 @@ from autoresearch.repo.git import Git
 from autoresearch.repo.symbols.values import Outline
 from autoresearch.repo.target import ReviewTarget
 from autoresearch.repo.tree import Document, Tree
-from autoresearch.text.plaintext import spelled_out
+from autoresearch.text.plaintext import escape_controls
 from autoresearch.text.redaction import mask_addresses
 
 _SHORTEST_QUOTE = 3
@@ -22,7 +22,7 @@ Search = Callable[[str, Sequence[str]], list[tuple[int, int]]]
 
 
 def strip_whitespace(text: str) -> str:
-    return "".join(spelled_out(text).split())
+    return "".join(escape_controls(text).split())
 
 
 def spans_of(quote: str, lines: Sequence[str]) -> list[tuple[int, int]]:

@@ -16,7 +16,7 @@ from autoresearch.review.tracking.status import watch
 from autoresearch.review.verify.verifier import MOST_TRACKED, verify_question
 from autoresearch.settings.severity import Severity
 from autoresearch.state.handoff import Hypothesis
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.redaction import redact_and_clip
 
 
@@ -42,7 +42,7 @@ def rate(
         fingerprint=fingerprint(target.origin(place.path), place, category, 0),
         gate=category.gate_among(target.settings.gates),
         place=place,
-        title=clipped(hypothesis.hypothesis, 160),
+        title=clip(hypothesis.hypothesis, 160),
         description=hypothesis.detail or hypothesis.hypothesis,
         recommendation="Change the code so that the test passes.",
         category=category,

@@ -14,7 +14,7 @@ from autoresearch.review.context.knowledge.components import (
     risk_areas,
 )
 from autoresearch.review.context.knowledge.graph import Graph
-from autoresearch.text.plaintext import listed, one_line
+from autoresearch.text.plaintext import list_names, one_line
 from autoresearch.text.templates import Templates
 
 _TEMPLATES = Templates(__package__, "templates")
@@ -95,4 +95,4 @@ class Knowledge:
         # The files of a Go package have the same importers, which are worth naming once.
         for target, path in {imported_as(path): path for path in paths}.items():
             if importers := sorted(self._graph.importers(path), key=is_auxiliary):
-                yield f"{target} is imported by {listed(importers, _IMPORTERS_NAMED)}"
+                yield f"{target} is imported by {list_names(importers, _IMPORTERS_NAMED)}"

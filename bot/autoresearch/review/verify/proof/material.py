@@ -9,7 +9,7 @@ from autoresearch.review.context.excerpts import changed_lines, excerpt, heading
 from autoresearch.review.verify.proof.cited import CitedCode
 from autoresearch.review.verify.proof.tripwires import can_be_judged
 from autoresearch.text import globs
-from autoresearch.text.plaintext import clipped
+from autoresearch.text.plaintext import clip
 from autoresearch.text.templates import Templates
 from autoresearch.workspace.workspace import Workspace
 
@@ -31,7 +31,7 @@ def _change(target: ReviewTarget) -> tuple[list[str], str]:
     room = _CHANGE_CHARACTERS
     for file in sorted(files, key=lambda file: (not can_be_judged(file.path), is_test_file(file.path))):
         if room > 0:
-            shown[file.path] = clipped("\n".join([heading(file), *changed_lines(target, file)]), room)
+            shown[file.path] = clip("\n".join([heading(file), *changed_lines(target, file)]), room)
             room -= len(shown[file.path])
     return list(shown), "\n\n".join(shown.values())
 
@@ -47,7 +47,7 @@ def context(workspace: Workspace, told: Mapping[str, str], scope: tuple[str, ...
     sources = (p for p in code if not is_test_file(p) and (not scope or globs.matches(scope, p)))
     return PROMPTS.render(
         "project.md.j2",
-        told={name: clipped(text, _TOLD_CHARACTERS) for name, text in told.items() if text},
+        told={name: clip(text, _TOLD_CHARACTERS) for name, text in told.items() if text},
         commands=workspace.head_plan.tests,
         scope=scope,
         sources=_nearest_the_root(sources),

@@ -122,7 +122,7 @@ def _blocks(parent: SyntaxTreeNode, shift: int) -> str:
     return written
 
 
-def formatted(text: str) -> str:
+def safe_markdown(text: str) -> str:
     """Put it at the start of a line, between blank ones."""
     if len(text) > LONGEST_MARKDOWN:
         return fenced(text)

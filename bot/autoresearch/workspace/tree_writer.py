@@ -41,7 +41,7 @@ class _Origin:
     depth: int = 0
 
 
-class Supply:
+class TreeWriter:
     def __init__(self, target: ReviewTarget, store: Path, cleanup: ExitStack, *, confined: bool) -> None:
         """If the change's code is `confined`, so are the addresses that it names."""
         self._target, self._folder, self._cleanup, self._confined = target, store, cleanup, confined

@@ -12,7 +12,7 @@ from autoresearch.errors import UnavailableError
 from autoresearch.repo.tree import Tree
 from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.ignored_files import ignored_and_missing
-from autoresearch.workspace.scripts import patience, run_script, transcript
+from autoresearch.workspace.scripts import run_script, timeout_for, transcript
 
 _BASELINE_RUNS, _REPEATS = 3, 2
 
@@ -22,7 +22,7 @@ class _NoReadingError(Exception):
         self.tree, self.outcome = tree, outcome
 
 
-class Gauge:
+class MetricReader:
     def __init__(self, checkout: Checkout, verify: str, direction: Direction) -> None:
         self._checkout, self._verify, self._direction = checkout, verify, direction
         self._seconds: float | None = None
@@ -41,7 +41,7 @@ class Gauge:
         done = run_script(self._checkout, tree, self._verify, self._seconds)
         if isinstance(found := reading(done), Assessment):
             raise _NoReadingError(tree, found)
-        self._seconds = self._seconds or patience(done.seconds)
+        self._seconds = self._seconds or timeout_for(done.seconds)
         self.outputs[tree.oid] = transcript(done)
         return found
 

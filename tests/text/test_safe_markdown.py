@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from autoresearch.text.formatted import formatted
 from autoresearch.text.markdown import inline
+from autoresearch.text.safe_markdown import safe_markdown
 
 GITHUB_LIKE = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 HARMLESS = {
@@ -55,7 +55,7 @@ print("<b>@user</b>")
 @settings(max_examples=300)
 @given(st.lists(st.sampled_from(PIECES), min_size=4, max_size=24).map("".join))
 def test_nothing_in_a_document_acts_or_outlasts_it(text):
-    html = GITHUB_LIKE.render(f"{formatted(text)}\n\n# End")
+    html = GITHUB_LIKE.render(f"{safe_markdown(text)}\n\n# End")
     assert html.endswith("<h1>End</h1>\n")
     assert set(re.findall(r"</?([\w!]+)", html.removesuffix("<h1>End</h1>\n"))) <= HARMLESS
     assert not re.search("[\x1b\u202e]|language-", html)
@@ -63,7 +63,7 @@ def test_nothing_in_a_document_acts_or_outlasts_it(text):
 
 
 def test_a_document_keeps_its_form():
-    assert formatted(DOCUMENT) == DOCUMENT
+    assert safe_markdown(DOCUMENT) == DOCUMENT
 
 
 @pytest.mark.parametrize(
@@ -78,9 +78,9 @@ def test_a_document_keeps_its_form():
     ],
 )
 def test_what_would_act_can_still_be_read(text, shown):
-    assert formatted(text) == shown
+    assert safe_markdown(text) == shown
 
 
-@pytest.mark.parametrize("escape", [formatted, inline])
+@pytest.mark.parametrize("escape", [safe_markdown, inline])
 def test_a_blank_code_span_does_not_join_a_mention(escape):
     assert "@user" not in escape("@` `user")
