@@ -196,3 +196,18 @@ def test_a_change_that_cannot_be_made_does_not_converge(pursue, model):
     model.script = ScriptedGoals(ScriptedEditors(), archetype="change-code")
     run = pursue("upgrade to a release that does not exist")
     assert (run.status, commands(run), "The goal is not met" in run.out) == (1, ["build"], True)
+
+
+def test_an_impossible_feature_ends_with_the_reason_and_a_caution(pursue, model):
+    tests = {"path": "tests/exact.sh", "source": "false\n"}
+    refusal = NO_IDEA | {"explanation": "Rounding loses the digits."}
+    model.script = ScriptedGoals(ScriptedEditors(*[refusal] * 9), parts={}, acceptor=[tests])
+    run = pursue("add an exact inverse of rounding", "--format", "markdown")
+    assert (run.status, "The goal is not met" in run.out) == (1, True)
+    assert ("Rounding loses the digits." in run.out, "The work is unfinished" in run.err) == (True, True)
+
+
+def test_a_script_of_several_lines_is_shown_as_it_runs(pursue):
+    script = "grep -q . <<'END'\nsome text\nEND"
+    run = pursue("fix it", "--predicate", script, "--dry-run", "--format", "markdown")
+    assert (script in run.out, script in run.err) == (True, True)

@@ -206,7 +206,11 @@ class Session:
             folder = next(folder for folder, step in zip(folders, chain.steps, strict=True) if step.proposal)
             patch = write_patch(target.head.git, proposal, folder / PATCH_FILE)
             merging = how_to_merge(target.head.git, proposal, branch, patch, folder)
-            self.say("\n".join(filter(None, [patch.advice, *merging])))
+            last = next(step for step in reversed(chain.steps) if step.proposal)
+            caution = (
+                "" if last.result is Result.PASS else "The work is unfinished, so read it before you merge."
+            )
+            self.say("\n".join(filter(None, [patch.advice, caution, *merging])))
         if (chain.steps[-1].command, chain.steps[-1].result) == ("plan", Result.PASS):
             self.say("\n".join(how_to_run_plan(folders[-1], self.executors.mounts)))
         return chain.exit_status

@@ -13,6 +13,7 @@ from autoresearch.commands.fix.fixer import Fixer
 from autoresearch.commands.fix.full_comparison import FullComparison
 from autoresearch.commands.fix.reproduction import reproduce
 from autoresearch.commands.fix.selections import of_failures, of_tests
+from autoresearch.commands.ratchet.attempts import AttemptStatus
 from autoresearch.commands.ratchet.loop import Ratchet, command_guard
 from autoresearch.commands.ratchet.report import RatchetReport, build_result
 from autoresearch.commands.requests import names_only_checks
@@ -137,10 +138,12 @@ def _report(
     )
     kept = f"Kept {len(ratchet.kept)} of {count(len(ratchet.log) - 1, 'attempt')}"
     kept += f", {len(untested)} of them untested" if untested else ""
+    declined = [a.outcome.why for a in ratchet.log if a.outcome.status is AttemptStatus.NO_CHANGE]
     headline = [
         f"Errors: {before} before, {len(remaining)} after. {kept}."
         if before
         else "There are no errors to fix.",
+        f"The model had no edit to offer: {declined[0]}" if remaining and declined else "",
         f"{count(len(unread), 'test command')} could not be run." if unread else "",
         "The full comparison could not be made." if comparison.is_missing else "",
     ]

@@ -5,8 +5,8 @@ from autoresearch.commands.result import CommandResult, Proposal, redacted_line
 from autoresearch.domain.results import Result
 from autoresearch.state.goal import Effect, GoalState
 from autoresearch.state.handoff import Handoff
-from autoresearch.text.markdown import code
-from autoresearch.text.plaintext import count, table
+from autoresearch.text.markdown import code, fenced
+from autoresearch.text.plaintext import count, printable, table
 from autoresearch.text.redaction import redact
 from autoresearch.text.templates import Templates
 
@@ -20,13 +20,20 @@ _RESULTS = {
 _RESUME = "`--resume` with its folder goes on from here."
 
 
+def _with_command(label: str, command: str, ending: str = "") -> str:
+    """A code span would join the lines of a script."""
+    if "\n" in (shown := printable(redact(command)).strip()):
+        return f"{label}: this script {ending}".rstrip() + f"\n\n{fenced(shown)}"
+    return f"{label}: {code(shown)} {ending}".rstrip()
+
+
 def terms(state: GoalState) -> list[str]:
     """What the user confirms."""
     predicate = state.predicate
-    guard = [f"Guard: {code(redact(state.loop['guard']))}"] if state.loop.get("guard") else []
+    guard = [_with_command("Guard", state.loop["guard"])] if state.loop.get("guard") else []
     return [
         f"Archetype: {state.archetype}, as a loop over {', '.join(state.archetype.pipeline)}",
-        f"Done when: {code(redact(predicate.command))} {predicate.expected}",
+        _with_command("Done when", predicate.command, predicate.expected),
         *(f"Part {n}: {redacted_line(part.text, 300)}" for n, part in enumerate(state.parts, 1)),
         *guard,
         f"Then: {'the ship gate, which deploys nothing' if state.ship else 'stop'}",
@@ -56,7 +63,8 @@ def _reason(state: GoalState, ending: GoalStatus | None) -> str:
         else "The goal is met already.",
         GoalStatus.EXPLORED: "It only explored, and changed nothing. What it found is in the run folder. "
         "To have code changed, say what should change, or give `--archetype`.",
-        GoalStatus.PLATEAU: f"{PATIENCE} cycles brought no net gain, with {left} units left.",
+        GoalStatus.PLATEAU: f"The goal is not met: {PATIENCE} cycles brought no net gain, "
+        f"with {left} units left.",
         GoalStatus.CEILING: f"It reached the limit of {cycles}, with {left} units left. "
         f"{_RESUME} Give it a higher `--max-cycles`.",
         GoalStatus.BLOCKED: f"{stuck or 'What is left cannot be measured.'} {_RESUME}",
