@@ -30,7 +30,7 @@ inputs:
     description: For an audit. Set to false for the scanners alone, which need no key.
     default: "true"
   state-key:
-    description: For an audit. A secret of 32 characters or more that seals its state. By default, the model's key.
+    description: For an audit. A secret of 32 characters or more that encrypts its state. By default, the model's key.
     default: ""
   cloud:
     description: Set to true to install the libraries for Bedrock and Vertex.
@@ -62,7 +62,7 @@ outputs:
     description: From the `answer` stage, true if the command needs the `record` stage.
     value: ${{ steps.review.outputs.record }}
   state-file:
-    description: From an audit, its sealed state. Upload it as an artifact for the next run.
+    description: From an audit, its encrypted state. Upload it as an artifact for the next run.
     value: ${{ steps.review.outputs.state-file }}
   state-name:
     description: The name to give that artifact.
