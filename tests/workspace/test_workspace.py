@@ -39,7 +39,7 @@ def test_an_edit_keeps_line_endings_odd_bytes_and_the_mode(tree, repo):
         *((path, "", "may not") for path in (".github/autoresearch.yml", ".github/workflows/a.yml")),
         *((path, "", "not a text file") for path in ("link", "link/a.py", "shop", "run.sh/a", "data.bin")),
         ("run.sh", "", "the file exists"),
-        ("shop/cart.py", "items", "must once"),
+        ("shop/cart.py", "items", "must occur exactly once"),
         ("missing.py", "x", "no file"),
         ("run.sh", "[REDACTED_SECRET]", "masked"),
     ],

@@ -41,7 +41,7 @@ _KEEP_SETUP = (
 def _failure(what: str, done: Completed) -> UnavailableError:
     said = clip(one_line(redact(done.last_words)), 400)
     return UnavailableError(
-        f"{what} {done.how}: {said}", "See that `regression.setup` works in a fresh clone."
+        f"{what} {done.how}: {said}", "Check that `regression.setup` works in a fresh clone."
     )
 
 
@@ -57,7 +57,10 @@ class StoppedError(UnavailableError):
 
 class OutOfTimeError(StoppedError):
     def __init__(self) -> None:
-        super().__init__("The time for running code is used up.", "Allow more.")
+        super().__init__(
+            "The time for running code is used up.",
+            "Raise `prove_minutes` for a review, or `fix_compare_minutes` for `fix`.",
+        )
 
 
 @contextmanager
@@ -67,7 +70,7 @@ def _own_work() -> Iterator[None]:
     except OSError as error:
         raise StoppedError(
             f"A checkout could not be kept clean: {error.strerror}.",
-            "See that the disk has room, and run it again.",
+            "Check that the disk has free space, and run it again.",
         ) from error
 
 

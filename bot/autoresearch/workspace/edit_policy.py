@@ -141,5 +141,5 @@ class EditPolicy:
             return f"It leaves a syntax error in {path}."
         added = Counter(_SUPPRESSION.findall(after)) - Counter(_SUPPRESSION.findall(before))
         if added and not self.suppressions:
-            return f"It adds a suppression to {path}, which hides a fault and mends nothing."
+            return f"It adds a suppression to {path}, which hides a fault and does not fix it."
         return ""

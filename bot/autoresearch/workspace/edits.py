@@ -45,7 +45,11 @@ def _apply_edit(text: str | None, edit: Edit) -> str:
     if text.count("\r\n") * 2 > text.count("\n"):
         old, new = old.replace("\n", "\r\n"), new.replace("\n", "\r\n")
     if (found := text.count(old)) != 1:
-        problem = "is empty, but the file exists" if not old else f"stands {found} times in it, and must once"
+        problem = (
+            "is empty, but the file exists"
+            if not old
+            else f"occurs {found} times in it, and must occur exactly once"
+        )
         raise EditError(f"In {edit.path}, `old` {problem}. Copy it exactly, with its indentation.")
     return text.replace(old, new)
 

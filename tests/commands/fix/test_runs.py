@@ -175,7 +175,7 @@ def test_regressions_narrow_the_work(bench, repo):
 def test_a_target_with_nothing_failing_is_kept_only_if_the_tests_hold(bench):
     product = bench.run(fix("b should be 1", "Scope: app.sh:2"), revision("app.sh", "a=1", "a=2"), MEND_B)
     assert (statuses(product), bench.kept(product)) == (["discard", "keep"], ["Untested: Set b"])
-    assert "none shows that it is mended" in product.reply(60_000)
+    assert "none shows that it is fixed" in product.reply(60_000)
     assert "No test could be made to show the fault" in product.reply(60_000)
 
 

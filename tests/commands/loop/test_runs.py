@@ -123,7 +123,7 @@ def test_with_no_sandbox_nothing_is_spent(bench, model):
     [
         ("Verify: ``", "autoresearch plan"),
         ("Scope: src/measure.sh", "No file"),
-        ("Goal: Better size", "which way"),
+        ("Goal: Better size", "a higher or a lower number"),
     ],
 )
 def test_mistakes(bench, line, said):

@@ -213,7 +213,7 @@ class Chain:
 
     def _gate(self, command: str, given: Input, target: ReviewTarget | None) -> Step:
         if target is None:
-            raise UsageError(f"{command} judges a project's files.", "Run it inside a git repository.")
+            raise UsageError(f"{command} needs a project's files.", "Run it inside a git repository.")
         # Once a model has written part of the code, none of it runs unconfined unless the user said so.
         sandbox = self.sandbox or (bool(self.thread or self.proposal) and not self.executors.unconfined)
         options = ReviewOptions(GATES if command == "ship" else (command,), command=command, sandbox=sandbox)

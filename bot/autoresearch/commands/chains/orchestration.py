@@ -251,7 +251,10 @@ class Orchestration:
             if command == "plan" and last.result is Result.FAIL and kind is PredicateKind.STAGES:
                 return after, Hop(command=command, effect=Effect.FAILED, units=state.units, note=note)
             if command == "debug" and is_unseen(after):
-                why = "No test could be made to show this fault. Say more of it, or give `--predicate`."
+                why = (
+                    "No test could be made to show this fault. Describe it in more detail, or give "
+                    "`--predicate`."
+                )
                 return state, Hop(command=command, effect=Effect.BLOCKED, units=state.units, note=why)
             unmeasured = state.units is None or after.incumbent != state.incumbent
             counted = kind in (PredicateKind.STAGES, PredicateKind.FINDINGS)

@@ -16,7 +16,7 @@ class FixArguments(RatchetArguments):
         try:
             return TypeAdapter(bool).validate_python(self.values.get(switch, "false") or True)
         except ValidationError as error:
-            raise self._mistake(f"`{switch}` is `true` or `false`.") from error
+            raise self._mistake(f"`{switch}` must be `true` or `false`.") from error
 
     @property
     def builds(self) -> bool:

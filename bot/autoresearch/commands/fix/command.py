@@ -159,7 +159,7 @@ def _report(
         notes=[
             *comparison.notes,
             *unread,
-            *_listed("Untested (the tests still pass, but none shows that it is mended)", untested),
+            *_listed("Untested (the tests still pass, but none shows that it is fixed)", untested),
             *_listed("Not fixed", remaining),
             *fixer.notes,
         ],

@@ -111,7 +111,7 @@ def harm(before: Failures, after: Failures) -> str:
     # A passing test's parameters may come from the code, or differ from run to run.
     renamed = {test for test, family in before.passed.items() if family in families} - after.skipped
     if lost := (before.ran - after.ran - after.failing - renamed) | (before.failing & after.skipped):
-        return f"It stops {some_names(lost)} from running, and that mends nothing."
+        return f"It stops {some_names(lost)} from running, which is not a fix."
     crashed, crashes = ({f.name for f in side.faults if f.kind < FaultKind.TEST} for side in (before, after))
     if crashed and not crashes and len(after.ran) <= len(before.ran):
         return f"It hides {some_names(crashed)}: no more tests run than before."

@@ -159,7 +159,7 @@ class FullComparison:
         out_of_time = f"It did not finish in the {self._limit} of `fix_compare_minutes`."
         usual = OutOfTimeError()
         why = self._report.unmeasured.replace(usual.problem, out_of_time)
-        return redacted_line(f"The other tests were not shown to hold. {why}", 2000)
+        return redacted_line(f"The other tests were not shown to still pass. {why}", 2000)
 
     @property
     def notes(self) -> list[str]:

@@ -67,8 +67,8 @@ def _headline(ratchet: Ratchet, metric: str) -> str:
 def _notes(arguments: LoopArguments, ratchet: Ratchet, reader: MetricReader) -> list[str]:
     runs = ", ".join(str(round_metric(figure)) for figure in reader.varied)
     noise = (
-        f"The metric varies: runs of the same code gave {runs}. So each change ran by turns with the best so "
-        "far, and its figure is their ratio applied to the last kept one."
+        f"The metric varies: runs of the same code gave {runs}. So each change was run alternately with the "
+        "best version so far, and its figure is their ratio applied to the last kept one."
     )
     notes = {
         f"{ratchet.direction.capitalize()} is better. {HOW}": True,
@@ -89,7 +89,8 @@ def run(arguments: LoopArguments, context: CommandContext) -> CommandResult:
         )
     if (direction := arguments.direction) is None:
         raise UsageError(
-            "It is not clear which way is better.", "Add `--direction higher` or `--direction lower`."
+            "It is not clear whether a higher or a lower number is better.",
+            "Add `--direction higher` or `--direction lower`.",
         )
     workspace = context.require_workspace()
     # A test command may name the very file to improve, as `python -m doctest app.py` does.
@@ -98,7 +99,7 @@ def run(arguments: LoopArguments, context: CommandContext) -> CommandResult:
     if not policy.editable(workspace.target.head):
         raise UsageError(
             "No file in the scope may be edited. "
-            "Tests, configuration and what Verify or the guard runs are barred.",
+            "Tests, configuration, and scripts that Verify or the guard runs are never edited.",
             "Give patterns from the repository's root, such as 'src/**/*.py'.",
         )
     ratchet = Ratchet(context, direction, arguments.limit)

@@ -16,7 +16,7 @@ from autoresearch.workspace.workspace import Workspace
 
 _MOST_NAMED = 3
 _HARM = (TestChange.UNEXPLAINED, TestChange.REMOVED, TestChange.NEW_COVERAGE)
-_REMEDY = "Mend that first, as with `autoresearch fix`, or name another command with `--guard`."
+_REMEDY = "Fix that first, for example with `autoresearch fix`, or name another command with `--guard`."
 
 
 class _Suite:

@@ -56,7 +56,8 @@ class MetricReader:
             remedy = f"{HOW} `autoresearch plan` can write such a command."
             if error.outcome.status is not AttemptStatus.NO_NUMBER:
                 remedy = (
-                    "See that Verify works in a fresh clone, after `regression.setup` and with no network."
+                    "Check that the Verify command works in a fresh clone, after `regression.setup` and "
+                    "with no network."
                 )
             raise UnavailableError(
                 f"The baseline could not be measured. {error.outcome.why}",

@@ -52,7 +52,7 @@ class OrchestratorArguments(Arguments):
         try:
             return Archetype(self.text("archetype"))
         except ValueError:
-            raise self._mistake(f"The archetype is one of {', '.join(Archetype)}.") from None
+            raise self._mistake(f"`--archetype` must be one of {', '.join(Archetype)}.") from None
 
     @property
     def max_cycles(self) -> int:
@@ -60,7 +60,7 @@ class OrchestratorArguments(Arguments):
 
     def applied_to(self, settings: Settings) -> Settings:
         if self.on("classic") and (self.on("auto") or self.text("resume")):
-            raise self._mistake("`--classic` cannot go with `--auto` or `--resume`.")
+            raise self._mistake("`--classic` cannot be used with `--auto` or `--resume`.")
         if self.mode is RunMode.CLASSIC and self.on("dry-run"):
             raise self._mistake(
                 "`--dry-run` is for the orchestrator. `plan` tries a metric without changing code."

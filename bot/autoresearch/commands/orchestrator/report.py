@@ -17,7 +17,7 @@ _RESULTS = {
     GoalStatus.EXPLORED: Result.PASS,
     GoalStatus.BLOCKED: Result.INCOMPLETE,
 }
-_RESUME = "`--resume` with its folder goes on from here."
+_RESUME = "To continue, run it with `--resume` and this run's folder."
 
 
 def _with_command(label: str, command: str, ending: str = "") -> str:

@@ -165,7 +165,7 @@ class Ratchet:
     def drop(self, attempt: Attempt, outcome: Assessment) -> list[Attempt]:
         """Takes back a kept attempt, and with it the later ones, which are returned for `redo`."""
         later = [each for each in self.kept if each.iteration > attempt.iteration]
-        orphaned = Assessment(AttemptStatus.DISCARD, why="It stood on a change that was dropped.")
+        orphaned = Assessment(AttemptStatus.DISCARD, why="It was built on a change that was dropped.")
         for each in (attempt, *later):
             said = replace(outcome, why=redacted_line(outcome.why, 400)) if each is attempt else orphaned
             self.log[each.iteration] = replace(each, outcome=said, delta=None)
