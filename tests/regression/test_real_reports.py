@@ -7,6 +7,9 @@ from pathlib import Path
 import pytest
 
 from tests.support.calculator import (
+    CALCULATOR,
+    SETTINGS,
+    SOURCE,
     STABLE,
     outcome,
 )
@@ -95,3 +98,16 @@ def test_what_prove_prints(cli, bare, broken):
         "value": "1",
     }
     check(cli, bare(files, "prove -v"), broken, "is one")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [("a + b", "a - b", "assert -1 == 5"), ("def add", "import gone\ndef add", "gone")],
+)
+def test_pytests_colours_do_not_reach_a_message(cli, repo, old, new, said):
+    repo.on_main(
+        {**CALCULATOR, ".github/autoresearch.yml": SETTINGS.replace("--junit", "--color=yes --junit")}
+    )
+    repo.edit(SOURCE, old, new)
+    run = cli("regression", "--format", "json")
+    assert (run.status, said in run.out, "#x1B" in run.out) == (1, True, False)

@@ -14,7 +14,8 @@ from autoresearch.repo.paths import join_path
 
 MAX_MESSAGE = 1500
 MAX_SOURCE_BYTES = 2_000_000
-COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
+# XML cannot hold the escape character, so pytest spells it out in its reports.
+COLOUR = re.compile(r"(?:\x1b|#x1B)\[[0-9;]*+m")
 FRAME = re.compile(r"""(?<![^\s("'])([^\s()"':]++)(?::|", line )(\d{1,9})""")
 # Stack frames of runtimes and libraries would crowd out what went wrong.
 FOREIGN_FRAME = re.compile(r"node_modules/|[( ]node:|\(<anonymous>\)|^\s*+at /rustc/")

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from autoresearch.commands.arguments import grammar
 from autoresearch.commands.chains.chain import Chain
 from autoresearch.commands.chains.conversions import Input, convert
+from autoresearch.commands.chains.goal_metric import measure_beside_start, rescale
 from autoresearch.commands.fix.collector import FailureCollector, TestSelection
 from autoresearch.commands.fix.faults import merge_failures
-from autoresearch.commands.loop.metric_reader import MetricReader
 from autoresearch.commands.orchestrator.inspection import inspect_parts
 from autoresearch.commands.orchestrator.new_tests import NewTests
 from autoresearch.commands.orchestrator.predicates import command_units, failing_units, metric_units
@@ -21,11 +21,10 @@ from autoresearch.commands.orchestrator.routing import (
     stages,
     verdict,
 )
-from autoresearch.commands.ratchet.attempts import AttemptStatus
 from autoresearch.commands.ratchet.loop import Snapshot
 from autoresearch.commands.result import Proposal, redacted_line
 from autoresearch.commands.steps import Step
-from autoresearch.domain.goals import Archetype, PartKind, Predicate, PredicateKind
+from autoresearch.domain.goals import Archetype, PartKind, PredicateKind
 from autoresearch.domain.proofs import Conclusion
 from autoresearch.domain.results import Result
 from autoresearch.domain.stability import Stability
@@ -54,24 +53,6 @@ def _proven(handoff: Handoff) -> int:
 def _missing(state: GoalState, *, tests: bool) -> str:
     parts = (part for part in state.unmet if (part.kind is PartKind.TESTS) == tests)
     return "\n".join(f"{part.text} ({part.note})" if part.note else part.text for part in parts)
-
-
-def _metric(predicate: Predicate, checkout: Checkout, start: Tree, tree: Tree) -> float | None:
-    """Beside the start, so that neither noise nor a machine that has grown quieter can meet a goal."""
-    if tree.oid == start.oid:
-        return predicate.baseline
-    gauge = MetricReader(checkout, predicate.command, predicate.direction)
-    before, outcome = gauge.baseline(start), gauge.judge(start, tree)
-    if outcome.metric is None:
-        return None
-    if outcome.status is not AttemptStatus.KEEP:
-        return predicate.baseline
-    is_ratio = gauge.noisy and min(before, outcome.metric, predicate.baseline) > 0
-    return (
-        predicate.baseline * outcome.metric / before
-        if is_ratio
-        else predicate.baseline + outcome.metric - before
-    )
 
 
 def _apply_step(state: GoalState, step: Step) -> GoalState:
@@ -138,7 +119,8 @@ class Orchestration:
             return failing_units([run_tests(checkout, tree, script) for script in scripts])
         if predicate.kind is PredicateKind.COMMAND:
             return command_units(run_script(checkout, tree, predicate.command))
-        return metric_units(predicate, _metric(predicate, checkout, self._tree(state.base), tree))
+        start = self._tree(state.base)
+        return metric_units(predicate, measure_beside_start(predicate, checkout, start, tree))
 
     def _input(self, state: GoalState, command: str) -> Input:
         if command in ("regression", "evals"):
@@ -230,6 +212,16 @@ class Orchestration:
         hop = Hop(command="tests", effect=Effect.PROGRESSED, units=state.units, note=note)
         return state.but(incumbent=tip, pending_verify=True), hop
 
+    def _units_after(self, before: GoalState, after: GoalState, step: Step) -> float | None:
+        predicate, summary = before.predicate, step.handoff.summary
+        if step.command == "loop" and step.proposal and before.incumbent == before.base:
+            # It has just measured its result beside the start, and `verify` will do so again.
+            figures = (float(summary["baseline"]), float(summary["best"]))
+            return metric_units(predicate, rescale(predicate, *figures))
+        unmeasured = before.units is None or after.incumbent != before.incumbent
+        counted = predicate.kind in (PredicateKind.STAGES, PredicateKind.FINDINGS)
+        return self.units(after) if unmeasured or counted else before.units
+
     def _attempt(self, state: GoalState, command: str) -> tuple[GoalState, Hop]:
         after, stage, kind = state, stage_after(state, command), state.predicate.kind
         if command == "build":
@@ -256,9 +248,7 @@ class Orchestration:
                     "`--predicate`."
                 )
                 return state, Hop(command=command, effect=Effect.BLOCKED, units=state.units, note=why)
-            unmeasured = state.units is None or after.incumbent != state.incumbent
-            counted = kind in (PredicateKind.STAGES, PredicateKind.FINDINGS)
-            units = self.units(after.but(stage=stage)) if unmeasured or counted else state.units
+            units = self._units_after(state, after.but(stage=stage), last)
             if command == "probe" and kind is not PredicateKind.STAGES:
                 after = after.but(gaps=int(last.handoff.summary.get("conflicts", 0)))
         gained = units is not None and (state.units is None or units < state.units)
