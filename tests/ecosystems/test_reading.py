@@ -150,3 +150,17 @@ def test_deep_nesting(project):
     assert project.reported("<testsuite>" * 100_000).problem
     assert project.reported('{"testResults":' + "[" * 100_000).problem
     assert project.printed("x", "".join(f"{' ' * depth}ok 1\n" for depth in range(1400, -1, -1))).problem
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1..3\nnot ok 1 a\n# first\nok 2 b\nnot ok 3 c\n# second\n",
+        "1..3\n# first\nnot ok 1 a\nok 2 b\n# second\nnot ok 3 c\n",
+        "1..2\nnot ok 1 a\n# first\nnot ok 2 c\n# second\n",
+        "1..2\n# first\nnot ok 1 a\n# second\nnot ok 2 c\n",
+    ],
+)
+def test_a_tap_failure_has_its_own_comments_whether_they_come_before_or_after(project, text):
+    cases = project.printed("x", text).cases
+    assert (cases["a"].message, cases["c"].message) == ("first", "second")

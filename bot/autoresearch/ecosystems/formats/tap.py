@@ -52,6 +52,8 @@ class _TapParser:
                 point = self._point(indent, match[2] or "", failed=bool(match[1]))
                 if lines and lines[-1].strip() == "---":
                     point.details = _details(lines)
+                elif point.outcome is CaseOutcome.FAIL and not point.comments:
+                    point.comments = _explanation(lines)
             elif match := PLAN.match(content):
                 level = self._level(indent)
                 level.planned = (level.planned or 0) + int(match[1])
@@ -94,6 +96,14 @@ class _TapParser:
                 inner = [_Point(level.started, CaseOutcome.FAIL, self._problems[-1:], children=inner)]
             inner = level.points + inner
         return inner
+
+
+def _explanation(lines: list[str]) -> list[str]:
+    """Takes the comments under a failure off the reversed lines. Bats and Perl explain one there."""
+    comments = []
+    while lines and (content := lines[-1].strip()).startswith("#") and not content.startswith("# Subtest: "):
+        comments.append(lines.pop().strip()[2:])
+    return comments
 
 
 def _details(lines: list[str]) -> dict[str, list[str]]:

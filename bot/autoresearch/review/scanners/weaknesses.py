@@ -17,6 +17,8 @@ class Weakness(Value):
     title: str
     why: str
     fix: str
+    any_input: bool = False
+    """On a `<rule>-risk`: it is reported whenever the rule's input cannot be traced."""
     rules: dict[str, tuple[str, ...]] = Field(default_factory=dict)
     """Other scanners' rules for it. Ruff runs only those listed."""
 
@@ -34,6 +36,11 @@ def _catalogue() -> dict[str, Weakness]:
 
 def weakness(name: str) -> Weakness:
     return _catalogue()[name]
+
+
+def is_risky_with_any_input(rule: str) -> bool:
+    risk = _catalogue().get(f"{rule}-risk")
+    return bool(risk and risk.any_input)
 
 
 @cache

@@ -7,6 +7,7 @@ command-injection:
   why: Part of this command comes from the request, so whoever sends it can run their own commands on the server.
   fix: &no-shell Run a fixed program without a shell, and pass each value as a separate argument.
 command-injection-risk:
+  any_input: true
   cwe: 78
   severity: MEDIUM
   title: Shell command built from a variable
@@ -20,6 +21,7 @@ sql-injection:
   why: A value from the request becomes part of the query's text, so a quote in it lets the sender read or change other rows.
   fix: &bind Pass values as bound parameters. Pick table and column names from a fixed list.
 sql-injection-risk:
+  any_input: true
   cwe: 89
   severity: MEDIUM
   title: SQL query built from a variable
@@ -33,6 +35,7 @@ code-injection:
   why: Text from the request is evaluated here, so whoever sends it can do anything that this process can.
   fix: &parse Parse the value as data, such as JSON, or look the action up in a fixed table.
 code-injection-risk:
+  any_input: true
   cwe: 95
   severity: MEDIUM
   title: A variable is run as code

@@ -15,9 +15,9 @@ from autoresearch.review.scanners.syntax.nodes import (
 from autoresearch.review.scanners.syntax.options import named
 from autoresearch.review.scanners.syntax.scopes import Scopes
 from autoresearch.review.scanners.syntax.sketches import NEXT, OR, REQUEST, UNKNOWN
+from autoresearch.review.scanners.weaknesses import is_risky_with_any_input
 
 _POSITIONS = {"first": 0, "second": 1, "third": 2, "last": -1}
-RISKY_WITH_ANY_INPUT = ("command-injection", "sql-injection", "code-injection")
 _USES_SHELL = re.compile(r"\bshell\s*[=:]\s*[tT]rue")
 _DATABASE = re.compile(r"(?:^|\.)(?:db|conn|connection|cur|cursor|pool|tx|stmt|statement)(?:\(\))?$", re.I)
 _DIRECTORY = re.compile(r"ldap|conn|client", re.IGNORECASE)
@@ -76,7 +76,7 @@ def weakness_for(rule: Rule, sketch: str) -> str | None:
         return f"{rule.rule}-risk" if is_risky and UNKNOWN in sketch else None
     is_built = rule.rule in ("xpath-injection", "ldap-injection") and UNKNOWN in sketch
     is_risky = is_built and (rule.rule == "xpath-injection" or "(" in sketch)
-    return f"{rule.rule}-risk" if is_risky or rule.rule in RISKY_WITH_ANY_INPUT else None
+    return f"{rule.rule}-risk" if is_risky or is_risky_with_any_input(rule.rule) else None
 
 
 def sketch_input(

@@ -13,7 +13,7 @@ from autoresearch.review.scanners.syntax import pages, sketches
 from autoresearch.review.scanners.syntax.cases import is_in_test
 from autoresearch.review.scanners.syntax.catalogue import Rule
 from autoresearch.review.scanners.syntax.flow import FlowTracer, TooMuchFlowError
-from autoresearch.review.scanners.syntax.inputs import RISKY_WITH_ANY_INPUT, sketch_input, weakness_for
+from autoresearch.review.scanners.syntax.inputs import sketch_input, weakness_for
 from autoresearch.review.scanners.syntax.languages import Language
 from autoresearch.review.scanners.syntax.nodes import (
     CallNode,
@@ -30,7 +30,7 @@ from autoresearch.review.scanners.syntax.parsing import garbled_lines, parse
 from autoresearch.review.scanners.syntax.randomness import becomes_secret
 from autoresearch.review.scanners.syntax.scopes import Scopes
 from autoresearch.review.scanners.syntax.sketches import REQUEST
-from autoresearch.review.scanners.weaknesses import weakness
+from autoresearch.review.scanners.weaknesses import is_risky_with_any_input, weakness
 from autoresearch.settings.severity import Severity
 
 _FARTHEST = 5_000
@@ -180,7 +180,7 @@ class SinkFinder:
             return None
         if rule.html and REQUEST not in sketch and _KNOWN_TO_RUFF.search(node.text()):
             return None
-        harmless = rule.rule in RISKY_WITH_ANY_INPUT and sketches.is_constant(sketch)
+        harmless = is_risky_with_any_input(rule.rule) and sketches.is_constant(sketch)
         serves = REQUEST in sketch and not is_in_test(self._scopes.around(node))
         match = self._match(rule.rule, name, node)
         return replace(match, related=frozenset(flow.lines), harmless=harmless, serves_requests=serves)
