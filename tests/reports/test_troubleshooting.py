@@ -126,8 +126,42 @@ def test_a_wrong_blocker_is_cleared_as_the_messages_say(cli, repo, workflow, pan
     panel.claims = [DIVISION]
     blocked = cli("review")
     assert (blocked.status, topics_named(blocked)) == (1, ["blocking-finding"])
-    assert cli("review", *re.search(r"add `(.+?)`", blocked.out)[1].split()).status == 0
+    words = re.search(r"run `autoresearch (dismiss \w+) REASON`", blocked.out)[1].split()
+    assert [cli(*wrong).status for wrong in (words, ("dismiss", "1234567", "Why"))] == [2, 2]
+    assert cli(*words, "A cart is never empty").status == 0
+    assert [cli(*again).status for again in (["review"], ["review", "--full"])] == [0, 0]
     workflow.run_all()
     command = re.search(r"`(/autoresearch dismiss \w+) REASON`", first_screen(workflow.summary))[1]
     assert workflow.say(f"{command} A cart is never empty").reply.startswith("Dismissed.")
     assert workflow.ship().status == 0
+
+
+@pytest.mark.parametrize(
+    "words", [("predict",), ("security", "--no-model"), ("review", "--staged")], ids=" ".join
+)
+def test_a_local_dismissal_clears_only_the_finding_that_it_names(cli, repo, panel, words):
+    assert "has been reviewed" in cli("dismiss", "1234567", "Why").err
+    tokens = "".join(f"key{n} = 'ghp_{n}{'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR'}'\n" for n in (1, 2))
+    repo.write(AFTER | {"keys.py": tokens})
+    repo.git("add", "--all")
+    panel.claims = [DIVISION]
+    named = []
+    while (run := cli(*words)).status == 1:
+        named.append(re.search(r"autoresearch dismiss (\w+) REASON", run.out)[1])
+        assert cli("dismiss", named[-1], "It is a sample").status == 0
+    assert (run.status, len(set(named))) == (0, {"predict": 1, "security": 2, "review": 3}[words[0]])
+
+
+def test_settings_that_are_not_pushed_are_pointed_out(cli, repo):
+    repo.git("update-ref", "refs/remotes/origin/main", "main")
+    repo.commit(AFTER)
+    assert "not pushed" not in cli("security", "--no-model").out
+    repo.on_main({".github/autoresearch.yml": TESTED}, then=None)
+    assert "add `--base main`" in cli("security", "--no-model").out
+
+
+def test_a_branch_that_repairs_the_set_up_is_told_that_its_commands_work(cli, repo):
+    repo.configure("regression: {setup: 'false', test: 'true'}\n")
+    repo.commit(AFTER | {".github/autoresearch.yml": TESTED})
+    run = cli("regression")
+    assert (run.status, "were tried once, and work. They apply once merged" in run.out) == (3, True)

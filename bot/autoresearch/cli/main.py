@@ -13,6 +13,7 @@ import typer
 from autoresearch import __version__
 from autoresearch.cli.accept import accept
 from autoresearch.cli.catalogue_flags import typer_command
+from autoresearch.cli.dismiss import dismiss
 from autoresearch.cli.gate_commands import hook, regression, review, ship
 from autoresearch.cli.help_topics import show_help
 from autoresearch.cli.setup_commands import action, demo, doctor, init, mcp, serve
@@ -50,7 +51,7 @@ for _gate in (review, regression, ship):
     app.command(_gate.__name__)(_gate)
 for _name in CATALOGUE:
     app.command(_name)(typer_command(_name))
-for _command in (accept, backtest, report, init, doctor, demo, hook, mcp, action, serve):
+for _command in (accept, dismiss, backtest, report, init, doctor, demo, hook, mcp, action, serve):
     app.command(_command.__name__)(_command)
 app.command("help")(show_help)
 
@@ -64,7 +65,11 @@ def _add_command(words: list[str]) -> list[str]:
         return words if is_topic else [*words[1:2], "--help"]
     # `export the orders` is a goal, and no slip for `report`.
     is_sentence = any(not word.startswith("-") for word in words[1:2])
-    near = [name for name in names if not (is_sentence and name in ("backtest", "report", "hook", "mcp"))]
+    near = [
+        name
+        for name in names
+        if not (is_sentence and name in ("backtest", "report", "dismiss", "hook", "mcp"))
+    ]
     typo = first.isalpha() and get_close_matches(first.lower(), near, cutoff=0.75)
     return words if first in (*names, "-h", "--help", "--version") or typo else [BARE, *words]
 
@@ -86,7 +91,7 @@ def main() -> None:
     try:
         words = _add_command(sys.argv[1:])
         # For every other command, `--reason` is short for `--chain reason`.
-        if words[:1] != [accept.__name__]:
+        if words[:1] not in ([accept.__name__], [dismiss.__name__]):
             words = _gather_scope(gather_chain(words))
         # Typer would build every command's options first.
         named = [info for info in app.registered_commands if info.name in words[:1]]

@@ -2,6 +2,7 @@
 
 from autoresearch.values import Value
 
+LONGEST_REASON = 500
 THREAD_RESOLVED = "Its thread was resolved."
 
 

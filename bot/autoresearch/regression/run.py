@@ -1,5 +1,6 @@
 """Runs the repository's own code, where that is safe: its tests, and ship's commands."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from autoresearch.domain.results import Check, GateResult, Level, Result, TestResults
@@ -20,6 +21,7 @@ from autoresearch.workspace.workspace import Workspace
 
 NO_CODE = GateResult(Result.SKIPPED, "No code has changed.")
 _COMMANDS_WORK = "The commands in the new settings were tried once, and work."
+_MERGE_THEM = "They apply once merged, so merge them first, in a change to the settings alone."
 
 
 def _changes_code(target: ReviewTarget) -> bool:
@@ -103,6 +105,9 @@ def run_project_code(
             if problem or results.gate is NO_CODE:
                 tried = GateResult(Result.FAIL if problem else Result.PASS, problem or _COMMANDS_WORK)
                 results = results.but(gate=tried)
+            elif results.gate.result is Result.INCOMPLETE:
+                reason = f"{results.gate.reason} {_COMMANDS_WORK} {_MERGE_THEM}"
+                results = results.but(gate=replace(results.gate, reason=reason))
     except UnavailableError as error:
         gate = GateResult(Result.INCOMPLETE, redact(f"The tests were not run. {error}"))
         results = untested(target, gate, ship_commands=bool(scripts) and _changes_code(target))

@@ -71,6 +71,7 @@ def _finding(console: Console, review: Review, finding: Finding) -> Iterator[Tex
     label = f"{finding.severity}{', blocking' if review.blocks(finding) else ''}"
     label += ", new" if review.scope and finding.status is Status.NEW else ""
     name = f"ID {finding.fingerprint}, " if review.scope else ""
+    name = name or (f"ID {finding.fingerprint[:7]}, " if review.blocks(finding) else "")
     removed = " (removed code)" if finding.place.side is Side.OLD else ""
     removed += finding.place.commit and f" in commit {finding.place.commit[:7]}"
     yield _text(f"{label}  ", _SEVERITY[finding.severity]) + _text(finding.title, "bold")

@@ -192,9 +192,10 @@ def how_to_unblock(review: Review) -> str:
             "Fix each blocking finding, or accept it: `autoresearch accept ID --reason TEXT`. "
             "`--all` accepts them all."
         )
+    first, *others = (finding.fingerprint[:7] for finding in review.findings if review.blocks(finding))
     return (
-        "If a blocking finding is wrong, add `--fail-on never` to pass here, "
-        "and comment `/autoresearch dismiss ID REASON` on the pull request."
+        f"If {'a' if others else 'the'} finding is wrong, run `autoresearch dismiss {first} REASON`"
+        f"{', with its ID' if others else ''}."
     )
 
 

@@ -11,6 +11,7 @@ from autoresearch.repo.diff import Change
 from autoresearch.repo.git import Git
 from autoresearch.repo.history import (
     contains,
+    default_remote,
     is_on_a_main_branch,
     merge_base,
     required_commit,
@@ -25,6 +26,7 @@ from autoresearch.review.options import ReviewOptions
 from autoresearch.review.run import ReviewRun
 from autoresearch.review.work_tree import read_work_tree
 from autoresearch.sandbox.executors import Executors
+from autoresearch.settings.file import SETTINGS_AND_COPY
 from autoresearch.state.local import LocalReviewStore
 from autoresearch.state.review import ReviewState
 
@@ -138,6 +140,20 @@ def local_store(
     return LocalReviewStore(cache, str(git.folder), branch_of(git, head or "HEAD"), against, alone)
 
 
+def _unpushed_settings(target: ReviewTarget) -> list[str]:
+    """The usual base is the remote's branch, so a fix that is only on the user's own has no effect yet."""
+    git = target.head.git
+    local = (base := usual_base(git)).removeprefix(f"{default_remote(git)}/")
+    if local == base or not git.commit(ref := f"refs/heads/{local}"):
+        return []
+    if not git.text("rev-list", "--max-count=1", ref, f"^{base}", "--", *SETTINGS_AND_COPY):
+        return []
+    return [
+        f"The settings come from `{base}`, and your `{local}` has edits to them that are not pushed. "
+        f"To use those, add `--base {local}`."
+    ]
+
+
 def review_local(
     target: ReviewTarget,
     base: str | None,
@@ -150,10 +166,14 @@ def review_local(
     """Goes on from the last review."""
     store, alone = local_store(target, base, head, options, cache), options.command == "predict"
     # A full review looks at every file again, and still knows what is open. A plain `predict` starts afresh.
-    state = store.load() if options.incremental or not alone else ReviewState()
+    state = store.load()
+    if alone and not options.incremental:
+        state = ReviewState(findings=tuple(finding for finding in state.findings if finding.dismissal))
     run = run_gates(target, state, options, models, executors, cache)
     if run.state != state:
         store.save(run.state)
+    store.mark_latest(target.head.git.folder)
     if options.staged:
         return run
-    return run.noting(*staleness(target.head.git, head or "HEAD", target.change.head))
+    notes = staleness(target.head.git, head or "HEAD", target.change.head)
+    return run.noting(*notes, *([] if base else _unpushed_settings(target)))

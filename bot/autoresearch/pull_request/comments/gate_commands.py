@@ -1,13 +1,9 @@
 """What each command does to a pull request's state, before the gates are run on it."""
 
-import re
-from collections.abc import Sequence
 from datetime import datetime
 
-from autoresearch.domain.checks import Breach
 from autoresearch.domain.commands import MODEL_GATES
-from autoresearch.domain.findings import Finding
-from autoresearch.domain.overrides import Dismissal, Override
+from autoresearch.domain.overrides import LONGEST_REASON, Override
 from autoresearch.errors import UsageError
 from autoresearch.github.api import Api
 from autoresearch.github.checks import first_seen
@@ -16,17 +12,14 @@ from autoresearch.github.pulls import Pull
 from autoresearch.pull_request.comments.command import ASKS_MODEL, REPLY, RULINGS, SlashCommand
 from autoresearch.pull_request.rights import Rights
 from autoresearch.repo.diff import Change
-from autoresearch.review.checks.records import dismiss_breaches
+from autoresearch.review.tracking.dismissals import dismiss_named
 from autoresearch.review.tracking.objections import withdraw
-from autoresearch.review.tracking.status import dismiss
 from autoresearch.settings.schema import Settings
 from autoresearch.state.reply import DebugResults, Withdrawal
 from autoresearch.state.review import ReviewState
 from autoresearch.text.plaintext import clip
 from autoresearch.text.redaction import redact
 
-_ID = re.compile(r"[`#]?([0-9a-f]{6,12})`?[,:.]?(?:\s+[-\u2013\u2014](?=\s))?(?:\s+|$)", re.IGNORECASE)
-_LONGEST_REASON = 500
 _HOW = "Write `/autoresearch dismiss ID reason`, with an ID from the summary's table."
 
 
@@ -65,37 +58,9 @@ def require_same_change(results: DebugResults | Withdrawal, change: Change) -> N
         )
 
 
-def _named(text: str, findings: Sequence[Finding | Breach]) -> tuple[list[Finding | Breach], str]:
-    """The findings, and the breaches of checks, whose IDs start the text, and the rest of it."""
-    named: list[Finding | Breach] = []
-    while found := _ID.match(text):
-        matches = [finding for finding in findings if finding.fingerprint.startswith(found[1].lower())]
-        if not matches and found[1].isalpha():
-            break  # a word such as "facade"
-        if len(matches) != 1:
-            raise UsageError(f"{'More than one' if matches else 'No'} finding has the ID `{found[1]}`.", _HOW)
-        named, text = [*named, *matches], text[found.end() :]
-    return named, text
-
-
 def _dismiss(command: SlashCommand, state: ReviewState, conversation: Conversation) -> ReviewState:
-    named, reason = _named(command.text, [*state.findings, *(b for r in state.checks for b in r.breaches)])
     thread = [key for key, t in conversation.threads.items() if t.comment.id == command.comment.replies_to]
-    named = named or [finding for finding in state.findings if finding.fingerprint in thread]
-    if not named:
-        raise UsageError("This does not say which finding to dismiss.", _HOW)
-    if not reason:
-        raise UsageError("`dismiss` needs a reason, which is recorded.", _HOW)
-    if closed := next((finding for finding in named if not finding.is_open), None):
-        status = (
-            closed.status if isinstance(closed, Finding) else "dismissed" if closed.dismissal else "cleared"
-        )
-        raise UsageError(f"`{closed.fingerprint[:7]}` is already {status}.", "Nothing was changed.")
-    dismissal = Dismissal(by=command.comment.author, reason=clip(redact(reason), _LONGEST_REASON))
-    return state.but(
-        findings=dismiss(state.findings, [each for each in named if isinstance(each, Finding)], dismissal),
-        checks=dismiss_breaches(state.checks, [each.fingerprint for each in named], dismissal),
-    )
+    return dismiss_named(state, command.text, command.comment.author, _HOW, thread)
 
 
 def _renewed(command: SlashCommand, state: ReviewState) -> ReviewState:
@@ -123,7 +88,7 @@ def apply_command(
     if isinstance(command.results, Withdrawal):
         state = state.but(findings=withdraw(state.findings, command.results, comment.author, change))
     if command.name == "override":
-        reason = clip(redact(command.text), _LONGEST_REASON)
+        reason = clip(redact(command.text), LONGEST_REASON)
         state = state.but(
             override=Override(by=comment.author, reason=reason, base=change.base, head=change.head)
         )
