@@ -139,7 +139,7 @@ def test_a_wrong_blocker_is_cleared_as_the_messages_say(cli, repo, workflow, pan
 @pytest.mark.parametrize(
     "words", [("predict",), ("security", "--no-model"), ("review", "--staged")], ids=" ".join
 )
-def test_a_local_dismissal_clears_only_the_finding_that_it_names(cli, repo, panel, words):
+def test_a_local_dismissal_clears_only_the_finding_that_it_names(cli, repo, model, panel, words):
     assert "has been reviewed" in cli("dismiss", "1234567", "Why").err
     tokens = "".join(f"key{n} = 'ghp_{n}{'aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR'}'\n" for n in (1, 2))
     repo.write(AFTER | {"keys.py": tokens})
@@ -149,7 +149,7 @@ def test_a_local_dismissal_clears_only_the_finding_that_it_names(cli, repo, pane
     while (run := cli(*words)).status == 1:
         named.append(re.search(r"autoresearch dismiss (\w+) REASON", run.out)[1])
         assert cli("dismiss", named[-1], "It is a sample").status == 0
-    assert (run.status, len(set(named))) == (0, {"predict": 1, "security": 2, "review": 3}[words[0]])
+    assert (run.status, len(set(named))) == (0, {"predict": 1, "security": 2, "review": 3}[words[0]]), run.out
 
 
 def test_settings_that_are_not_pushed_are_pointed_out(cli, repo):
