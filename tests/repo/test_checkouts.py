@@ -147,6 +147,20 @@ def test_the_tests_of_a_pull_request_that_is_checked_out_run_only_in_the_sandbox
     assert outcome(cli(*REVIEW, "--no-sandbox")) == REVIEWED
 
 
+@pytest.mark.parametrize(("branch", "flags"), [("v1", ()), ("master", ("--head", "HEAD"))])
+def test_no_name_takes_a_forks_branch_out_of_the_sandbox(cli, clone, monkeypatch, branch, flags):
+    def unavailable(*_):
+        raise SandboxUnavailableError("There is none.", "Install it.")
+
+    monkeypatch.setattr(executors, "Sandbox", unavailable)
+    checkout = clone()
+    checkout.commit({"NOTES.md": "From the fork.\n"})
+    checkout.git("tag", "v1", "HEAD~")
+    checkout.git("branch", "--move", branch)
+    checkout.git("config", f"branch.{branch}.merge", "refs/pull/7/head")
+    assert "only in the sandbox" in cli(*REVIEW, *flags).json["gates"]["regression"]["reason"]
+
+
 def test_a_nested_repository_with_no_commit_is_named_and_left_out(cli, clone):
     Repository(clone().folder / "nested").write({"a.py": "x = 1\n"})
     assert outcome(cli(*REVIEW)) == ("UNSTABLE", {*REVIEWED[1], "nested/"})

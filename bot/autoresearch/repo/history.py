@@ -97,8 +97,9 @@ def _usual_bases(git: Git) -> Iterator[str]:
         yield from (f"refs/remotes/{remote}/{name}", f"refs/heads/{name}")
 
 
-def is_on_a_main_branch(git: Git, commit: str) -> bool:
-    return any(contains(git, ref, commit) for ref in _usual_bases(git))
+def is_on_a_main_branch(git: Git, commit: str, but: str = "") -> bool:
+    """`but` is a ref that does not count, as a fork's branch may be called `master`."""
+    return any(contains(git, ref, commit) for ref in _usual_bases(git) if ref != but)
 
 
 def usual_base(git: Git) -> str:

@@ -61,9 +61,14 @@ def _has_foreign_commands(target: ReviewTarget) -> bool:
     return not (contains(git, "HEAD", base) or is_on_a_main_branch(git, base))
 
 
+def _branch(git: Git) -> str:
+    """In full, since git shortens a name differently if a tag has it too."""
+    return git.text("symbolic-ref", "--quiet", "HEAD", ok=(0, 1))
+
+
 def _is_on_a_pull_request(git: Git) -> bool:
     """`gh pr checkout` has a fork's branch track the pull request's ref, or the fork's bare address."""
-    if not (branch := git.text("symbolic-ref", "--quiet", "--short", "HEAD", ok=(0, 1))):
+    if not (branch := _branch(git).removeprefix("refs/heads/")):
         return False
     remote, merge = (git.text("config", f"branch.{branch}.{key}", ok=(0, 1)) for key in ("remote", "merge"))
     return merge.startswith("refs/pull/") or ":" in remote
@@ -72,7 +77,7 @@ def _is_on_a_pull_request(git: Git) -> bool:
 def _is_foreign(git: Git, head: str | None, commit: str) -> bool:
     if head and not contains(git, "HEAD", commit):
         return True
-    return _is_on_a_pull_request(git) and not (head and is_on_a_main_branch(git, commit))
+    return _is_on_a_pull_request(git) and not (head and is_on_a_main_branch(git, commit, but=_branch(git)))
 
 
 def work_tree_target(git: Git, cache: Path | None) -> ReviewTarget:
