@@ -81,6 +81,11 @@ def test_a_gain_that_the_noise_hides_is_too_noisy_to_tell(bench):
     assert (statuses(product), rows(product)[1]["reason"][:18]) == (["discard"], "Too noisy to tell:")
 
 
+def test_gains_that_cannot_be_measured_again_are_kept_as_incomplete(bench):
+    product = bench.run(loop(counting("run == 6 ? 1 / 0 : size"), "Iterations: 2"), size(9, 8), size(8, 7))
+    assert (statuses(product), product.result) == (["keep", "keep"], "INCOMPLETE")
+
+
 def test_a_steady_metric_costs_one_run_an_attempt(bench):
     verify = counting("run < 4 ? 100 : size == 8 ? 96 : 100 + run")
     product = bench.run(loop(verify, "Iterations: 3"), size(9, 8), size(8, 7), size(8, 6))

@@ -87,9 +87,13 @@ class MetricReader:
             return None
         try:
             self._note([self._figures[tip.oid], *(self._measure(tip) for _ in range(_REPEATS))])
+            outcome = self._compare(start, tip) if self.noisy else None
         except _NoReadingError as error:
-            return error.outcome
-        outcome = self.judge(start, tip) if self.noisy else None
+            # One run that fails is no evidence against all that was kept.
+            raise UnavailableError(
+                f"The gain could not be measured again, so it is not confirmed. {error.outcome.why}",
+                "The commits are kept. Run Verify on them yourself.",
+            ) from None
         return outcome if outcome and outcome.status is not AttemptStatus.KEEP else None
 
     def judge(self, best: Tree, tree: Tree) -> Assessment:
