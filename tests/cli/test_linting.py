@@ -72,6 +72,28 @@ def test_the_lint_command_of_the_settings_takes_the_place_of_detection(
 
 
 @needs_sandbox
+def test_a_module_of_the_project_cannot_stand_in_for_a_linter(fix, repo):
+    repo.on_main({"ruff.py": "pass\n"})
+    assert "+    return a / 2\n" in fix(revision(SOURCE, "a // 2", "a/2"))[1]
+
+
+@needs_sandbox
+@pytest.mark.parametrize("command", ["python -m no_such_linter .", "python -m no_such_linter {file}"])
+def test_a_linter_that_breaks_down_with_status_1_has_judged_nothing(fix, repo, command):
+    repo.on_main({".github/autoresearch.yml": f"{SETTINGS}commands:\n  lint: {command}\n"})
+    run, _ = fix(revision(SOURCE, "a // 2", "a / 2"))
+    assert ("Not linted with" in run.out, "were held to" in run.out) == (True, False)
+
+
+@needs_sandbox
+def test_a_shell_variable_in_the_lint_command_is_left_alone(fix, repo):
+    lint = "for file in src/calc/*.py; do test -f ${file} && ! grep -Hn float ${file}; done"
+    repo.on_main({".github/autoresearch.yml": f"{SETTINGS}commands:\n  lint: {lint}\n"})
+    _, patch = fix(revision(SOURCE, "a // 2", "float(a) / 2"), revision(SOURCE, "a // 2", "a / 2"))
+    assert "float" not in patch
+
+
+@needs_sandbox
 @pytest.mark.skipif(not shutil.which("go"), reason="Go is not installed")
 def test_go_is_formatted(cli, repo, model):
     files = {"go.mod": "module a\n", "a.go": "package a\n\nvar size = 1000\n"}
@@ -111,3 +133,10 @@ def test_a_hook_gives_its_version_and_its_options():
     (ruff,) = ecosystem_of("a.py").linters(Project.root(files, files.get))
     assert ruff.install.endswith(" ruff==0.9.1")
     assert ("--line-length=70" in ruff.check, " --fix" in ruff.check) == (True, False)
+
+
+def test_an_option_that_is_left_out_takes_its_value_with_it():
+    hooks = HOOKS.format("1", "ruff").replace("--fix,", "--output-format, github, --fixable, I, --fix,")
+    files = {".pre-commit-config.yaml": hooks}
+    (ruff,) = ecosystem_of("a.py").linters(Project.root(files, files.get))
+    assert "ruff check --line-length=70 --no-cache" in ruff.check

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from autoresearch.ecosystems.command_line import in_folder
 from autoresearch.ecosystems.interface import Linter
+from autoresearch.ecosystems.missing_imports import files_mentioned, missing_imports
 from autoresearch.ecosystems.registry import ecosystem_of
 from autoresearch.errors import UnavailableError
 from autoresearch.repo.checkout import tree_with
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 _SECONDS = 180
 _PLACE = re.compile(r"\d[:,]\d++\b|\.\w++:\d")
 _SHELL_CANNOT_RUN = (126, 127)
+# With a `$`, it is a variable in the user's own command.
+_FILE = re.compile(r"(?<!\$)\{file\}")
 
 
 @dataclass(frozen=True)
@@ -41,12 +44,21 @@ class _LintRun:
 
     def script(self, template: str) -> str:
         file = shlex.quote(f"./{posixpath.relpath(self.path, self.folder)}")
-        return in_folder(self.folder, template.replace("{file}", file))
+        return in_folder(self.folder, _FILE.sub(lambda _: file, template))
 
 
 def _complaints(done: Completed) -> int:
     lines = f"{done.stdout}\n{done.stderr}".split("\n")
     return 0 if done.ok else max(1, sum(bool(_PLACE.search(line)) for line in lines))
+
+
+def _broke_down(done: Completed, tree: Tree) -> bool:
+    """An interpreter that cannot load or run a linter exits with 1, as a linter that objects does."""
+    said = f"{done.stdout}\n{done.stderr}"
+    return not done.ok and (
+        "Traceback (most recent call last):" in done.stderr
+        or bool(missing_imports(said, tree.blobs) and not files_mentioned(said, tree.blobs))
+    )
 
 
 class Linting:
@@ -95,7 +107,7 @@ class Linting:
 
     def _allowance(self, job: _LintRun, before: Tree, after: Tree) -> int | None:
         """How many complaints the file had before. None if that cannot be known."""
-        name, is_new = job.linter.name, job.path not in before.blobs and "{file}" in job.linter.check
+        name, is_new = job.linter.name, job.path not in before.blobs and _FILE.search(job.linter.check)
         # A syntax error hides what else a linter would have said.
         if name in self._unusable or (
             job.path in before.blobs and syntax_faults(job.path, before.text(job.path))[1]
@@ -111,7 +123,7 @@ class Linting:
         has_verdict = done.status in (0, 1) or (
             _complaints(done) > 1 and done.status not in _SHELL_CANNOT_RUN
         )
-        if done.ending is not Ending.EXITED or not has_verdict:
+        if done.ending is not Ending.EXITED or not has_verdict or _broke_down(done, after):
             self._unusable[name] = failure("It", done)
             return None
         self._used[name] = None

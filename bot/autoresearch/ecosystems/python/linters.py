@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import yaml
 
@@ -16,6 +17,7 @@ _MOST_BYTES = 100_000
 _VERSION = re.compile(r"v?(\d+(?:\.\d+)+)")
 # We choose whether a tool checks or corrects, and how it reports.
 _OUR_CHOICE = re.compile(r"--(?:fix|no-fix|unsafe|exit|show|diff|check|quiet|output)")
+_TAKE_A_VALUE = ("--fixable", "--output-format", "--output-file")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,11 @@ def _hooks(project: Project) -> dict[str, _Hook]:
     for repo in map(table, repos if isinstance(repos, list) else ()):
         version, hooks = _VERSION.fullmatch("".join(strings(repo.get("rev")))), repo.get("hooks")
         for hook in map(table, hooks if isinstance(hooks, list) else ()):
-            options = [word for word in strings(hook.get("args")) if not _OUR_CHOICE.match(word)]
+            options = [
+                word
+                for last, word in pairwise(["", *strings(hook.get("args"))])
+                if not (_OUR_CHOICE.match(word) or last in _TAKE_A_VALUE)
+            ]
             found["".join(strings(hook.get("id")))] = _Hook(
                 version[1] if version else "", shlex.join(options)
             )
@@ -44,7 +50,8 @@ def _hooks(project: Project) -> dict[str, _Hook]:
 def _linter(name: str, hook: _Hook | None, check: str, fix: str = "") -> Linter:
     hook, package = hook or _Hook(), name.split()[0]
     wanted = f"{package}=={hook.version}" if hook.version else package
-    checking, fixing = (f"python -m {name} {hook.options} {flags} {{file}}" for flags in (check, fix))
+    # Without `-I`, a module of the project could take the place of the linter, or of what it imports.
+    checking, fixing = (f"python -I -m {name} {hook.options} {flags} {{file}}" for flags in (check, fix))
     install = f"python -m pip install --quiet --require-virtualenv {wanted}"
     return Linter(name, checking, fixing if fix else "", install)
 
