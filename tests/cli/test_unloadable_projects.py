@@ -98,6 +98,25 @@ def test_a_fault_in_the_code_is_fixed_though_nothing_loads(run, repo, model, fau
     assert (status, len(model.requests)) == (0, 1), said
 
 
+def test_a_warning_of_a_missing_module_does_not_hide_a_test_that_fails(run, repo, model):
+    script = (
+        "print(\"Warning: No module named 'matplotlib'\")\nfrom calc import half\nassert half(5) == 2.5\n"
+    )
+    settings = "regression: {test: PYTHONPATH=src python check.py}"
+    repo.on_main({SOURCE: BROKEN, "check.py": script, ".github/autoresearch.yml": settings})
+    model.script = ScriptedEditors(revision(SOURCE, "a // 2", "a / 2"))
+    status, said = run("fix")
+    assert (status, len(model.requests)) == (0, 1), said
+
+
+@pytest.mark.parametrize("target", ["the failing calculator tests", "test_calc", "everything in tests/"])
+def test_a_target_that_speaks_of_the_failing_tests_is_no_symptom(run, repo, model, target):
+    repo.on_main({SOURCE: BROKEN})
+    model.script = ScriptedEditors(revision(SOURCE, "a // 2", "a / 2"))
+    status, said = run("fix", target)
+    assert (status, len(model.requests)) == (0, 1), said
+
+
 @needs_sandbox
 def test_debug_proves_a_fault_once_the_generated_module_is_mounted(run, repo, model):
     source = f"{BROKEN}\n\nfrom ._version import version\n"
@@ -134,3 +153,18 @@ def test_what_is_missing_is_read_from_each_languages_message(message, name, is_e
     (found,) = missing_imports(message, {"lib/a.js", "app/__init__.py"})
     assert (found.name, found.is_external) == (name, is_external)
     assert place in found.paths if place else not found.paths
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "ModuleNotFoundError: No module named 'tools'",
+        "LoadError: cannot load such file -- shop/crat",
+        "LoadError: cannot load such file -- lib/shop/crat",
+        "Error: Cannot find module 'utils'",
+        "Failed to resolve import '@/crat' from 'web/utils.js'",
+    ],
+)
+def test_a_wrong_path_to_the_projects_own_code_is_not_for_installing(message):
+    paths = {"app/__init__.py", "app/tools.py", "lib/shop/cart.rb", "web/utils.js"}
+    assert [each.is_external for each in missing_imports(message, paths)] == [False]

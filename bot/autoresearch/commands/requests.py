@@ -9,6 +9,16 @@ _OF_CHECKS = re.compile(
     r"|fail(?:s|ing|ures?)?|broken|red|green|pass(?:ing)?|lint\w*|typ(?:es?|ing|echeck\w*)|errors?|warnings?"
     r"|mypy|pyright|tsc|ruff|eslint|clippy|vet"
 )
+_TESTS = r"(?:tests?|specs?|suite)"
+_OF_FAILING_TESTS = re.compile(
+    rf"\b(?:failing|broken|red|flaky) (?:\S+ ){{0,3}}{_TESTS}\b|\b(?:tests|specs)\W*$"
+    rf"|\b{_TESTS} (?:\S+ ){{0,3}}(?:fail|pass|green|broken)"
+)
+
+
+def speaks_of_failing_tests(request: str) -> bool:
+    """As "the failing cart tests" does. "And add tests" asks for new ones."""
+    return bool(_OF_FAILING_TESTS.search(re.sub(r"\b(?:add|write|with)\b.*", "", request.lower())))
 
 
 def names_only_checks(goal: str, commands: Collection[str]) -> bool:

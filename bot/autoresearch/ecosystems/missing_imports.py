@@ -18,6 +18,7 @@ _SPECIFIER = re.compile(
 _PROGRAM = re.compile(r": (?:line )?\d+: ([\w./+-]++): (?:command )?not found$", re.MULTILINE)
 _FILE = re.compile(r"[\w./@+-]++")
 _SUFFIXES = ("", ".js", ".ts", ".json", ".rb")
+_ALIASES = ("@/", "~/", "#")
 _MOST_IMPORTERS = 5
 
 
@@ -35,6 +36,11 @@ def files_mentioned(text: str, paths: Collection[str]) -> list[str]:
     return [name for name in dict.fromkeys(names) if name in paths]
 
 
+def _is_own_name(name: str, paths: Collection[str]) -> bool:
+    """Whether a file or folder of the project is called that, so that only the way to it may be wrong."""
+    return any(name in posixpath.splitext(path)[0].split("/") for path in paths)
+
+
 def _python(text: str, paths: Collection[str]) -> Iterator[MissingImport]:
     modules = _PYTHON_MODULE.findall(text)
     members = [f"{module}.{name}" for name, module in _PYTHON_MEMBER.findall(text)]
@@ -47,7 +53,7 @@ def _python(text: str, paths: Collection[str]) -> Iterator[MissingImport]:
         is_typo = bool(get_close_matches(top, known - {top}, 1, 0.85)) or any(
             sorted(top) == sorted(other) for other in known - {top}
         )
-        is_external = name in modules and not (homes or is_typo)
+        is_external = name in modules and not (homes or is_typo or _is_own_name(top, paths))
         yield MissingImport(name, tuple(map(posixpath.normpath, places)), is_external)
 
 
@@ -57,7 +63,8 @@ def _by_specifier(text: str, paths: Collection[str]) -> Iterator[MissingImport]:
         stems = [posixpath.normpath(posixpath.join(posixpath.dirname(each), name)) for each in importers]
         is_own = name.startswith(".") or name.endswith(_SUFFIXES[1:])
         places = tuple(stem + suffix for stem in stems for suffix in _SUFFIXES) if is_own else ()
-        yield MissingImport(name, places, not is_own)
+        is_misplaced = name.startswith(_ALIASES) or _is_own_name(name.partition("/")[0], paths)
+        yield MissingImport(name, places, not (is_own or is_misplaced))
 
 
 def missing_imports(text: str, paths: Collection[str]) -> list[MissingImport]:

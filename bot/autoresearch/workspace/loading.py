@@ -16,6 +16,7 @@ from autoresearch.workspace.workspace import Workspace
 # Tests that cannot load say so at once. A run that lasts longer is running tests.
 _SECONDS_TO_LOAD = 20
 _MOST_MESSAGES = 20
+_ASSERTION = re.compile(r"AssertionError|\bassertion\b.{0,200}\bfailed", re.IGNORECASE)
 _IN_SETTINGS = "`regression.setup` in .github/autoresearch.yml"
 
 
@@ -27,13 +28,16 @@ def set_up_remedy(checkout: Checkout, message: str, request: str) -> str:
     asked = set(re.findall(r"[\w@/-]+(?:\.\w+)*", request))
     missing = missing_imports(message, checkout.files.blobs)
     name = next((each.name for each in missing if each.is_external and each.name not in asked), "")
-    remedy = f"If that is its right name, install it with {_IN_SETTINGS}."
+    remedy = f"Install it with {_IN_SETTINGS}. If the code should not need it, name it in a request to `fix`."
     return name and f"`{clip(name, 100)}` is not installed. {remedy}"
 
 
 def why_nothing_loads(checkout: Checkout, run: SuiteRun, request: str = "") -> UnavailableError | None:
     """None if a test passes, or if any failure may be the code's, as a syntax error is."""
     if run.passing or run.timed_out or run.only_report_failed:
+        return None
+    # With no report, the output is all one message, and may only warn of a module that is optional.
+    if not run.itemised and _ASSERTION.search(run.output):
         return None
     failures = [*run.errors, *(run.cases[test] for test in run.failing if test != WHOLE)]
     messages = list(dict.fromkeys(case.message for case in failures))[:_MOST_MESSAGES] or [run.output]

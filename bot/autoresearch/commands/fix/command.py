@@ -1,5 +1,6 @@
 """Decides what counts as an error, and reports what became of them."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -16,7 +17,7 @@ from autoresearch.commands.fix.selections import of_failures, of_tests
 from autoresearch.commands.ratchet.attempts import AttemptStatus
 from autoresearch.commands.ratchet.loop import Ratchet, command_guard
 from autoresearch.commands.ratchet.report import RatchetReport, build_result
-from autoresearch.commands.requests import names_only_checks
+from autoresearch.commands.requests import names_only_checks, speaks_of_failing_tests
 from autoresearch.commands.result import CommandResult, redacted_line
 from autoresearch.domain.findings import Confidence
 from autoresearch.domain.goals import Direction
@@ -30,6 +31,7 @@ from autoresearch.workspace.checkout import StoppedError
 from autoresearch.workspace.scripts import command_name
 
 _LISTED = 10
+_TEST_NAME = re.compile(r"\b(?:[Tt]est[_A-Z]\w+|(?:tests?|spec)/[\w/-]*|\w+[_.](?:test|spec)\b)")
 
 
 def _undisproven(handoff: Handoff) -> list[Hypothesis]:
@@ -58,8 +60,11 @@ def _failing_tests(
 
 def _is_about_tests(target: str, failing: Collection[Fault], commands: Collection[str]) -> bool:
     """Whether it asks for the failing tests to be fixed, and is no symptom of its own."""
+    names = _TEST_NAME.findall(target)
     return bool(failing) and (
-        names_only_checks(target, commands) or any(is_named_in(fault, target) for fault in failing)
+        names_only_checks(target, commands)
+        or speaks_of_failing_tests(target)
+        or any(is_named_in(fault, target) or any(name in fault.topic for name in names) for fault in failing)
     )
 
 

@@ -58,6 +58,7 @@ class ErrorFixer(Fixer):
                 return
             if not is_named_in(fault, target) and (why := self.collector.missing_file(fault)):
                 out_of_reach.add(fault.topic)
+                why += " If the code should make it, name the test in the target."
                 self.notes += [] if why in self.notes else [why]
                 continue
             revision = self._ask(ratchet.tip.tree, fault.topic, fault, faults)
