@@ -30,7 +30,7 @@ from tests.support.repository import Repository
 
 PICTURE = Path(__file__).with_name("review.png")
 _BEFORE = {
-    ".github/autoresearch.yml": "regression:\n  test: python3 -m unittest\n",
+    ".github/autoresearch.yml": "regression:\n  test: python3 -m pytest --junitxml={report}\n",
     "orders.py": "def page(orders, size=20):\n    return orders[:size]\n",
     "test_orders.py": """\
 import unittest

@@ -7,6 +7,7 @@ import argparse
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
@@ -22,15 +23,19 @@ from autoresearch.errors import ExplainedError, UsageError
 from autoresearch.repo.history import contains, required_commit, usual_base
 from autoresearch.repo.user_repository import UserRepository
 from autoresearch.settings.file import SETTINGS_AND_COPY
-from autoresearch.text.plaintext import loggable
+from autoresearch.text.plaintext import clip, loggable
 from tests.fakes.github import FakeGitHub
 from tests.fakes.model import FakeModel
-from tests.support.act import run_workflow
+from tests.support.act import act_process
 from tests.support.harness import first_screen, visible
 from tests.support.panel import ScriptedPanel
 from tests.support.repository import Repository
 
 _SHIP = "/actions/ship"
+_OF_A_JOB = re.compile(r"\[autoresearch/(?:autoresearch / )?(.+?) *\] +(.*)")
+_VERDICT = re.compile(r"⚙ +::set-output:: (?:verdict=(\w+)|verdicts=.)")
+_LAST_LINES = 20
+_HEAD = "autoresearch-rehearsal"
 
 
 def _for_act(file: Path) -> dict[str, Any]:
@@ -75,6 +80,51 @@ def _model(stack: ExitStack, folder: Path, scripted: bool) -> list[str]:
     ]
 
 
+def _end_of(lines: list[str]) -> str:
+    return loggable("\n".join(clip(line, 200) for line in lines[-_LAST_LINES:]))
+
+
+def _follow(process: dict[str, Any]) -> int:
+    """Runs act with its log in a file, and shows each job's start and end. Returns act's exit status."""
+    jobs, verdicts, others = dict[str, list[str]](), dict[str, str | None](), list[str]()
+    with (
+        tempfile.NamedTemporaryFile("wb", 0, prefix="rehearsal-", suffix=".log", delete=False) as log,
+        subprocess.Popen(**process, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as act,
+    ):
+        print(f"act's log is in {log.name}", flush=True)
+        ended = False
+        for raw in act.stdout or ():
+            log.write(raw)
+            line = raw.decode(errors="replace").rstrip()
+            if not (found := _OF_A_JOB.match(line)):
+                others.append(line)
+                continue
+            job, text = found.groups()
+            if job not in jobs:
+                print(loggable(f"`{job}` started."), flush=True)
+            jobs.setdefault(job, []).append(text)
+            if verdict := _VERDICT.match(text):
+                verdicts[job] = verdict[1] or verdicts.get(job)  # outputs come in any order
+            elif text.startswith("🏁"):
+                ended = True
+                # A job also fails when it finds something, but then it has a verdict.
+                if text.endswith("failed") and job not in verdicts:
+                    print(loggable(f"`{job}` broke. Its log ends:\n{_end_of(jobs[job])}"), flush=True)
+                else:
+                    result = f": {verdicts[job]}" if verdicts.get(job) else ""
+                    print(loggable(f"`{job}` finished{result}."), flush=True)
+    if act.returncode and not ended:
+        print(f"act could not run the workflow. Its log ends:\n{_end_of(others)}")
+    return act.returncode
+
+
+def _branch_name(git: UserRepository, ref: str, otherwise: str) -> str:
+    """As GitHub would call it. A tag or a commit has no such name."""
+    full = git.text("rev-parse", "--verify", "--quiet", "--symbolic-full-name", ref, ok=(0, 1))
+    found = re.fullmatch(r"refs/(?:heads|remotes/[^/]+)/(.+)", full)
+    return found[1] if found else otherwise
+
+
 def _show(pull: Any) -> None:
     posted = [(f"Comment on {t.path}:{t.line}", t.comments[0]) for t in pull.threads]
     for title, comment in (*posted, *(("Summary comment", comment) for comment in pull.comments)):
@@ -87,30 +137,29 @@ def rehearse(base: str | None, scripted: bool) -> int:
         raise UsageError("`act` is not on PATH.", "Install it from https://nektosact.com.")
     with UserRepository.containing(Path.cwd()) as git:
         root, base = git.folder, base or usual_base(git)
-        tips = {"main": required_commit(git, base), "feature": required_commit(git, "HEAD")}
-        if contains(git, tips["main"], tips["feature"]):
+        tips = required_commit(git, base), required_commit(git, "HEAD")
+        if contains(git, *tips):
             raise UsageError(f"HEAD has no commit that {base} lacks.", "Commit a change on a branch first.")
-        title = git.text("log", "-1", "--format=%s")
+        title, body = (git.text("log", "-1", f"--format={part}") for part in ("%s", "%B"))
+        into = _branch_name(git, base, "base")
     workflow = _for_act(root / WORKFLOW_PATH)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         hub = stack.enter_context(FakeGitHub(folder / "hub"))
-        branches = (f"{commit}:refs/heads/{name}" for name, commit in tips.items())
+        branches = f"{tips[0]}:refs/heads/{into}", f"{tips[1]}:refs/heads/{_HEAD}"
         hub.repository.git("fetch", "--quiet", "--update-shallow", "--tags", root, *branches)
         # As if the set-up had been merged: settings are read from the base branch.
         files = {
             name: (root / name).read_text("utf-8") for name in SETTINGS_AND_COPY if (root / name).is_file()
         }
-        hub.repository.push("main", files)
-        pull = hub.open_pull(title=title)
+        hub.repository.push(into, files)
+        pull = hub.open_pull(_HEAD, into, title, body)
         options = _model(stack, folder, scripted)
         # Outside a repository, act complains at every step.
         work = Repository(folder / "empty")
         work.commit()
         work.git("remote", "add", "origin", hub.clone_url)
-        status = run_workflow(
-            folder, hub, workflow, pull.event(), options, work=work.folder, capture=False
-        ).returncode
+        status = _follow(act_process(folder, hub, workflow, pull.event(), options, work=work.folder))
         _show(pull)
     print(f"\nThe workflow {'failed, so the check would block' if status else 'succeeded'}.")
     if scripted:

@@ -118,6 +118,7 @@ def test_bad_settings_outrank_other_failures(run, repo, model):
     status, lines = run()
     assert (status, unwell(lines)) == (2, {"settings": "FAIL", "workflow": "FAIL", "model": "warn"})
     assert "line 1" in lines["settings"] and "##[" not in lines["settings"]
+    assert "Correct the file. For help" in lines["settings"] and "doctor" not in lines["settings"]
     assert "placeholders" in lines["workflow"] and model.requests == []
 
 

@@ -42,7 +42,9 @@ def test_it_writes_a_workflow_and_the_detected_commands(repo, run):
     [regression] = parse_settings(repo.read(SETTINGS), SETTINGS).regression.suites
     assert regression.setup.endswith("python -m pip install -q pytest")
     assert "--junitxml={report}" in regression.test
-    assert all(step in said for step in ("ANTHROPIC_API_KEY", "autoresearch / ship", "CODEOWNERS"))
+    steps = ("1. Add the repository secret", "mode: shadow", "merge the files", "autoresearch / ship")
+    places = [said.index(step) for step in (*steps, "CODEOWNERS", "Optional:", "queue: max")]
+    assert places == sorted(places)
     assert "cannot run yet" not in said and "can be moved" not in said
 
 
@@ -64,7 +66,7 @@ def test_placeholders_that_are_left_are_pointed_out(repo, run, origin):
 
 
 def test_a_tag_is_taken_with_a_warning(run):
-    assert "`v1` can be moved" in run(action="octo/gate@v1")
+    assert "`v1` is a tag or branch, which can be moved" in run(action="octo/gate@v1")
 
 
 @pytest.mark.parametrize("action", ["", "octo/gate", "gate@v1", "octo/gate@v1\nrun: x"])

@@ -30,7 +30,7 @@ def trace(repo, monkeypatch, tmp_path):
 )
 def test_it_is_tested_in_the_sandbox(cli, trace, command):
     run = cli(*command, "--head", "theirs")
-    assert (run.status, "STABLE: 1 test passed" in run.out, trace.exists()) == (0, True, False)
+    assert (run.status, "STABLE: Only the exit status" in run.out, trace.exists()) == (0, True, False)
 
 
 @needs_sandbox

@@ -31,11 +31,8 @@ def test_a_regression_leads_with_the_test_its_message_and_the_commit(cli, projec
         f"It failed 2 of 2 runs on the change and 0 of 2 on the base. First bad commit: {bad[:7]} Simplify add"
         in run.out
     )
-    assert "Score: (0.30 x 100 (flakiness)) / 0.30 = 100" in run.out
-    assert (
-        "Did not run: integration-e2e, api-contract, data-migration, performance, resource, visual-ui."
-        in run.out
-    )
+    for detail in ("Score: (0.30 x 100", "integration-e2e, api-contract", "The chance that 2 reruns"):
+        assert (detail in run.out, detail in (run.folder / "summary.md").read_text()) == (False, True)
     assert f"**Regression: `{ADD}`** at `{TESTS}:5`" in (run.folder / "summary.md").read_text()
     assert f"{ADD}\tregression\t{bad}" in (run.folder / "regression-results.tsv").read_text()
 

@@ -53,12 +53,15 @@ def test_a_test_that_flakes_on_both_sides_does_not_block(compare):
 def test_one_failure_on_the_change_is_flaky_and_noted(compare):
     run = compare(tap("true", "true"), tap("true", "[ $n != 1 ]"))
     assert (run.status, gate(run)["tests"][0]["candidate_only"]) == (0, True)
-    assert "1-(1-p)^5" in run.out
+    assert "1-(1-p)^5" in (run.folder / "summary.md").read_text()
 
 
 def test_a_test_that_became_unreliable_costs_20_points(compare):
     run = compare(tap("true", "true"), tap("true", "[ $((n % 2)) = 0 ]"))
     assert (run.status, gate(run)["regressions"], gate(run)["score"]) == (1, [], 80)
+    assert "Score: (0.30 x 80 (flakiness)) / 0.30 = 80" in run.out
+    unfolded, _, folded = (run.folder / "summary.md").read_text().partition("<details>")
+    assert ("Score: " in unfolded, "The chance" in unfolded, "The chance" in folded) == (True, False, True)
 
 
 def test_a_repeated_name_does_not_mask_a_failure(compare):
@@ -89,7 +92,20 @@ def test_one_broken_run_does_not_make_every_test_a_suspect(compare):
     [("true", "true", 0), ("true", "false", 1), ("false", "false", 3), ("false", "true", 0)],
 )
 def test_with_only_an_exit_status(compare, base, candidate, status):
-    assert compare(base, candidate).status == status
+    run = compare(base, candidate)
+    assert (run.status, "test passed on" in run.out, "Tests: 1 passed" in run.out) == (status, False, False)
+    if status != 3:
+        assert "Only the exit status of 1 command was compared" in run.out and "`{report}`" in run.out
+
+
+def test_a_command_is_not_counted_among_the_tests_beside_it(compare):
+    run = compare(tap("true", "true"), tap("true", "true"), settings="e2e: 'true'")
+    assert "Tests: 2 tests and 1 whole command passed on both sides" in run.out
+
+
+def test_a_configured_dimension_that_did_not_run_is_named(compare):
+    run = compare("true", "true", settings="api_contract: {command: 'false'}")
+    assert (run.status, "Did not run: api-contract.\n" in run.out) == (3, True)
 
 
 def test_running_out_of_runs_is_incomplete(compare):

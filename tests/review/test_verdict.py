@@ -85,3 +85,13 @@ def test_required_items_and_commands_block(cli, repo):
         1,
         {"description": "BLOCKER", "`test ! -e broken.sh`": "BLOCKER"},
     )
+
+
+def test_a_missing_description_is_asked_for_where_it_can_be_given(cli, repo, workflow):
+    repo.on_main({".github/autoresearch.yml": "gates: []"})
+    repo.write({"shop/tax.py": "RATE = 1\n"})
+    assert "Say what it is for in a commit message." in cli("ship", "--no-model").out
+    repo.commit()
+    workflow.push(body="")
+    workflow.run_all()
+    assert "Say what it is for in the pull request's description." in workflow.summary

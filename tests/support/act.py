@@ -46,8 +46,12 @@ def run_template(folder, hub, pull, model_url, key, *, crash=False, install=True
     return run_workflow(folder, hub, workflow, event or pull.event(), options, install=install)
 
 
-def run_workflow(folder, hub, workflow, event, options=(), *, install=False, work=None, capture=True):
-    """`work` is what actions/checkout gives."""
+def run_workflow(*arguments, **keywords):
+    return subprocess.run(**act_process(*arguments, **keywords), capture_output=True, text=True)
+
+
+def act_process(folder, hub, workflow, event, options=(), *, install=False, work=None):
+    """The arguments for `subprocess`. `work` is what actions/checkout gives."""
     project = copy_project(folder / "action", ACTION_FILES + SOURCE_FILES * install)
     if not install:
         (project / "requirements").mkdir()
@@ -76,6 +80,4 @@ def run_workflow(folder, hub, workflow, event, options=(), *, install=False, wor
         "XDG_CACHE_HOME": str(folder),
         "XDG_CONFIG_HOME": str(folder),
     }
-    return subprocess.run(
-        command, cwd=work or folder / "work", env=environment, capture_output=capture, text=True
-    )
+    return {"args": command, "cwd": work or folder / "work", "env": environment}

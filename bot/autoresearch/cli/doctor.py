@@ -25,7 +25,7 @@ from autoresearch.repo.user_repository import UserRepository
 from autoresearch.repo.worktree import snapshot
 from autoresearch.reports.troubleshooting import help_lines
 from autoresearch.sandbox.bubblewrap import CONNECT, Sandbox, SandboxUnavailableError
-from autoresearch.settings.file import SETTINGS_PATHS
+from autoresearch.settings.file import CORRECT_THE_FILE, SETTINGS_PATHS
 from autoresearch.settings.model import Provider
 from autoresearch.settings.schema import Settings
 from autoresearch.text.plaintext import loggable, one_line
@@ -76,6 +76,8 @@ class _Doctor:
         text = f"{checkup.found} {checkup.remedy}"
         if checkup.health is not Health.OK:
             text = " ".join([text, *help_lines(text)])
+        # The usual remedy sends the reader here. It is replaced last, as the help is found by its words.
+        text = text.replace(CORRECT_THE_FILE, "Correct the file.")
         # A server may echo a credential, and not every one has a form that masking knows.
         for secret in filter(None, (self._env.get(variable, "").strip() for variable in _CREDENTIALS)):
             text = text.replace(secret, "[hidden]")

@@ -39,7 +39,11 @@ from autoresearch.values import unique
 from autoresearch.workspace.plan import project_of
 
 _ACTION = re.compile(r"([\w.-]+/[\w.-]+)@(\w[\w./+-]*)", re.ASCII)
-_QUIET_ACTIONLINT = """paths: {".github/workflows/autoresearch*.yml": {ignore: ['unexpected key "queue"']}}"""
+_QUIET_ACTIONLINT = (
+    "If you use actionlint, it may not know `queue: max`. Keep that line, and put this in "
+    ".github/actionlint.yaml: "
+    """`paths: {".github/workflows/autoresearch*.yml": {ignore: ['unexpected key "queue"']}}`"""
+)
 _ADD_KEY = "Add the repository secret ANTHROPIC_API_KEY: `gh secret set ANTHROPIC_API_KEY`."
 _ADD_STATE_KEY = (
     "If the repository is public, add a secret that encrypts the state saved between runs: "
@@ -79,10 +83,14 @@ def _refuse_links(root: Path, *names: str) -> None:
             raise UsageError(f"{name} is reached through a symbolic link.", "Remove the link.")
 
 
-def _print_steps(steps: list[str]) -> None:
+def _print_steps(steps: list[str], optional: list[str]) -> None:
     print("\nNext:")
     for number, step in enumerate(steps, 1):
         print(loggable(f"{number}. {step}"))
+    if optional:
+        print("\nOptional:")
+    for step in optional:
+        print(loggable(f"- {step}"))
 
 
 def _write(root: Path, name: str, text: str, force: bool) -> bool:
@@ -96,34 +104,32 @@ def _write(root: Path, name: str, text: str, force: bool) -> bool:
     return True
 
 
-def _workflow_steps(source: tuple[str, str] | None) -> list[str]:
-    if source is None:
-        return [
-            "The workflows cannot run yet. In each `uses:`, replace `OWNER/autoresearch` "
-            "and `COMMIT` with the repository that you took Autoresearch from, and a commit of it."
-        ]
-    pinned = re.fullmatch("[0-9a-f]{40}(?: # .+)?", source[1])
-    return (
-        []
-        if pinned
-        else [
-            f"`{source[1]}` is a tag or branch, which can be moved. A full commit SHA in each `uses:` is "
-            "safer."
-        ]
-    )
+def _placeholder_steps(source: tuple[str, str] | None) -> list[str]:
+    if source:
+        return []
+    return [
+        "The workflows cannot run yet, and `autoresearch doctor` marks them FAIL. In each `uses:`, replace "
+        "`OWNER/autoresearch` and `COMMIT` with the repository that you took Autoresearch from, and a commit "
+        "of it."
+    ]
 
 
-def _host_step(server: str, runner: str) -> str:
-    if server:
-        return (
-            f"The workflows are for {server}, an Enterprise Server, and run on `{runner}`. Check that "
-            "label, and that the server has each action in `uses:`, through GitHub Connect or as a copy. "
-            "If the repository is on github.com, run this again with GH_HOST=github.com and --force."
-        )
-    return (
-        "If you use actionlint, it may not know `queue: max`. Keep that line, and put this in "
-        f".github/actionlint.yaml: `{_QUIET_ACTIONLINT}`"
-    )
+def _pinning_steps(source: tuple[str, str] | None) -> list[str]:
+    if source is None or re.fullmatch("[0-9a-f]{40}(?: # .+)?", source[1]):
+        return []
+    return [
+        f"`{source[1]}` is a tag or branch, which can be moved. A full commit SHA in each `uses:` is safer."
+    ]
+
+
+def _server_steps(server: str, runner: str) -> list[str]:
+    if not server:
+        return []
+    return [
+        f"The workflows are for {server}, an Enterprise Server, and run on `{runner}`. Check that "
+        "label, and that the server has each action in `uses:`, through GitHub Connect or as a copy. "
+        "If the repository is on github.com, run this again with GH_HOST=github.com and --force."
+    ]
 
 
 def _settings_steps(tried: list[TriedSuite], name: str) -> list[str]:
@@ -150,7 +156,7 @@ def _proposed_steps(proposed: list[SuiteCommands], name: str) -> list[str]:
 
 
 def _offer_prove(tried: list[TriedSuite], name: str) -> tuple[str, list[str]]:
-    """What to add to the settings, and to the steps."""
+    """What to add to the settings, and to the optional steps."""
     if not any(each.can_prove for each in tried):
         return "", []
     usual = Settings()
@@ -198,25 +204,29 @@ def run_init(*, force: bool, action: str | None, run: bool = True) -> int:
         workflows[BASELINE_PATH] = workflows[BASELINE_PATH].replace("branches: [main, master]", named)
     if server:
         workflows = {path: for_server(path, text, runner) for path, text in workflows.items()}
-    steps = []
+    steps, optional = list[str](), list[str]()
     written = [_write(root, path, needs.insert_into(text), force) for path, text in workflows.items()]
     if any(written):
-        steps += [*_workflow_steps(source), _host_step(server, runner)]
+        steps += [*_placeholder_steps(source), *_server_steps(server, runner)]
+        optional += [*_pinning_steps(source), *([] if server else [_QUIET_ACTIONLINT])]
         if needs.left:
             steps.append(
                 f"Your own workflow also gives its tests {list_names(unique(needs.left), 10)}, which could "
                 "not be copied. Add what they need to the regression job, but no secret."
             )
     if _write(root, settings, settings_text(tried, proposed) + prove, force):
-        steps += [*_settings_steps(tried, settings), *_proposed_steps(proposed, settings), *prove_steps]
+        steps += [*_settings_steps(tried, settings), *_proposed_steps(proposed, settings)]
+        optional = [*prove_steps, *optional]
     steps += [
         _ADD_KEY,
+        f"Add `mode: shadow` to {settings}. Pull requests are then reviewed, and nothing blocks.",
         "Run `autoresearch doctor`, then merge the files: settings are read from the base branch.",
-        "In the repository's Settings > Rules > Rulesets, turn on 'Require status checks to pass' for the "
+        "After a week or two, read `autoresearch report --since 14d`, and delete the `mode` line. Then, in "
+        "the repository's Settings > Rules > Rulesets, turn on 'Require status checks to pass' for the "
         f"default branch, and add `{SHIP_JOB}`. It is the only check to require.",
         " ".join(TRUST),
     ]
-    _print_steps(steps)
+    _print_steps(steps, optional)
     return EXIT_PASS
 
 
@@ -230,8 +240,9 @@ def run_init_audit(*, force: bool, action: str | None, with_model: bool) -> int:
     text = render_workflow(*source, AUDIT_PATH) if source else template(AUDIT_PATH)
     if not with_model:
         text = re.sub(r"anthropic-api-key: .*", "model: false # the scanners alone", text)
-    steps = []
+    steps, optional = list[str](), list[str]()
     if _write(root, AUDIT_PATH, for_server(AUDIT_PATH, text, runner) if server else text, force):
-        steps += [*_workflow_steps(source), *([_host_step(server, runner)] if server else [])]
-    _print_steps([*steps, _ADD_KEY if with_model else _ADD_STATE_KEY, *_AUDIT_STEPS])
+        steps += [*_placeholder_steps(source), *_server_steps(server, runner)]
+        optional += _pinning_steps(source)
+    _print_steps([*steps, _ADD_KEY if with_model else _ADD_STATE_KEY, *_AUDIT_STEPS], optional)
     return EXIT_PASS

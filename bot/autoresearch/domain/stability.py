@@ -6,6 +6,8 @@ from autoresearch.values import Choice, Value
 
 RULES_VERSION = 2
 """Of the rules that lead from runs to a verdict. Raise it when they change: stored results then expire."""
+NOT_CONFIGURED = "Not configured."
+"""The summary of a dimension that nobody asked for."""
 
 
 class Stability(Choice):
@@ -116,6 +118,8 @@ class TestCounts(Value):
     removed: int = 0
     could_not_run: int = 0
     unexplained: int = 0
+    whole_commands: int = 0
+    """How many of `passed` are commands that give only an exit status."""
 
     def __add__(self, other: "TestCounts") -> "TestCounts":
         return TestCounts(**{name: number + getattr(other, name) for name, number in self})

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from autoresearch.domain.stability import ChangedExpectation, ChangedTest, Commit, TestChange
+from autoresearch.domain.stability import ChangedExpectation, ChangedTest, Commit, TestChange, TestCounts
 from autoresearch.ecosystems.results import CaseOutcome, CaseResult
 from autoresearch.progress import say
 from autoresearch.regression.account import Account, Entry, Rerun, account
@@ -60,6 +60,14 @@ class SuiteDiff:
             )
             for entry in self.account.entries
         ]
+
+    @property
+    def status_only(self) -> bool:
+        return not (self.base.itemised or self.run.itemised)
+
+    @property
+    def counts(self) -> TestCounts:
+        return self.account.counts.but(whole_commands=self.account.passed if self.status_only else 0)
 
     @property
     def turns_red(self) -> bool:

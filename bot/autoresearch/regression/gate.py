@@ -156,7 +156,7 @@ def measure_stability(
         verdict=verdict(dimensions),
         commands={name: redact(command) for name, command in plan.commands.items()},
         detected=plan.detected,
-        counts=sum((result.account.counts for result in results), TestCounts(removed=len(removed)))
+        counts=sum((result.counts for result in results), TestCounts(removed=len(removed)))
         if results
         else None,
         tests=(*(test for result in results for test in result.tests), *removed),

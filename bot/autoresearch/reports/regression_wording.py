@@ -1,7 +1,15 @@
 """Phrases about test results that every rendering of a review shares."""
 
-from autoresearch.domain.stability import ChangedTest, NewTest, NewTestCounts, StabilityReport, TestCounts
-from autoresearch.text.plaintext import list_names
+from autoresearch.domain.stability import (
+    NOT_CONFIGURED,
+    ChangedTest,
+    NewTest,
+    NewTestCounts,
+    Stability,
+    StabilityReport,
+    TestCounts,
+)
+from autoresearch.text.plaintext import count, list_names
 
 
 def first_bad(test: ChangedTest) -> str:
@@ -15,10 +23,18 @@ def first_bad(test: ChangedTest) -> str:
     )
 
 
+def passed(counts: TestCounts) -> str:
+    """A command that gives only an exit status is not called a test."""
+    tests, commands = counts.passed - counts.whole_commands, counts.whole_commands
+    parts = [count(tests, "test")] if tests or not commands else []
+    return " and ".join([*parts, count(commands, "whole command")] if commands else parts)
+
+
 def test_counts(counts: TestCounts) -> str:
     unexplained = f", {counts.unexplained:,} unexplained" if counts.unexplained else ""
+    number = passed(counts) if counts.whole_commands else f"{counts.passed:,}"
     return (
-        f"{counts.passed:,} passed on both sides, {counts.regressed:,} regressed, {counts.flaky:,} flaky, "
+        f"{number} passed on both sides, {counts.regressed:,} regressed, {counts.flaky:,} flaky, "
         f"{counts.removed:,} removed, {counts.could_not_run:,} could not run{unexplained}"
     )
 
@@ -43,13 +59,32 @@ def on_the_base(test: NewTest) -> tuple[str, str]:
     return heading, ": ".join(filter(None, [test.failure, test.reason]))
 
 
+def _score_decides(report: StabilityReport) -> bool:
+    return report.verdict is Stability.UNSTABLE and not any(each.breaks for each in report.dimensions)
+
+
+def _score(report: StabilityReport) -> str:
+    return report.arithmetic and f"Score: {report.arithmetic}; it must reach 95, with no regression."
+
+
 def stability_notes(report: StabilityReport) -> list[str]:
-    idle = ", ".join(dimension.name for dimension in report.dimensions if not dimension.ran)
+    """For the first screen."""
+    idle = ", ".join(d.name for d in report.dimensions if not d.ran and d.summary != NOT_CONFIGURED)
     notes = [
         *report.notes,
         f"No command ran these test files: {list_names(report.left_out, 10)}." if report.left_out else "",
-        report.arithmetic and f"Score: {report.arithmetic}; it must reach 95, with no regression.",
+        _score(report) if _score_decides(report) else "",
         idle and f"Did not run: {idle}.",
+    ]
+    return list(filter(None, notes))
+
+
+def method_notes(report: StabilityReport) -> list[str]:
+    """For the report file and a comment's folded part."""
+    unasked = ", ".join(d.name for d in report.dimensions if d.summary == NOT_CONFIGURED)
+    notes = [
+        "" if _score_decides(report) else _score(report),
+        unasked and f"Not configured: {unasked}.",
         report.blind_spot,
     ]
     return list(filter(None, notes))

@@ -42,11 +42,11 @@ def _code(target: ReviewTarget) -> list[FileChange]:
 
 
 def _description(target: ReviewTarget) -> str:
-    return (
-        ""
-        if target.change.description.strip()
-        else "The change has no description. Add one that says what it is for."
-    )
+    if target.change.description.strip():
+        return ""
+    # Only a pull request has a title.
+    where = "the pull request's description" if target.change.title else "a commit message"
+    return f"The change has no description. Say what it is for in {where}."
 
 
 def _new_markers(target: ReviewTarget, file: FileChange) -> set[str]:

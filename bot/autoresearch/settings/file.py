@@ -16,7 +16,7 @@ from autoresearch.settings.typed_yaml import read_yaml
 SETTINGS_PATHS = (".github/autoresearch.yml", ".github/autoresearch.yaml")
 SETTINGS_AND_COPY = (*SETTINGS_PATHS, SHARED_PATH)
 ACCEPTED_PATH = ".github/autoresearch-accepted.yml"
-_REMEDY = "Correct the file, then check it with `autoresearch doctor`."
+CORRECT_THE_FILE = "Correct the file, then check it with `autoresearch doctor`."
 
 Location = Sequence[int | str]
 
@@ -66,15 +66,16 @@ def explain(error: ErrorDetails) -> str:
 
 def parse_settings(text: str, source: str, only: Collection[str] = ()) -> Settings:
     """`source` names the file in messages. With `only`, the other keys are passed over."""
-    root, data = read_yaml(text, source, _REMEDY)
+    root, data = read_yaml(text, source, CORRECT_THE_FILE)
     if root is None or data is None:
         return Settings()
     if not isinstance(data, dict):
         raise UsageError(
-            f"{source}, line 1: expected `key: value` lines, with a plain space after the colon.", _REMEDY
+            f"{source}, line 1: expected `key: value` lines, with a plain space after the colon.",
+            CORRECT_THE_FILE,
         )
     try:
         return Settings.model_validate({key: data[key] for key in data if not only or key in only})
     except ValidationError as error:
         problems = (f"{source}, line {line_of(root, e['loc'])}: {explain(e)}" for e in error.errors()[:5])
-        raise UsageError(" ".join(problems), _REMEDY) from error
+        raise UsageError(" ".join(problems), CORRECT_THE_FILE) from error

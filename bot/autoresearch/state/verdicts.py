@@ -65,7 +65,7 @@ VERDICTS_KEYS: dict[type, str] = {
     NewTest: "id fails_on_base failure reason fails_on_change",
     NewTestCounts: "fail_without fail_on_both pass_anyway unknown",
     ChangedExpectation: "id path line expected result",
-    TestCounts: "passed regressed flaky removed could_not_run unexplained",
+    TestCounts: "passed regressed flaky removed could_not_run unexplained whole_commands",
     ChangedTest: "id shift message path line evidence candidate_only first_bad",
     Commit: "sha subject",
     Dimension: "name summary ran unavailable breaks score",

@@ -15,8 +15,9 @@ from autoresearch.domain.stability import Stability, StabilityReport, TestChange
 from autoresearch.progress import say
 from autoresearch.regression.gate import compare_trees
 from autoresearch.repo.tree import Tree
+from autoresearch.reports.regression_wording import passed
 from autoresearch.state.handoff import Summary
-from autoresearch.text.plaintext import count, list_names
+from autoresearch.text.plaintext import list_names
 from autoresearch.text.redaction import redact
 from autoresearch.workspace.checkout import OutOfTimeError
 from autoresearch.workspace.plan import is_configured
@@ -147,9 +148,7 @@ class FullComparison:
         names = sorted({name for point in points for name in seen.get(point.tree.oid, ())})
         said = f"The kept changes were judged by {list_names(names, _NAMED)}." if names else ""
         if self._report and self._report.counts:
-            said += (
-                f" In the full comparison, {count(self._report.counts.passed, 'test')} passed on both sides."
-            )
+            said += f" In the full comparison, {passed(self._report.counts)} passed on both sides."
         return redacted_line(said.strip() or "No test was run on the kept changes.", 2000)
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 
 from autoresearch.domain.stability import (
+    NOT_CONFIGURED,
     Dimension,
     TestChange,
 )
@@ -18,19 +19,29 @@ from autoresearch.workspace.checkout import Checkout
 from autoresearch.workspace.plan import OTHER_DIMENSIONS, TestPlan
 
 
-def _not_run(name: str, why: str = "Not configured.", unavailable: bool = False) -> Dimension:
+def _not_run(name: str, why: str = NOT_CONFIGURED, unavailable: bool = False) -> Dimension:
     return Dimension(name=name, summary=why, ran=False, unavailable=unavailable)
+
+
+def _compared(results: Sequence[SuiteDiff]) -> Iterator[str]:
+    if itemised := [result for result in results if not result.status_only]:
+        yield f"{count(sum(result.account.passed for result in itemised), 'test')} passed on both sides."
+    if others := len(results) - len(itemised):
+        which = count(others, "other command" if itemised else "command")
+        yield (
+            f"Only the exit status of {which} was compared. "
+            "To compare each test, have the runner write JUnit XML to `{report}`."
+        )
+    if any(not result.base.green and result.run.green for result in results):
+        yield "The base's tests fail, and the change makes them pass."
 
 
 def suite_dimension(name: str, results: Sequence[SuiteDiff], problems: Sequence[str]) -> Dimension:
     if not (results or problems):
         return _not_run(name)
-    passed = f"{count(sum(result.account.passed for result in results), 'test')} passed on both sides."
-    if any(not result.base.green and result.run.green for result in results):
-        passed += " The base's tests fail, and the change makes them pass."
     return Dimension(
         name=name,
-        summary=" ".join(problems) or passed,
+        summary=" ".join(problems) or " ".join(_compared(results)),
         ran=bool(results),
         unavailable=bool(problems),
         breaks=tuple(t.id for result in results for t in result.tests if t.shift is TestChange.REGRESSION),
