@@ -361,7 +361,7 @@ def test_staleness_and_age_warnings(cli, repo, panel, model, tmp_path):
     model.script = lambda r: (len(model.requests) == 1 and repo.commit({"late.lock": "x"}), panel(r))[1]
     overview = (cli("review").folder / "overview.md").read_text()
     assert "Staleness warning" in overview and "`late.lock`" in overview
-    (memory,) = (tmp_path / "cache/reviews").iterdir()
+    (memory,) = tmp_path.glob("cache/reviews/*.json")
     for days, warned in ((30, False), (31, True)):
         state = json.loads(memory.read_text()) | {
             "analysed_at": (datetime.now(UTC) - timedelta(days)).isoformat()

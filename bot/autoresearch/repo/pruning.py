@@ -18,7 +18,8 @@ _HASH = "[0-9a-f]{32}"
 # Where we put things, and the names that we give them. Nothing else is touched: AUTORESEARCH_CACHE_DIR could
 # name a folder that has `logs` or `clones` of its owner's.
 _FILES = {
-    **dict.fromkeys(("answers", "backtests", "baselines", "reviews"), rf"{_HASH}\.json"),
+    **dict.fromkeys(("answers", "backtests", "baselines"), rf"{_HASH}\.json"),
+    "reviews": rf"{_HASH}\.(?:json|latest)",
     "shared-settings": _HASH,
     "logs": r"autoresearch-\w{8}\.log",
     "symbols/[0-9a-f][0-9a-f]": "[0-9a-f]{30}",

@@ -70,8 +70,9 @@ def _is_on_a_pull_request(git: Git) -> bool:
     """`gh pr checkout` has a fork's branch track the pull request's ref, or the fork's bare address."""
     if not (branch := _branch(git).removeprefix("refs/heads/")):
         return False
-    remote, merge = (git.text("config", f"branch.{branch}.{key}", ok=(0, 1)) for key in ("remote", "merge"))
-    return merge.startswith("refs/pull/") or ":" in remote
+    remote = git.text("config", f"branch.{branch}.remote", ok=(0, 1))
+    tracked = git.text("config", f"branch.{branch}.merge", ok=(0, 1))
+    return tracked.startswith("refs/pull/") or ":" in remote
 
 
 def _is_foreign(git: Git, head: str | None, commit: str) -> bool:
