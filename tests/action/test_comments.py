@@ -271,9 +271,9 @@ def test_a_scope_is_answered_from_the_default_branch(workflow, hub, panel):
     workflow.push()
     panel.claims = [DIVISION | {"quote": "return items[0]", "title": "An empty list raises"}]
     reply = workflow.say("/autoresearch predict --scope shop/cart.py", on=hub.open_issue()).reply
-    report, _, advice = reply.partition("<summary>Help:")
+    advice, _, report = reply.partition("</details>")
     assert ("An empty list raises" in report, "dismiss" in report, hub.check_runs) == (True, False, [])
-    assert "autoresearch accept" in advice
+    assert "autoresearch accept" in advice and reply.count(" calls to ") == 1
 
 
 def test_an_audit_in_a_reply_says_that_it_left_the_history_out(workflow, hub, panel):

@@ -22,7 +22,7 @@ def test_text_shows_each_finding_with_its_code(cli, repo, panel, model):
     assert run.status == 1
     assert run.out.startswith(
         "HIGH, blocking  An empty cart divides by zero\n"
-        "  shop/cart.py:6  verified\n"
+        f"  shop/cart.py:6  ID {run.json['findings'][0]['fingerprint'][:7]}, verified\n"
         "      6 |     average = amount / len(items)\n"
         "      + |     average = amount / len(items) if items else 0\n"
     )

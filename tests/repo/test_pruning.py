@@ -80,7 +80,7 @@ def test_past_the_size_the_oldest_go_unless_they_are_in_use(cache):
     assert [file.exists() for file in files] == [True, False, False, True]
 
 
-def test_all_that_a_review_leaves_can_be_pruned(cli, repo, panel, cache):
+def test_all_that_a_review_leaves_can_be_pruned(cli, repo, model, panel, cache):
     repo.configure("regression:\n  test: 'true'\n")
     repo.commit(AFTER)
     panel.claims = [DIVISION]

@@ -24,7 +24,9 @@ def chain_reply(
     ending = [replies.patch(patch, limit // 2)] if patch else []
     runs = [step.done for step in chain.steps if not isinstance(step.done, ReviewRun)]
     of_model = dict.fromkeys(note for run in runs for note in run.notes)
-    ending += [*map(inline, [*notes, *of_model]), replies.footer(usage, model)]
+    ending += map(inline, [*notes, *of_model])
+    if runs or len(chain.steps) > 1:  # A review on its own has stated its cost already.
+        ending.append(replies.footer(usage, model))
     room = (limit - len("\n\n".join(ending).encode())) // len(chain.steps) - 10
     parts = (
         summary(done.review, limit=room, repository_url=repository_url)
