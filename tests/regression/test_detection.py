@@ -40,10 +40,8 @@ def test_detected_tests_that_cannot_run_block(workflow, repo):
     repo.on_main(CALCULATOR | {SOURCE: "import absent\n"})
     repo.commit({"README.md": "Hello"})
     run = workflow.run("regression", ANTHROPIC_API_KEY="")
-    assert (run.status, all(text in run.out for text in ("'absent'", "regression.setup", "`gates`"))) == (
-        3,
-        True,
-    )
+    assert run.status == 3
+    assert all(text in run.out for text in ("'absent'", "regression.setup", "help broken-test-setup"))
 
 
 @pytest.mark.parametrize("has_job", [False, True])

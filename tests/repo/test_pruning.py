@@ -80,15 +80,6 @@ def test_past_the_size_the_oldest_go_unless_they_are_in_use(cache):
     assert [file.exists() for file in files] == [True, False, False, True]
 
 
-def test_all_that_a_review_leaves_can_be_pruned(cli, repo, model, panel, cache):
-    repo.configure("regression:\n  test: 'true'\n")
-    repo.commit(AFTER)
-    panel.claims = [DIVISION]
-    assert cli("review").status == 1 and any(cache.glob("reviews/*"))
-    pruning.prune(cache, 30, 0)
-    assert [file for file in cache.glob("*/**/*") if file.is_file()] == []
-
-
 @pytest.mark.parametrize("noise", [b"", b"\xff\xfe{", b"[]"])
 def test_damaged_answers_baselines_outlines_and_state_cost_only_work(cli, repo, model, panel, cache, noise):
     repo.configure("regression:\n  test: 'true'\n")

@@ -165,7 +165,7 @@ def test_a_test_keeps_the_state_that_those_before_it_leave(bare, tried):
 
 def test_a_hang_on_the_base_is_narrowed_to_its_test(bare, tried, monkeypatch):
     monkeypatch.setattr(
-        "autoresearch.regression.new_tests.base_suite.patience", lambda seconds: 1 + 3 * seconds
+        "autoresearch.regression.new_tests.base_suite.timeout_for", lambda seconds: 1 + 3 * seconds
     )
     bare(CALCULATOR | {SOURCE: CODE + "def stop():\n    while True: pass\n"}, PYTEST)
     tests = "from calc import *\ndef test_stops():\n    stop()\n" + IDLE
