@@ -140,7 +140,9 @@ def test_memory_that_forked_workers_share_counts_once(run):
 def test_an_interrupt_ends_the_tree_and_starts_nothing_more(kind, tmp_path):
     interrupt, daemon = threading.Event(), Daemon()
     executor = kind(ENV, interrupt)
-    threading.Thread(target=lambda: (eventually((tmp_path / "started").exists), interrupt.set())).start()
+    threading.Thread(
+        target=lambda: (eventually((tmp_path / "started").exists), interrupt.set()), daemon=True
+    ).start()
     assert executor.run(Command(daemon.script + "sleep 20", tmp_path, tmp_path)).ending is Ending.INTERRUPTED
     assert not daemon.is_alive()
     assert executor.run(Command(": >late", tmp_path, tmp_path)).ending is Ending.INTERRUPTED
