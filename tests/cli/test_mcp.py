@@ -8,6 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.fakes.model import Hang
+from tests.support.runners import needs
 from tests.support.shop import AFTER, DIVISION
 from tests.support.waiting import eventually
 
@@ -59,6 +60,7 @@ async def test_an_agent_gets_what_it_needs_to_fix_a_finding(repo, model, panel):
     assert any("Verifying" in line for line in said)
 
 
+@needs("bwrap")
 async def test_tests_run_in_the_sandbox_and_a_client_supplies_no_command(repo, tmp_path):
     mark = tmp_path / "mark"
     repo.on_main(
